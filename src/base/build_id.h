@@ -1,0 +1,29 @@
+/* The hash by which a linker identifies one build of a binary. */
+#pragma once
+
+#include "base/types.h"
+
+enum {
+	BUILD_ID_MAX_SIZE = 20
+};
+
+/* All zeroes means that the build is not known. Bytes past `size` are zero. */
+struct build_id {
+	u8 bytes[BUILD_ID_MAX_SIZE];
+	u32 size;
+};
+
+struct build_id_text {
+	char hex[2 * BUILD_ID_MAX_SIZE + 1];
+};
+
+/* A longer id is cut, as the kernel and perf cut it. */
+struct build_id build_id_from(struct span bytes);
+
+/* Finds the GNU build id among ELF notes in this machine's byte order. */
+struct build_id build_id_from_notes(struct span notes);
+
+/* Ignores the sizes, because older files pad every id to 20 bytes. */
+bool build_id_equals(const struct build_id *a, const struct build_id *b);
+
+struct build_id_text build_id_format(const struct build_id *id);

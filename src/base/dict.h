@@ -1,0 +1,67 @@
+/*
+ * A typed hash map that is also a vector: items stay in the order of their arrival, so an item's
+ * index is its id. An item's first member is called `key`. Keys are compared as bytes and so must
+ * have no padding. All zeroes is an empty dict. Any number of threads may find while none adds.
+ */
+#pragma once
+
+#include "base/hash.h"
+#include "base/vector.h"
+
+#define DICT(type)                                                                                 \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+		struct hash_index index;                                                           \
+	}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static inline __attribute__((always_inline)) struct hash_slot *
+dict_slot(const struct hash_index *index, const void *items, size_t item_size, const void *key,
+	  size_t key_size, u32 hash)
+{
+	for (u32 position = hash;;) {
+		struct hash_slot *slot = hash_index_probe(index, hash, &position);
+
+		if (!slot->occupant || memcmp((const u8 *)items + (slot->occupant - 1) * item_size,
+					      key, key_size) == 0)
+			return slot;
+	}
+}
+
+/* The item with this key, or NULL. */
+#define dict_find(d, ...)                                                                          \
+	({                                                                                         \
+		typeof((d)->items->key) key_ = __VA_ARGS__;                                        \
+		u32 found_ = !(d)->count ? 0                                                       \
+					 : dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items), \
+						     &key_, sizeof(key_),                          \
+						     hash_bytes(&key_, sizeof(key_)))              \
+						   ->occupant;                                     \
+		found_ ? &(d)->items[found_ - 1] : NULL;                                           \
+	})
+
+/* The id of the item with this key. A missing item is added, zeroed but for its key. */
+#define dict_intern(d, ...)                                                                        \
+	({                                                                                         \
+		typeof((d)->items->key) key_ = __VA_ARGS__;                                        \
+		u32 hash_ = hash_bytes(&key_, sizeof(key_));                                       \
+		hash_index_reserve(&(d)->index, (d)->count);                                       \
+		vector_reserve(d, 1);                                                              \
+		struct hash_slot *slot_ = dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items),  \
+						    &key_, sizeof(key_), hash_);                   \
+		if (!slot_->occupant) {                                                            \
+			vector_extend(d, 1)->key = key_;                                           \
+			*slot_ = (struct hash_slot){ hash_, (d)->count };                          \
+		}                                                                                  \
+		slot_->occupant - 1;                                                               \
+	})
+
+/* As dict_intern(), but yields a pointer to the item, good until the next addition. */
+#define dict_add(d, ...)                                                                           \
+	({                                                                                         \
+		u32 id_ = dict_intern(d, __VA_ARGS__);                                             \
+		&(d)->items[id_];                                                                  \
+	})
+
+#define dict_deinit(d) (hash_index_deinit(&(d)->index), vector_deinit(d))

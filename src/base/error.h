@@ -1,0 +1,40 @@
+/*
+ * What lower layers have to say to the user. A function that can fail returns an error, or NULL on
+ * success, and its caller owns the error. Trouble that leaves a partial answer becomes a notice.
+ */
+#pragma once
+
+#include "base/vector.h"
+
+struct error {
+	char *message;
+};
+
+PRINTF_LIKE(1, 2)
+struct error *error_create(const char *format, ...) __attribute__((returns_nonnull));
+
+/* The message, a colon and the description of errno. */
+PRINTF_LIKE(1, 2)
+struct error *error_from_errno(const char *format, ...) __attribute__((returns_nonnull));
+
+/* Puts "context: " before the message. Takes NULL too. */
+PRINTF_LIKE(2, 3) struct error *error_within(struct error *error, const char *format, ...);
+
+void error_destroy(struct error *error);
+
+/* Returns from the calling function if the call fails. */
+#define TRY(call)                                                                                  \
+	do {                                                                                       \
+		struct error *error_ = (call);                                                     \
+		if (error_)                                                                        \
+			return error_;                                                             \
+	} while (0)
+
+/* All zeroes is an empty list. One thread only. */
+struct notices {
+	VECTOR(char *) lines;
+};
+
+/* Adds a notice, unless the same one is already there. */
+PRINTF_LIKE(2, 3) void notices_add(struct notices *notices, const char *format, ...);
+void notices_deinit(struct notices *notices);

@@ -1,0 +1,34 @@
+/* Whole reads and writes, and opening paths that come from a recording. Failures set errno. */
+#pragma once
+
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* Opens a regular file for reading, or returns -1. Never waits on a FIFO or opens a device. */
+int file_open_regular(const char *path);
+
+/* An empty file without a name in $TMPDIR, or else /tmp; -1 on failure. */
+int file_create_temporary(void);
+
+/* Whether the file belongs to this user or to root, and so was not planted by somebody else. */
+bool file_is_trusted(int fd);
+
+/* Adds all of a file to `text`. Fails with EFBIG past `limit` bytes. */
+bool file_read_all(int fd, size_t limit, struct text *text);
+bool file_read_path(const char *path, size_t limit, struct text *text);
+
+/* Fails with ENODATA if the file ends first. */
+bool file_read_at(int fd, void *bytes, size_t size, u64 offset);
+bool file_write(int fd, const void *bytes, size_t size);
+
+/* Cuts the next line, without its LF or CRLF, from a string; NULL at the end. */
+char *string_next_line(char **rest);
+
+static inline void file_close_at(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+#define AUTO_CLOSE __attribute__((cleanup(file_close_at)))

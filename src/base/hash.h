@@ -1,0 +1,62 @@
+/* A hash function, and the open-addressed index from hashes to ids under dict.h and interner.h. */
+#pragma once
+
+#include "base/types.h"
+
+static inline u64 hash_mix(u64 a, u64 b)
+{
+	unsigned __int128 product =
+		(unsigned __int128)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
+
+	return (u64)product ^ (u64)(product >> 64);
+}
+
+static inline u32 hash_bytes(const void *bytes, size_t size)
+{
+	const u8 *at = bytes;
+	u64 hash = size, words[2];
+
+	for (; size > sizeof(words); size -= sizeof(words), at += sizeof(words)) {
+		memcpy(words, at, sizeof(words));
+		hash = hash_mix(words[0], words[1] ^ hash);
+	}
+	words[0] = words[1] = 0;
+	if (size)
+		memcpy(words, at, size);
+	return (u32)(hash_mix(words[0], words[1] ^ hash) * 0x9e3779b97f4a7c15 >> 32);
+}
+
+struct hash_slot {
+	u32 hash;
+	u32 occupant; /* id + 1, or 0 in a free slot */
+};
+
+struct hash_index {
+	struct hash_slot *slots;
+	u32 mask;
+};
+
+void hash_index_grow(struct hash_index *index);
+void hash_index_deinit(struct hash_index *index);
+
+/* Makes sure that an index of `count` ids can take one more. */
+static inline void hash_index_reserve(struct hash_index *index, size_t count)
+{
+	if (!index->slots || count * 2 >= index->mask)
+		hash_index_grow(index);
+}
+
+/*
+ * The next slot from *position on that is free or holds `hash`. Start with *position = hash, and
+ * call again for as long as the occupant turns out to be another key.
+ */
+static inline struct hash_slot *hash_index_probe(const struct hash_index *index, u32 hash,
+						 u32 *position)
+{
+	for (;;) {
+		struct hash_slot *slot = &index->slots[(*position)++ & index->mask];
+
+		if (!slot->occupant || slot->hash == hash)
+			return slot;
+	}
+}

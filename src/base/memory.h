@@ -1,0 +1,29 @@
+/*
+ * Heap allocation that cannot fail: running out of memory aborts with a message. Sizes that come
+ * from a file must therefore be checked before they get here.
+ */
+#pragma once
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "base/types.h"
+
+void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* These return strings that the caller frees. */
+char *string_copy(const char *string) __attribute__((returns_nonnull));
+PRINTF_LIKE(1, 2) char *string_format(const char *format, ...);
+PRINTF_LIKE(1, 0) char *string_vformat(const char *format, va_list arguments);
+
+#define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
+#define NEW_ARRAY(type, count) ((type *)memory_zeroed((count), sizeof(type)))
+
+static inline void memory_free_at(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/* Frees a pointer variable when it goes out of scope. */
+#define AUTO_FREE __attribute__((cleanup(memory_free_at)))

@@ -1,0 +1,24 @@
+/* Buffered text on its way to a file descriptor. The first write error sticks and ends writing. */
+#pragma once
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+struct output {
+	int fd;
+	struct text text; /* add to this */
+	int failure;	  /* an errno value, or 0 */
+};
+
+void output_flush(struct output *output);
+
+/* Adds the text of one item. No two calls with the same `worker` overlap. */
+typedef void render_function(void *data, size_t item, unsigned worker, struct text *text);
+
+/* Renders `count` items on all workers, and writes them in the order of their numbers. */
+void output_in_parallel(struct output *output, struct pool *pool, size_t count,
+			render_function *render, void *data);
+
+/* Flushes, frees the buffer and tells whether everything was written. */
+struct error *output_finish(struct output *output);

@@ -1,0 +1,135 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "base/memory.h"
+
+struct worker {
+	struct pool *pool;
+	pthread_t thread;
+};
+
+struct pool {
+	pthread_mutex_t lock;
+	pthread_cond_t work_arrived, job_finished;
+	struct job *queue; /* the jobs with items still to hand out, oldest first */
+	bool closing;
+	unsigned worker_count;
+	struct worker *workers;
+};
+
+/* The link that points to `job`; for NULL, the end of the queue. */
+static struct job **link_to(struct pool *pool, const struct job *job)
+{
+	struct job **link = &pool->queue;
+
+	while (*link && *link != job)
+		link = &(*link)->next;
+	return link;
+}
+
+/* Called, and returns, with the lock held. */
+static void run_item(struct pool *pool, struct job *job, unsigned worker)
+{
+	size_t item = job->started++;
+
+	if (job->started == job->count)
+		*link_to(pool, job) = job->next;
+	pthread_mutex_unlock(&pool->lock);
+	job->function(job->data, item, worker);
+	pthread_mutex_lock(&pool->lock);
+	if (++job->finished == job->count)
+		pthread_cond_signal(&pool->job_finished);
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct pool *pool = worker->pool;
+
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->closing) {
+		if (pool->queue)
+			run_item(pool, pool->queue, worker - pool->workers);
+		else
+			pthread_cond_wait(&pool->work_arrived, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	return NULL;
+}
+
+struct pool *pool_create(unsigned workers)
+{
+	struct pool *pool = NEW(struct pool);
+
+	pthread_mutex_init(&pool->lock, NULL);
+	pthread_cond_init(&pool->work_arrived, NULL);
+	pthread_cond_init(&pool->job_finished, NULL);
+	pool->workers = NEW_ARRAY(struct worker, workers);
+	for (pool->worker_count = 1; pool->worker_count < workers; pool->worker_count++) {
+		struct worker *worker = &pool->workers[pool->worker_count];
+
+		worker->pool = pool;
+		if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+			break; /* fewer workers give the same answers */
+	}
+	return pool;
+}
+
+void pool_destroy(struct pool *pool)
+{
+	if (!pool)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pool->closing = true;
+	pthread_cond_broadcast(&pool->work_arrived);
+	pthread_mutex_unlock(&pool->lock);
+	for (unsigned i = 1; i < pool->worker_count; i++)
+		pthread_join(pool->workers[i].thread, NULL);
+	free(pool->workers);
+	free(pool);
+}
+
+unsigned pool_workers(const struct pool *pool)
+{
+	return pool->worker_count;
+}
+
+void pool_start(struct pool *pool, struct job *job, size_t count, job_function *function,
+		void *data)
+{
+	*job = (struct job){ .function = function, .data = data, .count = count };
+	if (!count)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	*link_to(pool, NULL) = job;
+	pthread_cond_broadcast(&pool->work_arrived);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_finish(struct pool *pool, struct job *job)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (job->started < job->count)
+		run_item(pool, job, 0);
+	while (job->finished < job->count)
+		pthread_cond_wait(&pool->job_finished, &pool->lock);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_run(struct pool *pool, size_t count, job_function *function, void *data)
+{
+	struct job job;
+
+	pool_start(pool, &job, count, function, data);
+	pool_finish(pool, &job);
+}
+
+unsigned available_cpus(void)
+{
+	cpu_set_t cpus;
+
+	/* The call fails only on a machine with more CPUs than the set can hold. */
+	return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : CPU_SETSIZE;
+}

@@ -1,0 +1,155 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+	NUMBER_SIZE = 24
+};
+
+void text_format(struct text *text, const char *format, ...)
+{
+	for (size_t room = 128;;) {
+		va_list arguments;
+
+		vector_reserve(text, room);
+		va_start(arguments, format);
+		size_t length =
+			MAX(vsnprintf(text->items + text->count, room, format, arguments), 0);
+		va_end(arguments);
+		if (length < room) {
+			text->count += length;
+			return;
+		}
+		room = length + 1;
+	}
+}
+
+static void add_padded(struct text *text, const char *start, const char *end, int width, char fill)
+{
+	text_repeat(text, fill, width - (end - start));
+	text_bytes(text, start, end - start);
+}
+
+/* Writes the digits so that they end at `end`, and returns where they start. */
+static inline char *write_digits(char *end, u64 value, unsigned base)
+{
+	do {
+		*--end = "0123456789abcdef"[value % base];
+		value /= base;
+	} while (value);
+	return end;
+}
+
+static inline void add_number(struct text *text, u64 value, unsigned base, int width, char fill)
+{
+	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
+
+	add_padded(text, write_digits(end, value, base), end, width, fill);
+}
+
+void text_right(struct text *text, const char *string, int width)
+{
+	add_padded(text, string, string + strlen(string), width, ' ');
+}
+
+void text_signed(struct text *text, s64 value, int width)
+{
+	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
+	char *start = write_digits(end, value < 0 ? -(u64)value : (u64)value, 10);
+
+	if (value < 0)
+		*--start = '-';
+	add_padded(text, start, end, width, ' ');
+}
+
+void text_unsigned(struct text *text, u64 value, int width)
+{
+	add_number(text, value, 10, width, ' ');
+}
+
+void text_hex(struct text *text, u64 value, int width)
+{
+	add_number(text, value, 16, width, ' ');
+}
+
+void text_unsigned_zeroes(struct text *text, u64 value, int width)
+{
+	add_number(text, value, 10, width, '0');
+}
+
+void text_hex_zeroes(struct text *text, u64 value, int width)
+{
+	add_number(text, value, 16, width, '0');
+}
+
+void text_hundredths(struct text *text, double value, int width)
+{
+	double scaled = value * 100;
+
+	/* Close to a half, the multiplication may have changed which way the value rounds. */
+	if (!(scaled >= 0 && scaled < 1e9) || fabs(scaled - (double)(u64)scaled - 0.5) < 1e-4) {
+		text_format(text, "%*.2f", width, value);
+		return;
+	}
+
+	u64 hundredths = (u64)scaled + (scaled - (double)(u64)scaled > 0.5);
+	text_unsigned(text, hundredths / 100, width - 3);
+	text_char(text, '.');
+	text_unsigned_zeroes(text, hundredths % 100, 2);
+}
+
+void text_pad(struct text *text, size_t start, int width)
+{
+	text_repeat(text, ' ', width - (long)(text->count - start));
+}
+
+void text_seconds(struct text *text, u64 nanoseconds, int width, bool nine_decimals)
+{
+	u64 fraction = nanoseconds % NS_PER_SECOND;
+
+	text_unsigned(text, nanoseconds / NS_PER_SECOND, width);
+	text_char(text, '.');
+	text_unsigned_zeroes(text, nine_decimals ? fraction : fraction / 1000,
+			     nine_decimals ? 9 : 6);
+}
+
+/* The length of the control character that starts here, or 0. UTF-8 spells U+0080 to U+009F in two
+ * bytes. */
+static size_t control_length(const char *at)
+{
+	u8 first = at[0];
+
+	if (first < ' ' || first == 0x7f)
+		return 1;
+	return first == 0xc2 && ((u8)at[1] & 0xe0) == 0x80 ? 2 : 0;
+}
+
+char *string_make_printable(char *string)
+{
+	for (char *at = string; *at; at++) {
+		size_t length = control_length(at);
+
+		if (length)
+			memset(at, '?', length);
+	}
+	return string;
+}
+
+bool string_is_printable(const char *string)
+{
+	for (; *string; string++) {
+		if (control_length(string))
+			return false;
+	}
+	return true;
+}
+
+void text_printable(struct text *text, const char *string)
+{
+	size_t start = text->count;
+
+	text_add(text, string);
+	text_string(text);
+	string_make_printable(text->items + start);
+}

@@ -1,0 +1,76 @@
+/* A growing buffer of text, with number formatting that is fast enough for gigabytes of it. */
+#pragma once
+
+#include "base/vector.h"
+
+/* All zeroes is an empty text. There is no NUL at its end until text_string() is called. */
+struct text {
+	char *items;
+	size_t count, capacity;
+};
+
+static inline void text_deinit(struct text *text)
+{
+	vector_deinit(text);
+}
+
+#define AUTO_TEXT __attribute__((cleanup(text_deinit)))
+
+static inline void text_bytes(struct text *text, const void *bytes, size_t size)
+{
+	vector_reserve(text, size);
+	if (size)
+		memcpy(text->items + text->count, bytes, size);
+	text->count += size;
+}
+
+static inline void text_add(struct text *text, const char *string)
+{
+	text_bytes(text, string, strlen(string));
+}
+
+static inline void text_char(struct text *text, char character)
+{
+	vector_push(text, character);
+}
+
+/* Adds nothing if `count` is negative, so that padding needs no check. */
+static inline void text_repeat(struct text *text, char character, long count)
+{
+	if (count > 0)
+		memset(vector_extend(text, count), character, count);
+}
+
+/* Good until the text next changes. */
+static inline const char *text_string(struct text *text)
+{
+	vector_reserve(text, 1);
+	text->items[text->count] = '\0';
+	return text->items;
+}
+
+PRINTF_LIKE(2, 3) void text_format(struct text *text, const char *format, ...);
+
+/* These pad with spaces on the left to `width`, as printf's %*s, %*ld, %*lu, %*lx and %*.2f do. */
+void text_right(struct text *text, const char *string, int width);
+void text_signed(struct text *text, s64 value, int width);
+void text_unsigned(struct text *text, u64 value, int width);
+void text_hex(struct text *text, u64 value, int width);
+void text_hundredths(struct text *text, double value, int width);
+
+/* As %0*lu and %0*lx. */
+void text_unsigned_zeroes(struct text *text, u64 value, int width);
+void text_hex_zeroes(struct text *text, u64 value, int width);
+
+/* Pads on the right what was added since `start`. */
+void text_pad(struct text *text, size_t start, int width);
+
+/* A time as seconds, with 9 decimals or 6. `width` is that of the whole seconds. */
+void text_seconds(struct text *text, u64 nanoseconds, int width, bool nine_decimals);
+
+/* Replaces each control character with '?', so that a name cannot steer a terminal. */
+char *string_make_printable(char *string);
+bool string_is_printable(const char *string);
+
+/* As text_add(), with control characters replaced. */
+void text_printable(struct text *text, const char *string);

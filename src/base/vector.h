@@ -1,0 +1,86 @@
+/*
+ * A typed, growable array. All zeroes is an empty vector. Growing moves the items, so hold an
+ * index rather than a pointer across a push. The macros evaluate the vector more than once.
+ */
+#pragma once
+
+#include "base/memory.h"
+
+#define VECTOR(type)                                                                               \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+typedef VECTOR(u32) id_vector;
+typedef VECTOR(const char *) string_vector;
+
+static inline void *vector_storage(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+	if (items && needed <= *capacity)
+		return items;
+	*capacity = MAX(needed, MAX(*capacity * 2, 4));
+	return memory_resize(items, *capacity, item_size);
+}
+
+/* Makes room for `extra` more items. */
+#define vector_reserve(v, extra)                                                                   \
+	((v)->items = vector_storage((v)->items, &(v)->capacity, (v)->count + (extra),             \
+				     sizeof(typeof(*(v)->items))))
+
+#define vector_push(v, ...)                                                                        \
+	do {                                                                                       \
+		typeof(*(v)->items) pushed_ = __VA_ARGS__;                                         \
+		vector_reserve(v, 1);                                                              \
+		(v)->items[(v)->count++] = pushed_;                                                \
+	} while (0)
+
+/* Appends `n` zeroed items and yields a pointer to the first. */
+#define vector_extend(v, n)                                                                        \
+	({                                                                                         \
+		size_t extra_ = (n);                                                               \
+		vector_reserve(v, extra_);                                                         \
+		(v)->count += extra_;                                                              \
+		(typeof((v)->items))memset((v)->items + (v)->count - extra_, 0,                    \
+					   extra_ * sizeof(typeof(*(v)->items)));                  \
+	})
+
+#define vector_last(v) (&(v)->items[(v)->count - 1])
+
+#define vector_each(item, v)                                                                       \
+	for (__auto_type(item) = (v)->items; (item) && (item) < (v)->items + (v)->count; (item)++)
+
+/* Removes the first `n` items. */
+#define vector_drop_front(v, n)                                                                    \
+	do {                                                                                       \
+		size_t dropped_ = (n);                                                             \
+		(v)->count -= dropped_;                                                            \
+		if (dropped_)                                                                      \
+			memmove((v)->items, (v)->items + dropped_,                                 \
+				(v)->count * sizeof(typeof(*(v)->items)));                         \
+	} while (0)
+
+/* `compare` takes two item pointers and `context`, as for qsort_r(). */
+#define vector_sort(v, compare, context)                                                           \
+	do {                                                                                       \
+		if ((v)->count > 1)                                                                \
+			qsort_r((v)->items, (v)->count, sizeof(typeof(*(v)->items)), compare,      \
+				(void *)(context));                                                \
+	} while (0)
+
+/* Binary search: how many leading items satisfy `condition`, an expression over `item`. */
+#define vector_partition_point(v, item, condition)                                                 \
+	({                                                                                         \
+		size_t low_ = 0, high_ = (v)->count;                                               \
+		while (low_ < high_) {                                                             \
+			size_t middle_ = low_ + (high_ - low_) / 2;                                \
+			__auto_type(item) = &(v)->items[middle_];                                  \
+			if (condition)                                                             \
+				low_ = middle_ + 1;                                                \
+			else                                                                       \
+				high_ = middle_;                                                   \
+		}                                                                                  \
+		low_;                                                                              \
+	})
+
+#define vector_deinit(v) (free((v)->items), (v)->items = NULL, (v)->count = (v)->capacity = 0)
