@@ -1,0 +1,24 @@
+/* What the data_src word of a memory sample says, in perf's words. */
+#pragma once
+
+#include "base/text.h"
+
+void data_source_format_level(u64 source, struct text *text);
+void data_source_format_snoop(u64 source, struct text *text);
+void data_source_format_lock(u64 source, struct text *text);
+void data_source_format_tlb(u64 source, struct text *text);
+void data_source_format_block(u64 source, struct text *text);
+
+/* All the parts: "|OP LOAD|LVL L1 hit|SNP None|...". */
+void data_source_format(u64 source, struct text *text);
+
+/* A way to put each access into exactly one of a few bins. */
+struct breakdown {
+	const char *bins[8];		   /* the last is "Other", and NULL follows it */
+	const char *(*bin_of)(u64 source); /* NULL stands for "Other" */
+};
+
+extern const struct breakdown breakdown_by_operation, breakdown_by_cache, breakdown_by_memory,
+	breakdown_by_snoop, breakdown_by_tlb;
+
+unsigned breakdown_bin(const struct breakdown *breakdown, u64 source);

@@ -1,0 +1,116 @@
+#include "perfdata/events.h"
+
+struct error *events_add(struct events *events, const struct attr *attr)
+{
+	if (events->all.count == MOST_EVENTS)
+		return error_create("there are more than %d events", MOST_EVENTS);
+	vector_push(&events->all,
+		    {
+			    .attr = *attr,
+			    .name = "",
+			    .leader = events->all.count,
+			    .group_size = 1,
+			    .has_branch_counters = attr->branch_sample_type & BRANCH_COUNTERS,
+		    });
+	return NULL;
+}
+
+void events_add_ids(struct events *events, u32 event, struct cursor ids)
+{
+	while (ids.left >= sizeof(u64)) {
+		u64 id = cursor_u64(&ids);
+
+		if (!dict_find(&events->by_id, id)) {
+			dict_add(&events->by_id, id)->event = event;
+			vector_push(&events->all.items[event].ids, id);
+		}
+	}
+}
+
+bool events_group(struct events *events, u32 leader, u32 size, const char *name)
+{
+	if (!size || (u64)leader + size > events->all.count)
+		return false;
+
+	struct event *members = &events->all.items[leader];
+	bool has_branch_counters = false;
+
+	for (u32 i = 0; i < size; i++) {
+		if (members[i].group_size > 1)
+			return false;
+		has_branch_counters |= members[i].has_branch_counters;
+	}
+	/* Once one member asks for branch counters, the samples of all of them have the words. */
+	for (u32 i = 0; i < size; i++) {
+		members[i].leader = leader;
+		members[i].group_size = size;
+		members[i].has_branch_counters = has_branch_counters;
+	}
+	members[0].group_name = name;
+	return true;
+}
+
+u32 events_find(const struct events *events, u64 id)
+{
+	const struct event_id *found = dict_find(&events->by_id, id);
+
+	return found ? found->event : NO_ID;
+}
+
+/* Where the id stands in the body of a record. All events must agree, so any one's type tells. */
+static size_t id_offset(u64 sample_type, const struct record *record)
+{
+	if (record->type == RECORD_SAMPLE) {
+		u64 before = sample_type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR);
+
+		return sample_type & SAMPLE_IDENTIFIER ? 0
+						       : sizeof(u64) * __builtin_popcountll(before);
+	}
+
+	u64 after =
+		sample_type & SAMPLE_IDENTIFIER ? 0 : sample_type & (SAMPLE_STREAM_ID | SAMPLE_CPU);
+	return record->body.left - sizeof(u64) * (1 + __builtin_popcountll(after));
+}
+
+u32 events_find_owner(const struct events *events, const struct record *record)
+{
+	if (!events->all.count)
+		return NO_ID;
+
+	const struct attr *first = &events->all.items[0].attr;
+	if (!(first->sample_type & (SAMPLE_ID | SAMPLE_IDENTIFIER)))
+		return 0;
+	if (record->type != RECORD_SAMPLE && !(first->flags & ATTR_SAMPLE_ID_ALL))
+		return 0;
+
+	struct cursor body = record->body;
+	cursor_take(&body, id_offset(first->sample_type, record));
+	u64 id = cursor_u64(&body);
+	return id ? events_find(events, id) : 0; /* the recorder's own records have id 0 */
+}
+
+u64 events_sample_types(const struct events *events)
+{
+	u64 types = 0;
+
+	vector_each (event, &events->all)
+		types |= event->attr.sample_type;
+	return types;
+}
+
+bool events_include_kernel(const struct events *events)
+{
+	vector_each (event, &events->all) {
+		if (!event_is_dummy(event) && !(event->attr.flags & ATTR_EXCLUDE_KERNEL))
+			return true;
+	}
+	return false;
+}
+
+void events_deinit(struct events *events)
+{
+	vector_each (event, &events->all)
+		vector_deinit(&event->ids);
+	vector_deinit(&events->all);
+	dict_deinit(&events->by_id);
+}

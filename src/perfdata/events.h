@@ -1,0 +1,67 @@
+/*
+ * The events of a recording, and the ids by which records say which event they belong to. An event
+ * is known by its index. Any number of threads may read while none adds.
+ */
+#pragma once
+
+#include "base/dict.h"
+#include "base/error.h"
+#include "perfdata/attr.h"
+#include "perfdata/record.h"
+
+enum {
+	MOST_EVENTS = 1 << 16
+};
+
+struct event {
+	struct attr attr;
+	const char *name;	/* printable; "" until header_name_events() */
+	u32 leader;		/* of its group; its own index if it is in none */
+	u32 group_size;		/* 1 outside a group */
+	const char *group_name; /* in a leader; NULL for an anonymous group */
+	bool has_branch_counters;
+	VECTOR(u64) ids;
+};
+
+struct event_id {
+	u64 key;
+	u32 event;
+};
+
+struct events {
+	VECTOR(struct event) all;
+	DICT(struct event_id) by_id;
+};
+
+struct error *events_add(struct events *events, const struct attr *attr);
+
+/* `ids` is an array of u64. */
+void events_add_ids(struct events *events, u32 event, struct cursor ids);
+
+/* Groups `size` events from `leader` on. False if they do not exist. */
+bool events_group(struct events *events, u32 leader, u32 size, const char *name);
+
+/* NO_ID for an id that no event has. */
+u32 events_find(const struct events *events, u64 id);
+
+u32 events_find_owner(const struct events *events, const struct record *record);
+
+/* The event that a kernel record belongs to, or NO_ID. */
+static inline u32 events_owner(const struct events *events, const struct record *record)
+{
+	return events->all.count == 1 ? 0 : events_find_owner(events, record);
+}
+
+/* The sample_type bits that at least one event has. */
+u64 events_sample_types(const struct events *events);
+
+/* A dummy event carries side-band records and never has samples. */
+static inline bool event_is_dummy(const struct event *event)
+{
+	return event->attr.type == TYPE_SOFTWARE && event->attr.config == SOFTWARE_DUMMY;
+}
+
+/* Whether any event may take samples in the kernel. */
+bool events_include_kernel(const struct events *events);
+
+void events_deinit(struct events *events);

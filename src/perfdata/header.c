@@ -1,0 +1,98 @@
+#include "perfdata/header.h"
+
+#include "perfdata/features.h"
+#include "perfdata/tracing.h"
+
+enum {
+	UPDATE_NAME = 2
+};
+
+bool header_wants(u32 record_type)
+{
+	return record_type == RECORD_ATTR || record_type == RECORD_FEATURE ||
+	       record_type == RECORD_BUILD_ID || record_type == RECORD_EVENT_UPDATE;
+}
+
+/* An attribute that gives its own size, and then the event's ids. */
+static struct error *add_event(struct header *header, struct cursor body)
+{
+	struct attr sized = attr_read((struct span){ body.at, body.left }, body.big_endian);
+	struct span bytes = cursor_take(&body, sized.size ? sized.size : ATTR_SMALLEST_SIZE);
+
+	if (bytes.size < ATTR_SMALLEST_SIZE)
+		return error_create("the description of an event is damaged");
+
+	struct attr attr = attr_read(bytes, body.big_endian);
+	TRY(events_add(&header->events, &attr));
+	events_add_ids(&header->events, header->events.all.count - 1, body);
+	return NULL;
+}
+
+static void update_event(struct header *header, struct cursor body)
+{
+	u64 what = cursor_u64(&body);
+	u32 event = events_find(&header->events, cursor_u64(&body));
+	const char *name = cursor_string(&body);
+
+	if (what == UPDATE_NAME && event != NO_ID && *name)
+		header->events.all.items[event].name =
+			string_make_printable(arena_string(&header->arena, name));
+}
+
+struct error *header_add_record(struct header *header, const struct record *record,
+				struct notices *notices)
+{
+	struct cursor body = record->body;
+
+	if (record->type == RECORD_ATTR)
+		return add_event(header, body);
+	if (record->type == RECORD_EVENT_UPDATE) {
+		update_event(header, body);
+	} else if (record->type == RECORD_BUILD_ID) {
+		feature_read_build_id(header, record);
+	} else if (record->type == RECORD_FEATURE) {
+		u64 feature = cursor_u64(&body);
+
+		/* The list ends with an empty record, numbered after the last feature that its
+		 * writer knew. */
+		if (body.left || feature == FEATURE_BRANCH_STACK || feature == FEATURE_AUXTRACE)
+			feature_read(header, feature, body, notices);
+	}
+	return NULL;
+}
+
+void header_name_events(struct header *header)
+{
+	AUTO_TEXT struct text name = { 0 };
+
+	vector_each (event, &header->events.all) {
+		if (*event->name)
+			continue;
+		name.count = 0;
+		if (!tracing_format_name(header->tracing, &event->attr, &name))
+			attr_format_name(&event->attr, &name);
+		event->name = arena_string(&header->arena, text_string(&name));
+	}
+}
+
+void header_deinit(struct header *header)
+{
+	struct topology *topology = &header->topology;
+
+	events_deinit(&header->events);
+	tracing_destroy(header->tracing);
+	vector_deinit(&header->command_line);
+	vector_deinit(&topology->sockets);
+	vector_deinit(&topology->dies);
+	vector_deinit(&topology->cores);
+	vector_deinit(&topology->places);
+	vector_deinit(&topology->nodes);
+	vector_deinit(&topology->caches);
+	vector_deinit(&topology->core_pmus);
+	vector_deinit(&header->pmus);
+	vector_each (pmu, &header->capabilities)
+		vector_deinit(&pmu->capabilities);
+	vector_deinit(&header->capabilities);
+	vector_deinit(&header->builds);
+	arena_deinit(&header->arena);
+}

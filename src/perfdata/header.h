@@ -1,0 +1,109 @@
+/*
+ * All that a recording says about itself: its events, and the machine it was made on. A file keeps
+ * this in sections and a pipe sends it as records. Strings are printable, except for paths, and
+ * NULL where the recording has none. The header owns them.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/build_id.h"
+#include "perfdata/events.h"
+
+struct name_value {
+	const char *name, *value;
+};
+
+typedef VECTOR(struct name_value) name_value_vector;
+
+struct recorded_build {
+	const char *path;
+	struct build_id id;
+	bool in_kernel;
+};
+
+struct cpu_place {
+	s32 core, die, socket;
+};
+
+struct numa_node {
+	u32 number;
+	u64 total_kb, free_kb;
+	const char *cpus;
+};
+
+struct cpu_cache {
+	u32 level;
+	const char *type, *size, *cpus;
+};
+
+struct pmu_number {
+	u32 type;
+	const char *name;
+};
+
+struct pmu_capabilities {
+	const char *pmu;
+	name_value_vector capabilities;
+};
+
+struct topology {
+	u32 cpus_available, cpus_online;
+	string_vector sockets, dies, cores; /* each a list of CPUs */
+	VECTOR(struct cpu_place) places;    /* by CPU */
+	VECTOR(struct numa_node) nodes;
+	VECTOR(struct cpu_cache) caches;
+	name_value_vector core_pmus; /* of a hybrid CPU, each with its list of CPUs */
+};
+
+struct header {
+	bool big_endian, is_pipe;
+	u64 data_offset, data_size;
+	s64 modified; /* of the file, in seconds since the epoch */
+	u64 features; /* a bit for each feature that was read */
+	struct events events;
+	struct tracing *tracing; /* NULL without tracepoint formats */
+
+	const char *hostname, *os_release, *version, *arch, *cpu_description, *cpu_id;
+	string_vector command_line;
+	u64 memory_kb;
+	struct topology topology;
+	VECTOR(struct pmu_number) pmus;
+	VECTOR(struct pmu_capabilities) capabilities;
+	VECTOR(struct recorded_build) builds;
+	u64 first_sample_time, last_sample_time;
+	u64 clock_resolution, directory_version;
+	struct {
+		u32 id;
+		u64 wall_time, sample_time; /* the same instant on both clocks */
+	} clock;
+	struct {
+		u32 level, ratio;
+	} compression;
+	u32 elf_machine, elf_flags, cache_line_size;
+
+	struct arena arena;
+};
+
+static inline bool header_has(const struct header *header, enum feature feature)
+{
+	return header->features & BIT(feature);
+}
+
+/* -1 if it is not known. */
+static inline s32 header_socket_of(const struct header *header, s32 cpu)
+{
+	return (u32)cpu < header->topology.places.count ? header->topology.places.items[cpu].socket
+							: -1;
+}
+
+/* Whether records of this type are a part of the header. */
+bool header_wants(u32 record_type);
+
+/* Takes in such a record. Damage that costs only a description becomes a notice. */
+struct error *header_add_record(struct header *header, const struct record *record,
+				struct notices *notices);
+
+/* Gives a name to each event that the recording has left without one. */
+void header_name_events(struct header *header);
+
+void header_deinit(struct header *header);

@@ -1,0 +1,236 @@
+#include "perfdata/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "perfdata/features.h"
+#include "perfdata/sections.h"
+
+static struct error *read_signature(int fd, u8 signature[PIPE_HEADER_SIZE])
+{
+	for (size_t done = 0; done < PIPE_HEADER_SIZE;) {
+		ssize_t got = read(fd, signature + done, PIPE_HEADER_SIZE - done);
+
+		if (got < 0 && errno != EINTR)
+			return error_from_errno("cannot read");
+		if (got == 0)
+			return error_create(done ? "too short to be a perf.data file"
+						 : "it is empty");
+		done += MAX(got, 0);
+	}
+	return NULL;
+}
+
+static struct error *read_tracing_payload(struct reader *reader)
+{
+	AUTO_TEXT struct text payload = { 0 };
+
+	if (reader->stream.payload_size > LARGEST_SECTION)
+		return error_create("its tracepoint formats take more than %d MB",
+				    LARGEST_SECTION >> 20);
+	TRY(stream_read_payload(&reader->stream, &payload));
+	feature_read(&reader->header, FEATURE_TRACING_DATA,
+		     cursor_over((struct span){ (u8 *)payload.items, payload.count }, false),
+		     reader->notices);
+	return NULL;
+}
+
+/* Takes the tool's records at the front of a run into the header, and leaves the others unread. */
+static struct error *read_preamble_run(struct reader *reader, const struct run *run, bool *more)
+{
+	for (size_t at = 0; at < run->records.size;) {
+		struct record record =
+			record_at(run->records.bytes + at, reader->header.big_endian);
+
+		if (record.type < RECORD_FIRST_OF_TOOL || record.type == RECORD_AUXTRACE) {
+			stream_unread(&reader->stream, run, run->records.size - at);
+			*more = false;
+			break;
+		}
+		at += record.size;
+		reader->records_in_preamble[MIN(record.type, RECORD_TYPES - 1)]++;
+		if (record.type == RECORD_TRACING_DATA)
+			TRY(read_tracing_payload(reader));
+		else if (header_wants(record.type))
+			TRY(header_add_record(&reader->header, &record, reader->notices));
+	}
+	return NULL;
+}
+
+/* A pipe begins with the records that stand for a file's header. */
+static struct error *open_pipe(struct reader *reader, int fd, const struct stat *status)
+{
+	bool seekable = S_ISREG(status->st_mode);
+	u64 offset = seekable ? (u64)lseek(fd, 0, SEEK_CUR) : PIPE_HEADER_SIZE;
+
+	reader->header.is_pipe = true;
+	reader->total_size = seekable ? status->st_size : 0;
+	stream_init(&reader->stream, fd, offset, STREAM_UNTIL_END, seekable,
+		    reader->header.big_endian);
+	for (bool more = true; more;) {
+		struct run run;
+
+		TRY(stream_next(&reader->stream, &run));
+		more = run.records.size;
+		TRY(read_preamble_run(reader, &run, &more));
+	}
+	return NULL;
+}
+
+static struct error *open_file(struct reader *reader, int fd, u64 size)
+{
+	struct header *header = &reader->header;
+
+	TRY(sections_read(header, fd, size, reader->notices));
+	reader->total_size = size;
+	stream_init(&reader->stream, fd, header->data_offset,
+		    header->data_size ? header->data_size : STREAM_UNTIL_END, true,
+		    header->big_endian);
+	return NULL;
+}
+
+/* A file's header points to its end, so a file that comes through a pipe is saved first. */
+static struct error *open_piped_file(struct reader *reader, const u8 signature[PIPE_HEADER_SIZE])
+{
+	AUTO_CLOSE int source = reader->fds.items[0];
+	int copy = reader->fds.items[0] = file_create_temporary();
+	u64 size = PIPE_HEADER_SIZE;
+	u8 block[1 << 16];
+
+	if (copy < 0 || !file_write(copy, signature, size))
+		return error_from_errno("cannot save it to a temporary file");
+	for (ssize_t got; (got = read(source, block, sizeof(block))) != 0; size += MAX(got, 0)) {
+		if (got < 0 ? errno != EINTR : !file_write(copy, block, got))
+			return error_from_errno("cannot save it to a temporary file");
+	}
+	return open_file(reader, copy, size);
+}
+
+static struct error *open_main_file(struct reader *reader, int fd, bool force)
+{
+	u8 signature[PIPE_HEADER_SIZE];
+	struct header *header = &reader->header;
+	struct stat status;
+
+	if (fd < 0)
+		return error_create("%s", strerror(errno));
+	vector_push(&reader->fds, fd);
+	if (fstat(fd, &status) != 0)
+		return error_from_errno("cannot read");
+	if (isatty(fd))
+		return error_create("it is a terminal, not a recording");
+	if (!force && !file_is_trusted(fd))
+		return error_create("it belongs to neither you nor root; -f reads it anyway");
+	TRY(read_signature(fd, signature));
+
+	header->modified = status.st_mtime;
+	header->big_endian = load_u64(signature, true) == FILE_MAGIC;
+	if (load_u64(signature, header->big_endian) != FILE_MAGIC)
+		return error_create(
+			memcmp(signature, "PERFFILE", 8) == 0
+				? "it is in the format of perf 2.6, which is not supported"
+				: "not a perf.data file");
+	if (load_u64(signature + 8, header->big_endian) == PIPE_HEADER_SIZE)
+		return open_pipe(reader, fd, &status);
+	return S_ISREG(status.st_mode) ? open_file(reader, fd, status.st_size)
+				       : open_piped_file(reader, signature);
+}
+
+/* The header is in "data", and the samples of `perf record --threads` in data.0, data.1 and so on.
+ */
+static struct error *open_directory(struct reader *reader, const char *path, bool force)
+{
+	AUTO_FREE char *main_path = string_format("%s/data", path);
+	int fd = file_open_regular(main_path);
+
+	if (fd < 0 && errno == ENOENT)
+		return error_create("it is a directory with no recording in it");
+	TRY(open_main_file(reader, fd, force));
+	for (unsigned number = 0;; number++) {
+		AUTO_FREE char *part = string_format("%s.%u", main_path, number);
+		struct stat status;
+
+		fd = file_open_regular(part);
+		if (fd < 0)
+			return errno == ENOENT ? NULL : error_from_errno("data.%u", number);
+		vector_push(&reader->fds, fd);
+		reader->has_rounds = false;
+		if (fstat(fd, &status) == 0)
+			reader->total_size += status.st_size;
+	}
+}
+
+static struct error *open_any(struct reader *reader, const char *path, bool force)
+{
+	struct stat status;
+
+	if (string_equals(path, "-"))
+		TRY(open_main_file(reader, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), true));
+	else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		TRY(open_directory(reader, path, force));
+	else
+		TRY(open_main_file(reader, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), force));
+
+	if (!reader->header.events.all.count)
+		return error_create("it describes no events");
+	if (header_has(&reader->header, FEATURE_DIR_FORMAT) && reader->fds.count == 1)
+		notices_add(reader->notices,
+			    "%s is only the header of a recording; give -i the directory with all "
+			    "its data.N files",
+			    reader->name);
+	header_name_events(&reader->header);
+	return NULL;
+}
+
+struct error *reader_open(struct reader *reader, const char *path, bool force,
+			  struct notices *notices)
+{
+	*reader = (struct reader){
+		.name = string_copy(string_equals(path, "-") ? "standard input" : path),
+		.has_rounds = true,
+		.notices = notices,
+	};
+	return error_within(open_any(reader, path, force), "%s", reader->name);
+}
+
+static void report_damage(struct reader *reader)
+{
+	AUTO_FREE char *file =
+		reader->current ? string_format("%s/data.%zu", reader->name, reader->current - 1)
+				: string_copy(reader->name);
+
+	notices_add(reader->notices,
+		    "%s is incomplete: %s; the records before byte %" PRIu64 " were recovered",
+		    file, reader->stream.damage, reader->stream.damage_offset);
+}
+
+struct error *reader_next(struct reader *reader, struct run *run)
+{
+	for (;;) {
+		TRY(error_within(stream_next(&reader->stream, run), "%s", reader->name));
+		if (run->records.size)
+			return NULL;
+		if (reader->stream.damage)
+			report_damage(reader);
+		if (reader->current + 1 == reader->fds.count)
+			return NULL;
+
+		reader->size_of_finished += reader->stream.offset;
+		reader->current++;
+		stream_deinit(&reader->stream);
+		stream_init(&reader->stream, reader_fd(reader), 0, STREAM_UNTIL_END, true,
+			    reader->header.big_endian);
+	}
+}
+
+void reader_close(struct reader *reader)
+{
+	stream_deinit(&reader->stream);
+	header_deinit(&reader->header);
+	vector_each (fd, &reader->fds)
+		file_close_at(fd);
+	vector_deinit(&reader->fds);
+	free(reader->name);
+}

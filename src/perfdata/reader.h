@@ -1,0 +1,46 @@
+/*
+ * Opens a recording in any of its forms (file, pipe or directory), reads its header and then hands
+ * out its records in file order. Errors name the file. One thread only.
+ */
+#pragma once
+
+#include "perfdata/header.h"
+#include "perfdata/stream.h"
+
+struct reader {
+	char *name; /* for messages */
+	struct header header;
+	bool has_rounds; /* false in a directory, whose files know nothing of each other */
+	u64 total_size;	 /* of the records in all files; 0 if unknown */
+	u64 records_in_preamble[RECORD_TYPES]; /* by type: those that reader_open() consumed */
+
+	VECTOR(int) fds; /* the main file, then those of a directory; all stay open */
+	size_t current;
+	u64 size_of_finished;
+	struct stream stream;
+	struct notices *notices;
+};
+
+/*
+ * `path` is "-" for standard input. Unless `force` is set, a file that belongs to another user is
+ * refused. Call reader_close() even after a failure. `notices` must outlive the reader.
+ */
+struct error *reader_open(struct reader *reader, const char *path, bool force,
+			  struct notices *notices);
+
+/* An empty run means the end. Damage ends a file early, with a notice. */
+struct error *reader_next(struct reader *reader, struct run *run);
+
+/* The file that the last run came from. */
+static inline int reader_fd(const struct reader *reader)
+{
+	return reader->fds.items[reader->current];
+}
+
+/* How much of `total_size` has been read. */
+static inline u64 reader_progress(const struct reader *reader)
+{
+	return reader->size_of_finished + reader->stream.offset;
+}
+
+void reader_close(struct reader *reader);

@@ -1,0 +1,185 @@
+#include "perfdata/sample.h"
+
+enum {
+	BRANCH_ENTRY_SIZE = 3 * sizeof(u64),
+	COMMON_FIELDS = SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR |
+			SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD |
+			SAMPLE_CALLCHAIN,
+};
+
+static inline u64 optional_u64(struct cursor *cursor, bool present)
+{
+	return present ? cursor_u64(cursor) : 0;
+}
+
+static size_t words_of(u64 fields)
+{
+	return sizeof(u64) * __builtin_popcountll(fields);
+}
+
+static size_t times_size(u64 read_format)
+{
+	return words_of(read_format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
+}
+
+/* In a group the two times come once, before the counters; alone, they follow the value. */
+static size_t counter_size(u64 read_format)
+{
+	size_t size = sizeof(u64) + words_of(read_format & (READ_ID | READ_LOST));
+
+	return read_format & READ_GROUP ? size : size + times_size(read_format);
+}
+
+static struct span read_counters(struct cursor *cursor, u64 read_format)
+{
+	u64 count = 1;
+
+	if (read_format & READ_GROUP) {
+		count = cursor_u64(cursor);
+		cursor_take(cursor, times_size(read_format));
+	}
+	return cursor_take_array(cursor, count, counter_size(read_format));
+}
+
+size_t sample_counter_count(const struct sample *sample, const struct attr *attr)
+{
+	return sample->extras.counters.size / counter_size(attr->read_format);
+}
+
+struct counter sample_counter(const struct sample *sample, const struct attr *attr, size_t index)
+{
+	struct cursor cursor = cursor_over(sample->extras.counters, sample->big_endian);
+	struct counter counter;
+
+	cursor_take_array(&cursor, index, counter_size(attr->read_format));
+	counter.value = cursor_u64(&cursor);
+	if (!(attr->read_format & READ_GROUP))
+		cursor_take(&cursor, times_size(attr->read_format));
+	counter.id = optional_u64(&cursor, attr->read_format & READ_ID);
+	return counter;
+}
+
+static void read_branches(struct sample_extras *extras, struct cursor *cursor,
+			  const struct event *event)
+{
+	u64 count = cursor_u64(cursor);
+
+	optional_u64(cursor, event->attr.branch_sample_type & BRANCH_HW_INDEX);
+	extras->branches = cursor_take_array(cursor, count, BRANCH_ENTRY_SIZE);
+	if (event->has_branch_counters)
+		extras->branch_counters = cursor_take_array(cursor, count, sizeof(u64));
+}
+
+static struct registers read_registers(struct cursor *cursor, u64 mask)
+{
+	struct registers registers = { .abi = cursor_u64(cursor) };
+
+	if (registers.abi)
+		registers.values = cursor_take(cursor, words_of(mask));
+	return registers;
+}
+
+static struct span read_user_stack(struct cursor *cursor)
+{
+	struct span stack = cursor_take(cursor, cursor_u64(cursor));
+	u64 used = optional_u64(cursor, stack.size);
+
+	return (struct span){ stack.bytes, MIN(stack.size, used) };
+}
+
+static void read_weights(struct sample_extras *extras, struct cursor *cursor, u64 sample_type)
+{
+	extras->weight = cursor_u64(cursor);
+	if (sample_type & SAMPLE_WEIGHT_STRUCT) {
+		extras->instruction_latency = extras->weight >> 32;
+		extras->retire_latency = extras->weight >> 48;
+		extras->weight = (u32)extras->weight;
+	}
+}
+
+/* The fields after the call chain. Those of later kernels come last, so they do no harm. */
+static void read_extras(struct sample_extras *extras, struct cursor *cursor,
+			const struct event *event)
+{
+	u64 type = event->attr.sample_type;
+
+	if (type & SAMPLE_RAW)
+		extras->raw = cursor_take(cursor, cursor_u32(cursor));
+	if (type & SAMPLE_BRANCH_STACK)
+		read_branches(extras, cursor, event);
+	if (type & SAMPLE_REGS_USER)
+		extras->user_registers = read_registers(cursor, event->attr.user_registers);
+	if (type & SAMPLE_STACK_USER)
+		extras->user_stack = read_user_stack(cursor);
+	if (type & SAMPLE_ANY_WEIGHT)
+		read_weights(extras, cursor, type);
+	extras->data_source = optional_u64(cursor, type & SAMPLE_DATA_SRC);
+	extras->transaction = optional_u64(cursor, type & SAMPLE_TRANSACTION);
+	if (type & SAMPLE_REGS_INTR)
+		extras->interrupt_registers =
+			read_registers(cursor, event->attr.interrupt_registers);
+	extras->physical_address = optional_u64(cursor, type & SAMPLE_PHYS_ADDR);
+	extras->cgroup = optional_u64(cursor, type & SAMPLE_CGROUP);
+	extras->data_page_size = optional_u64(cursor, type & SAMPLE_DATA_PAGE_SIZE);
+	extras->code_page_size = optional_u64(cursor, type & SAMPLE_CODE_PAGE_SIZE);
+}
+
+static inline void read_thread_and_time(struct origin *origin, struct cursor *cursor, u64 type)
+{
+	origin->pid = type & SAMPLE_TID ? (s32)cursor_u32(cursor) : -1;
+	origin->tid = type & SAMPLE_TID ? (s32)cursor_u32(cursor) : -1;
+	origin->time = optional_u64(cursor, type & SAMPLE_TIME);
+}
+
+static inline void read_ids_and_cpu(struct origin *origin, struct cursor *cursor, u64 type)
+{
+	optional_u64(cursor, type & SAMPLE_ID);
+	optional_u64(cursor, type & SAMPLE_STREAM_ID);
+	origin->cpu = -1;
+	if (type & SAMPLE_CPU) {
+		origin->cpu = (s32)cursor_u32(cursor);
+		cursor_u32(cursor);
+	}
+}
+
+bool sample_read(struct sample *sample, const struct events *events, u32 event,
+		 const struct record *record)
+{
+	static const struct sample_extras no_extras;
+	const struct event *owner = &events->all.items[event];
+	struct cursor cursor = record->body;
+	u64 type = owner->attr.sample_type;
+
+	sample->event = event;
+	sample->misc = record->misc;
+	sample->big_endian = cursor.big_endian;
+	sample->extras = no_extras;
+
+	optional_u64(&cursor, type & SAMPLE_IDENTIFIER);
+	sample->ip = optional_u64(&cursor, type & SAMPLE_IP);
+	read_thread_and_time(&sample->origin, &cursor, type);
+	sample->address = optional_u64(&cursor, type & SAMPLE_ADDR);
+	read_ids_and_cpu(&sample->origin, &cursor, type);
+	sample->period = type & SAMPLE_PERIOD ? cursor_u64(&cursor) : owner->attr.period;
+	if (type & SAMPLE_READ)
+		sample->extras.counters = read_counters(&cursor, owner->attr.read_format);
+	sample->chain = cursor_take_array(&cursor, optional_u64(&cursor, type & SAMPLE_CALLCHAIN),
+					  sizeof(u64));
+	if (type & ~(u64)COMMON_FIELDS)
+		read_extras(&sample->extras, &cursor, owner);
+	return !cursor.overrun;
+}
+
+struct origin origin_read(const struct attr *attr, const struct record *record)
+{
+	u64 type = attr->flags & ATTR_SAMPLE_ID_ALL ? attr->sample_type : 0;
+	size_t size = words_of(type & (SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID |
+				       SAMPLE_CPU | SAMPLE_IDENTIFIER));
+	struct cursor cursor = record->body;
+	struct origin origin;
+
+	cursor_take(&cursor, cursor.left - size);
+	read_thread_and_time(&origin, &cursor, type);
+	read_ids_and_cpu(&origin, &cursor, type);
+	return origin;
+}

@@ -1,0 +1,69 @@
+/* Decoding of sample records. The spans in a sample point into its record. */
+#pragma once
+
+#include "perfdata/events.h"
+
+/* Who caused a record, when and where. What the event does not record is -1, or 0 for the time. */
+struct origin {
+	s32 pid, tid, cpu;
+	u64 time;
+};
+
+struct registers {
+	u64 abi;	    /* 0 if there are none, as in the user registers of a kernel thread */
+	struct span values; /* a u64 for each bit of the attribute's mask */
+};
+
+/* The fields that few recordings have. They are zero where the event does not record them. */
+struct sample_extras {
+	struct span counters; /* walk them with sample_counter() */
+	struct span raw;
+	struct span branches; /* from, to and flags, newest first */
+	struct span branch_counters;
+	struct registers user_registers, interrupt_registers;
+	struct span user_stack;
+	u64 weight;
+	u16 instruction_latency, retire_latency;
+	u64 data_source, transaction, physical_address, cgroup, data_page_size, code_page_size;
+};
+
+struct sample {
+	u32 event;
+	u16 misc;
+	bool big_endian;
+	struct origin origin;
+	u64 ip, address, period;
+	struct span chain; /* u64 addresses and CHAIN_ markers, innermost first */
+	struct sample_extras extras;
+};
+
+/* False if the record is too short for what its event says it holds. */
+bool sample_read(struct sample *sample, const struct events *events, u32 event,
+		 const struct record *record);
+
+/* A sample's time alone, much sooner than sample_read() would give it. */
+static inline u64 sample_peek_time(const struct attr *attr, const struct record *record)
+{
+	u64 type = attr->sample_type;
+	size_t words = !!(type & SAMPLE_IDENTIFIER) + !!(type & SAMPLE_IP) + !!(type & SAMPLE_TID);
+
+	if (!(type & SAMPLE_TIME) || record->body.left < (words + 1) * sizeof(u64))
+		return 0;
+	return load_u64(record->body.at + words * sizeof(u64), record->body.big_endian);
+}
+
+/* The origin that ends every other kernel record when the event has ATTR_SAMPLE_ID_ALL. */
+struct origin origin_read(const struct attr *attr, const struct record *record);
+
+static inline enum cpu_mode sample_mode(const struct sample *sample)
+{
+	return sample->misc & MISC_CPU_MODE;
+}
+
+/* With SAMPLE_READ, a sample holds the running count of its event or of its whole group. */
+struct counter {
+	u64 value, id;
+};
+
+size_t sample_counter_count(const struct sample *sample, const struct attr *attr);
+struct counter sample_counter(const struct sample *sample, const struct attr *attr, size_t index);

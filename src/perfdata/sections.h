@@ -1,0 +1,11 @@
+/* Reads the header of a recording in file form: the sections around its records. */
+#pragma once
+
+#include "perfdata/header.h"
+
+enum {
+	LARGEST_SECTION = 256 << 20
+};
+
+/* header->big_endian must be set. A data size of 0 in the result means "until the file ends". */
+struct error *sections_read(struct header *header, int fd, u64 file_size, struct notices *notices);

@@ -1,0 +1,52 @@
+/*
+ * Cuts the bytes of one file or pipe into runs of whole, plain records. It inflates compressed
+ * records and steps over the payloads that follow some records. One thread only.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "perfdata/record.h"
+
+#define STREAM_UNTIL_END UINT64_MAX
+#define NOT_IN_FILE UINT64_MAX
+
+struct window {
+	u8 *bytes;
+	size_t start, end; /* of what has been read and not yet used */
+};
+
+struct stream {
+	int fd;
+	bool big_endian, seekable;
+	u64 offset;    /* in the file, of the byte after those read */
+	u64 remaining; /* to be read */
+	struct window input, inflated;
+	struct ZSTD_DCtx_s *zstd;
+	struct span deflated; /* what is left of the current compressed record, in `input` */
+	bool inflating;
+	u64 payload_size;   /* of the record last handed out */
+	const char *damage; /* why the stream ended early, or NULL */
+	u64 damage_offset;
+};
+
+/* Records that lie back to back. A FINISHED_ROUND or a record with a payload ends a run. */
+struct run {
+	struct span records; /* good until the next call on the stream */
+	u64 offset;	     /* where they can be read again, or NOT_IN_FILE */
+};
+
+/* Reads `size` bytes from `offset` on. If the file cannot seek, it must already be at `offset`. */
+void stream_init(struct stream *stream, int fd, u64 offset, u64 size, bool seekable,
+		 bool big_endian);
+void stream_deinit(struct stream *stream);
+
+/* An empty run means the end; `damage` then tells whether it came too soon. */
+struct error *stream_next(struct stream *stream, struct run *run);
+
+/* Takes back the last `size` bytes of the run just handed out. */
+void stream_unread(struct stream *stream, const struct run *run, size_t size);
+
+/* Adds to `payload` the bytes that follow the last record handed out, which are otherwise skipped.
+ */
+struct error *stream_read_payload(struct stream *stream, struct text *payload);

@@ -1,0 +1,206 @@
+#include "perfdata/writer.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+
+enum {
+	STRING_ALIGNMENT = 64
+};
+
+static void put_u32(struct text *bytes, u32 value)
+{
+	text_bytes(bytes, &value, sizeof(value));
+}
+
+static void put_u64(struct text *bytes, u64 value)
+{
+	text_bytes(bytes, &value, sizeof(value));
+}
+
+static void put_padded(struct text *bytes, const char *string, size_t alignment)
+{
+	size_t length = strlen(string);
+
+	memcpy(vector_extend(bytes, round_up(length + 1, alignment)), string, length + 1);
+}
+
+static void put_string(struct text *bytes, const char *string)
+{
+	put_u32(bytes, round_up(strlen(string) + 1, STRING_ALIGNMENT));
+	put_padded(bytes, string, STRING_ALIGNMENT);
+}
+
+static struct error *append(const struct writer *writer, const void *bytes, size_t size)
+{
+	return file_write(writer->fd, bytes, size)
+		       ? NULL
+		       : error_from_errno("cannot write %s", writer->path);
+}
+
+static void put_file_header(struct text *bytes, const struct writer *writer, u64 features)
+{
+	put_u64(bytes, FILE_MAGIC);
+	put_u64(bytes, FILE_HEADER_SIZE);
+	put_u64(bytes, sizeof(struct attr) + SECTION_SIZE);
+	put_u64(bytes, writer->attrs_offset);
+	put_u64(bytes, writer->data_offset - writer->attrs_offset);
+	put_u64(bytes, writer->data_offset);
+	put_u64(bytes, writer->data_size);
+	vector_extend(bytes, SECTION_SIZE);
+	put_u64(bytes, features);
+	vector_extend(bytes, FEATURE_BITS / 8 - sizeof(features));
+}
+
+struct error *writer_open(struct writer *writer, const char *path, const struct header *header)
+{
+	const struct events *events = &header->events;
+	AUTO_TEXT struct text bytes = { 0 };
+	u64 ids_offset = FILE_HEADER_SIZE;
+
+	*writer = (struct writer){ .path = path, .header = header };
+	writer->attrs_offset = ids_offset + events->by_id.count * sizeof(u64);
+	writer->data_offset =
+		writer->attrs_offset + events->all.count * (sizeof(struct attr) + SECTION_SIZE);
+	writer->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	if (writer->fd < 0)
+		return error_from_errno("cannot create %s", path);
+
+	put_file_header(&bytes, writer, 0);
+	vector_each (event, &events->all)
+		text_bytes(&bytes, event->ids.items, event->ids.count * sizeof(u64));
+	vector_each (event, &events->all) {
+		text_bytes(&bytes, &event->attr, sizeof(event->attr));
+		put_u64(&bytes, ids_offset);
+		put_u64(&bytes, event->ids.count * sizeof(u64));
+		ids_offset += event->ids.count * sizeof(u64);
+	}
+	return append(writer, bytes.items, bytes.count);
+}
+
+struct error *writer_add_records(struct writer *writer, struct span records)
+{
+	writer->data_size += records.size;
+	return append(writer, records.bytes, records.size);
+}
+
+static struct error *add_record(struct writer *writer, u32 type, u16 misc, const struct text *body)
+{
+	u64 origin_fields = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU |
+			    SAMPLE_IDENTIFIER;
+	u64 sample_type = type < RECORD_FIRST_OF_TOOL
+				  ? writer->header->events.all.items[0].attr.sample_type
+				  : 0;
+	size_t origin_size = sizeof(u64) * __builtin_popcountll(sample_type & origin_fields);
+	u16 misc_and_size[2] = { misc, RECORD_HEADER_SIZE + body->count + origin_size };
+	AUTO_TEXT struct text record = { 0 };
+
+	put_u32(&record, type);
+	text_bytes(&record, misc_and_size, sizeof(misc_and_size));
+	text_bytes(&record, body->items, body->count);
+	vector_extend(&record, origin_size);
+	return writer_add_records(writer, (struct span){ (u8 *)record.items, record.count });
+}
+
+struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid,
+			      const struct mmap_record *mmap)
+{
+	AUTO_TEXT struct text body = { 0 };
+	u8 build_id_size[4] = { mmap->build_id.size };
+
+	put_u32(&body, pid);
+	put_u32(&body, MAX(pid, 0));
+	put_u64(&body, mmap->start);
+	put_u64(&body, mmap->size);
+	put_u64(&body, mmap->offset);
+	text_bytes(&body, build_id_size, sizeof(build_id_size));
+	text_bytes(&body, mmap->build_id.bytes, BUILD_ID_MAX_SIZE);
+	put_u32(&body, mmap->protection);
+	put_u32(&body, mmap->flags);
+	put_padded(&body, mmap->path, sizeof(u64));
+	return add_record(writer, RECORD_MMAP2,
+			  mode | (mmap->build_id.size ? MISC_MMAP_BUILD_ID : 0), &body);
+}
+
+struct error *writer_add_comm(struct writer *writer, s32 pid, const char *comm)
+{
+	AUTO_TEXT struct text body = { 0 };
+
+	put_u32(&body, pid);
+	put_u32(&body, pid);
+	put_padded(&body, comm, sizeof(u64));
+	return add_record(writer, RECORD_COMM, 0, &body);
+}
+
+struct error *writer_finish_round(struct writer *writer)
+{
+	return add_record(writer, RECORD_FINISHED_ROUND, 0, &(struct text){ 0 });
+}
+
+static void put_event_names(struct text *bytes, const struct events *events)
+{
+	put_u32(bytes, events->all.count);
+	put_u32(bytes, sizeof(struct attr));
+	vector_each (event, &events->all) {
+		text_bytes(bytes, &event->attr, sizeof(event->attr));
+		put_u32(bytes, event->ids.count);
+		put_string(bytes, event->name);
+		text_bytes(bytes, event->ids.items, event->ids.count * sizeof(u64));
+	}
+}
+
+/* Fills in the features that a recorder knows, and leaves the others empty. */
+static void put_features(struct text features[FEATURE_COUNT], const struct header *header)
+{
+	put_string(&features[FEATURE_HOSTNAME], header->hostname);
+	put_string(&features[FEATURE_OSRELEASE], header->os_release);
+	put_string(&features[FEATURE_VERSION], header->version);
+	put_string(&features[FEATURE_ARCH], header->arch);
+	put_u32(&features[FEATURE_NRCPUS], header->topology.cpus_available);
+	put_u32(&features[FEATURE_NRCPUS], header->topology.cpus_online);
+	put_u64(&features[FEATURE_TOTAL_MEM], header->memory_kb);
+	put_u32(&features[FEATURE_CMDLINE], header->command_line.count);
+	vector_each (word, &header->command_line)
+		put_string(&features[FEATURE_CMDLINE], *word);
+	put_event_names(&features[FEATURE_EVENT_DESC], &header->events);
+	put_u64(&features[FEATURE_SAMPLE_TIME], header->first_sample_time);
+	put_u64(&features[FEATURE_SAMPLE_TIME], header->last_sample_time);
+}
+
+static struct error *append_features(const struct writer *writer, u64 *present)
+{
+	struct text features[FEATURE_COUNT] = { 0 };
+	AUTO_TEXT struct text index = { 0 };
+	AUTO_TEXT struct text bodies = { 0 };
+
+	put_features(features, writer->header);
+	array_each (feature, features)
+		*present |= feature->count ? BIT(feature - features) : 0;
+
+	u64 offset = writer->data_offset + writer->data_size +
+		     (u64)SECTION_SIZE * __builtin_popcountll(*present);
+	array_each (feature, features) {
+		if (feature->count) {
+			put_u64(&index, offset + bodies.count);
+			put_u64(&index, feature->count);
+			text_bytes(&bodies, feature->items, feature->count);
+		}
+		text_deinit(feature);
+	}
+	TRY(append(writer, index.items, index.count));
+	return append(writer, bodies.items, bodies.count);
+}
+
+struct error *writer_close(struct writer *writer)
+{
+	AUTO_TEXT struct text bytes = { 0 };
+	u64 features = 0;
+	struct error *error = append_features(writer, &features);
+
+	put_file_header(&bytes, writer, features);
+	if (!error && pwrite(writer->fd, bytes.items, bytes.count, 0) != (ssize_t)bytes.count)
+		error = error_from_errno("cannot write %s", writer->path);
+	if (close(writer->fd) != 0 && !error)
+		error = error_from_errno("cannot write %s", writer->path);
+	return error;
+}

@@ -1,0 +1,32 @@
+/* Writes a recording in file form, in this machine's byte order. Errors name the file. */
+#pragma once
+
+#include "perfdata/header.h"
+#include "perfdata/side_band.h"
+
+struct writer {
+	const char *path;
+	int fd;
+	const struct header *header;
+	u64 attrs_offset, data_offset, data_size;
+};
+
+/*
+ * Creates the file and writes the events of `header`, which must outlive the writer. From here on
+ * the file can be read, even if writer_close() is never called.
+ */
+struct error *writer_open(struct writer *writer, const char *path, const struct header *header);
+
+/* Adds whole records, as the kernel wrote them. */
+struct error *writer_add_records(struct writer *writer, struct span records);
+
+/* Adds a record that the kernel does not send, with no time. */
+struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid,
+			      const struct mmap_record *mmap);
+struct error *writer_add_comm(struct writer *writer, s32 pid, const char *comm);
+
+/* Says that every ring buffer has been emptied once more. */
+struct error *writer_finish_round(struct writer *writer);
+
+/* Writes the rest of the header as it is now, and closes the file. */
+struct error *writer_close(struct writer *writer);
