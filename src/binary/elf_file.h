@@ -1,0 +1,48 @@
+/* One open ELF file. libelf is not thread-safe, so only one thread at a time may use it. */
+#pragma once
+
+#include <gelf.h>
+
+#include "base/build_id.h"
+#include "base/vector.h"
+
+struct segment {
+	u64 offset, address, file_size, memory_size;
+};
+
+struct elf_file {
+	char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	struct build_id build_id;
+	VECTOR(struct segment) segments;
+	void *image; /* the bytes, if they did not come from a file */
+};
+
+struct elf_section {
+	Elf_Scn *handle; /* NULL if there is no such section */
+	GElf_Shdr header;
+};
+
+/* NULL unless the path leads to a regular ELF file, which may be compressed, as modules are. */
+struct elf_file *elf_file_open(const char *path);
+
+/* A copy of this process's vDSO, or NULL. */
+struct elf_file *elf_file_of_own_vdso(void);
+
+void elf_file_close(struct elf_file *file);
+
+struct elf_section elf_file_section(const struct elf_file *file, const char *name);
+struct elf_section elf_file_section_at(const struct elf_file *file, size_t index);
+
+/* The first section of the type. */
+struct elf_section elf_file_section_of_type(const struct elf_file *file, u32 type);
+
+/* "" if it has none. */
+const char *elf_section_name(const struct elf_file *file, const struct elf_section *section);
+
+/* Empty if the section is missing or has no bytes in this file. */
+struct span elf_section_bytes(const struct elf_section *section);
+
+/* The link-time address of what lies at an offset in the file. Any thread may ask. */
+bool elf_file_address(const struct elf_file *file, u64 offset, u64 *address);

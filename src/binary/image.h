@@ -1,0 +1,48 @@
+/*
+ * An image is what this machine has for an object: its symbols and its source lines, each loaded at
+ * first use. The library owns all images and shares one between objects with the same build id.
+ * Any thread may call these functions.
+ */
+#pragma once
+
+#include "binary/lines.h"
+#include "binary/search.h"
+#include "binary/symbols.h"
+
+/* Why an image has no symbols, or not all of them. */
+enum image_trouble {
+	IMAGE_FINE,
+	IMAGE_MISSING,
+	IMAGE_OTHER_BUILD,
+	IMAGE_STRIPPED,
+	IMAGE_UNTRUSTED, /* a JIT map that another user wrote */
+	IMAGE_HIDDEN,	 /* kernel addresses that this user may not see */
+};
+
+/* `search` must outlive the library, and may change until the first image is loaded. */
+struct library *library_create(const struct search *search);
+void library_destroy(struct library *library);
+
+/* Loads nothing yet. The object's strings must outlive the library. */
+struct image *library_image(struct library *library, const struct object *object);
+
+void image_load(struct image *image);
+
+struct symbol_offset {
+	const struct symbol *symbol; /* NULL if none is there */
+	u64 offset;
+};
+
+struct symbol_offset image_find_symbol(struct image *image, u64 offset);
+struct source_line image_find_line(struct image *image, u64 offset);
+
+/* The run-time addresses that a kernel's symbols span. False if it has none. */
+bool image_kernel_span(struct image *image, u64 *start, u64 *end);
+
+enum image_trouble image_trouble(struct image *image);
+
+/* The file that the symbols came from, or NULL. */
+const char *image_source(struct image *image);
+
+/* The letter by which `perf report -v` tells what kind of file that is. */
+char image_source_letter(struct image *image);

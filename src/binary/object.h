@@ -1,0 +1,32 @@
+/* What a recording says about a piece of code or data that was mapped into memory. */
+#pragma once
+
+#include "base/build_id.h"
+
+enum object_kind {
+	OBJECT_FILE,
+	OBJECT_ANONYMOUS, /* heap, stack and the like, which have no symbols */
+	OBJECT_JIT,
+	OBJECT_VDSO,
+	OBJECT_KERNEL,
+	OBJECT_MODULE,
+	OBJECT_KERNEL_FUNCTION, /* one that was made at run time, such as a BPF program */
+};
+
+/*
+ * A place in an object is an offset: into the file for a file or the vDSO, from `base` for a module
+ * or kernel function, and the address itself for the other kinds.
+ */
+struct object {
+	enum object_kind kind;
+	const char *path;	      /* as recorded, so it may hold any bytes */
+	const char *name, *long_name; /* printable; equal names are the same pointer */
+	struct build_id build_id;
+	u64 base, size;	    /* of its first mapping */
+	const char *anchor; /* the kernel's symbol whose run-time address is `base`, or NULL */
+};
+
+static inline bool object_is_in_kernel(const struct object *object)
+{
+	return object->kind >= OBJECT_KERNEL;
+}

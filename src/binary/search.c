@@ -1,0 +1,219 @@
+#include "binary/search.h"
+
+#include <elfutils/libdwelf.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+
+enum {
+	LARGEST_NOTES = 1 << 20
+};
+
+struct build_id running_kernel_id(void)
+{
+	AUTO_TEXT struct text notes = { 0 };
+
+	file_read_path("/sys/kernel/notes", LARGEST_NOTES, &notes);
+	return build_id_from_notes((struct span){ (u8 *)notes.items, notes.count });
+}
+
+bool search_kernel_is_running(const struct search *search)
+{
+	struct build_id running = running_kernel_id();
+	struct utsname host;
+
+	if (search->root)
+		return false;
+	if (search->kernel_id.size && running.size)
+		return build_id_equals(&search->kernel_id, &running);
+	return search->kernel_release && search->hostname && uname(&host) == 0 &&
+	       string_equals(search->kernel_release, host.release) &&
+	       string_equals(search->hostname, host.nodename);
+}
+
+char *search_path(const struct search *search, const char *path)
+{
+	if (!search->root)
+		return string_copy(path);
+	return string_format("%s/%s", search->root, search->root_is_flat ? path_base(path) : path);
+}
+
+/* A hunt for one file. Once it is found, the remaining places are passed over. */
+struct hunt {
+	const struct search *search;
+	struct build_id wanted;
+	bool needs_symbols;
+	struct elf_file *file;
+	bool saw_other_build;
+};
+
+static bool has_symbols_or_lines(const struct elf_file *file)
+{
+	return elf_file_section_of_type(file, SHT_SYMTAB).handle ||
+	       elf_file_section(file, ".debug_info").handle;
+}
+
+static void consider(struct hunt *hunt, struct elf_file *file)
+{
+	if (!file)
+		return;
+
+	bool matches = !hunt->wanted.size || build_id_equals(&hunt->wanted, &file->build_id);
+	hunt->saw_other_build |= !matches;
+	if (matches && (!hunt->needs_symbols || has_symbols_or_lines(file)))
+		hunt->file = file;
+	else
+		elf_file_close(file);
+}
+
+static void try_path(struct hunt *hunt, const char *path)
+{
+	if (!hunt->file)
+		consider(hunt, elf_file_open(path));
+}
+
+PRINTF_LIKE(2, 3) static void try_recorded_path(struct hunt *hunt, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *path = string_vformat(format, arguments);
+	va_end(arguments);
+
+	AUTO_FREE char *moved = search_path(hunt->search, path);
+	try_path(hunt, moved);
+}
+
+/* `rest` follows the cache's link for the build: "/elf", say, or "" where an old perf made the
+ * link. */
+static char *cache_path(const struct search *search, const struct build_id *id, const char *rest)
+{
+	struct build_id_text text = build_id_format(id);
+
+	if (!search->cache || !id->size)
+		return NULL;
+	return string_format("%s/.build-id/%.2s/%s%s", search->cache, text.hex, text.hex + 2, rest);
+}
+
+static void try_cache(struct hunt *hunt, const char *rest)
+{
+	AUTO_FREE char *path = cache_path(hunt->search, &hunt->wanted, rest);
+
+	if (path)
+		try_path(hunt, path);
+}
+
+char *search_cached_kallsyms(const struct search *search)
+{
+	return cache_path(search, &search->kernel_id, "/kallsyms");
+}
+
+static void try_by_build_id(struct hunt *hunt)
+{
+	struct build_id_text id = build_id_format(&hunt->wanted);
+
+	try_cache(hunt, "/debug");
+	if (hunt->wanted.size)
+		try_recorded_path(hunt, "/usr/lib/debug/.build-id/%.2s/%s.debug", id.hex,
+				  id.hex + 2);
+}
+
+static void try_debug_link(struct hunt *hunt, const struct elf_file *binary, const char *path)
+{
+	GElf_Word checksum;
+	const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
+	int folder = (int)(path_base(path) - path);
+
+	if (!link)
+		return;
+	if (!string_equals(link, path_base(path)))
+		try_recorded_path(hunt, "%.*s%s", folder, path, link);
+	try_recorded_path(hunt, "%.*s.debug/%s", folder, path, link);
+	try_recorded_path(hunt, "/usr/lib/debug%.*s%s", folder, path, link);
+}
+
+static struct elf_file *find_debug_file(const struct search *search, const struct object *object,
+					const struct elf_file *binary)
+{
+	struct hunt hunt = { search, binary ? binary->build_id : object->build_id,
+			     .needs_symbols = true };
+
+	if (binary && elf_file_section_of_type(binary, SHT_SYMTAB).handle &&
+	    elf_file_section(binary, ".debug_info").handle)
+		return NULL;
+	try_by_build_id(&hunt);
+	if (object->path[0] == '/') {
+		if (binary)
+			try_debug_link(&hunt, binary, object->path);
+		try_recorded_path(&hunt, "/usr/lib/debug%s.debug", object->path);
+		if (!search->root_is_flat)
+			try_recorded_path(&hunt, "/usr/lib/debug%s", object->path);
+	}
+	/* The cache may have the binary as it was before it was stripped. */
+	if (binary && !has_symbols_or_lines(binary))
+		try_cache(&hunt, "/elf");
+	return hunt.file;
+}
+
+static void find_vdso(struct hunt *hunt, const struct object *object)
+{
+	bool is_64_bit = object->base > UINT32_MAX;
+
+	try_cache(hunt, "/vdso");
+	if (!hunt->file &&
+	    (hunt->wanted.size ? !hunt->search->root
+			       : is_64_bit && search_kernel_is_running(hunt->search)))
+		consider(hunt, elf_file_of_own_vdso());
+}
+
+void search_files(const struct search *search, const struct object *object,
+		  struct found_files *found)
+{
+	struct hunt hunt = { search, object->build_id };
+
+	/* Nothing but a build id ties a module on this machine to one of another kernel. */
+	if (object->kind == OBJECT_MODULE && !object->build_id.size && !search->root &&
+	    !search_kernel_is_running(search))
+		return;
+	if (object->kind == OBJECT_VDSO)
+		find_vdso(&hunt, object);
+	else if (object->path[0] == '/')
+		try_recorded_path(&hunt, "%s", object->path);
+	try_cache(&hunt, "/elf");
+	try_cache(&hunt, "");
+
+	found->binary = hunt.file;
+	found->saw_other_build = hunt.saw_other_build && object->kind != OBJECT_VDSO;
+	found->debug = find_debug_file(search, object, hunt.file);
+}
+
+void search_vmlinux(const struct search *search, const struct object *kernel,
+		    struct found_files *found)
+{
+	struct hunt hunt = { search, kernel->build_id, .needs_symbols = true };
+	const char *release = search->kernel_release;
+
+	if (search->vmlinux) {
+		try_path(&hunt, search->vmlinux);
+		found->saw_other_build = hunt.saw_other_build;
+	}
+	if (!search->ignore_vmlinux &&
+	    (hunt.wanted.size || search->root || search_kernel_is_running(search))) {
+		try_cache(&hunt, "/elf");
+		try_by_build_id(&hunt);
+		if (kernel->path[0] == '/')
+			try_recorded_path(&hunt, "%s", kernel->path);
+		if (hunt.wanted.size || search->root) {
+			try_recorded_path(&hunt, "vmlinux");
+			try_recorded_path(&hunt, "/boot/vmlinux");
+		}
+		if (release) {
+			try_recorded_path(&hunt, "/boot/vmlinux-%s", release);
+			try_recorded_path(&hunt, "/usr/lib/debug/boot/vmlinux-%s", release);
+			try_recorded_path(&hunt, "/lib/modules/%s/build/vmlinux", release);
+			try_recorded_path(&hunt, "/usr/lib/debug/lib/modules/%s/vmlinux", release);
+			try_recorded_path(&hunt, "/usr/lib/debug/boot/vmlinux-%s.debug", release);
+		}
+	}
+	found->binary = hunt.file;
+}

@@ -1,0 +1,49 @@
+/*
+ * Finding the files that hold an object's symbols. A file is taken only if its build id is the one
+ * that was recorded. Any thread may call these functions.
+ */
+#pragma once
+
+#include "binary/elf_file.h"
+#include "binary/object.h"
+
+/* Paths are NULL where they are not given. */
+struct search {
+	const char *root;  /* --symfs */
+	bool root_is_flat; /* it holds files by their base names */
+	const char *cache; /* ~/.debug */
+	const char *kallsyms, *vmlinux;
+	bool ignore_vmlinux;
+	bool demangle, demangle_kernel;
+	bool trust_any_owner; /* of a JIT map */
+
+	/* The kernel that the recording was made on. */
+	struct build_id kernel_id;
+	const char *kernel_release, *hostname;
+};
+
+struct found_files {
+	struct elf_file *binary; /* what was mapped */
+	struct elf_file *debug;	 /* its separate debug file */
+	bool saw_other_build;	 /* where the binary should have been */
+};
+
+/* Where a path of the recorded machine is on this one, which --symfs changes. To be freed. */
+char *search_path(const struct search *search, const char *path);
+
+/* Fills `found` for a file, a module or the vDSO. */
+void search_files(const struct search *search, const struct object *object,
+		  struct found_files *found);
+
+/* The same for the kernel, whose vmlinux becomes found->binary. */
+void search_vmlinux(const struct search *search, const struct object *kernel,
+		    struct found_files *found);
+
+/* The path of the recorded kernel's kallsyms in the cache, to be freed, or NULL. */
+char *search_cached_kallsyms(const struct search *search);
+
+/* Whether this machine runs the recorded kernel, so that its kallsyms and vDSO may be used. */
+bool search_kernel_is_running(const struct search *search);
+
+/* Unknown if the kernel does not tell. */
+struct build_id running_kernel_id(void);

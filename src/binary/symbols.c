@@ -1,0 +1,146 @@
+#include "binary/symbols.h"
+
+#include <libiberty/demangle.h>
+
+#include "base/sort.h"
+#include "base/text.h"
+
+enum {
+	PAGE = 4096,
+	MOST_ALIASES = 64
+};
+
+void symbols_settle(struct symbols *symbols)
+{
+	vector_sort_by(&symbols->all, start);
+
+	struct symbol *all = symbols->all.items;
+	for (size_t i = 0; i < symbols->all.count; i++) {
+		bool is_last = i + 1 == symbols->all.count || all[i + 1].module != all[i].module;
+		u32 enclosing = i - 1;
+
+		if (all[i].end == all[i].start)
+			all[i].end = is_last ? saturating_add(round_up(all[i].start, PAGE), PAGE)
+					     : all[i + 1].start;
+		while (enclosing != NO_ID && all[enclosing].end <= all[i].start)
+			enclosing = all[enclosing].enclosing;
+		all[i].enclosing = enclosing;
+	}
+}
+
+/* NULL if the name is not mangled. Older Rust names are also valid C++ names, so Rust goes first.
+ */
+static char *demangle(const char *name)
+{
+	if (!string_starts(name, "_Z") && !string_starts(name, "_R"))
+		return NULL;
+
+	char *plain = rust_demangle(name, DMGL_NO_OPTS);
+	return plain ? plain : cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI);
+}
+
+/* The raw name itself, or a string on the heap. */
+static const char *make_name(const struct symbol *symbol)
+{
+	AUTO_FREE char *plain = symbol->is_mangled ? demangle(symbol->raw_name) : NULL;
+
+	if (!plain && !symbol->is_plt && string_is_printable(symbol->raw_name))
+		return symbol->raw_name;
+	return string_make_printable(string_format("%s%s", plain ? plain : symbol->raw_name,
+						   symbol->is_plt ? "@plt" : ""));
+}
+
+const char *symbol_name(const struct symbol *symbol)
+{
+	_Atomic(const char *) *cache = (_Atomic(const char *) *)&symbol->name;
+	const char *known = atomic_load_explicit(cache, memory_order_acquire);
+
+	if (known)
+		return known;
+
+	const char *name = make_name(symbol);
+	if (atomic_compare_exchange_strong(cache, &known, name))
+		return name;
+	if (name != symbol->raw_name) /* another thread was quicker */
+		free((char *)name);
+	return known;
+}
+
+static int alias_standing(const struct symbol *symbol)
+{
+	return (symbol->end > symbol->start) << 3 | !symbol->is_untyped << 2 |
+	       !symbol->is_weak << 1 | symbol->is_global;
+}
+
+/* Whether a later symbol at the same address is the better name for it. */
+static bool beats(const struct symbol *later, const struct symbol *earlier)
+{
+	if (alias_standing(later) != alias_standing(earlier))
+		return alias_standing(later) > alias_standing(earlier);
+
+	const char *name = symbol_name(later), *rival = symbol_name(earlier);
+	if (strspn(name, "_") != strspn(rival, "_"))
+		return strspn(name, "_") < strspn(rival, "_");
+	if (strlen(name) != strlen(rival))
+		return strlen(name) > strlen(rival);
+	return string_starts(rival, "SyS") || string_starts(rival, "compat_SyS");
+}
+
+/* The best of the symbols that start where `last` does. Linkers fold thousands into one at times.
+ */
+static const struct symbol *best_alias(const struct symbols *symbols, const struct symbol *last)
+{
+	if (symbols->latest_wins || last == symbols->all.items || last[-1].start != last->start)
+		return last;
+
+	size_t first = vector_partition_point(&symbols->all, symbol, symbol->start < last->start);
+	const struct symbol *best = &symbols->all.items[first];
+	for (const struct symbol *alias = MAX(best + 1, last - MIN(MOST_ALIASES, last - best));
+	     alias <= last; alias++) {
+		if (beats(alias, best))
+			best = alias;
+	}
+	return best;
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols, u64 address)
+{
+	const struct symbol *all = symbols->all.items;
+	u32 at = vector_partition_point(&symbols->all, symbol, symbol->start <= address) - 1;
+
+	while (at != NO_ID) {
+		u64 start = all[at].start;
+		size_t last = at;
+
+		while (last + 1 < symbols->all.count && all[last + 1].start == start)
+			last++;
+
+		const struct symbol *best = best_alias(symbols, &all[last]);
+		if (address < best->end)
+			return best;
+		while (at != NO_ID && (all[at].start == start || all[at].end <= address))
+			at = all[at].enclosing;
+	}
+	return NULL;
+}
+
+const struct symbol *symbols_find_named(const struct symbols *symbols, const char *raw_name)
+{
+	vector_each (symbol, &symbols->all) {
+		if (string_equals(symbol->raw_name, raw_name))
+			return symbol;
+	}
+	return NULL;
+}
+
+void symbols_deinit(struct symbols *symbols)
+{
+	vector_each (symbol, &symbols->all) {
+		const char *name = atomic_load_explicit(&symbol->name, memory_order_relaxed);
+
+		if (name && name != symbol->raw_name)
+			free((char *)name);
+	}
+	vector_deinit(&symbols->all);
+	arena_deinit(&symbols->arena);
+}

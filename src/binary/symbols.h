@@ -1,0 +1,52 @@
+/*
+ * A table of symbols by address. One thread fills it; after that any thread may search it. Names
+ * are demangled, and aliases weighed against each other, only for the addresses that are asked for.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+struct symbol {
+	u64 start, end;		    /* half open; give end == start if the size is unknown */
+	const char *raw_name;	    /* must outlive the table */
+	_Atomic(const char *) name; /* see symbol_name() */
+	u32 enclosing;		    /* the nearest earlier symbol that reaches past `start` */
+	u16 module; /* in kallsyms, differs between neighbouring modules; 0 in the kernel */
+	bool is_untyped : 1, is_weak : 1, is_global : 1, is_mangled : 1, is_plt : 1;
+};
+
+/* All zeroes is an empty table. */
+struct symbols {
+	VECTOR(struct symbol) all;
+	bool latest_wins;   /* among aliases, as in a JIT's map, where addresses are used again */
+	struct arena arena; /* for raw names that have no other home */
+};
+
+static inline struct symbol *symbols_add(struct symbols *symbols, const char *raw_name, u64 start,
+					 u64 size)
+{
+	struct symbol *symbol = vector_extend(&symbols->all, 1);
+
+	symbol->raw_name = raw_name;
+	symbol->start = start;
+	symbol->end = saturating_add(start, size);
+	return symbol;
+}
+
+/* Makes what was added so far ready to search. Symbols of unknown size end where the next starts.
+ */
+void symbols_settle(struct symbols *symbols);
+
+/* The innermost symbol around the address, or NULL. */
+const struct symbol *symbols_find(const struct symbols *symbols, u64 address);
+
+/* A slow search by raw name. */
+const struct symbol *symbols_find_named(const struct symbols *symbols, const char *raw_name);
+
+/* The printable, demangled name, which lasts as long as the table. */
+const char *symbol_name(const struct symbol *symbol);
+
+void symbols_deinit(struct symbols *symbols);

@@ -1,0 +1,37 @@
+/*
+ * What is mapped where. An address space is an immutable tree, named by the id of its root: mapping
+ * something gives a new space that shares most nodes with the old one. So every past state stays
+ * readable, and a fork copies one integer. Any number of threads may find while none maps.
+ */
+#pragma once
+
+#include "base/vector.h"
+
+enum {
+	EMPTY_SPACE = 0
+};
+
+struct mapping {
+	u64 start, end;
+	u64 bias;   /* an address plus this is an offset in the object */
+	u32 object; /* NO_ID for a hole */
+};
+
+struct space_node {
+	struct mapping mapping;
+	u32 left, right;
+};
+
+/* The nodes of all spaces. All zeroes is ready for use. */
+struct address_spaces {
+	VECTOR(struct space_node) nodes;
+};
+
+/* The space that results when `mapping` covers whatever `space` has in its range. */
+u32 address_space_map(struct address_spaces *spaces, u32 space, const struct mapping *mapping);
+
+/* NULL if nothing is mapped there. Good until the next address_space_map(). */
+const struct mapping *address_space_find(const struct address_spaces *spaces, u32 space,
+					 u64 address);
+
+void address_spaces_deinit(struct address_spaces *spaces);

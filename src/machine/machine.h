@@ -1,0 +1,55 @@
+/*
+ * The recorded machine through all of its history, built from side-band records in time order. A
+ * sample finds the moment that goes with its time and reads the state of that moment, so samples
+ * need no order. Any number of threads may read while none applies a record.
+ */
+#pragma once
+
+#include "machine/objects.h"
+#include "machine/threads.h"
+
+/* A record's place in time order. Records with equal times keep the order of the file. */
+struct stamp {
+	u64 time;
+	u64 position;
+};
+
+static inline bool stamp_before(struct stamp a, struct stamp b)
+{
+	return a.time < b.time || (a.time == b.time && a.position < b.position);
+}
+
+struct cgroup {
+	u64 key;
+	const char *path;
+};
+
+struct machine {
+	bool forgets_exited;	     /* threads lose their names and mappings when they exit */
+	VECTOR(struct stamp) stamps; /* moment N begins at stamps[N - 1] */
+	struct threads threads;
+	struct objects objects;
+	struct address_spaces spaces;
+	struct history kernel_space;
+	DICT(struct cgroup) cgroups;
+};
+
+void machine_init(struct machine *machine, bool forgets_exited);
+void machine_deinit(struct machine *machine);
+
+/* Whether records of this type change the machine. */
+bool machine_wants(u32 record_type);
+
+/* Stamps must not decrease. */
+void machine_apply(struct machine *machine, const struct side_band *record, struct stamp stamp);
+
+/* The stamps between which one moment lasts. */
+struct moment_span {
+	u32 moment;
+	struct stamp from, until;
+};
+
+struct moment_span machine_moment(const struct machine *machine, struct stamp stamp);
+
+/* Printable, or NULL if no record has told of the cgroup. */
+const char *machine_cgroup_path(const struct machine *machine, u64 id);

@@ -1,0 +1,195 @@
+#include "machine/objects.h"
+
+#include <sys/mman.h>
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+enum {
+	MAPPED_HUGE = 0x40000
+}; /* MAP_HUGETLB, as on x86 and Arm */
+
+void objects_init(struct objects *objects)
+{
+	*objects = (struct objects){ .kernel = NO_ID, .kernel_path = KERNEL_NAME };
+}
+
+void objects_deinit(struct objects *objects)
+{
+	vector_deinit(&objects->all);
+	vector_deinit(&objects->builds);
+	interner_deinit(&objects->identities);
+	interner_deinit(&objects->names);
+	interner_deinit(&objects->build_paths);
+	arena_deinit(&objects->arena);
+}
+
+static struct build_id listed_build(const struct objects *objects, const char *path)
+{
+	u32 id = interner_find(&objects->build_paths, path, strlen(path));
+
+	return id == NO_ID ? (struct build_id){ 0 } : objects->builds.items[id];
+}
+
+static bool is_module_path(const char *path)
+{
+	if (path[0] == '[')
+		return !string_starts(path, "[kernel.") && !string_starts(path, "[vdso");
+	return strstr(path_base(path), ".ko");
+}
+
+void objects_take_builds(struct objects *objects, const struct header *header)
+{
+	if (objects->builds_taken == header->builds.count)
+		return;
+	while (objects->builds_taken < header->builds.count) {
+		const struct recorded_build *build = &header->builds.items[objects->builds_taken++];
+
+		if (interner_add(&objects->build_paths, build->path, strlen(build->path)) ==
+		    objects->builds.count)
+			vector_push(&objects->builds, build->id);
+		if (build->in_kernel && !is_module_path(build->path) &&
+		    (build->path[0] == '/' || strstr(build->path, "vmlinux")))
+			objects->kernel_path = build->path;
+	}
+	/* In a pipe, a build id may come after the mapping. */
+	vector_each (object, &objects->all) {
+		if (!(*object)->build_id.size)
+			(*object)->build_id = listed_build(objects, (*object)->path);
+	}
+}
+
+static const char *printable(struct objects *objects, const char *name)
+{
+	AUTO_FREE char *copy = string_make_printable(string_copy(name));
+
+	return interner_string(&objects->names, copy);
+}
+
+/* Takes the strings of `object` on loan. */
+static u32 add_object(struct objects *objects, struct object object)
+{
+	AUTO_TEXT struct text identity = { 0 };
+	u64 base = object_is_in_kernel(&object) ? object.base : 0;
+
+	text_char(&identity, (char)object.kind);
+	text_bytes(&identity, &base, sizeof(base));
+	text_bytes(&identity, object.build_id.bytes, sizeof(object.build_id.bytes));
+	text_add(&identity, object.path);
+
+	u32 id = interner_add(&objects->identities, identity.items, identity.count);
+	if (id < objects->all.count)
+		return id;
+	if (!object.build_id.size)
+		object.build_id = listed_build(objects, object.path);
+	object.path = arena_string(&objects->arena, object.path);
+	object.name = printable(objects, object.name ? object.name : path_base(object.path));
+	object.long_name = printable(objects, object.path);
+	object.anchor = object.anchor ? arena_string(&objects->arena, object.anchor) : NULL;
+	vector_push(&objects->all, arena_copy(&objects->arena, &object, sizeof(object)));
+	return id;
+}
+
+static struct mapping mapping_of(const struct mmap_record *mmap, u32 object, u64 bias)
+{
+	return (struct mapping){ mmap->start, saturating_add(mmap->start, mmap->size), bias,
+				 object };
+}
+
+static bool is_anonymous(const struct mmap_record *mmap)
+{
+	const char *path = mmap->path;
+
+	return string_equals(path, "//anon") || string_starts(path, "/dev/zero") ||
+	       string_starts(path, "/anon_hugepage") || string_starts(path, "[stack") ||
+	       string_starts(path, "/SYSV") || string_equals(path, "[heap]") ||
+	       mmap->flags & MAPPED_HUGE;
+}
+
+struct mapping objects_map_user(struct objects *objects, const struct side_band *record)
+{
+	const struct mmap_record *mmap = &record->mmap;
+	struct object object = { OBJECT_FILE, mmap->path, .build_id = mmap->build_id,
+				 .base = mmap->start, .size = mmap->size };
+
+	if (is_anonymous(mmap) && mmap->protection & PROT_EXEC) {
+		AUTO_FREE char *path = string_format("/tmp/perf-%d.map", record->pid);
+		AUTO_FREE char *name = string_format("[JIT] tid %d", record->pid);
+
+		return mapping_of(mmap,
+				  add_object(objects, (struct object){ OBJECT_JIT, path, name,
+								       .size = mmap->size }),
+				  0);
+	}
+	if (is_anonymous(mmap)) {
+		object.kind = OBJECT_ANONYMOUS;
+		return mapping_of(mmap, add_object(objects, object), 0);
+	}
+	if (string_equals(mmap->path, "[vdso]")) {
+		object.kind = OBJECT_VDSO;
+		return mapping_of(mmap, add_object(objects, object), -mmap->start);
+	}
+	return mapping_of(mmap, add_object(objects, object), mmap->offset - mmap->start);
+}
+
+/* The path is "[kernel.kallsyms]SYMBOL", and the offset is that symbol's run-time address. */
+static struct mapping map_kernel_itself(struct objects *objects, const struct mmap_record *mmap)
+{
+	const char *anchor = strchr(mmap->path, ']');
+	struct object kernel = {
+		.kind = OBJECT_KERNEL,
+		.path = objects->kernel_path,
+		.name = strstr(objects->kernel_path, "vmlinux") ? "[kernel.vmlinux]" : KERNEL_NAME,
+		.build_id = mmap->build_id,
+		.base = mmap->offset,
+		.size = mmap->size,
+		.anchor = anchor && anchor[1] && mmap->offset ? anchor + 1 : NULL,
+	};
+
+	if (objects->kernel == NO_ID)
+		objects->kernel = add_object(objects, kernel);
+
+	struct mapping mapping = mapping_of(mmap, objects->kernel, 0);
+	if (!mapping.end) /* the recorder was not allowed to see the addresses */
+		mapping.end = UINT64_MAX;
+	return mapping;
+}
+
+/* "/lib/modules/.../my-mod.ko.xz" is called "[my_mod]". */
+static char *module_name(const char *path)
+{
+	const char *base = path_base(path), *extension = strstr(base, ".ko");
+	char *name = extension && base[0] != '['
+			     ? string_format("[%.*s]", (int)(extension - base), base)
+			     : string_copy(base);
+
+	for (char *dash; (dash = strchr(name, '-'));)
+		*dash = '_';
+	return name;
+}
+
+struct mapping objects_map_kernel(struct objects *objects, const struct mmap_record *mmap)
+{
+	if (string_starts(mmap->path, "[kernel.kallsyms"))
+		return map_kernel_itself(objects, mmap);
+	if (string_equals(mmap->path,
+			  "__entry_SYSCALL_64_trampoline")) /* a second view of kernel code */
+		return mapping_of(mmap, objects->kernel, mmap->offset - mmap->start);
+	if (mmap->path[0] != '/' && mmap->path[0] != '[')
+		return (struct mapping){ 0 };
+
+	AUTO_FREE char *name = module_name(mmap->path);
+	struct object module = {
+		OBJECT_MODULE,	     mmap->path,	name, .build_id = mmap->build_id,
+		.base = mmap->start, .size = mmap->size
+	};
+	return mapping_of(mmap, add_object(objects, module), -mmap->start);
+}
+
+struct mapping objects_map_kernel_function(struct objects *objects, const char *name, u64 start,
+					   u64 size)
+{
+	struct object function = { OBJECT_KERNEL_FUNCTION, name, .base = start, .size = size };
+
+	return (struct mapping){ start, saturating_add(start, size), -start,
+				 add_object(objects, function) };
+}

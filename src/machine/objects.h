@@ -1,0 +1,36 @@
+/*
+ * The distinct objects that were ever mapped, and the rules by which an mmap record becomes one.
+ * An object is known by its index. Any number of threads may read while none adds.
+ */
+#pragma once
+
+#include "base/interner.h"
+#include "binary/object.h"
+#include "machine/address_space.h"
+#include "perfdata/header.h"
+#include "perfdata/side_band.h"
+
+struct objects {
+	VECTOR(struct object *) all; /* the objects never move */
+	u32 kernel;		     /* NO_ID until it is mapped */
+	struct interner identities, names;
+	struct arena arena;
+
+	/* The header's list of build ids, by path. */
+	struct interner build_paths;
+	VECTOR(struct build_id) builds;
+	size_t builds_taken;
+	const char *kernel_path;
+};
+
+void objects_init(struct objects *objects);
+void objects_deinit(struct objects *objects);
+
+/* Takes in the build ids that the header has gained since the last call. */
+void objects_take_builds(struct objects *objects, const struct header *header);
+
+/* These add the object if it is new. A record that maps nothing gives an empty mapping. */
+struct mapping objects_map_user(struct objects *objects, const struct side_band *record);
+struct mapping objects_map_kernel(struct objects *objects, const struct mmap_record *mmap);
+struct mapping objects_map_kernel_function(struct objects *objects, const char *name, u64 start,
+					   u64 size);

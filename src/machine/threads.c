@@ -1,0 +1,163 @@
+#include "machine/threads.h"
+
+#include "base/text.h"
+#include "machine/address_space.h"
+
+static const struct change *owner_at(const struct threads *threads, s32 tid, u32 moment)
+{
+	const struct thread_id *id = dict_find(&threads->ids, tid);
+
+	return id ? history_at(&id->owners, moment) : NULL;
+}
+
+static u32 add_thread(struct threads *threads, s32 tid, u32 moment)
+{
+	vector_push(&threads->all, { .pid = -1, .process = NO_ID });
+	history_set(&dict_add(&threads->ids, tid)->owners, moment, threads->all.count - 1);
+	return threads->all.count - 1;
+}
+
+static u32 add_process(struct threads *threads)
+{
+	vector_extend(&threads->processes, 1);
+	return threads->processes.count - 1;
+}
+
+static u32 known_thread(struct threads *threads, s32 pid, s32 tid, u32 moment);
+
+static void join_process(struct threads *threads, u32 thread, s32 pid, s32 tid, u32 moment)
+{
+	u32 leader = pid == tid || pid == -1 ? NO_ID : known_thread(threads, pid, pid, moment);
+	u32 process = leader == NO_ID ? add_process(threads) : threads->all.items[leader].process;
+
+	threads->all.items[thread].pid = pid;
+	threads->all.items[thread].process = process;
+}
+
+/* A thread that no fork has announced is taken to have been there from the start. */
+static u32 known_thread(struct threads *threads, s32 pid, s32 tid, u32 moment)
+{
+	const struct change *owner = owner_at(threads, tid, moment);
+	u32 thread = owner ? owner->value : add_thread(threads, tid, 0);
+
+	if (threads->all.items[thread].process == NO_ID)
+		join_process(threads, thread, pid, tid, moment);
+	return thread;
+}
+
+static void set_name(struct threads *threads, u32 thread, const char *name, u32 moment)
+{
+	AUTO_FREE char *printable = string_make_printable(string_copy(name));
+
+	history_set(&threads->all.items[thread].names, moment,
+		    interner_add(&threads->names, printable, strlen(printable)));
+}
+
+void threads_init(struct threads *threads)
+{
+	*threads = (struct threads){ 0 };
+	set_name(threads, known_thread(threads, 0, 0, 0), "swapper", 0);
+}
+
+void threads_deinit(struct threads *threads)
+{
+	vector_each (id, &threads->ids)
+		vector_deinit(&id->owners);
+	vector_each (thread, &threads->all)
+		vector_deinit(&thread->names);
+	vector_each (process, &threads->processes)
+		vector_deinit(process);
+	dict_deinit(&threads->ids);
+	vector_deinit(&threads->all);
+	vector_deinit(&threads->processes);
+	interner_deinit(&threads->names);
+}
+
+static u32 space_at(const struct threads *threads, const struct thread *thread, u32 moment)
+{
+	if (!thread || thread->process == NO_ID)
+		return EMPTY_SPACE;
+	return history_value(&threads->processes.items[thread->process], moment, EMPTY_SPACE);
+}
+
+struct thread_state threads_find(const struct threads *threads, s32 pid, s32 tid, u32 moment)
+{
+	const struct change *owner = owner_at(threads, tid, moment);
+	struct thread_state state = { 0 };
+
+	if (owner) {
+		state.thread = &threads->all.items[owner->value];
+
+		const struct change *name = history_at(&state.thread->names, moment);
+		state.name = name ? interner_value(&threads->names, name->value) : NULL;
+		state.since = name ? name->moment : owner->moment;
+	}
+	/* An unknown thread runs in the address space of its process. */
+	if (!owner || state.thread->process == NO_ID)
+		owner = owner_at(threads, pid, moment);
+	state.space =
+		owner ? space_at(threads, &threads->all.items[owner->value], moment) : EMPTY_SPACE;
+	return state;
+}
+
+const char *thread_first_name(const struct threads *threads, const struct thread *thread)
+{
+	return thread && thread->names.count
+		       ? interner_value(&threads->names, thread->names.items[0].value)
+		       : NULL;
+}
+
+const char *thread_last_name(const struct threads *threads, const struct thread *thread)
+{
+	return thread && thread->names.count
+		       ? interner_value(&threads->names, vector_last(&thread->names)->value)
+		       : NULL;
+}
+
+void threads_on_comm(struct threads *threads, const struct side_band *record, u32 moment)
+{
+	set_name(threads, known_thread(threads, record->pid, record->tid, moment), record->comm,
+		 moment);
+}
+
+void threads_on_fork(struct threads *threads, const struct side_band *record, u32 moment)
+{
+	u32 parent_index = known_thread(threads, record->parent.pid, record->parent.tid, moment);
+	struct thread parent = threads->all.items[parent_index];
+
+	/* The id has passed to another process, so the records of the real parent were lost. */
+	if (parent.pid != record->parent.pid)
+		parent = (struct thread){ .process = NO_ID };
+
+	u32 index = add_thread(threads, record->tid, moment);
+	join_process(threads, index, record->pid, record->tid, moment);
+
+	struct thread *child = &threads->all.items[index];
+	child->cgroup_namespace = parent.cgroup_namespace;
+	if (parent.names.count)
+		history_set(&child->names, moment, vector_last(&parent.names)->value);
+	if (record->pid == record->tid && record->pid != record->parent.pid &&
+	    !(record->misc & MISC_FORK_EXEC))
+		history_set(&threads->processes.items[child->process], moment,
+			    space_at(threads, &parent, moment));
+}
+
+void threads_on_namespaces(struct threads *threads, const struct side_band *record, u32 moment)
+{
+	u32 thread = known_thread(threads, record->pid, record->tid, moment);
+
+	threads->all.items[thread].cgroup_namespace = record->namespaces.links[NAMESPACE_CGROUP];
+}
+
+void threads_forget(struct threads *threads, s32 tid, u32 moment)
+{
+	if (owner_at(threads, tid, moment))
+		add_thread(threads, tid, moment);
+}
+
+struct history *threads_space_history(struct threads *threads, s32 pid, s32 tid, u32 moment)
+{
+	u32 thread = known_thread(threads, pid, tid, moment);
+
+	return &threads->processes.items[threads->all.items[thread].process];
+}

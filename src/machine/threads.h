@@ -1,0 +1,57 @@
+/*
+ * Threads and processes over time: who had which id, under what name, with which address space.
+ * Any number of threads may read while none writes.
+ */
+#pragma once
+
+#include "base/dict.h"
+#include "base/interner.h"
+#include "machine/history.h"
+#include "perfdata/side_band.h"
+
+struct thread {
+	s32 pid;
+	u32 process;	      /* NO_ID until a record tells of the thread */
+	struct history names; /* ids in threads->names */
+	struct namespace_link cgroup_namespace;
+};
+
+struct thread_id {
+	s32 key;
+	struct history owners; /* indexes into threads->all, since ids are used again */
+};
+
+struct threads {
+	DICT(struct thread_id) ids;
+	VECTOR(struct thread) all;
+	VECTOR(struct history) processes; /* each the history of an address space */
+	struct interner names;
+};
+
+/* A thread as it was at one moment. */
+struct thread_state {
+	const struct thread *thread; /* NULL if no record has told of it */
+	const char *name;	     /* printable; NULL if it had none yet */
+	u32 space;
+	u32 since; /* the earliest moment that gives the same thread and name */
+};
+
+void threads_init(struct threads *threads);
+void threads_deinit(struct threads *threads);
+
+struct thread_state threads_find(const struct threads *threads, s32 pid, s32 tid, u32 moment);
+
+/* NULL if the thread never got a name. */
+const char *thread_first_name(const struct threads *threads, const struct thread *thread);
+const char *thread_last_name(const struct threads *threads, const struct thread *thread);
+
+/* These take in a record of the type that they are named after. */
+void threads_on_comm(struct threads *threads, const struct side_band *record, u32 moment);
+void threads_on_fork(struct threads *threads, const struct side_band *record, u32 moment);
+void threads_on_namespaces(struct threads *threads, const struct side_band *record, u32 moment);
+
+/* From this moment on, the id stands for a thread of which nothing is known. */
+void threads_forget(struct threads *threads, s32 tid, u32 moment);
+
+/* The history of the address space that the thread runs in, for adding to. */
+struct history *threads_space_history(struct threads *threads, s32 pid, s32 tid, u32 moment);
