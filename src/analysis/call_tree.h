@@ -1,0 +1,56 @@
+/*
+ * The call graph of one row of a table. It is built on demand, and only as far as its branches pass
+ * the threshold. Any number of threads may build trees from one table.
+ */
+#pragma once
+
+#include "analysis/table/table.h"
+
+/* A run of frames through which the same samples pass. */
+struct branch {
+	const u32 *frames; /* ids in the table's paths */
+	u32 length;
+	u32 parent;
+	u32 first_child, child_count; /* the children lie side by side, largest first */
+	u64 period, samples;	      /* of all that pass through */
+	u64 own_period, own_samples;  /* of those that end here */
+};
+
+enum {
+	ROOT_BRANCH = 0
+}; /* it has no frames */
+
+/* All zeroes is ready for call_tree_build(), which may be called again to reuse the memory. */
+struct call_tree {
+	const struct table *table;
+	u32 row;
+	VECTOR(struct branch) branches;
+
+	VECTOR(struct walker) walkers, spare_walkers;
+	VECTOR(struct fork_slot) slots; /* by node */
+	id_vector nodes_met;
+};
+
+void call_tree_build(struct call_tree *tree, const struct table *table, u32 row);
+void call_tree_deinit(struct call_tree *tree);
+
+/* Whether the row's tree may have any branch, which is quicker to tell than building it. */
+bool call_tree_is_possible(const struct table *table, u32 row);
+
+/* Whether all of the row's period passes through one branch, which then needs no percentage. */
+bool call_tree_has_trunk(const struct call_tree *tree);
+
+/* The period that the shares of a branch's children are of. */
+u64 call_tree_base(const struct call_tree *tree, u32 branch);
+
+struct call_tree_rest {
+	u64 period, samples;
+};
+
+/* In a fractal graph, the part of the base that the first `shown` children leave unexplained. */
+struct call_tree_rest call_tree_rest(const struct call_tree *tree, u32 branch, size_t shown);
+
+/* Replaces `ends` with the branches where enough samples end, for flat and folded graphs. */
+void call_tree_list_ends(const struct call_tree *tree, id_vector *ends);
+
+void call_tree_format_frame(const struct call_tree *tree, u32 frame, struct text *text);

@@ -1,0 +1,74 @@
+/*
+ * Sort keys. Samples share a row if they agree on every key. Adding a key takes one row in one of
+ * the tables below and a function that formats it.
+ */
+#pragma once
+
+#include "perfdata/tracing.h"
+#include "profile/profile.h"
+
+/* How the user wants values shown. */
+struct key_style {
+	bool verbose, full_source_path, nanoseconds, raw_trace;
+};
+
+/* What a key is asked about. A key of the code gets only `site`; any other gets all but `site`. */
+struct subject {
+	const struct profile *profile;
+	const struct key_style *style;
+	const struct site *site;
+	const struct context *context;
+	const struct site *parent; /* the frame that matched --parent, or NULL */
+	const struct trace_field *trace_field;
+	u64 samples; /* of the row, for a key that is formatted by row */
+};
+
+struct key_value {
+	u64 number;
+	u64 scope; /* 0 for a known value. Unknown values sort last, by number and then scope. */
+};
+
+enum key_order {
+	BY_TEXT,
+	BY_TEXT_AFTER_MODE,
+	ASCENDING,
+	DESCENDING
+};
+
+struct key {
+	const char *name, *heading;
+	void (*format)(const struct subject *subject, struct text *text);
+
+	/* Equal values must give equal text. Without this function, the text is the value. */
+	struct key_value (*identify)(const struct subject *subject);
+	enum key_order order;
+
+	enum detail detail; /* what must be known of addresses */
+	unsigned facets;    /* what the tally must keep */
+	bool of_code;	    /* it depends on the instruction, and so differs for each caller */
+	bool needs_memory_mode;
+
+	int least_width;
+	int (*width)(const struct subject *subject); /* if not that of the text */
+	bool is_right_aligned, is_unpadded;
+
+	/* For text that depends on more than the value. Returns false to leave it to `format`. */
+	bool (*format_row)(const struct subject *subject, struct text *text);
+};
+
+/* Each table ends with a NULL name. */
+extern const struct key task_keys[], code_keys[], memory_keys[], trace_keys[];
+
+/* The key behind every column that shows one field of a tracepoint. */
+extern const struct key trace_field_key;
+
+/* "[.] 0x0000000000001234". */
+void key_format_address(char mode, u64 address, struct text *text);
+
+/* Such as "4K", or "N/A" for 0. */
+void format_page_size(u64 size, struct text *text);
+
+static inline struct key_value key_number(u64 number)
+{
+	return (struct key_value){ .number = number };
+}

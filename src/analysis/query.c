@@ -1,0 +1,337 @@
+#include "analysis/query.h"
+
+#include "analysis/keys/lookup.h"
+#include "profile/stack.h"
+
+#define USUAL_KEYS "comm,dso,symbol"
+#define MEMORY_KEYS                                                                                \
+	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,"  \
+	"local_p_stage_cyc"
+#define USUAL_PARENT "^sys_|^do_page_fault"
+
+enum {
+	MOST_FIELDS = 4096
+};
+
+/* A list of -s or -F that begins with "+" adds to the usual one. */
+static bool replaces_usual(const char *list)
+{
+	return list && list[0] != '+';
+}
+
+static bool is_same_field(const struct field *a, const struct field *b)
+{
+	return a->key == b->key && a->metric == b->metric && a->bin == b->bin &&
+	       a->trace.format == b->trace.format;
+}
+
+static u32 find_or_add_field(struct query *query, const struct field *field)
+{
+	vector_each (existing, &query->fields) {
+		if (is_same_field(existing, field))
+			return existing - query->fields.items;
+	}
+	vector_push(&query->fields, *field);
+	return query->fields.count - 1;
+}
+
+static void add_once(id_vector *ids, u32 id)
+{
+	vector_each (existing, ids) {
+		if (*existing == id)
+			return;
+	}
+	vector_push(ids, id);
+}
+
+/* In a hierarchy each key is a level, but for those within braces: "{comm,dso},sym". */
+static struct error *parse_list(struct query *query, const char *list, bool as_output,
+				const struct header *header, field_vector *found)
+{
+	unsigned level = 0;
+	bool in_braces = false;
+
+	for (const char **word = arena_split(&query->arena, list, ", "); *word; word++) {
+		const char **bare = arena_split(&query->arena, *word, "{}");
+		size_t first = found->count;
+
+		in_braces = (in_braces || strchr(*word, '{')) && !strchr(*word, '}');
+		if (*bare)
+			TRY(fields_look_up(found, *bare, as_output, query->options.memory_mode,
+					   header));
+		for (size_t i = first; i < found->count; i++)
+			found->items[i].level = level;
+		level += !in_braces;
+	}
+	return found->count > MOST_FIELDS
+		       ? error_create("more than %d columns were asked for", MOST_FIELDS)
+		       : NULL;
+}
+
+static const char *usual_keys(const struct query_options *options, const struct events *events)
+{
+	if (options->memory_mode)
+		return MEMORY_KEYS;
+	vector_each (event, &events->all) {
+		if (event->attr.type != TYPE_TRACEPOINT)
+			return USUAL_KEYS;
+	}
+	return options->style.raw_trace ? "trace_fields" : "trace";
+}
+
+static const char *sort_text(struct query *query, const struct header *header)
+{
+	const struct query_options *options = &query->options;
+	const char *usual = header->tracing || options->memory_mode
+				    ? usual_keys(options, &header->events)
+				    : USUAL_KEYS;
+	const char *sort = options->sort;
+
+	if (!sort)
+		return replaces_usual(options->fields) ? "" : usual;
+	/* perf adds its IPC column when "symbol" is spelled out, and scripts count on the columns.
+	 */
+	if (strstr(sort, "symbol"))
+		sort = arena_format(&query->arena, "%s,ipc_null", sort);
+	return replaces_usual(sort) ? sort : arena_format(&query->arena, "%s,%s", usual, sort + 1);
+}
+
+/* The metrics that are shown without being named. */
+static const char *implied_metrics(struct query *query)
+{
+	const struct query_options *options = &query->options;
+
+	if (replaces_usual(options->fields))
+		return "";
+	return arena_format(
+		&query->arena, "%s,overhead,%s,%s,%s", options->children ? "overhead_children" : "",
+		options->show_cpu_utilization ? "overhead_sys,overhead_us" : "",
+		options->show_samples ? "sample" : "", options->show_period ? "period" : "");
+}
+
+struct field_lists {
+	field_vector implied, output, sort;
+};
+
+static bool has_metric(const field_vector *fields, unsigned common_sum)
+{
+	vector_each (field, fields) {
+		if (field->metric && field->metric->style == METRIC_SHARE &&
+		    !field->metric->amount && field->metric->common_sum == common_sum)
+			return true;
+	}
+	return false;
+}
+
+/* Columns are the implied metrics, -F, then -s. Rows go by overhead, -s, then -F. */
+static void arrange(struct query *query, const struct field_lists *lists)
+{
+	vector_each (field, &lists->implied) {
+		u32 id = find_or_add_field(query, field);
+		const struct metric *metric = field->metric;
+
+		if (metric->style == METRIC_SHARE && !metric->amount &&
+		    !has_metric(&lists->sort, metric->common_sum))
+			vector_push(&query->order, id);
+	}
+	vector_each (field, &lists->output)
+		find_or_add_field(query, field);
+	vector_each (field, &lists->sort) {
+		u32 id = find_or_add_field(query, field);
+
+		query->fields.items[id].level = field->level;
+		add_once(&query->order, id);
+	}
+	for (u32 id = 0; id < query->fields.count; id++)
+		add_once(&query->order, id);
+}
+
+static const char *only_value_of(const struct key *key, const struct filter *filter)
+{
+	if (string_equals(key->name, "comm"))
+		return name_set_only(&filter->comms);
+	if (string_equals(key->name, "dso"))
+		return name_set_only(&filter->objects);
+	return string_equals(key->name, "symbol") ? name_set_only(&filter->symbols) : NULL;
+}
+
+static void drop_constant_keys(struct query *query)
+{
+	bool any_left = false;
+
+	vector_each (field, &query->fields) {
+		if (field->key) {
+			field->only_value = only_value_of(field->key, &query->options.filter);
+			any_left |= !field->only_value;
+		}
+	}
+	vector_each (field, &query->fields) {
+		if (!any_left)
+			field->only_value = NULL;
+	}
+}
+
+static void number_fields(struct query *query)
+{
+	unsigned written_level = UINT32_MAX;
+
+	query->sums = COMMON_SUMS;
+	vector_each (id, &query->order) {
+		struct field *field = &query->fields.items[*id];
+
+		if (field->metric) {
+			field->index =
+				field->metric->amount ? query->sums++ : field->metric->common_sum;
+			if (query->options.children && field->metric == &metrics[0])
+				field->heading = "Self";
+			continue;
+		}
+		/* The IPC column belongs beside the key before it. */
+		if (query->options.hierarchy && !field->only_value &&
+		    field->level != written_level && !string_equals(field->key->name, "ipc_null")) {
+			written_level = field->level;
+			query->levels++;
+		}
+		field->level = query->levels ? query->levels - 1 : 0;
+		field->index = query->keys.count;
+		query->uses_parent |= string_equals(field->key->name, "parent");
+		vector_push(&query->keys, *id);
+	}
+	query->levels = MAX(query->levels, 1);
+}
+
+static struct error *choose_fields(struct query *query, const struct header *header,
+				   struct field_lists *lists)
+{
+	struct query_options *options = &query->options;
+	const char *output =
+		options->fields ? options->fields + !replaces_usual(options->fields) : "";
+
+	query->sort_text = sort_text(query, header);
+	query->starts_with_symbol =
+		!options->fields && options->sort && string_starts(options->sort, "sym");
+	TRY(parse_list(query, query->sort_text, false, header, &lists->sort));
+	TRY(parse_list(query, output, true, header, &lists->output));
+	if (options->parent)
+		TRY(parse_list(query, "parent", false, header, &lists->sort));
+	if (options->parent)
+		vector_last(&lists->sort)->level = MOST_FIELDS;
+	if (has_metric(&lists->sort, SUM_CHILDREN) || has_metric(&lists->output, SUM_CHILDREN))
+		options->children = !options->memory_mode;
+	TRY(parse_list(query, implied_metrics(query), true, header, &lists->implied));
+	arrange(query, lists);
+	drop_constant_keys(query);
+	number_fields(query);
+	return query->fields.count ? NULL : error_create("no columns were asked for");
+}
+
+static struct error *compile_pattern(regex_t *compiled, const char *pattern, const char *option,
+				     bool *in_use)
+{
+	int failure = regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB);
+	char reason[128];
+
+	*in_use = !failure;
+	if (!failure)
+		return NULL;
+	regerror(failure, compiled, reason, sizeof(reason));
+	return error_create("%s: '%s' is not a regular expression: %s", option, pattern, reason);
+}
+
+static struct error *compile_patterns(struct query *query, bool has_stacks)
+{
+	const struct query_options *options = &query->options;
+	bool wants_parent = query->uses_parent || options->only_with_parent;
+
+	query->uses_parent = false;
+	if (wants_parent && !has_stacks)
+		return error_create("a parent is found through call stacks, and the recording has "
+				    "none; record with -g");
+	if (wants_parent)
+		TRY(compile_pattern(&query->parent,
+				    options->parent ? options->parent : USUAL_PARENT, "--parent",
+				    &query->uses_parent));
+	if (options->ignored_callees)
+		TRY(compile_pattern(&query->ignored_callees, options->ignored_callees,
+				    "--ignore-callees", &query->uses_ignored_callees));
+	return NULL;
+}
+
+struct error *query_compile(struct query *query, const struct query_options *options,
+			    const struct header *header)
+{
+	u64 sample_types = events_sample_types(&header->events);
+	bool has_stacks = sample_types & SAMPLE_CALLCHAIN;
+	struct graph_options *graph = &query->options.graph;
+	struct field_lists lists = { 0 };
+
+	*query = (struct query){ .options = *options };
+	if (options->memory_mode && !(sample_types & SAMPLE_DATA_SRC))
+		return error_create("--mem-mode needs the data sources of samples, and the "
+				    "recording has none; record with -d");
+	if (options->hierarchy && replaces_usual(options->fields) && !options->sort)
+		query->options.sort = options->fields;
+	query->options.children &= has_stacks && !options->memory_mode;
+	if (!has_stacks)
+		graph->style = GRAPH_NONE;
+
+	struct error *error = choose_fields(query, header, &lists);
+	vector_deinit(&lists.implied);
+	vector_deinit(&lists.output);
+	vector_deinit(&lists.sort);
+	if (graph->order == ORDER_USUAL)
+		graph->order = query->options.children ? ORDER_CALLER : ORDER_CALLEE;
+	if (error)
+		query->uses_parent = false;
+	return error ? error : compile_patterns(query, has_stacks);
+}
+
+void query_deinit(struct query *query)
+{
+	if (query->uses_parent)
+		regfree(&query->parent);
+	if (query->uses_ignored_callees)
+		regfree(&query->ignored_callees);
+	vector_deinit(&query->fields);
+	vector_deinit(&query->order);
+	vector_deinit(&query->keys);
+	arena_deinit(&query->arena);
+}
+
+static bool matches_stacks(const struct query *query)
+{
+	return query->uses_parent || query->uses_ignored_callees;
+}
+
+struct ingest_options query_ingest_options(const struct query *query)
+{
+	const struct query_options *options = &query->options;
+	bool needs_stacks =
+		options->children || options->graph.style != GRAPH_NONE || matches_stacks(query);
+	struct ingest_options ingest = {
+		.facets = (options->memory_mode ? FACET_WEIGHT : 0) |
+			  (options->socket >= 0 ? FACET_CPU : 0),
+		.time_quantum = options->time_quantum,
+		.most_frames = needs_stacks ? MIN(options->most_frames, MOST_FRAMES) : 0,
+		.filter = &options->filter,
+	};
+
+	vector_each (field, &query->fields)
+		ingest.facets |= field->key ? field->key->facets : field->metric->facets;
+	return ingest;
+}
+
+enum detail query_detail(const struct query *query)
+{
+	const struct query_options *options = &query->options;
+	enum detail detail = filter_detail(&options->filter);
+
+	if (options->graph.style != GRAPH_NONE || matches_stacks(query) ||
+	    options->hide_unresolved || options->symbol_part)
+		return DETAIL_SYMBOL;
+	vector_each (field, &query->fields) {
+		if (field->key)
+			detail = MAX(detail, field->key->detail);
+	}
+	return detail;
+}

@@ -1,0 +1,88 @@
+#include "analysis/table/dimension.h"
+
+enum {
+	MODE_PREFIX_LENGTH = 4
+}; /* "[k] " */
+
+static const struct text *format(struct dimension *dimension, const struct subject *subject)
+{
+	dimension->scratch.count = 0;
+	dimension->field->key->format(subject, &dimension->scratch);
+	return &dimension->scratch;
+}
+
+u32 dimension_value_of(struct dimension *dimension, struct subject subject)
+{
+	const struct key *key = dimension->field->key;
+	const struct text *text = NULL;
+	struct key_value identity;
+
+	subject.trace_field = &dimension->field->trace;
+	if (key->identify) {
+		identity = key->identify(&subject);
+	} else {
+		text = format(dimension, &subject);
+		identity = key_number(interner_add(&dimension->texts, text->items, text->count));
+	}
+
+	struct dimension_value *value = dict_add(&dimension->values, identity);
+	if (!value->label.text) {
+		if (!text)
+			text = format(dimension, &subject);
+		value->label.text =
+			key->identify ? arena_copy(&dimension->arena, text->items, text->count)
+				      : interner_value(&dimension->texts, identity.number);
+		value->label.length = text->count;
+	}
+
+	int width = key->width ? key->width(&subject) : (int)value->label.length;
+	value->width = MAX(value->width, width);
+	return value - dimension->values.items;
+}
+
+static int compare_values(const void *left, const void *right, void *data)
+{
+	const struct dimension *dimension = data;
+	const struct dimension_value *a = &dimension->values.items[*(const u32 *)left];
+	const struct dimension_value *b = &dimension->values.items[*(const u32 *)right];
+	const struct key *key = dimension->field->key;
+
+	if (!a->key.scope != !b->key.scope)
+		return a->key.scope ? 1 : -1;
+	if (a->key.scope && a->key.number == b->key.number)
+		return COMPARE(a->key.scope, b->key.scope);
+	if (a->key.scope || key->order == ASCENDING)
+		return COMPARE(a->key.number, b->key.number);
+	if (key->order == DESCENDING)
+		return COMPARE(b->key.number, a->key.number);
+	/* Numbers are aligned to the right, and the longer is the larger. */
+	if (key->is_right_aligned && a->label.length != b->label.length)
+		return COMPARE(a->label.length, b->label.length);
+
+	size_t skipped = key->order == BY_TEXT_AFTER_MODE ? MODE_PREFIX_LENGTH : 0;
+	int order = strcmp(a->label.text + skipped, b->label.text + skipped);
+	return order ? order : strcmp(a->label.text, b->label.text);
+}
+
+void dimension_rank(struct dimension *dimension)
+{
+	id_vector sorted = { 0 };
+	u32 rank = 0;
+
+	for (u32 id = 0; id < dimension->values.count; id++)
+		vector_push(&sorted, id);
+	vector_sort(&sorted, compare_values, dimension);
+	for (size_t i = 0; i < sorted.count; i++) {
+		rank += i && compare_values(&sorted.items[i - 1], &sorted.items[i], dimension) != 0;
+		dimension->values.items[sorted.items[i]].label.rank = rank;
+	}
+	vector_deinit(&sorted);
+}
+
+void dimension_deinit(struct dimension *dimension)
+{
+	dict_deinit(&dimension->values);
+	interner_deinit(&dimension->texts);
+	arena_deinit(&dimension->arena);
+	text_deinit(&dimension->scratch);
+}

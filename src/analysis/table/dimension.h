@@ -1,0 +1,32 @@
+/* The distinct values that one key takes in one table. A value is known by a small id. */
+#pragma once
+
+#include "analysis/query.h"
+
+struct label {
+	const char *text;
+	u32 length;
+	u32 rank; /* in the key's order; equal for values that look the same */
+};
+
+struct dimension_value {
+	struct key_value key;
+	struct label label;
+	int width;
+};
+
+struct dimension {
+	const struct field *field;
+	DICT(struct dimension_value) values;
+	struct interner texts; /* of a key whose text is its value */
+	struct arena arena;    /* the texts of any other key */
+	struct text scratch;
+};
+
+/* The id of the subject's value. */
+u32 dimension_value_of(struct dimension *dimension, struct subject subject);
+
+/* Gives the labels their ranks, once all values are in. */
+void dimension_rank(struct dimension *dimension);
+
+void dimension_deinit(struct dimension *dimension);

@@ -1,0 +1,68 @@
+/*
+ * The samples of one section as the query sees them. Filters are applied, and samples that differ
+ * only in what the query does not show, such as the offsets within functions, become one path.
+ */
+#pragma once
+
+#include "analysis/series.h"
+#include "analysis/table/dimension.h"
+
+struct frame_key {
+	u32 values;    /* the tuple of the values of the keys of code */
+	u32 node;      /* frames with the same node are one in a call graph */
+	u32 is_hidden; /* it makes no row */
+};
+
+/* A location, reduced to what the query tells apart. */
+struct frame {
+	struct frame_key key;
+	u32 location; /* one of those that it stands for */
+};
+
+struct path {
+	u32 event;
+	u32 values;   /* the tuple of the values of all other keys */
+	u32 sampled;  /* the frame of the sampled instruction */
+	u32 frames[]; /* the call stack, in the order of the call graph */
+};
+
+/* A path's earliest sample. */
+struct path_origin {
+	u64 first;
+	u32 context, location;
+};
+
+struct totals {
+	u64 samples, period;
+	u64 period_with_stack;
+};
+
+struct paths {
+	struct dimension *dimensions; /* for each key of the query */
+	struct interner tuples;	      /* a value id for each key; 0 for keys of the other kind */
+	DICT(struct frame) frames;
+	id_vector node_locations; /* for each node, a location that shows it */
+
+	struct interner all; /* of struct path */
+	VECTOR(struct path_origin) origins;
+	VECTOR(u64) sums; /* query->sums for each path */
+
+	VECTOR(struct totals) totals; /* what percentages are of, for each event of the recording */
+};
+
+void paths_init(struct paths *paths, const struct profile *profile, const struct query *query,
+		const struct section *section);
+void paths_deinit(struct paths *paths);
+
+static inline const struct path *paths_at(const struct paths *paths, u32 path)
+{
+	return interner_value(&paths->all, path);
+}
+
+static inline u32 paths_depth(const struct paths *paths, u32 path)
+{
+	return (interner_size(&paths->all, path) - sizeof(struct path)) / sizeof(u32);
+}
+
+/* A total order of locations that does not depend on their ids. */
+bool location_precedes(const struct profile *profile, u32 a, u32 b);

@@ -1,0 +1,133 @@
+#include "analysis/table/table.h"
+
+double table_value(const struct table *table, u32 row, const struct field *field, size_t series)
+{
+	const u64 *sums = table_sums(table, row, series);
+
+	if (field->metric->style == METRIC_SHARE)
+		return percent_of(sums[field->index], table->totals.items[series].period);
+	if (field->metric->style == METRIC_AVERAGE)
+		return sums[SUM_SAMPLES] ? (double)sums[field->index] / (double)sums[SUM_SAMPLES]
+					 : 0;
+	return (double)sums[field->index];
+}
+
+const struct dimension_value *table_key_value(const struct table *table, u32 row,
+					      const struct field *field)
+{
+	const struct row *found = &table->rows.items[row];
+	const u32 *tuple =
+		interner_value(&table->paths.tuples,
+			       field->key->of_code ? found->code_values : found->context_values);
+
+	return &table->paths.dimensions[field->index].values.items[tuple[field->index]];
+}
+
+struct label table_label(const struct table *table, u32 row, const struct field *field,
+			 struct text *scratch)
+{
+	const struct path_origin *origin = &table->rows.items[row].origin;
+
+	if (field->key->format_row) {
+		struct subject subject = {
+			.profile = table->profile,
+			.style = &table->query->options.style,
+			.site = &table->profile->sites[origin->location],
+			.context = tally_context(&table->profile->tally, origin->context),
+			.samples = table_sums(table, row, 0)[SUM_SAMPLES],
+		};
+
+		scratch->count = 0;
+		if (field->key->format_row(&subject, scratch))
+			return (struct label){ text_string(scratch), scratch->count };
+	}
+	return table_key_value(table, row, field)->label;
+}
+
+static void add_totals(struct totals *sum, const struct paths *paths, const id_vector *events)
+{
+	vector_each (event, events) {
+		const struct totals *totals = &paths->totals.items[*event];
+
+		sum->samples += totals->samples;
+		sum->period += totals->period;
+		sum->period_with_stack += totals->period_with_stack;
+	}
+}
+
+static bool has_event_of(const struct table *table, const struct trace_field *trace)
+{
+	vector_each (event, &table->section->events) {
+		const struct attr *attr =
+			&session_events(table->profile->session)->all.items[*event].attr;
+
+		if (attr->type == TYPE_TRACEPOINT && attr->config == trace->event_config)
+			return true;
+	}
+	return false;
+}
+
+static bool has_any(const struct table *table, const struct field *field)
+{
+	for (size_t i = field->index; i < table->paths.sums.count; i += table->query->sums) {
+		if (table->paths.sums.items[i])
+			return true;
+	}
+	return false;
+}
+
+static bool applies(const struct table *table, const struct field *field)
+{
+	if (field->metric)
+		return !field->metric->breakdown || has_any(table, field);
+	return !field->only_value && (!field->trace.name || has_event_of(table, &field->trace));
+}
+
+static int key_width(const struct table *table, const struct field *field)
+{
+	int width = MAX(field->key->least_width, (int)field->trace.width);
+	AUTO_TEXT struct text scratch = { 0 };
+
+	for (u32 row = 0; row < table->rows.count; row++) {
+		if (table->rows.items[row].key.level != field->level)
+			continue;
+
+		int needed = field->key->format_row
+				     ? (int)table_label(table, row, field, &scratch).length
+				     : table_key_value(table, row, field)->width;
+		width = MAX(width, needed);
+	}
+	return width;
+}
+
+void table_init(struct table *table, const struct profile *profile, const struct query *query,
+		const struct section *section)
+{
+	*table = (struct table){ .profile = profile, .query = query, .section = section };
+	paths_init(&table->paths, profile, query, section);
+	add_totals(&table->grand_total, &table->paths, &section->events);
+	vector_each (series, &section->series)
+		add_totals(vector_extend(&table->totals, 1), &table->paths, &series->events);
+
+	table_add_up(table);
+	table_sort(table);
+	for (u32 field = 0; field < query->fields.count; field++) {
+		if (applies(table, &query->fields.items[field]))
+			vector_push(&table->columns, field);
+	}
+	for (size_t key = 0; key < query->keys.count; key++)
+		vector_push(&table->key_widths, key_width(table, query_key(query, key)));
+}
+
+void table_deinit(struct table *table)
+{
+	vector_each (row, &table->rows)
+		vector_deinit(&row->occurrences);
+	dict_deinit(&table->rows);
+	vector_deinit(&table->sums);
+	vector_deinit(&table->totals);
+	vector_deinit(&table->shown);
+	vector_deinit(&table->columns);
+	vector_deinit(&table->key_widths);
+	paths_deinit(&table->paths);
+}

@@ -1,0 +1,75 @@
+/*
+ * The answer to a query for one section: rows, their sums and their order. It is plain data for
+ * views to draw. Any number of threads may read a finished table.
+ */
+#pragma once
+
+#include "analysis/table/paths.h"
+
+/* The part of a path, from one frame on, that goes into a row's call graph. */
+struct occurrence {
+	u32 path, start;
+};
+
+/* The values of the keys down to the row's level, as two tuples. */
+struct row_key {
+	u32 level, of_context, of_code;
+};
+
+struct row {
+	struct row_key key;
+	u32 last_path; /* that added to its children, counted from 1 */
+	u32 depth;     /* of the longest stack in its call graph */
+	u32 parent;    /* in a hierarchy, or NO_ID */
+	struct path_origin origin;
+	u32 context_values, code_values; /* whole tuples, of one of its samples */
+	bool lacks_children;		 /* the percent limit has hidden all the rows below it */
+	VECTOR(struct occurrence) occurrences;
+};
+
+struct table {
+	const struct profile *profile;
+	const struct query *query;
+	const struct section *section;
+	struct paths paths;
+
+	DICT(struct row) rows;
+	VECTOR(u64) sums;	      /* by row, then series, then sum */
+	VECTOR(struct totals) totals; /* by series */
+	struct totals grand_total;    /* of the section's events */
+	id_vector shown;	      /* the rows from top to bottom */
+	id_vector columns;	      /* the fields that apply to this table, from left to right */
+	VECTOR(int) key_widths; /* by key: what the values of all rows need, hidden ones too */
+};
+
+/* The arguments must outlive the table. */
+void table_init(struct table *table, const struct profile *profile, const struct query *query,
+		const struct section *section);
+void table_deinit(struct table *table);
+
+static inline u64 *table_sums(const struct table *table, u32 row, size_t series)
+{
+	return &table->sums
+			.items[(row * table->section->series.count + series) * table->query->sums];
+}
+
+/* The period that a row stands for: with its children, if those are shown. */
+static inline u64 table_row_period(const struct table *table, u32 row, size_t series)
+{
+	return table_sums(table, row,
+			  series)[table->query->options.children ? SUM_CHILDREN : SUM_PERIOD];
+}
+
+/* The number in a metric's cell: a percentage or an average. For a count, use table_sums(). */
+double table_value(const struct table *table, u32 row, const struct field *field, size_t series);
+
+const struct dimension_value *table_key_value(const struct table *table, u32 row,
+					      const struct field *field);
+
+/* The text in a key's cell. It may lie in `scratch`. */
+struct label table_label(const struct table *table, u32 row, const struct field *field,
+			 struct text *scratch);
+
+/* The steps of table_init(). */
+void table_add_up(struct table *table);
+void table_sort(struct table *table);

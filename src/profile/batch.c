@@ -1,0 +1,51 @@
+#include "profile/batch.h"
+
+#include "base/file.h"
+#include "perfdata/stream.h"
+
+struct error *batch_evict(struct batch *batch, struct spool *spool)
+{
+	if (batch->offset == NOT_IN_FILE) {
+		if (spool->fd < 0)
+			spool->fd = file_create_temporary();
+		if (spool->fd < 0 || !file_write(spool->fd, batch->bytes, batch->size))
+			return error_from_errno(
+				"cannot write a temporary file (TMPDIR says where)");
+		batch->fd = spool->fd;
+		batch->offset = spool->size;
+		spool->size += batch->size;
+	}
+	free(batch->bytes);
+	batch->bytes = NULL;
+	return NULL;
+}
+
+static bool holds_whole_records(const struct batch *batch)
+{
+	size_t at = 0;
+
+	while (at + RECORD_HEADER_SIZE <= batch->size) {
+		u16 size = record_at(batch->bytes + at, batch->big_endian).size;
+
+		if (size < RECORD_HEADER_SIZE)
+			return false;
+		at += size;
+	}
+	return at == batch->size;
+}
+
+bool batch_load(struct batch *batch)
+{
+	if (batch->bytes)
+		return true;
+	batch->bytes = memory_resize(NULL, batch->size, 1);
+	return file_read_at(batch->fd, batch->bytes, batch->size, batch->offset) &&
+	       holds_whole_records(batch);
+}
+
+void batches_release(batch_vector *batches)
+{
+	vector_each (batch, batches)
+		free(batch->bytes);
+	batches->count = 0;
+}

@@ -1,0 +1,40 @@
+/*
+ * Whole records that lay back to back in a recording. A batch that has to wait long can give up its
+ * memory and be loaded again later, by any thread.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "machine/machine.h"
+
+struct batch {
+	u8 *bytes; /* NULL while evicted */
+	size_t size;
+	int fd; /* with `offset`, where a copy of the bytes lies */
+	u64 offset;
+	u64 position;		  /* among all the records of the recording, in bytes */
+	u64 earliest_time;	  /* a record from before this is late, and counts as from then */
+	struct stamp first, last; /* in time order */
+	bool big_endian;
+};
+
+typedef VECTOR(struct batch) batch_vector;
+
+/* The stamp of the record at offset `at`. */
+static inline struct stamp batch_stamp(const struct batch *batch, size_t at, u64 time)
+{
+	return (struct stamp){ MAX(time, batch->earliest_time), batch->position + at };
+}
+
+/* A temporary file for evicted batches that came from a pipe or were compressed. Start fd at -1. */
+struct spool {
+	int fd;
+	u64 size;
+};
+
+struct error *batch_evict(struct batch *batch, struct spool *spool);
+
+/* Does nothing if the bytes are there. False if the file has changed or cannot be read. */
+bool batch_load(struct batch *batch);
+
+void batches_release(batch_vector *batches);

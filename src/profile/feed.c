@@ -1,0 +1,253 @@
+#include "profile/feed.h"
+
+#include "base/file.h"
+#include "base/sort.h"
+
+enum {
+	DELIVERY_PER_WORKER = 1 << 20,
+	MOST_IN_MEMORY = 48 << 20, /* past this, waiting batches are evicted */
+};
+
+static const struct stamp end_of_time = { UINT64_MAX, UINT64_MAX };
+
+void feed_init(struct feed *feed, struct session *session)
+{
+	*feed = (struct feed){
+		.session = session,
+		.spool.fd = -1,
+		.position = 1, /* so that every stamp is after the first horizon */
+		/* If side-band records have no times, the order of the file is all there is. */
+		.has_times = session_events(session)->all.items[0].attr.flags & ATTR_SAMPLE_ID_ALL,
+	};
+	progress_begin(session->progress, "reading samples", session->reader.total_size);
+}
+
+void feed_deinit(struct feed *feed)
+{
+	pool_finish(feed->session->pool, &feed->consuming);
+	vector_each (queued, &feed->side_band)
+		free(queued->bytes);
+	vector_deinit(&feed->side_band);
+	batches_release(&feed->waiting);
+	vector_deinit(&feed->waiting);
+	file_close_at(&feed->spool.fd);
+}
+
+static struct error *skim_tool_record(struct feed *feed, const struct record *record,
+				      bool *ends_round)
+{
+	struct session *session = feed->session;
+
+	*ends_round = record->type == RECORD_FINISHED_ROUND && session->reader.has_rounds;
+	if (!header_wants(record->type))
+		return NULL;
+	pool_finish(session->pool, &feed->consuming);
+	TRY(error_within(header_add_record(&session->reader.header, record, session->notices), "%s",
+			 session->reader.name));
+	if (record->type == RECORD_ATTR)
+		session_catch_up(session);
+	return NULL;
+}
+
+static void count_losses(struct census *census, const struct record *record, u32 event)
+{
+	struct side_band loss;
+
+	if (!side_band_read(&loss, record)) {
+		census->unreadable++;
+	} else if (record->type == RECORD_LOST) {
+		census->lost_records += loss.lost;
+	} else if (!(record->misc & MISC_LOST_BY_FILTER)) {
+		census->lost_samples += loss.lost;
+		census->events.items[event].lost += loss.lost;
+	}
+}
+
+static void skim_kernel_record(struct feed *feed, struct batch *batch, size_t at,
+			       const struct record *record)
+{
+	const struct events *events = session_events(feed->session);
+	struct census *census = &feed->session->census;
+	u32 event = events_owner(events, record);
+
+	if (event == NO_ID && record->type == RECORD_SAMPLE)
+		return;
+	if (event == NO_ID)
+		event = 0;
+
+	u64 time = feed_time_of(feed, &events->all.items[event].attr, record);
+	struct stamp stamp = batch_stamp(batch, at, time);
+	census->late += time && time < stamp.time;
+	if (stamp.time < batch->first.time)
+		batch->first = stamp;
+	if (stamp.time >= batch->last.time)
+		batch->last = stamp;
+
+	if (record->type == RECORD_SAMPLE)
+		census->events.items[event].samples++;
+	else if (record->type == RECORD_LOST || record->type == RECORD_LOST_SAMPLES)
+		count_losses(census, record, event);
+	else if (machine_wants(record->type))
+		vector_push(&feed->side_band, { stamp, memcpy(memory_resize(NULL, record->size, 1),
+							      batch->bytes + at, record->size) });
+}
+
+static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_round)
+{
+	for (size_t at = 0; at < batch->size;) {
+		struct record record = record_at(batch->bytes + at, batch->big_endian);
+
+		feed->session->census.records[MIN(record.type, RECORD_TYPES - 1)]++;
+		if (record.type < RECORD_FIRST_OF_TOOL)
+			skim_kernel_record(feed, batch, at, &record);
+		else
+			TRY(skim_tool_record(feed, &record, ends_round));
+		at += record.size;
+	}
+	if (stamp_before(feed->latest, batch->last))
+		feed->latest = batch->last;
+	return NULL;
+}
+
+/*
+ * The recorder empties every ring buffer once in a round. So when a round ends, nothing more can
+ * come from before the latest record of the round before it.
+ */
+static void end_round(struct feed *feed)
+{
+	feed->horizon = feed->latest_before_round;
+	while (feed->ready_count < feed->before_round_count)
+		feed->ready_size += feed->waiting.items[feed->ready_count++].size;
+	feed->latest_before_round = feed->latest;
+	feed->before_round_count = feed->waiting.count;
+}
+
+static struct error *add_batch(struct feed *feed, const struct run *run)
+{
+	const struct reader *reader = &feed->session->reader;
+	struct batch *batch = vector_extend(&feed->waiting, 1);
+	bool ends_round = false;
+
+	*batch = (struct batch){
+		.bytes = memcpy(memory_resize(NULL, run->records.size, 1), run->records.bytes,
+				run->records.size),
+		.size = run->records.size,
+		.fd = reader_fd(reader),
+		.offset = run->offset,
+		.position = feed->position,
+		.earliest_time = feed->horizon.time,
+		.first = end_of_time,
+		.big_endian = reader->header.big_endian,
+	};
+	feed->position += batch->size;
+	feed->session->progress->done = reader_progress(reader);
+	TRY(skim(feed, batch, &ends_round));
+	if (feed->size_in_memory + batch->size > MOST_IN_MEMORY)
+		TRY(batch_evict(batch, &feed->spool));
+	else
+		feed->size_in_memory += batch->size;
+	if (ends_round)
+		end_round(feed);
+	return NULL;
+}
+
+static struct error *read_ahead(struct feed *feed)
+{
+	struct reader *reader = &feed->session->reader;
+	/* What comes through a pipe may be live, so it is passed on as soon as possible. */
+	size_t enough = reader->stream.seekable ? (size_t)DELIVERY_PER_WORKER *
+							  MIN(pool_workers(feed->session->pool), 24)
+						: 1;
+
+	while (feed->ready_size < enough) {
+		struct run run;
+
+		TRY(reader_next(reader, &run));
+		if (!run.records.size) {
+			feed->ended = true;
+			feed->horizon = end_of_time;
+			feed->ready_count = feed->before_round_count = feed->waiting.count;
+			break;
+		}
+		TRY(add_batch(feed, &run));
+	}
+	return NULL;
+}
+
+static void apply_side_band(struct feed *feed)
+{
+	struct session *session = feed->session;
+	size_t applied = 0;
+
+	vector_sort_by(&feed->side_band, stamp.time);
+	vector_each (queued, &feed->side_band) {
+		if (stamp_before(feed->horizon, queued->stamp))
+			break;
+
+		struct record record =
+			record_at(queued->bytes, session_header(session)->big_endian);
+		struct side_band side_band;
+		if (side_band_read(&side_band, &record))
+			machine_apply(&session->machine, &side_band, queued->stamp);
+		else
+			session->census.unreadable++;
+		free(queued->bytes);
+		applied++;
+	}
+	vector_drop_front(&feed->side_band, applied);
+}
+
+struct error *feed_next(struct feed *feed, batch_vector *ready)
+{
+	struct error *error = read_ahead(feed);
+
+	pool_finish(feed->session->pool, &feed->consuming);
+	batches_release(ready);
+	if (error)
+		return error;
+
+	session_catch_up(feed->session); /* for the build ids that the mappings may need */
+	apply_side_band(feed);
+	session_catch_up(feed->session);
+	for (size_t i = 0; i < feed->ready_count; i++) {
+		const struct batch *batch = &feed->waiting.items[i];
+
+		feed->size_in_memory -= batch->bytes ? batch->size : 0;
+		vector_push(ready, *batch);
+	}
+	vector_drop_front(&feed->waiting, feed->ready_count);
+	feed->before_round_count -= feed->ready_count;
+	feed->ready_count = feed->ready_size = 0;
+	return NULL;
+}
+
+struct stamp feed_handed_until(const struct feed *feed)
+{
+	struct stamp until = feed->horizon;
+
+	vector_each (batch, &feed->waiting) {
+		if (stamp_before(batch->first, until))
+			until = batch->first;
+	}
+	return until;
+}
+
+struct error *feed_skip_all(struct session *session)
+{
+	struct error *error = NULL;
+	batch_vector ready = { 0 };
+	struct feed feed;
+
+	feed_init(&feed, session);
+	while (!error && !feed.ended)
+		error = feed_next(&feed, &ready);
+	feed_deinit(&feed);
+	batches_release(&ready);
+	vector_deinit(&ready);
+	return error;
+}
+
+struct error *feed_reload_error(const struct feed *feed)
+{
+	return error_create("%s: it changed while it was being read", feed->session->reader.name);
+}

@@ -1,0 +1,26 @@
+#include "profile/locator.h"
+
+struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,
+			    u64 address)
+{
+	const struct mapping *mapping = address_space_find(&machine->spaces, space, address);
+
+	if (!mapping)
+		return (struct location){ address, NO_ID, mode };
+	return (struct location){ address + mapping->bias, mapping->object, mode };
+}
+
+void locator_refresh(struct locator *locator, const struct origin *origin, struct stamp stamp)
+{
+	const struct machine *machine = locator->machine;
+
+	if (!stamp_before(locator->span.from, stamp) || stamp_before(locator->span.until, stamp)) {
+		locator->span = machine_moment(machine, stamp);
+		locator->kernel_space =
+			history_value(&machine->kernel_space, locator->span.moment, EMPTY_SPACE);
+	}
+	locator->pid = origin->pid;
+	locator->tid = origin->tid;
+	locator->thread =
+		threads_find(&machine->threads, origin->pid, origin->tid, locator->span.moment);
+}

@@ -1,0 +1,55 @@
+/* Turns the addresses of a sample into places in objects, as things were at the sample's time. */
+#pragma once
+
+#include "machine/machine.h"
+#include "perfdata/sample.h"
+
+/* The same code has the same location in every process. */
+struct location {
+	u64 offset; /* the address itself if nothing was mapped there */
+	u32 object; /* or NO_ID */
+	u32 mode;   /* enum cpu_mode */
+};
+
+struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,
+			    u64 address);
+
+/* Remembers its last answers, since neighbouring samples mostly share them. One for each thread. */
+struct locator {
+	const struct machine *machine;
+	struct moment_span span;
+	s32 pid, tid;
+	struct thread_state thread;
+	u32 kernel_space;
+};
+
+/* Start with this, and again whenever the machine has changed. */
+static inline struct locator locator_for(const struct machine *machine)
+{
+	return (struct locator){ .machine = machine };
+}
+
+void locator_refresh(struct locator *locator, const struct origin *origin, struct stamp stamp);
+
+/* Looks at the machine as a thread saw it just before the stamp. */
+static inline void locator_seek(struct locator *locator, const struct origin *origin,
+				struct stamp stamp)
+{
+	if (origin->tid != locator->tid || origin->pid != locator->pid ||
+	    !stamp_before(locator->span.from, stamp) || stamp_before(locator->span.until, stamp))
+		locator_refresh(locator, origin, stamp);
+}
+
+/* The mode alone picks the address space. Nothing is known of guests and hypervisors. */
+static inline u32 locator_space(const struct locator *locator, enum cpu_mode mode)
+{
+	return mode == MODE_USER     ? locator->thread.space
+	       : mode == MODE_KERNEL ? locator->kernel_space
+				     : EMPTY_SPACE;
+}
+
+static inline struct location locator_locate(const struct locator *locator, enum cpu_mode mode,
+					     u64 address)
+{
+	return location_in(locator->machine, locator_space(locator, mode), mode, address);
+}

@@ -1,0 +1,107 @@
+#include "profile/profile.h"
+
+#include "base/sort.h"
+
+enum {
+	LOCATIONS_PER_SLICE = 1024
+};
+
+struct object_use {
+	u64 rank; /* lowest for the object with most locations */
+	u32 object;
+};
+
+struct naming {
+	struct profile *profile;
+	VECTOR(struct object_use) objects;
+};
+
+static void load_object(void *data, size_t item, unsigned worker)
+{
+	const struct naming *naming = data;
+
+	image_load(session_image(naming->profile->session, naming->objects.items[item].object));
+}
+
+/* One worker to a binary, so that none waits for another's. The largest are likely the slowest. */
+static void load_objects(struct profile *profile)
+{
+	struct session *session = profile->session;
+	AUTO_FREE u32 *uses = NEW_ARRAY(u32, session->images.count);
+	struct naming naming = { .profile = profile };
+
+	vector_each (known, &profile->tally.locations) {
+		if (known->key.object != NO_ID)
+			uses[known->key.object]++;
+	}
+	for (u32 object = 0; object < session->images.count; object++) {
+		/* The kernel may be loading already, so it goes last. */
+		bool is_last = object_is_in_kernel(session_object(session, object));
+
+		if (uses[object])
+			vector_push(&naming.objects,
+				    { is_last ? UINT32_MAX : UINT32_MAX - uses[object], object });
+	}
+	vector_sort_by(&naming.objects, rank);
+	pool_run(session->pool, naming.objects.count, load_object, &naming);
+	vector_deinit(&naming.objects);
+}
+
+static void name_slice(void *data, size_t item, unsigned worker)
+{
+	struct profile *profile = data;
+	struct slice slice = slice_at(item, profile->tally.locations.count, LOCATIONS_PER_SLICE);
+
+	for (size_t i = slice.start; i < slice.end; i++) {
+		struct site *site = &profile->sites[i];
+
+		*site = site_of(profile->session, profile->tally.locations.items[i].key,
+				profile->session->detail);
+		if (site->symbol)
+			symbol_name(site->symbol); /* demangled now, while all workers can help */
+	}
+}
+
+struct error *profile_load(struct profile *profile, struct session *session,
+			   const struct ingest_options *options)
+{
+	struct tally *tally = &profile->tally;
+
+	*profile = (struct profile){ .session = session };
+	TRY(ingest(session, options, tally));
+
+	vector_extend(&profile->by_event, session_events(session)->all.count);
+	for (u32 i = 0; i < tally->entries.count; i++) {
+		u32 event = tally_context(tally, tally->entries.items[i].key.context)->thread.event;
+
+		vector_push(&profile->by_event.items[event], i);
+	}
+
+	progress_begin(session->progress, "reading symbols", 0);
+	if (session->detail == DETAIL_SYMBOL)
+		load_objects(profile);
+	profile->sites = NEW_ARRAY(struct site, tally->locations.count);
+	pool_run(session->pool, slice_count(tally->locations.count, LOCATIONS_PER_SLICE),
+		 name_slice, profile);
+	return NULL;
+}
+
+void profile_deinit(struct profile *profile)
+{
+	vector_each (entries, &profile->by_event)
+		vector_deinit(entries);
+	vector_deinit(&profile->by_event);
+	free(profile->sites);
+	tally_deinit(&profile->tally);
+}
+
+struct thread_state profile_thread(const struct profile *profile, const struct context *context)
+{
+	const struct threads *threads = &profile->session->machine.threads;
+	struct thread_state state = threads_find(threads, context->thread.pid, context->thread.tid,
+						 context->thread.moment);
+
+	if (!state.name)
+		state.name = thread_first_name(threads, state.thread);
+	return state;
+}

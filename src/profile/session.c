@@ -1,0 +1,90 @@
+#include "profile/session.h"
+
+#include "perfdata/tracing.h"
+#include "profile/locator.h"
+#include "profile/site.h"
+
+/* Names the kernel addresses that tracepoints print. */
+static const char *find_kernel_function(void *data, u64 *address)
+{
+	const struct session *session = data;
+	u32 space = history_value(&session->machine.kernel_space, UINT32_MAX, EMPTY_SPACE);
+	struct site site =
+		site_of(session, location_in(&session->machine, space, MODE_KERNEL, *address),
+			DETAIL_SYMBOL);
+
+	*address -= site.symbol_offset;
+	return site.symbol ? symbol_name(site.symbol) : NULL;
+}
+
+struct error *session_open(struct session *session, const struct session_options *options)
+{
+	*session = (struct session){
+		.search = options->search,
+		.pool = options->pool,
+		.notices = options->notices,
+		.progress = options->progress,
+	};
+	machine_init(&session->machine, options->forgets_exited);
+	session->library = library_create(&session->search);
+	TRY(reader_open(&session->reader, options->path, options->force, options->notices));
+
+	const struct header *header = session_header(session);
+	session->search.kernel_release = header->os_release;
+	session->search.hostname = header->hostname;
+	tracing_set_function_finder(header->tracing, find_kernel_function, session);
+	memcpy(session->census.records, session->reader.records_in_preamble,
+	       sizeof(session->census.records));
+	session_catch_up(session);
+	return NULL;
+}
+
+void session_close(struct session *session)
+{
+	pool_finish(session->pool, &session->kernel_loading);
+	library_destroy(session->library);
+	vector_deinit(&session->images);
+	vector_deinit(&session->census.events);
+	machine_deinit(&session->machine);
+	reader_close(&session->reader);
+}
+
+static void load_image(void *image, size_t item, unsigned worker)
+{
+	image_load(image);
+}
+
+/* The kernel takes longer to list its symbols than most recordings take to count. */
+static void meet_kernel(struct session *session, u32 kernel)
+{
+	session->knows_kernel = true;
+	session->search.kernel_id = session_object(session, kernel)->build_id;
+	if (session->detail != DETAIL_NONE && pool_workers(session->pool) > 1 &&
+	    events_include_kernel(session_events(session)))
+		pool_start(session->pool, &session->kernel_loading, 1, load_image,
+			   session_image(session, kernel));
+}
+
+void session_catch_up(struct session *session)
+{
+	struct objects *objects = &session->machine.objects;
+
+	header_name_events(&session->reader.header);
+	objects_take_builds(objects, session_header(session));
+	vector_extend(&session->census.events,
+		      session_events(session)->all.count - session->census.events.count);
+	vector_extend(&session->images, objects->all.count - session->images.count);
+	if (objects->kernel != NO_ID && !session->knows_kernel)
+		meet_kernel(session, objects->kernel);
+}
+
+struct image *session_image(const struct session *session, u32 object)
+{
+	struct image *image = session->images.items[object];
+
+	if (!image) {
+		image = library_image(session->library, session_object(session, object));
+		session->images.items[object] = image;
+	}
+	return image;
+}

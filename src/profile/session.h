@@ -1,0 +1,84 @@
+/*
+ * One recording being read: its header, the machine that it describes, and this machine's files for
+ * it. It belongs to the thread that owns the pool; workers may read it while a job runs.
+ */
+#pragma once
+
+#include "base/pool.h"
+#include "base/progress.h"
+#include "binary/image.h"
+#include "machine/machine.h"
+#include "perfdata/reader.h"
+
+/* How much is looked up about an address. Each level includes those before it. */
+enum detail {
+	DETAIL_NONE,
+	DETAIL_OBJECT,
+	DETAIL_SYMBOL
+};
+
+struct event_census {
+	u64 samples, lost;
+};
+
+/* How many records of each kind have been read. */
+struct census {
+	u64 records[RECORD_TYPES]; /* by type; the last stands for all higher ones too */
+	VECTOR(struct event_census) events;
+	u64 lost_samples; /* as counted by the kernel for each event */
+	u64 lost_records; /* in full ring buffers */
+	u64 late;	  /* records that came after their round */
+	_Atomic u64 unreadable;
+};
+
+struct session {
+	struct reader reader;
+	struct machine machine;
+	struct census census;
+	enum detail detail; /* set it before reading, so that symbols load in the meantime */
+
+	struct search search;
+	struct library *library;
+	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */
+	struct job kernel_loading;
+	bool knows_kernel;
+
+	struct pool *pool;
+	struct notices *notices;
+	struct progress *progress;
+};
+
+struct session_options {
+	const char *path;
+	bool force;
+	bool forgets_exited; /* see struct machine */
+	struct search search;
+	struct pool *pool;
+	struct notices *notices;
+	struct progress *progress;
+};
+
+/* The session must not move. Call session_close() even after a failure. */
+struct error *session_open(struct session *session, const struct session_options *options);
+void session_close(struct session *session);
+
+/* To be called after the header or the machine has changed, before workers look at them. */
+void session_catch_up(struct session *session);
+
+/* Any thread may ask. */
+struct image *session_image(const struct session *session, u32 object);
+
+static inline const struct header *session_header(const struct session *session)
+{
+	return &session->reader.header;
+}
+
+static inline const struct events *session_events(const struct session *session)
+{
+	return &session->reader.header.events;
+}
+
+static inline const struct object *session_object(const struct session *session, u32 object)
+{
+	return session->machine.objects.all.items[object];
+}

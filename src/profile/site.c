@@ -1,0 +1,71 @@
+#include "profile/site.h"
+
+/* The kernel's symbols know its extent better than the recording does, which has only its text. */
+static u32 kernel_or_nothing(const struct session *session, struct location location)
+{
+	u32 kernel = session->machine.objects.kernel;
+	u64 start, end;
+
+	if (kernel == NO_ID || !image_kernel_span(session_image(session, kernel), &start, &end))
+		return location.object;
+	return location.offset >= start && location.offset < end ? kernel : NO_ID;
+}
+
+struct site site_of(const struct session *session, struct location location, enum detail detail)
+{
+	bool is_kernel_or_nothing =
+		location.object == NO_ID || location.object == session->machine.objects.kernel;
+
+	if (detail != DETAIL_NONE && location.mode == MODE_KERNEL && is_kernel_or_nothing)
+		location.object = kernel_or_nothing(session, location);
+
+	struct site site = { .location = location };
+	if (location.object == NO_ID)
+		return site;
+	site.object = session_object(session, location.object);
+	if (detail == DETAIL_SYMBOL) {
+		struct symbol_offset found =
+			image_find_symbol(session_image(session, location.object), location.offset);
+
+		site.symbol = found.symbol;
+		site.symbol_offset = found.offset;
+	}
+	return site;
+}
+
+struct source_line site_line(const struct session *session, const struct site *site)
+{
+	if (!site->object)
+		return (struct source_line){ 0 };
+	return image_find_line(session_image(session, site->location.object),
+			       site->location.offset);
+}
+
+bool site_format_line(const struct session *session, const struct site *site, bool full_path,
+		      struct text *text)
+{
+	struct source_line line = site_line(session, site);
+
+	if (!line.path)
+		return false;
+	text_printable(text, full_path ? line.path : path_base(line.path));
+	text_char(text, ':');
+	text_signed(text, line.number, 0);
+	return true;
+}
+
+char mode_letter(enum cpu_mode mode)
+{
+	switch (mode) {
+	case MODE_USER:
+		return '.';
+	case MODE_KERNEL:
+		return 'k';
+	case MODE_GUEST_KERNEL:
+		return 'g';
+	case MODE_GUEST_USER:
+		return 'u';
+	default:
+		return 'H';
+	}
+}

@@ -1,0 +1,85 @@
+/*
+ * Samples reduced to integers and counted. Its size follows the number of distinct stacks, threads
+ * and locations, not the number of samples. Ids depend on which worker met what first, so nothing
+ * that is shown may depend on their order. All zeroes is an empty tally. One thread at a time.
+ */
+#pragma once
+
+#include "profile/locator.h"
+
+/* What the tally tells apart beyond event, thread and stack, if the query asks for it. */
+enum facet {
+	FACET_CPU = 1 << 0,
+	FACET_TIME = 1 << 1,
+	FACET_IP = 1 << 2,
+	FACET_WEIGHT = 1 << 3,
+	FACET_LATENCIES = 1 << 4,
+	FACET_DATA_ADDRESS = 1 << 5,
+	FACET_DATA_SOURCE = 1 << 6,
+	FACET_PHYSICAL_ADDRESS = 1 << 7,
+	FACET_PAGE_SIZES = 1 << 8,
+	FACET_TRANSACTION = 1 << 9,
+	FACET_CGROUP = 1 << 10,
+	FACET_PAYLOAD = 1 << 11,
+};
+
+struct context_thread {
+	u32 event;
+	s32 pid, tid;
+	u32 moment; /* one at which the thread had the name that it had in the sample */
+};
+
+/* All about a sample but where its code was. Facets that were not asked for are zero. */
+struct context {
+	struct context_thread thread;
+	u64 time; /* the start of its quantum */
+	u64 ip, weight, data_address, data_source, physical_address;
+	u64 code_page_size, data_page_size, transaction, cgroup;
+	struct location data_location;
+	s32 cpu;
+	u16 instruction_latency, retire_latency;
+	u64 payload_size;
+	u8 payload[]; /* of a tracepoint */
+};
+
+struct entry_key {
+	u32 context;
+	u32 location; /* of the sampled instruction */
+	u32 stack;    /* NO_ID if the sample has none */
+};
+
+struct entry {
+	struct entry_key key;
+	u64 samples, period;
+	u64 first; /* orders entries by their earliest sample */
+};
+
+struct known_location {
+	struct location key;
+};
+
+struct tally {
+	DICT(struct known_location) locations;
+	struct interner stacks; /* each an array of location ids, innermost first */
+	struct interner contexts;
+	DICT(struct entry) entries;
+};
+
+static inline void tally_add(struct tally *tally, const struct entry *counts)
+{
+	struct entry *entry = dict_add(&tally->entries, counts->key);
+
+	entry->first = entry->samples ? MIN(entry->first, counts->first) : counts->first;
+	entry->samples += counts->samples;
+	entry->period += counts->period;
+}
+
+static inline const struct context *tally_context(const struct tally *tally, u32 context)
+{
+	return interner_value(&tally->contexts, context);
+}
+
+/* Moves everything from one tally into another. */
+void tally_merge(struct tally *into, struct tally *from);
+
+void tally_deinit(struct tally *tally);
