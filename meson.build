@@ -1,0 +1,28 @@
+project('perch', 'c',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu17', 'optimization=2', 'debug=true', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  # Callbacks share a signature, and table rows leave out what is zero.
+  '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  '-fno-omit-frame-pointer',
+  language: 'c',
+)
+
+libraries = [
+  dependency('threads'),
+  dependency('libelf'),
+  dependency('libdw'),
+  dependency('libzstd'),
+  dependency('libtraceevent', include_type: 'system'),
+  cc.find_library('iberty'),
+  cc.find_library('m'),
+]
+
+subdir('src')
+perch = executable('perch', 'src/cli/main.c', dependencies: core)

@@ -1,0 +1,82 @@
+#include "capture/workload.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+
+enum {
+	STATUS_NOT_RUN = 127,
+	STATUS_SIGNALLED = 128
+};
+
+static _Noreturn void wait_and_exec(int socket, char *const *argv)
+{
+	char go;
+
+	signal(SIGPIPE, SIG_DFL); /* an ignored signal would stay ignored */
+	if (read(socket, &go, 1) == 1) {
+		execvp(argv[0], argv);
+
+		int cause = errno;
+		file_write(socket, &cause, sizeof(cause));
+	}
+	_exit(STATUS_NOT_RUN);
+}
+
+struct error *workload_prepare(struct workload *workload, char *const *argv)
+{
+	int ends[2];
+
+	*workload = (struct workload){ .argv = argv, .socket = -1 };
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+		return error_from_errno("cannot start %s", argv[0]);
+
+	AUTO_CLOSE int childs_end = ends[1];
+	pid_t pid = fork();
+	if (pid == 0) {
+		close(ends[0]);
+		wait_and_exec(childs_end, argv);
+	}
+	workload->socket = ends[0];
+	workload->pid = MAX(pid, 0);
+	return pid < 0 ? error_from_errno("cannot start %s", argv[0]) : NULL;
+}
+
+struct error *workload_release(struct workload *workload)
+{
+	int cause;
+
+	/* A successful exec closes the other end without a word. */
+	if (file_write(workload->socket, "", 1) &&
+	    read(workload->socket, &cause, sizeof(cause)) == sizeof(cause))
+		return error_create("cannot run %s: %s", workload->argv[0], strerror(cause));
+	return NULL;
+}
+
+static void reap(struct workload *workload, int options)
+{
+	int status;
+
+	if (workload->pid && waitpid(workload->pid, &status, options) == workload->pid) {
+		workload->status = WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
+						       : WEXITSTATUS(status);
+		workload->pid = 0;
+	}
+}
+
+bool workload_has_ended(struct workload *workload)
+{
+	reap(workload, WNOHANG);
+	return !workload->pid;
+}
+
+void workload_finish(struct workload *workload)
+{
+	file_close_at(&workload->socket);
+	if (!workload_has_ended(workload))
+		kill(workload->pid, SIGTERM);
+	reap(workload, 0);
+}

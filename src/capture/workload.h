@@ -1,0 +1,20 @@
+/* The command being recorded. It is held before exec until its counters are open. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct workload {
+	char *const *argv;
+	pid_t pid;  /* 0 once it has been waited for */
+	int socket; /* releases it, and brings back the reason if exec fails */
+	int status; /* as a shell reports it */
+};
+
+struct error *workload_prepare(struct workload *workload, char *const *argv);
+struct error *workload_release(struct workload *workload);
+bool workload_has_ended(struct workload *workload);
+
+/* Ends the command if it is still there, and waits for it. */
+void workload_finish(struct workload *workload);

@@ -1,0 +1,35 @@
+/* perf's configuration files, in the syntax of git's. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+struct setting {
+	const char *key;   /* "section.name", in lower case */
+	const char *value; /* NULL if the line has no "=", which means true */
+	const char *path;
+	unsigned line;
+};
+
+/* All zeroes is an empty configuration. */
+struct config {
+	VECTOR(struct setting) settings; /* in the order read, so that the last wins */
+	struct arena arena;
+};
+
+/* Reads $PERF_CONFIG alone if it is set, or else /etc/perfconfig and then ~/.perfconfig. */
+struct error *config_load(struct config *config, struct notices *notices);
+
+/* `path` is for messages, and must outlive the configuration. */
+struct error *config_parse(struct config *config, const char *path, const char *text);
+
+/* Whether two keys are the same, taking '_' for '-'. */
+bool config_key_equals(const char *a, const char *b);
+
+/* The setting in force, or NULL. */
+const struct setting *config_find(const struct config *config, const char *key);
+
+/* Takes true, yes, on, false, no, off, a number, nothing (false) and NULL (true). */
+bool config_parse_bool(const char *value, bool *result);
+
+void config_deinit(struct config *config);

@@ -1,0 +1,174 @@
+#include "cli/input.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+enum {
+	MOST_JOBS = 1024
+};
+
+static struct error *parse_jobs(void *target, const struct option_value *value)
+{
+	u64 *jobs = target;
+
+	TRY(option_needs_text(value));
+	return parse_unsigned(value->text, MOST_JOBS, jobs) && *jobs
+		       ? NULL
+		       : error_create("'%s' is not a number from 1 to %d", value->text, MOST_JOBS);
+}
+
+/* "e" asks for no samples from an AUX trace, only for its errors; the other letters need a decoder.
+ */
+static struct error *parse_itrace(void *target, const struct option_value *value)
+{
+	if (value->negated || (value->text && value->text[0] == 'e' &&
+			       !value->text[1 + strspn(value->text + 1, "+-ol")]))
+		return NULL;
+	return error_create(
+		"AUX traces are not decoded; --itrace=e reads the ordinary samples beside one");
+}
+
+#define AT(member) offsetof(struct input, member)
+
+const struct option input_options[] = {
+	{ 'i', "input", VALUE("FILE", option_string, AT(path)),
+	  "the recording: a file, a directory or - (perf.data)" },
+	{ 'f', "force", FLAG(AT(force)), "read files that belong to another user" },
+	{ 0, "time", VALUE("RANGES", option_string, AT(times)),
+	  "count only these times: START,STOP in seconds, 10%-20% or 10%/2" },
+	{ 0, "header", FLAG(AT(shows_header)), "first show how and where it was recorded" },
+	{ 0, "header-only", FLAG(AT(only_header)), "show only that" },
+	{ 'I', "show-info", FLAG(AT(full_header)), "add the machine's topology to the header" },
+	{ 0, "symfs", VALUE("DIR[,flat]", option_string, AT(symfs)),
+	  "look for binaries under this directory" },
+	{ 'k', "vmlinux", VALUE("FILE", option_string, AT(search.vmlinux)),
+	  "take the kernel's symbols from this ELF file" },
+	{ 0, "kallsyms", VALUE("FILE", option_string, AT(search.kallsyms)),
+	  "take them from this copy of /proc/kallsyms" },
+	{ 0, "ignore-vmlinux", FLAG(AT(search.ignore_vmlinux)), "do not search for a vmlinux" },
+	{ 0, "demangle", FLAG(AT(search.demangle)), "demangle C++ and Rust names (on)" },
+	{ 0, "demangle-kernel", FLAG(AT(search.demangle_kernel)),
+	  "demangle the kernel's names too" },
+	{ 0, "inline", SWITCH(option_only_off, 0),
+	  "leave inlined functions out of stacks (always so)" },
+	{ 0, "itrace", TAKES_ATTACHED, "e", parse_itrace, 0,
+	  "skip AUX traces such as Intel PT (always so)" },
+	{ 0, "jobs", VALUE("N", parse_jobs, AT(jobs)), "use this many threads (one for each CPU)" },
+	{ 0, NULL, VALUE(NULL, option_string, AT(search.cache)), .config_key = "buildid.dir" },
+	{ 0 },
+};
+
+#undef AT
+#define AT(member) offsetof(struct filter, member)
+
+const struct option filter_options[] = {
+	{ 'c', "comms", VALUE("NAMES", option_names, AT(comms)),
+	  "show only threads with these names" },
+	{ 'S', "symbols", VALUE("NAMES", option_names, AT(symbols)),
+	  "show only samples in these functions" },
+	{ 0, "pid", VALUE("LIST", option_numbers, AT(pids)), "show only these processes" },
+	{ 0, "tid", VALUE("LIST", option_numbers, AT(tids)), "show only these threads" },
+	{ 'C', "cpu", VALUE("LIST", option_numbers, AT(cpus)),
+	  "count only these CPUs, as in 0,2-5" },
+	{ 0 },
+};
+
+struct input input_defaults(void)
+{
+	return (struct input){ .search.demangle = true, .jobs = MIN(available_cpus(), MOST_JOBS) };
+}
+
+static bool has_suffix(const char *string, const char *suffix)
+{
+	return strlen(string) >= strlen(suffix) &&
+	       string_equals(string + strlen(string) - strlen(suffix), suffix);
+}
+
+static struct error *settle_root(struct input *input)
+{
+	struct search *search = &input->search;
+	const char *root = input->symfs;
+	struct stat status;
+
+	search->root_is_flat = has_suffix(root, ",flat");
+	if (search->root_is_flat || has_suffix(root, ",hierarchy"))
+		root = arena_copy(&input->arena, root, strrchr(root, ',') - root);
+	if (stat(root, &status) != 0)
+		return error_from_errno("--symfs: %s", root);
+	if (!S_ISDIR(status.st_mode))
+		return error_create("--symfs: %s is not a directory", root);
+	search->root = root;
+	search->cache = arena_format(&input->arena, "%s/.debug", root);
+	return NULL;
+}
+
+static struct error *settle_search(struct input *input, const struct invocation *invocation)
+{
+	struct search *search = &input->search;
+	const char *home = getenv("HOME"), *from_environment = getenv("PERF_BUILDID_DIR");
+
+	search->trust_any_owner = input->force;
+	if (invocation->cache)
+		search->cache = invocation->cache;
+	else if (!search->cache && from_environment)
+		search->cache = from_environment;
+	else if (!search->cache && home)
+		search->cache = arena_format(&input->arena, "%s/.debug", home);
+	if (input->symfs && *input->symfs)
+		TRY(settle_root(input));
+	if (search->kallsyms && access(search->kallsyms, R_OK) != 0)
+		return error_from_errno("--kallsyms: %s", search->kallsyms);
+	if (search->vmlinux && access(search->vmlinux, R_OK) != 0)
+		return error_from_errno("--vmlinux: %s", search->vmlinux);
+	return NULL;
+}
+
+static const char *default_path(void)
+{
+	struct stat status;
+
+	return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
+static struct error *complete_filter(const struct input *input, struct filter *filter)
+{
+	const struct header *header = session_header(&input->session);
+
+	if (input->times)
+		TRY(error_within(filter_parse_times(filter, input->times, header), "--time"));
+	if (input->times && !(events_sample_types(&header->events) & SAMPLE_TIME))
+		return error_create("--time: the samples have no times; record with -T");
+	if (filter->cpus.ranges.count && !(events_sample_types(&header->events) & SAMPLE_CPU))
+		return error_create("--cpu: the samples do not say which CPU took them; record "
+				    "with --sample-cpu or -a");
+	return NULL;
+}
+
+struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
+			 bool forgets_exited)
+{
+	TRY(settle_search(input, invocation));
+	input->pool = pool_create(input->jobs);
+
+	struct session_options options = {
+		.path = input->path ? input->path : default_path(),
+		.force = input->force,
+		.forgets_exited = forgets_exited,
+		.search = input->search,
+		.pool = input->pool,
+		.notices = &invocation->notices,
+		.progress = &input->progress.progress,
+	};
+	TRY(session_open(&input->session, &options));
+	return complete_filter(input, filter);
+}
+
+void input_close(struct input *input)
+{
+	progress_line_stop(&input->progress);
+	if (input->pool)
+		session_close(&input->session);
+	pool_destroy(input->pool);
+	arena_deinit(&input->arena);
+}

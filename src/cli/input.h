@@ -1,0 +1,31 @@
+/* The options and the set-up that all commands which read a recording share. */
+#pragma once
+
+#include "cli/command.h"
+#include "cli/progress_line.h"
+#include "profile/filter.h"
+
+struct input {
+	/* From the options. */
+	const char *path, *symfs, *times;
+	struct search search;
+	u64 jobs;
+	bool force, shows_header, only_header, full_header;
+
+	struct pool *pool;
+	struct progress_line progress;
+	struct session session;
+	struct arena arena;
+};
+
+extern const struct option input_options[];  /* into struct input */
+extern const struct option filter_options[]; /* into struct filter */
+
+struct input input_defaults(void);
+
+/* Opens input->session, and completes the filter with what depends on the recording. */
+struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
+			 bool forgets_exited);
+
+/* May be called without input_open(), and after it has failed. */
+void input_close(struct input *input);

@@ -1,0 +1,166 @@
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "cli/command.h"
+
+static const struct command *const commands[] = { &report_command, &script_command,
+						  &record_command };
+
+struct main_options {
+	struct invocation invocation;
+	bool wants_version;
+};
+
+#define AT(member) offsetof(struct main_options, member)
+
+static const struct option rows[] = {
+	{ 0, "no-pager", FLAG(AT(invocation.no_pager)), "do not page the output" },
+	{ 0, "buildid-dir", VALUE("DIR", option_string, AT(invocation.cache)),
+	  "perf's cache of binaries (~/.debug)" },
+	{ 'v', "version", FLAG(AT(wants_version)), "print the version" },
+	{ 0 },
+};
+
+struct error *command_parse(struct invocation *invocation, const struct option_set *options,
+			    bool *done)
+{
+	const struct command *command = invocation->command;
+	struct text *text = &invocation->output.text;
+
+	TRY(config_load(&invocation->config, &invocation->notices));
+	TRY(options_apply_config(options, &invocation->config, &invocation->notices));
+	TRY(options_parse(options, invocation->words, done));
+	if (!*done)
+		return NULL;
+	text_format(text, "perch %s: %s\n\nUsage: perch %s [OPTION...]%s%s\n\n", command->name,
+		    command->summary, command->name, *command->operands ? " " : "",
+		    command->operands);
+	options_print_help(options, text);
+	command->print_more_help(text);
+	text_add(text, "\nDefaults are in (), keys of ~/.perfconfig in []. --no-OPTION turns a "
+		       "switch off.\n");
+	return NULL;
+}
+
+static void print_overview(const struct option_set *options, struct text *text)
+{
+	text_add(text,
+		 "perch: a profile analyser that reads perf.data and takes perf's command lines\n\n"
+		 "Usage: perch [OPTION...] COMMAND [ARGUMENT...]\n\n");
+	array_each (command, commands)
+		text_format(text, "  %-8s %s\n", (*command)->name, (*command)->summary);
+	text_char(text, '\n');
+	options_print_help(options, text);
+	text_add(text, "\n`perch COMMAND --help` lists the options of a command.\n");
+}
+
+static struct error *find_command(const char *name, const struct command **found)
+{
+	static const char *const only_in_perf[] = {
+		"annotate", "archive", "bench",	 "buildid-cache", "buildid-list", "c2c",
+		"config",   "diff",    "evlist", "inject",	  "list",	  "lock",
+		"mem",	    "probe",   "sched",	 "stat",	  "top",	  "trace",
+	};
+	struct suggestion suggestion = { .typed = name };
+
+	array_each (command, commands) {
+		*found = *command;
+		if (string_equals(name, (*command)->name))
+			return NULL;
+		suggestion_offer(&suggestion, (*command)->name);
+	}
+	array_each (other, only_in_perf) {
+		if (string_equals(name, *other))
+			return error_create("perf's command '%s' is not supported; `perch --help` "
+					    "lists those that are",
+					    name);
+	}
+	return suggestion_error(&suggestion, "command", "");
+}
+
+static struct error *dispatch(struct main_options *options)
+{
+	const struct option_table tables[] = { { rows, options }, { 0 } };
+	const struct option_set set = { tables, "p/paginate debug exec-path",
+					.stops_at_operand = true };
+	struct invocation *invocation = &options->invocation;
+	char **words = invocation->words;
+	bool wants_help = false;
+
+	TRY(options_parse(&set, words, &wants_help));
+	if (options->wants_version || (words[0] && string_equals(words[0], "version"))) {
+		text_add(&invocation->output.text, "perch " PERCH_VERSION "\n");
+		return NULL;
+	}
+	if (words[0] && string_equals(words[0], "help")) {
+		words[0] = words[1];
+		words[1] = words[0] ? "--help" : NULL;
+	}
+	if (!words[0]) {
+		print_overview(&set, &invocation->output.text);
+		return NULL;
+	}
+	TRY(find_command(words[0], &invocation->command));
+	invocation->words++;
+	return invocation->command->run(invocation);
+}
+
+/* A message may quote a recording, so only its line breaks reach the terminal as they are. */
+static void say(const char *kind, char *message)
+{
+	fprintf(stderr, "perch: %s", kind);
+	for (char *line; (line = strsep(&message, "\n"));)
+		fprintf(stderr, "%s\n", string_make_printable(line));
+}
+
+static int finish(struct invocation *invocation, struct error *error)
+{
+	struct error *unwritten = output_finish(&invocation->output);
+
+	pager_finish(invocation);
+	/* A reader that has seen enough, such as head, is no failure. */
+	if (!error && invocation->output.failure != EPIPE)
+		error = unwritten;
+	else
+		error_destroy(unwritten);
+
+	vector_each (notice, &invocation->notices.lines) {
+		if (!invocation->quiet)
+			say("", *notice);
+	}
+	if (error)
+		say("error: ", error->message);
+
+	int status = error ? EXIT_FAILURE : invocation->status;
+	error_destroy(error);
+	notices_deinit(&invocation->notices);
+	config_deinit(&invocation->config);
+	return status;
+}
+
+/* Batches and tables are freed and made again all the time; fresh pages would each cost a fault. */
+static void keep_freed_memory(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+int main(int argc, char **argv)
+{
+	AUTO_FREE char **words =
+		memcpy(NEW_ARRAY(char *, argc + 1), argv + 1, MAX(argc - 1, 0) * sizeof(*argv));
+	struct main_options options = {
+		.invocation = { .argv = argv,
+				.words = words,
+				.output.fd = STDOUT_FILENO,
+				.stdout_is_terminal = isatty(STDOUT_FILENO) },
+	};
+
+	keep_freed_memory();
+	signal(SIGPIPE, SIG_IGN);
+	return finish(&options.invocation, dispatch(&options));
+}

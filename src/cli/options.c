@@ -1,0 +1,261 @@
+#include "cli/options.h"
+
+#include "base/suggest.h"
+
+/* Walks every row of every table. */
+#define each_option(table, row, set)                                                               \
+	for (const struct option_table *(table) = (set)->tables; (table)->rows; (table)++)         \
+		for (const struct option *(row) = (table)->rows; (row)->parse; (row)++)
+
+struct match {
+	const struct option *row;
+	void *target;
+	bool negated;
+};
+
+static struct match match_of(const struct option_table *table, const struct option *row,
+			     bool negated)
+{
+	return (struct match){ row, (char *)table->target + row->offset, negated };
+}
+
+static struct error *apply_setting(struct match match, const struct setting *setting)
+{
+	struct option_value value = { .text = setting->value, .from_config = true };
+	bool on;
+
+	if (match.row->takes != TAKES_VALUE && config_parse_bool(setting->value, &on))
+		value = (struct option_value){ .negated = !on, .from_config = true };
+	else if (match.row->takes == TAKES_NOTHING)
+		return error_create("'%s' is neither true nor false", setting->value);
+	else if (!value.text)
+		return error_create("it needs a value");
+	return match.row->parse(match.target, &value);
+}
+
+/* perf has many keys that mean nothing here, so only a near miss in the same section is pointed
+ * out. */
+static void suggest_key(const struct option_set *set, const struct setting *setting,
+			struct notices *notices)
+{
+	struct suggestion suggestion = { .typed = setting->key };
+
+	each_option (table, row, set) {
+		if (row->config_key &&
+		    strncmp(row->config_key, setting->key, strcspn(row->config_key, ".") + 1) == 0)
+			suggestion_offer(&suggestion, row->config_key);
+	}
+	if (suggestion.best && suggestion.distance <= 2)
+		notices_add(notices, "%s:%u: %s was ignored; did you mean %s?", setting->path,
+			    setting->line, setting->key, suggestion.best);
+}
+
+struct error *options_apply_config(const struct option_set *set, const struct config *config,
+				   struct notices *notices)
+{
+	vector_each (setting, &config->settings) {
+		struct match match = { 0 };
+
+		each_option (table, row, set) {
+			if (row->config_key && config_key_equals(row->config_key, setting->key))
+				match = match_of(table, row, false);
+		}
+		if (match.row)
+			TRY(error_within(apply_setting(match, setting), "%s:%u: %s", setting->path,
+					 setting->line, setting->key));
+		else
+			suggest_key(set, setting, notices);
+	}
+	return NULL;
+}
+
+/* Looks for a letter, or for a name that begins with `name`, among the options that are refused. */
+static struct error *refusal_of(const struct option_set *set, char letter, const char *name,
+				bool whole)
+{
+	struct arena arena = { 0 };
+	struct error *error = NULL;
+
+	for (const char **entry = arena_split(&arena, set->unsupported, " "); *entry && !error;
+	     entry++) {
+		bool has_letter = (*entry)[1] == '/';
+		const char *long_name = *entry + (has_letter ? 2 : 0);
+
+		if (name ? (whole ? string_equals(long_name, name) : string_starts(long_name, name))
+			 : has_letter && **entry == letter)
+			error = error_create("perf's option --%s is not supported", long_name);
+	}
+	arena_deinit(&arena);
+	return error;
+}
+
+static struct error *unknown_name(const struct option_set *set, const char *name, bool negated)
+{
+	struct suggestion suggestion = { .typed = name };
+
+	TRY(refusal_of(set, 0, name, false));
+	each_option (table, row, set) {
+		if (row->name)
+			suggestion_offer(&suggestion, row->name);
+	}
+	return suggestion_error(&suggestion, "option", negated ? "--no-" : "--");
+}
+
+static struct error *find_name(const struct option_set *set, const char *name, struct match *found)
+{
+	bool negated = string_starts(name, "no-");
+	const char *bare = negated ? name + strlen("no-") : name;
+	const struct option *rival = NULL;
+
+	*found = (struct match){ 0 };
+	each_option (table, row, set) {
+		if (row->name &&
+		    (string_equals(row->name, name) || string_equals(row->name, bare))) {
+			*found = match_of(table, row, !string_equals(row->name, name));
+			return NULL;
+		}
+		if (row->name && *bare && string_starts(row->name, bare)) {
+			rival = found->row;
+			*found = match_of(table, row, negated);
+		}
+	}
+	TRY(refusal_of(set, 0, bare, true));
+	if (rival)
+		return error_create("--%s could be --%s or --%s", name, rival->name,
+				    found->row->name);
+	return found->row ? NULL : unknown_name(set, bare, negated);
+}
+
+static struct error *find_letter(const struct option_set *set, char letter, struct match *found)
+{
+	each_option (table, row, set) {
+		if (row->letter == letter) {
+			*found = match_of(table, row, false);
+			return NULL;
+		}
+	}
+	TRY(refusal_of(set, letter, NULL, true));
+	return error_create("unknown option '-%c'", letter);
+}
+
+/* `attached` is the value in the option's own word, or NULL. *rest is the words that follow. */
+static struct error *apply(struct match match, const char *attached, char ***rest)
+{
+	const struct option *row = match.row;
+	struct option_value value = { .text = attached, .negated = match.negated };
+	const char *next = **rest;
+	struct error *error;
+
+	if (!attached && !match.negated && next &&
+	    (row->takes == TAKES_VALUE || (row->takes == TAKES_OPTIONAL && *next != '-')))
+		value.text = *(*rest)++;
+	if (attached && (row->takes == TAKES_NOTHING || match.negated))
+		error = error_create("it takes no value");
+	else if (!value.text && !match.negated && row->takes == TAKES_VALUE)
+		error = error_create("it needs a value");
+	else
+		error = row->parse(match.target, &value);
+	return row->name ? error_within(error, "--%s%s", match.negated ? "no-" : "", row->name)
+			 : error_within(error, "-%c", row->letter);
+}
+
+static struct error *parse_long(const struct option_set *set, const char *word, char ***rest)
+{
+	const char *equals = strchrnul(word, '=');
+	AUTO_FREE char *name = string_format("%.*s", (int)(equals - word), word);
+	struct match match;
+
+	TRY(find_name(set, name, &match));
+	return apply(match, *equals ? equals + 1 : NULL, rest);
+}
+
+static struct error *parse_letters(const struct option_set *set, const char *letters, char ***rest)
+{
+	for (const char *at = letters; *at; at++) {
+		struct match match = { 0 };
+
+		TRY(find_letter(set, *at, &match));
+		if (match.row->takes != TAKES_NOTHING)
+			return apply(match, at[1] ? at + 1 : NULL, rest);
+		TRY(apply(match, NULL, rest));
+	}
+	return NULL;
+}
+
+struct error *options_parse(const struct option_set *set, char **words, bool *wants_help)
+{
+	char **operands = words;
+	bool only_operands = false;
+
+	for (char **rest = words; *rest && !*wants_help;) {
+		char *word = *rest++;
+
+		if (only_operands || word[0] != '-' || !word[1]) {
+			*operands++ = word;
+			only_operands |= set->stops_at_operand;
+		} else if (string_equals(word, "--")) {
+			only_operands = true;
+		} else if (string_equals(word, "-h") || string_equals(word, "--help")) {
+			*wants_help = true;
+		} else {
+			TRY(word[1] == '-' ? parse_long(set, word + 2, &rest)
+					   : parse_letters(set, word + 1, &rest));
+		}
+	}
+	*operands = NULL;
+	return NULL;
+}
+
+void help_wrap(struct text *text, const char *words, int indent)
+{
+	enum {
+		LINE_WIDTH = 80
+	};
+	const char *line_end = text->count ? memrchr(text->items, '\n', text->count) : NULL;
+	size_t line = line_end ? (size_t)(line_end + 1 - text->items) : 0;
+
+	for (bool is_first = true; *words; is_first = false) {
+		size_t length = strcspn(words, " ");
+
+		if (is_first ? text->count - line >= (size_t)indent
+			     : text->count - line + 1 + length > LINE_WIDTH) {
+			text_char(text, '\n');
+			line = text->count;
+		}
+		text_pad(text, line, indent - 1);
+		text_char(text, ' ');
+		text_bytes(text, words, length);
+		words += length + strspn(words + length, " ");
+	}
+	text_char(text, '\n');
+}
+
+void options_print_help(const struct option_set *set, struct text *text)
+{
+	enum {
+		HELP_COLUMN = 30
+	};
+	static const char *const around_value[][2] = {
+		[TAKES_VALUE] = { " ", "" },
+		[TAKES_ATTACHED] = { "[=", "]" },
+		[TAKES_OPTIONAL] = { " [", "]" },
+	};
+
+	each_option (table, row, set) {
+		if (!row->help)
+			continue;
+		if (row->letter)
+			text_format(text, "  -%c%s", row->letter, row->name ? ", " : "");
+		if (row->name)
+			text_format(text, "%s--%s%s", row->letter ? "" : "      ",
+				    row->parse == option_only_off ? "no-" : "", row->name);
+		if (row->takes != TAKES_NOTHING)
+			text_format(text, "%s%s%s", around_value[row->takes][0], row->argument,
+				    around_value[row->takes][1]);
+
+		AUTO_FREE char *help =
+			row->config_key ? string_format("%s [%s]", row->help, row->config_key)
+					: string_copy(row->help);
+		help_wrap(text, help, HELP_COLUMN);
+	}
+}

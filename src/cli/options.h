@@ -1,0 +1,75 @@
+/*
+ * Command-line options as perf takes them: bundled letters, abbreviations and --no- forms. One row
+ * of a table gives an option its parsing, its help and its configuration key.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "cli/config.h"
+
+struct option_value {
+	const char *text; /* NULL if none was given */
+	bool negated;	  /* by --no-, or by a false setting */
+	bool from_config;
+};
+
+/* `target` is the member that the row points to. */
+typedef struct error *option_parser(void *target, const struct option_value *value);
+
+enum option_takes {
+	TAKES_NOTHING,
+	TAKES_VALUE,
+	TAKES_ATTACHED, /* only as in --name=value */
+	TAKES_OPTIONAL, /* the next word too, unless it begins with a dash */
+};
+
+struct option {
+	char letter;	  /* or 0 */
+	const char *name; /* NULL for a row that is only a letter or a configuration key */
+	enum option_takes takes;
+	const char *argument; /* what the help calls the value */
+	option_parser *parse;
+	size_t offset;
+	const char *help; /* NULL leaves it out of the help */
+	const char *config_key;
+};
+
+/* The middle of a row. */
+#define FLAG(offset) TAKES_NOTHING, NULL, option_flag, offset
+#define SWITCH(parse, offset) TAKES_NOTHING, NULL, parse, offset
+#define VALUE(argument, parse, offset) TAKES_VALUE, argument, parse, offset
+
+option_parser option_flag;     /* bool */
+option_parser option_string;   /* const char * */
+option_parser option_unsigned; /* u64 */
+option_parser option_numbers;  /* struct number_set */
+option_parser option_names;    /* struct name_set */
+option_parser option_accepted; /* for what is always so */
+option_parser option_only_off; /* for what is never so: only the --no- form is taken */
+
+/* Fails if the option was negated, which only a switch can be. */
+struct error *option_needs_text(const struct option_value *value);
+
+/* Rows, ending with one that has no parser, and the struct that their offsets are into. */
+struct option_table {
+	const struct option *rows;
+	void *target;
+};
+
+struct option_set {
+	const struct option_table *tables; /* ending with one that has no rows */
+	const char *unsupported; /* perf's options that are refused, such as "b/branch-stack tui" */
+	bool stops_at_operand;	 /* what follows the first operand is a command of its own */
+};
+
+struct error *options_apply_config(const struct option_set *set, const struct config *config,
+				   struct notices *notices);
+
+/* Moves the operands to the front of `words`, with NULL after them. Stops at -h, with *wants_help
+ * set. */
+struct error *options_parse(const struct option_set *set, char **words, bool *wants_help);
+
+void options_print_help(const struct option_set *set, struct text *text);
+
+/* Adds words, breaking lines so that each starts at column `indent`. */
+void help_wrap(struct text *text, const char *words, int indent);

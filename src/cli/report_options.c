@@ -1,0 +1,296 @@
+#include "cli/report_options.h"
+
+#include <strings.h>
+
+#include "profile/stack.h"
+
+enum {
+	WIDEST_COLUMN = 4096
+};
+
+struct report_options report_options_defaults(void)
+{
+	return (struct report_options){
+		.query = {
+			.children = true,
+			.graph = { .style = GRAPH_ABSOLUTE, .threshold = 0.5 },
+			.most_frames = MOST_FRAMES,
+			.time_quantum = NS_PER_SECOND / 10,
+			.socket = -1,
+		},
+		.sections.skip_empty = true,
+		.style.headings = true,
+	};
+}
+
+void report_options_deinit(struct report_options *options)
+{
+	filter_deinit(&options->query.filter);
+	vector_deinit(&options->style.widths);
+}
+
+/* The position of the first choice that begins with the word, or -1. NULL ends the choices. */
+static int choose(const char *word, const char *const *choices)
+{
+	for (int i = 0; word && *word && choices[i]; i++) {
+		if (strncasecmp(word, choices[i], strlen(word)) == 0)
+			return i;
+	}
+	return -1;
+}
+
+static struct error *parse_threshold(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+	return parse_percent(value->text, target)
+		       ? NULL
+		       : error_create("'%s' is not a percentage from 0 to 100", value->text);
+}
+
+/* As in perf, the limit is the threshold of call graphs too, until a later option sets that. */
+static struct error *parse_percent_limit(void *target, const struct option_value *value)
+{
+	struct query_options *query = target;
+
+	TRY(parse_threshold(&query->percent_limit, value));
+	query->graph.threshold = query->percent_limit;
+	return NULL;
+}
+
+static struct error *parse_graph_word(void *target, const struct option_value *value)
+{
+	static const char *const styles[] = { "none", "graph", "fractal", "flat", "folded", NULL };
+	static const char *const orders[] = { "caller", "callee", NULL };
+	static const char *const keys[] = { "function", "address", "srcline", NULL };
+	static const char *const values[] = { "percent", "period", "count", NULL };
+	struct graph_options *graph = target;
+	const char *word = value->text;
+
+	if (choose(word, styles) >= 0)
+		graph->style = choose(word, styles);
+	else if (choose(word, orders) >= 0)
+		graph->order = ORDER_CALLER + choose(word, orders);
+	else if (choose(word, keys) >= 0)
+		graph->key = choose(word, keys);
+	else if (choose(word, values) >= 0)
+		graph->value = choose(word, values);
+	else if (string_equals(word, "branch"))
+		return error_create(
+			"perf's 'branch' is not supported: branch stacks are not analysed");
+	else
+		return error_create("'%s' is none of graph, fractal, flat, folded, none, caller, "
+				    "callee, function, address, srcline, percent, period and count",
+				    word);
+	return NULL;
+}
+
+/* Words in any order; the first number is the threshold and the second the print limit. */
+static struct error *parse_graph(void *target, const struct option_value *value)
+{
+	struct report_options *options = target;
+	struct graph_options *graph = &options->query.graph;
+	const char *list = value->negated ? "none"
+			   : value->text  ? value->text
+					  : "graph,0.5,caller,function,percent";
+	struct arena arena = { 0 };
+	struct error *error = NULL;
+	bool has_threshold = false;
+
+	if (graph->style == GRAPH_NONE)
+		graph->style = GRAPH_ABSOLUTE;
+	for (const char **word = arena_split(&arena, list, ","); *word && !error; word++) {
+		struct option_value part = { .text = *word };
+
+		if (!strchr("0123456789.-", **word)) {
+			error = parse_graph_word(graph, &part);
+			continue;
+		}
+		error = has_threshold ? option_unsigned(&graph->print_limit, &part)
+				      : parse_threshold(&graph->threshold, &part);
+		has_threshold = true;
+	}
+	options->asks_for_graphs = graph->style != GRAPH_NONE;
+	arena_deinit(&arena);
+	return error;
+}
+
+static struct error *parse_inverted(void *target, const struct option_value *value)
+{
+	*(enum graph_order *)target = value->negated ? ORDER_USUAL : ORDER_CALLER;
+	return NULL;
+}
+
+static struct error *parse_hybrid_merge(void *target, const struct option_value *value)
+{
+	struct report_options *options = target;
+
+	if (value->text && strcasecmp(value->text, "total") != 0)
+		return error_create("'%s' is not 'total', the only value that it takes",
+				    value->text);
+	options->sections.hybrid_merge = value->negated ? HYBRID_APART
+					 : value->text	? HYBRID_TOTAL_ONLY
+							: HYBRID_WITH_PARTS;
+	options->merge_is_chosen = true;
+	options->merge_is_from_config = value->from_config;
+	return NULL;
+}
+
+/* The configuration only says whether recorded groups are shown together; the option also makes
+ * one. */
+static struct error *parse_group(void *target, const struct option_value *value)
+{
+	*(enum grouping *)target = value->negated	? GROUP_NOTHING
+				   : value->from_config ? GROUP_AS_RECORDED
+							: GROUP_ALL;
+	return NULL;
+}
+
+static struct error *parse_percentage(void *target, const struct option_value *value)
+{
+	int choice = choose(value->text, (const char *const[]){ "absolute", "relative", NULL });
+
+	*(bool *)target = choice == 1;
+	return choice >= 0 ? NULL : error_create("it is either absolute or relative");
+}
+
+static struct error *parse_color(void *target, const struct option_value *value)
+{
+	int choice = choose(value->text, (const char *const[]){ "auto", "always", "never", NULL });
+
+	if (!value->text)
+		choice = value->negated	      ? COLOR_NEVER
+			 : value->from_config ? COLOR_AUTO
+					      : COLOR_ALWAYS;
+	*(enum color_mode *)target = MAX(choice, 0);
+	return choice >= 0 ? NULL : error_create("it is one of always, never and auto");
+}
+
+static struct error *parse_widths(void *target, const struct option_value *value)
+{
+	id_vector *widths = target;
+	struct arena arena = { 0 };
+	bool valid = true;
+
+	TRY(option_needs_text(value));
+	widths->count = 0;
+	for (const char **item = arena_split(&arena, value->text, ","); *item && valid; item++) {
+		u64 width = 0;
+
+		valid = parse_unsigned(*item, WIDEST_COLUMN, &width);
+		vector_push(widths, width);
+	}
+	arena_deinit(&arena);
+	return valid ? NULL
+		     : error_create("'%s' is not a list of widths up to %d, such as 10,0,24",
+				    value->text, WIDEST_COLUMN);
+}
+
+static struct error *parse_separator(void *target, const struct option_value *value)
+{
+	if (value->text && (!*value->text || string_equals(value->text, ".")))
+		return error_create(
+			"it can be neither empty nor '.', which replaces it within values");
+	return option_string(target, value);
+}
+
+static struct error *parse_quantum(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+	return parse_duration(value->text, target)
+		       ? NULL
+		       : error_create("'%s' is not a time such as 100ms or 2s", value->text);
+}
+
+#define AT(member) offsetof(struct report_options, member)
+
+const struct option report_option_rows[] = {
+	{ 0, "stdio", SWITCH(option_accepted, 0), "print text (always so)" },
+	{ 's', "sort", VALUE("KEYS", option_string, AT(query.sort)),
+	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order" },
+	{ 'F', "fields", VALUE("FIELDS", option_string, AT(query.fields)),
+	  "the columns, in this order; +FIELDS adds to the usual ones" },
+	{ 0, "children", FLAG(AT(query.children)), "add the cost of callees to their callers (on)",
+	  "report.children" },
+	{ 'H', "hierarchy", FLAG(AT(query.hierarchy)), "nest the rows, a level for each key" },
+	{ 0, "percent-limit", VALUE("PERCENT", parse_percent_limit, AT(query)),
+	  "hide rows and call graph branches under this share", "report.percent-limit" },
+	{ 0, "hybrid-merge", TAKES_ATTACHED, "total", parse_hybrid_merge, 0,
+	  "merge the same event across hybrid core PMUs; =total leaves out the cell of each PMU",
+	  "core.hybrid-merge" },
+	{ 0, "group", SWITCH(parse_group, AT(sections.grouping)),
+	  "show events side by side (on for recorded groups)", "report.group" },
+	{ 0, "group-sort-idx", VALUE("N", option_unsigned, AT(lead_member)),
+	  "sort and limit by this member of a group, counting from 0" },
+	{ 0, "skip-empty", FLAG(AT(sections.skip_empty)), "leave out events without samples (on)",
+	  "report.skip-empty" },
+	{ 0, "mem-mode", FLAG(AT(query.memory_mode)),
+	  "profile memory accesses, weighing each by its latency" },
+	{ 0, "stats", FLAG(AT(only_stats)), "only count the records of each type" },
+
+	{ 'g', "call-graph", TAKES_OPTIONAL, "WORDS", parse_graph, 0,
+	  "graph, fractal, flat, folded or none; a threshold in percent; a print limit; caller or "
+	  "callee; function, address or srcline; percent, period or count" },
+	{ 'G', "inverted", SWITCH(parse_inverted, AT(query.graph.order)),
+	  "start call graphs from the outermost caller" },
+	{ 0, "max-stack", VALUE("N", option_unsigned, AT(query.most_frames)),
+	  "use only the innermost N frames" },
+	{ 0, "ignore-callees", VALUE("REGEX", option_string, AT(query.ignored_callees)),
+	  "charge these functions for all that they call" },
+	{ 'p', "parent", VALUE("REGEX", option_string, AT(query.parent)),
+	  "split rows by the caller that matches" },
+	{ 'x', "exclude-other", FLAG(AT(query.only_with_parent)),
+	  "show only samples that have such a caller" },
+	{ 0, NULL, VALUE(NULL, parse_graph_word, AT(query.graph)),
+	  .config_key = "call-graph.print-type" },
+	{ 0, NULL, VALUE(NULL, parse_graph_word, AT(query.graph)),
+	  .config_key = "call-graph.order" },
+	{ 0, NULL, VALUE(NULL, parse_graph_word, AT(query.graph)),
+	  .config_key = "call-graph.sort-key" },
+	{ 0, NULL, VALUE(NULL, parse_threshold, AT(query.graph.threshold)),
+	  .config_key = "call-graph.threshold" },
+	{ 0, NULL, VALUE(NULL, option_unsigned, AT(query.graph.print_limit)),
+	  .config_key = "call-graph.print-limit" },
+
+	{ 'n', "show-nr-samples", FLAG(AT(query.show_samples)), "add a column of sample counts" },
+	{ 0, "show-total-period", FLAG(AT(query.show_period)), "add a column of periods" },
+	{ 0, "show-cpu-utilization", FLAG(AT(query.show_cpu_utilization)),
+	  "add the shares of kernel and user mode" },
+	{ 't', "field-separator", VALUE("TEXT", parse_separator, AT(style.separator)),
+	  "put this between columns" },
+	{ 'w', "column-widths", VALUE("LIST", parse_widths, AT(style.widths)),
+	  "fix the widths of the columns; 0 leaves one free" },
+	{ 0, "time-quantum", VALUE("TIME", parse_quantum, AT(query.time_quantum)),
+	  "the step of the key 'time' (100ms)" },
+	{ 0, "ns", FLAG(AT(query.style.nanoseconds)), "show times in nanoseconds" },
+	{ 0, "full-source-path", FLAG(AT(query.style.full_source_path)),
+	  "show source files with their directories" },
+	{ 0, "raw-trace", FLAG(AT(query.style.raw_trace)),
+	  "show the fields of tracepoints as plain values" },
+	{ 'v', "verbose", FLAG(AT(query.style.verbose)), "show addresses and whole paths" },
+	{ 'q', "quiet", FLAG(AT(style.quiet)), "print only the rows: no headings, no notices" },
+	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", parse_color, AT(color),
+	  "always, never or auto (auto)", "color.ui" },
+	{ 0, NULL, FLAG(AT(style.headings)), .config_key = "ui.show-headers" },
+
+	{ 'U', "hide-unresolved", FLAG(AT(query.hide_unresolved)),
+	  "leave out addresses without a symbol" },
+	{ 0, "percentage", VALUE("MODE", parse_percentage, AT(query.relative)),
+	  "absolute: shares of all samples; relative: of those that filters leave",
+	  "hist.percentage" },
+	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),
+	  "show only functions with this in their name" },
+	{ 0, "socket-filter", VALUE("N", option_unsigned, AT(query.socket)),
+	  "show only this CPU socket" },
+	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),
+	  "show only samples in these binaries" },
+
+	{ 'b', "branch-stack", SWITCH(option_only_off, 0) },
+	{ 'm', "modules", SWITCH(option_accepted, 0) },
+	{ 0 },
+};
+
+const char report_unsupported_options[] =
+	"D/dump-raw-trace M/disassembler-style T/threads addr2line addr2line-style asm-raw "
+	"branch-history disable-order gtk latency mmaps objdump parallelism percent-type prefix "
+	"prefix-strip pretty samples show-on-off-events show-ref-call-graph source stitch-lbr "
+	"switch-off switch-on tasks total-cycles tui unwind-style";

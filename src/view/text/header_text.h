@@ -1,0 +1,14 @@
+/* A recording's header as comment lines, for --header. */
+#pragma once
+
+#include "perfdata/header.h"
+
+/* `in_full` adds the topology of CPUs, caches and memory. */
+void header_print(const struct header *header, bool in_full, struct text *text);
+
+/* One "# event :" line, with every attribute that is set. */
+void event_print(const struct event *event, struct text *text);
+
+/* The date and time of day at which the sample clock showed `time`. Needs FEATURE_CLOCK_DATA. */
+void header_print_time_of_day(const struct header *header, u64 time, bool nanoseconds,
+			      struct text *text);

@@ -1,0 +1,279 @@
+/* The table of fields, and how each is printed. */
+#include "analysis/keys/key.h"
+#include "perfdata/data_source.h"
+#include "view/text/header_text.h"
+#include "view/text/script/line.h"
+
+enum {
+	COMM_WIDTH = 16,
+	ID_WIDTH = 7,
+	NUMBER_WIDTH = 16
+};
+
+static const struct header *header_of(const struct line *line)
+{
+	return session_header(line->listing->session);
+}
+
+static const struct event *event_of(const struct line *line)
+{
+	return &header_of(line)->events.all.items[line->sample.event];
+}
+
+static void print_comm(struct line *line)
+{
+	const char *name = line->locator.thread.name;
+	bool above_stack = line->listing->shows_stacks && line_has(line, FIELD_IP) &&
+			   event_of(line)->attr.sample_type & SAMPLE_CALLCHAIN;
+
+	if (!name) {
+		line->scratch.count = 0;
+		text_format(&line->scratch, ":%d", line->sample.origin.tid);
+		name = text_string(&line->scratch);
+	}
+	if (line->listing->options->narrow)
+		text_format(line->text, "%8.8s", name);
+	else
+		text_right(line->text, name, above_stack ? 0 : COMM_WIDTH);
+	text_char(line->text, ' ');
+}
+
+static void print_pid(struct line *line)
+{
+	text_signed(line->text, line->sample.origin.pid, ID_WIDTH);
+	text_char(line->text, line_has(line, FIELD_TID) ? '/' : ' ');
+}
+
+static void print_tid(struct line *line)
+{
+	size_t start = line->text->count;
+
+	text_signed(line->text, line->sample.origin.tid, line_has(line, FIELD_PID) ? 0 : ID_WIDTH);
+	text_pad(line->text, start, ID_WIDTH);
+	text_char(line->text, ' ');
+}
+
+static void print_cpu(struct line *line)
+{
+	text_format(line->text, line->listing->options->narrow ? "%3d " : "[%03d] ",
+		    line->sample.origin.cpu);
+}
+
+static void print_misc(struct line *line)
+{
+	static const char *const modes[MISC_CPU_MODE + 1] = { "", "K", "U", "H", "G", "g", "", "" };
+	u32 type = line->record_type;
+	u16 misc = line->sample.misc;
+	size_t start = line->text->count;
+
+	text_add(line->text, modes[misc & MISC_CPU_MODE]);
+	if ((type == RECORD_MMAP || type == RECORD_MMAP2) && misc & MISC_MMAP_DATA)
+		text_char(line->text, 'M');
+	if (type == RECORD_COMM && misc & MISC_COMM_EXEC)
+		text_char(line->text, 'E');
+	if ((type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE) && misc & MISC_SWITCH_OUT)
+		text_add(line->text, misc & MISC_SWITCH_PREEMPT ? "Sp" : "S");
+	text_pad(line->text, start, 6);
+}
+
+static void print_time_of_day(struct line *line)
+{
+	header_print_time_of_day(header_of(line), line->sample.origin.time,
+				 line->listing->options->nanoseconds, line->text);
+	text_char(line->text, ' ');
+}
+
+static void print_time(struct line *line)
+{
+	struct listing *listing = line->listing;
+	u64 time = line->sample.origin.time;
+
+	if (listing->options->relative_time || listing->options->delta_time) {
+		u64 origin = listing->time_origin ? listing->time_origin : time;
+
+		listing->time_origin = listing->options->delta_time ? time : origin;
+		time -= MIN(time, origin);
+	}
+	text_seconds(line->text, time, 5, listing->options->nanoseconds);
+	text_add(line->text, ": ");
+}
+
+static void print_period(struct line *line)
+{
+	text_unsigned(line->text, line->sample.period, 10);
+	text_char(line->text, ' ');
+}
+
+static void print_event(struct line *line)
+{
+	text_right(line->text, event_of(line)->name, line->listing->event_width);
+	text_add(line->text, ": ");
+}
+
+static void print_trace(struct line *line)
+{
+	tracing_format(header_of(line)->tracing, &event_of(line)->attr, line->sample.extras.raw,
+		       false, line->text);
+}
+
+static bool is_page_fault(const struct attr *attr)
+{
+	return attr->type == TYPE_SOFTWARE &&
+	       (attr->config == SOFTWARE_PAGE_FAULTS || attr->config == SOFTWARE_MINOR_FAULTS ||
+		attr->config == SOFTWARE_MAJOR_FAULTS);
+}
+
+static void print_address(struct line *line)
+{
+	text_hex(line->text, line->sample.address, NUMBER_WIDTH);
+	if (!is_page_fault(&event_of(line)->attr))
+		return;
+
+	/* The kernel faults on user memory too, when it copies. */
+	struct location location = locator_locate(&line->locator, MODE_USER, line->sample.address);
+	if (location.object == NO_ID)
+		location = locator_locate(&line->locator, MODE_KERNEL, line->sample.address);
+
+	struct site site = site_of(line->listing->session, location, line->listing->detail);
+	line_describe_site(line, &site, line->text);
+}
+
+static void print_data_source(struct line *line)
+{
+	text_hex(line->text, line->sample.extras.data_source, NUMBER_WIDTH);
+	text_char(line->text, ' ');
+	data_source_format(line->sample.extras.data_source, line->text);
+}
+
+static void print_weight(struct line *line)
+{
+	text_unsigned(line->text, line->sample.extras.weight, NUMBER_WIDTH);
+}
+
+static void print_instruction_latency(struct line *line)
+{
+	text_unsigned(line->text, line->sample.extras.instruction_latency, NUMBER_WIDTH);
+}
+
+static void print_retire_latency(struct line *line)
+{
+	text_unsigned(line->text, line->sample.extras.retire_latency, NUMBER_WIDTH);
+}
+
+static void print_cgroup(struct line *line)
+{
+	const char *path =
+		machine_cgroup_path(&line->listing->session->machine, line->sample.extras.cgroup);
+
+	text_format(line->text, " %s", path ? path : "unknown");
+}
+
+static void format_register_name(const char *arch, unsigned number, struct text *text)
+{
+	static const char *const x86[] = { "AX", "BX",	  "CX", "DX", "SI", "DI", "BP", "SP",
+					   "IP", "FLAGS", "CS", "SS", "DS", "ES", "FS", "GS" };
+	static const char *const arm[] = { "fp", "ip", "sp", "lr", "pc" };
+	static const char *const arm64[] = { "lr", "sp", "pc" };
+
+	if (string_starts(arch, "x86") || (arch[0] == 'i' && strstr(arch, "86"))) {
+		if (number < ARRAY_SIZE(x86))
+			text_add(text, x86[number]);
+		else
+			text_format(text, number < 32 ? "R%u" : "XMM%u",
+				    number < 32 ? number - 8 : (number - 32) / 2);
+	} else if (string_starts(arch, "aarch64") || string_starts(arch, "arm64")) {
+		if (number - 30 < ARRAY_SIZE(arm64))
+			text_add(text, arm64[number - 30]);
+		else
+			text_format(text, "x%u", number);
+	} else if (string_starts(arch, "arm") && number - 11 < ARRAY_SIZE(arm)) {
+		text_add(text, arm[number - 11]);
+	} else {
+		text_format(text, "r%u", number);
+	}
+}
+
+static void print_registers(struct line *line, const struct registers *registers, u64 mask)
+{
+	struct cursor values = cursor_over(registers->values, line->sample.big_endian);
+	const char *arch = header_of(line)->arch;
+
+	if (!registers->abi)
+		return;
+	text_format(line->text, " ABI:%" PRIu64 " ", registers->abi);
+	for (; mask; mask &= mask - 1) {
+		line->scratch.count = 0;
+		format_register_name(arch ? arch : "", __builtin_ctzll(mask), &line->scratch);
+		text_format(line->text, "%5s:0x%" PRIx64 " ", text_string(&line->scratch),
+			    cursor_u64(&values));
+	}
+}
+
+static void print_interrupt_registers(struct line *line)
+{
+	print_registers(line, &line->sample.extras.interrupt_registers,
+			event_of(line)->attr.interrupt_registers);
+}
+
+static void print_user_registers(struct line *line)
+{
+	print_registers(line, &line->sample.extras.user_registers,
+			event_of(line)->attr.user_registers);
+}
+
+static void print_physical_address(struct line *line)
+{
+	text_hex(line->text, line->sample.extras.physical_address, NUMBER_WIDTH);
+}
+
+static void print_data_page_size(struct line *line)
+{
+	text_char(line->text, ' ');
+	format_page_size(line->sample.extras.data_page_size, line->text);
+}
+
+static void print_code_page_size(struct line *line)
+{
+	text_char(line->text, ' ');
+	format_page_size(line->sample.extras.code_page_size, line->text);
+}
+
+const struct field_description script_fields[SCRIPT_FIELDS] = {
+	[FIELD_COMM] = { "comm", print_comm },
+	[FIELD_PID] = { "pid", print_pid, SAMPLE_TID },
+	[FIELD_TID] = { "tid", print_tid, SAMPLE_TID },
+	[FIELD_CPU] = { "cpu", print_cpu, SAMPLE_CPU },
+	[FIELD_MISC] = { "misc", print_misc },
+	[FIELD_TOD] = { "tod", print_time_of_day, SAMPLE_TIME },
+	[FIELD_TIME] = { "time", print_time, SAMPLE_TIME },
+	[FIELD_PERIOD] = { "period", print_period },
+	[FIELD_EVENT] = { "event", print_event },
+	[FIELD_TRACE] = { "trace", print_trace },
+	[FIELD_ADDR] = { "addr", print_address, SAMPLE_ADDR },
+	[FIELD_DATA_SRC] = { "data_src", print_data_source, SAMPLE_DATA_SRC },
+	[FIELD_WEIGHT] = { "weight", print_weight, SAMPLE_ANY_WEIGHT },
+	[FIELD_INS_LAT] = { "ins_lat", print_instruction_latency, SAMPLE_WEIGHT_STRUCT },
+	[FIELD_RETIRE_LAT] = { "retire_lat", print_retire_latency, SAMPLE_WEIGHT_STRUCT },
+	[FIELD_CGROUP] = { "cgroup", print_cgroup, SAMPLE_CGROUP },
+	[FIELD_IP] = { "ip", line_print_code, SAMPLE_IP },
+	[FIELD_SYM] = { "sym" },
+	[FIELD_SYMOFF] = { "symoff" },
+	[FIELD_DSO] = { "dso" },
+	[FIELD_DSOFF] = { "dsoff" },
+	[FIELD_SRCLINE] = { "srcline" },
+	[FIELD_IREGS] = { "iregs", print_interrupt_registers, SAMPLE_REGS_INTR },
+	[FIELD_UREGS] = { "uregs", print_user_registers, SAMPLE_REGS_USER },
+	[FIELD_PHYS_ADDR] = { "phys_addr", print_physical_address, SAMPLE_PHYS_ADDR },
+	[FIELD_DATA_PAGE_SIZE] = { "data_page_size", print_data_page_size, SAMPLE_DATA_PAGE_SIZE },
+	[FIELD_CODE_PAGE_SIZE] = { "code_page_size", print_code_page_size, SAMPLE_CODE_PAGE_SIZE },
+};
+
+void line_print_fields(struct line *line, enum script_field end)
+{
+	for (u64 left = line->fields & (BIT(end) - 1); left; left &= left - 1) {
+		const struct field_description *field = &script_fields[__builtin_ctzll(left)];
+
+		if (field->print)
+			field->print(line);
+	}
+}

@@ -1,0 +1,112 @@
+/* What the parts of `perch script` share while they print one record. */
+#pragma once
+
+#include "profile/caveats.h"
+#include "profile/stack.h"
+#include "view/text/script/script.h"
+
+/* In the order in which they are printed. */
+enum script_field {
+	FIELD_COMM,
+	FIELD_PID,
+	FIELD_TID,
+	FIELD_CPU,
+	FIELD_MISC,
+	FIELD_TOD,
+	FIELD_TIME,
+	FIELD_PERIOD, /* the first that a side-band record does not have */
+	FIELD_EVENT,
+	FIELD_TRACE,
+	FIELD_ADDR,
+	FIELD_DATA_SRC,
+	FIELD_WEIGHT,
+	FIELD_INS_LAT,
+	FIELD_RETIRE_LAT,
+	FIELD_CGROUP,
+	FIELD_IP,
+	FIELD_SYM,
+	FIELD_SYMOFF,
+	FIELD_DSO,
+	FIELD_DSOFF,
+	FIELD_SRCLINE,
+	FIELD_IREGS,
+	FIELD_UREGS,
+	FIELD_PHYS_ADDR,
+	FIELD_DATA_PAGE_SIZE,
+	FIELD_CODE_PAGE_SIZE,
+	SCRIPT_FIELDS,
+};
+
+/* What holds for the whole listing. Only a listing with relative times, which one worker prints,
+ * changes it. */
+struct listing {
+	const struct session *session;
+	const struct script_options *options;
+	VECTOR(u64) fields; /* by event */
+	int event_width;
+	bool shows_stacks;
+	enum detail detail;
+	u64 time_origin;
+};
+
+enum {
+	FRAME_CACHE_SIZE = 1 << 16
+};
+
+/* Most addresses come again and again, so each is looked up and put into words once. */
+struct cached_frame {
+	u64 address;
+	u32 space;
+	u32 variant; /* the mode and the fields; never 0 in a slot that is in use */
+	const char *text;
+	u32 length;
+	struct site site;
+};
+
+/* One worker's state. */
+struct line {
+	struct listing *listing;
+	struct text *text;
+	struct sample sample;
+	u32 record_type;
+	u64 fields;
+	struct locator locator;
+	struct coverage coverage;
+
+	struct cached_frame cache[FRAME_CACHE_SIZE];
+	struct arena cached_texts;
+	size_t cached_size;
+	struct text scratch;
+	struct stack_frame frames[MOST_FRAMES];
+};
+
+struct field_description {
+	const char *name;
+	void (*print)(struct line *line); /* NULL if another field prints it */
+	u64 needs;			  /* the event must record one of these sample_type bits */
+};
+
+extern const struct field_description script_fields[SCRIPT_FIELDS];
+
+static inline bool line_has(const struct line *line, enum script_field field)
+{
+	return line->fields & BIT(field);
+}
+
+/* The fields that an event prints. Fails if the user asked for one that no event records. */
+struct error *fields_for_event(const struct listing *listing, const struct event *event,
+			       u64 *fields);
+
+/* Prints the fields before `end` that the line has. */
+void line_print_fields(struct line *line, enum script_field end);
+
+/* The sampled address, or the whole stack, with the fields that describe addresses. */
+void line_print_code(struct line *line);
+
+/* Adds the symbol and the object, as far as the line has those fields. */
+void line_describe_site(const struct line *line, const struct site *site, struct text *text);
+
+const struct cached_frame *line_look_up(struct line *line, enum cpu_mode mode, u64 address);
+
+/* What follows the common fields in the line of a side-band record. */
+void side_band_print(const struct side_band *record, struct text *text);

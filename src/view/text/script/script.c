@@ -1,0 +1,189 @@
+#include "profile/sequence.h"
+#include "view/text/script/line.h"
+
+/* Slices of this many records give a few hundred kilobytes of text. */
+enum {
+	RECORDS_PER_SLICE = 2048,
+	STACKS_PER_SLICE = 128
+};
+
+struct script {
+	struct session *session;
+	struct listing listing;
+	struct output *output;
+	struct error *error;
+	struct line *lines; /* one for each worker */
+	const struct ordered_record *records;
+	size_t record_count, slice_size;
+};
+
+static bool admits_thread(const struct line *line)
+{
+	const struct origin *origin = &line->sample.origin;
+
+	return filter_admits_thread(&line->listing->options->filter, origin->pid, origin->tid,
+				    line->locator.thread.name);
+}
+
+static void print_sample(struct script *script, struct line *line, const struct record *record,
+			 struct stamp stamp)
+{
+	const struct events *events = session_events(script->session);
+	const struct filter *filter = &script->listing.options->filter;
+	struct sample *sample = &line->sample;
+	u32 event = events_owner(events, record);
+
+	if (event == NO_ID || !sample_read(sample, events, event, record)) {
+		script->session->census.unreadable++;
+		return;
+	}
+	locator_seek(&line->locator, &sample->origin, stamp);
+	if (!filter_counts(filter, &sample->origin) || !admits_thread(line))
+		return;
+
+	line->fields = script->listing.fields.items[event];
+	const struct site *site = &line_look_up(line, sample_mode(sample), sample->ip)->site;
+	if (!filter_admits_site(filter, site))
+		return;
+	coverage_add(&line->coverage, site, 1);
+
+	for (size_t member = 0;
+	     sample_next_member(sample, events, &events->all.items[event].attr, &member);) {
+		line->fields = script->listing.fields.items[sample->event];
+		line_print_fields(line, SCRIPT_FIELDS);
+		text_add(line->text, line->fields ? "\n" : "");
+	}
+}
+
+static void print_side_band(struct script *script, struct line *line, const struct record *record,
+			    struct stamp stamp)
+{
+	const struct events *events = session_events(script->session);
+	struct origin *origin = &line->sample.origin;
+	u32 event = events_owner(events, record);
+	struct side_band side_band;
+
+	if (!(script->listing.options->shown_records & BIT(record->type)) ||
+	    !side_band_read(&side_band, record))
+		return;
+	line->sample.event = event == NO_ID ? 0 : event;
+	line->sample.misc = record->misc;
+	line->fields = script->listing.fields.items[line->sample.event];
+	*origin = origin_read(&events->all.items[line->sample.event].attr, record);
+
+	/* The line has the name of the thread that the record is about, after any change but its
+	 * exit. */
+	bool names_thread = machine_wants(record->type) && record->type != RECORD_CGROUP;
+	struct origin subject =
+		names_thread ? (struct origin){ side_band.pid, side_band.tid } : *origin;
+	if (subject.pid == -1)
+		subject.pid = subject.tid = 0;
+	stamp.position += record->type != RECORD_EXIT;
+	locator_seek(&line->locator, &subject, stamp);
+	if (!filter_counts(&script->listing.options->filter, origin) || !admits_thread(line))
+		return;
+	line_print_fields(line, FIELD_PERIOD);
+	side_band_print(&side_band, line->text);
+	text_char(line->text, '\n');
+}
+
+static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
+{
+	struct script *script = data;
+	struct slice slice = slice_at(item, script->record_count, script->slice_size);
+	struct line *line = &script->lines[worker];
+
+	line->listing = &script->listing;
+	line->text = text;
+	line->locator = locator_for(&script->session->machine);
+	for (size_t i = slice.start; i < slice.end; i++) {
+		struct record record = record_at(script->records[i].bytes,
+						 session_header(script->session)->big_endian);
+
+		line->record_type = record.type;
+		if (record.type == RECORD_SAMPLE)
+			print_sample(script, line, &record, script->records[i].stamp);
+		else
+			print_side_band(script, line, &record, script->records[i].stamp);
+	}
+}
+
+/* A pipe may bring more events at any time. */
+static struct error *describe_new_events(struct listing *listing)
+{
+	const struct events *events = session_events(listing->session);
+	const u64 of_symbols = BIT(FIELD_SYM) | BIT(FIELD_SRCLINE),
+		  of_objects = BIT(FIELD_DSO) | BIT(FIELD_DSOFF);
+
+	while (listing->fields.count < events->all.count) {
+		const struct event *event = &events->all.items[listing->fields.count];
+		u64 *fields = vector_extend(&listing->fields, 1);
+
+		TRY(fields_for_event(listing, event, fields));
+		if (event_is_dummy(event))
+			continue;
+		listing->event_width = MAX(listing->event_width, (int)strlen(event->name));
+		listing->detail = MAX(listing->detail, *fields & of_symbols   ? DETAIL_SYMBOL
+						       : *fields & of_objects ? DETAIL_OBJECT
+									      : DETAIL_NONE);
+	}
+	return NULL;
+}
+
+static bool print_records(void *data, const struct ordered_record *records, size_t count)
+{
+	struct script *script = data;
+	const struct script_options *options = script->listing.options;
+	/* A relative time depends on the line before it, so one slice is printed at a time. */
+	size_t at_once = options->relative_time || options->delta_time ? script->slice_size : count;
+
+	script->error = describe_new_events(&script->listing);
+	for (size_t done = 0; done < count && !script->error; done += at_once) {
+		script->records = records + done;
+		script->record_count = MIN(at_once, count - done);
+		output_in_parallel(script->output, script->session->pool,
+				   slice_count(script->record_count, script->slice_size),
+				   print_slice, script);
+	}
+	return !script->error && !script->output->failure;
+}
+
+static struct error *print_all(struct script *script)
+{
+	struct session *session = script->session;
+
+	TRY(describe_new_events(&script->listing));
+	session->detail = script->listing.detail;
+	TRY(sequence_run(session, script->listing.options->shown_records, print_records, script));
+	return script->error;
+}
+
+struct error *script_print(struct session *session, const struct script_options *options,
+			   struct output *output)
+{
+	bool shows_stacks = !options->hide_stacks &&
+			    events_sample_types(session_events(session)) & SAMPLE_CALLCHAIN;
+	AUTO_FREE struct line *lines = NEW_ARRAY(struct line, pool_workers(session->pool));
+	struct coverage coverage = { 0 };
+	struct script script = {
+		.session = session,
+		.listing = { session, options, .shows_stacks = shows_stacks,
+			     .detail = filter_detail(&options->filter) },
+		.output = output,
+		.lines = lines,
+		.slice_size = shows_stacks ? STACKS_PER_SLICE : RECORDS_PER_SLICE,
+	};
+
+	struct error *error = print_all(&script);
+	for (struct line *line = lines; line < lines + pool_workers(session->pool); line++) {
+		coverage_merge(&coverage, &line->coverage);
+		arena_deinit(&line->cached_texts);
+		text_deinit(&line->scratch);
+	}
+	if (script.listing.detail == DETAIL_SYMBOL)
+		caveats_of_coverage(session, &coverage);
+	caveats_of_recording(session, shows_stacks);
+	coverage_deinit(&coverage);
+	vector_deinit(&script.listing.fields);
+	return error;
+}

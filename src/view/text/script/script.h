@@ -1,0 +1,39 @@
+/* Every sample in time order, as `perf script` prints it. */
+#pragma once
+
+#include "base/output.h"
+#include "profile/filter.h"
+
+/* -F chooses fields apart for each kind of event. */
+enum event_kind {
+	KIND_HARDWARE,
+	KIND_SOFTWARE,
+	KIND_TRACEPOINT,
+	KIND_RAW,
+	KIND_BREAKPOINT,
+	EVENT_KINDS
+};
+
+/* Sets of fields, a bit for each. All zeroes gives perf's usual ones. */
+struct field_choice {
+	bool is_replaced; /* the usual fields do not apply */
+	u64 added, removed;
+};
+
+struct script_options {
+	struct field_choice fields[EVENT_KINDS];
+	struct filter filter;
+	u64 most_frames;
+	u64 shown_records; /* a bit for each type of side-band record to print */
+	bool hide_stacks, nanoseconds, relative_time, delta_time, narrow, full_source_path,
+		show_kernel_path;
+};
+
+/* Takes the value of one -F: "comm,tid", "+addr,-dso" or "trace:time,event". */
+struct error *script_choose_fields(struct script_options *options, const char *list);
+
+/* Adds the names of all fields, with spaces between them. */
+void script_list_fields(struct text *text);
+
+struct error *script_print(struct session *session, const struct script_options *options,
+			   struct output *output);

@@ -1,0 +1,41 @@
+/* Where the columns of a table stand in text, and the headings above them. */
+#pragma once
+
+#include "analysis/table/table.h"
+
+enum {
+	INDENT_PER_LEVEL = 3
+};
+
+struct table_style {
+	const char *separator; /* NULL for aligned columns */
+	id_vector widths;      /* that the user has set, by field */
+	bool quiet, headings, color;
+	const char *time_slices; /* as the user gave them, for the title */
+};
+
+struct column {
+	const struct field *field;
+	size_t first_series, series_count; /* a metric has a cell for each */
+	int cell_width, width;
+	const char *before; /* what parts it from the column to its left */
+	const char *heading;
+	const char
+		*banner; /* a second heading, above this column and those after it that share it */
+};
+
+/* In a hierarchy, the metrics come first and then the keys, by level. */
+struct table_layout {
+	const struct table *table;
+	const struct table_style *style;
+	VECTOR(struct column) columns;
+};
+
+void table_layout_init(struct table_layout *layout, const struct table *table,
+		       const struct table_style *style);
+void table_layout_deinit(struct table_layout *layout);
+
+/* The width of the metrics of a hierarchy, with the gaps between them. */
+int table_layout_metrics_width(const struct table_layout *layout);
+
+void table_layout_print_headings(const struct table_layout *layout, struct text *text);

@@ -1,0 +1,215 @@
+#include "view/text/table_text.h"
+
+#include "view/text/color.h"
+#include "view/text/graph_text.h"
+
+/* A slice is about as much work as this many rows without a call graph. */
+enum {
+	WORK_PER_SLICE = 2048
+};
+
+struct row_printer {
+	struct graph_printer graphs;
+	struct text scratch;
+};
+
+struct printing {
+	struct table_layout layout;
+	VECTOR(struct slice) slices;  /* of the shown rows */
+	struct row_printer *printers; /* one for each worker */
+};
+
+static void print_title(const struct table *table, const struct table_style *style,
+			struct text *text)
+{
+	const struct query *query = table->query;
+	const char *unit = " KMG";
+	u64 samples = table->grand_total.samples;
+
+	for (; samples > 1000 && unit[1]; unit++)
+		samples /= 1000;
+	text_format(text, "# Samples: %" PRIu64 "%c of event%s '%s'", samples, *unit,
+		    table->section->is_group ? "s" : "", table->section->title);
+	if (style->time_slices) {
+		text_add(text, " (time slices: ");
+		text_printable(text, style->time_slices);
+		text_char(text, ')');
+	}
+	if (query->options.memory_mode)
+		text_format(text, "\n# Total weight : %" PRIu64 "\n# Sort order   : %s",
+			    table->grand_total.period, query->sort_text);
+	else
+		text_format(text, "\n# Event count (approx.): %" PRIu64, table->grand_total.period);
+	if (query->options.socket >= 0)
+		text_format(text, "\n# Processor Socket: %" PRId64, query->options.socket);
+	text_add(text, "\n#\n");
+}
+
+/* Returns how many of the bytes that it added take no room on the screen. */
+static int print_cell(const struct table_layout *layout, u32 row, const struct column *column,
+		      size_t series, struct text *text)
+{
+	const struct field *field = column->field;
+	int width = layout->style->separator ? 0 : column->cell_width - 1;
+	double value = table_value(layout->table, row, field, series);
+	size_t start = text->count;
+	bool colored = layout->style->color && field->metric->style == METRIC_SHARE &&
+		       color_begin_share(text, value);
+	size_t hidden = text->count - start;
+
+	text_char(text, ' ');
+	if (field->metric->style == METRIC_COUNT) {
+		text_unsigned(text, table_sums(layout->table, row, series)[field->index], width);
+	} else if (field->metric->style == METRIC_AVERAGE) {
+		text_format(text, "%*.1f", width, value);
+	} else if (field->metric->breakdown) {
+		text_format(text, "%*.1f%%", MAX(width - 1, 0), value);
+	} else {
+		text_hundredths(text, value, MAX(width - 1, 0));
+		text_char(text, '%');
+	}
+	start = text->count;
+	if (colored)
+		color_end(text);
+	return (int)(hidden + text->count - start);
+}
+
+static void print_metric(const struct table_layout *layout, u32 row, const struct column *column,
+			 struct text *text)
+{
+	size_t start = text->count;
+	int hidden = 0;
+
+	for (size_t i = 0; i < column->series_count; i++)
+		hidden += print_cell(layout, row, column, column->first_series + i, text);
+	text_pad(text, start, column->width + hidden);
+}
+
+/* A separator within a value would make a field too many. */
+static void mask_separators(struct text *text, size_t start, const char *separator)
+{
+	text_string(text);
+	for (char *found = text->items + start; (found = strstr(found, separator)); found++)
+		*found = '.';
+}
+
+static void print_key(const struct table_layout *layout, u32 row, const struct column *column,
+		      bool is_last, struct text *scratch, struct text *text)
+{
+	const struct key *key = column->field->key;
+	struct label label = table_label(layout->table, row, column->field, scratch);
+	bool in_hierarchy = layout->table->query->options.hierarchy;
+	size_t start = text->count, length = MIN(label.length, (size_t)column->width);
+
+	while (length && length < label.length && ((u8)label.text[length] & 0xc0) == 0x80)
+		length--; /* back to the start of a UTF-8 character */
+	for (; in_hierarchy && length && *label.text == ' '; length--)
+		label.text++;
+	if (key->is_right_aligned && !in_hierarchy)
+		text_repeat(text, ' ', column->width - (long)length);
+	text_bytes(text, label.text, length);
+	if (layout->style->separator && !string_equals(layout->style->separator, "."))
+		mask_separators(text, start, layout->style->separator);
+	if (!is_last || !key->is_unpadded)
+		text_pad(text, start, column->width);
+}
+
+static void print_row(const struct table_layout *layout, u32 row, struct text *scratch,
+		      struct text *text)
+{
+	const struct query *query = layout->table->query;
+	const struct column *end = layout->columns.items + layout->columns.count;
+	u32 level = layout->table->rows.items[row].key.level;
+	bool is_aligned = !layout->style->separator;
+
+	text_repeat(text, ' ', (long)INDENT_PER_LEVEL * level);
+	for (const struct column *column = layout->columns.items; column < end; column++) {
+		const struct field *field = column->field;
+		bool is_first = column == layout->columns.items;
+
+		if (field->key && query->options.hierarchy && is_aligned &&
+		    (is_first || column[-1].field->metric))
+			text_repeat(text, ' ', (long)INDENT_PER_LEVEL * (query->levels - 1));
+		if (field->key && field->level != level)
+			continue;
+		text_add(text, is_aligned || !is_first ? column->before : "");
+		if (field->metric)
+			print_metric(layout, row, column, text);
+		else
+			print_key(layout, row, column,
+				  column + 1 == end ||
+					  (column[1].field->key && column[1].field->level != level),
+				  scratch, text);
+	}
+	text_char(text, '\n');
+}
+
+static void print_no_entry(const struct table_layout *layout, const struct row *row,
+			   struct text *text)
+{
+	const struct query *query = layout->table->query;
+
+	text_repeat(text, ' ',
+		    table_layout_metrics_width(layout) + 4 +
+			    (long)INDENT_PER_LEVEL * (query->levels + row->key.level));
+	text_format(text, "no entry >= %.2f%%\n", query->options.percent_limit);
+}
+
+static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
+{
+	const struct printing *printing = data;
+	const struct table_layout *layout = &printing->layout;
+	struct row_printer *printer = &printing->printers[worker];
+	struct slice slice = printing->slices.items[item];
+
+	for (size_t i = slice.start; i < slice.end; i++) {
+		u32 row = layout->table->shown.items[i];
+
+		print_row(layout, row, &printer->scratch, text);
+		if (layout->table->rows.items[row].lacks_children)
+			print_no_entry(layout, &layout->table->rows.items[row], text);
+		if (call_tree_is_possible(layout->table, row))
+			graph_print(&printer->graphs, layout->table, row, layout->style, text);
+	}
+}
+
+static void cut_into_slices(struct printing *printing, const struct table *table)
+{
+	size_t start = 0, work = 0;
+
+	for (size_t i = 0; i < table->shown.count; i++) {
+		u32 row = table->shown.items[i];
+
+		work += 1 + (call_tree_is_possible(table, row)
+				     ? table->rows.items[row].occurrences.count
+				     : 0);
+		if (work >= WORK_PER_SLICE || i + 1 == table->shown.count) {
+			vector_push(&printing->slices, { start, i + 1 });
+			start = i + 1;
+			work = 0;
+		}
+	}
+}
+
+void table_print(const struct table *table, const struct table_style *style, struct pool *pool,
+		 struct output *output)
+{
+	AUTO_FREE struct row_printer *printers = NEW_ARRAY(struct row_printer, pool_workers(pool));
+	struct printing printing = { .printers = printers };
+
+	table_layout_init(&printing.layout, table, style);
+	if (!style->quiet)
+		print_title(table, style, &output->text);
+	if (!style->quiet && style->headings)
+		table_layout_print_headings(&printing.layout, &output->text);
+	cut_into_slices(&printing, table);
+	output_in_parallel(output, pool, printing.slices.count, print_slice, &printing);
+	text_add(&output->text, "\n\n");
+
+	for (unsigned i = 0; i < pool_workers(pool); i++) {
+		graph_printer_deinit(&printers[i].graphs);
+		text_deinit(&printers[i].scratch);
+	}
+	vector_deinit(&printing.slices);
+	table_layout_deinit(&printing.layout);
+}

@@ -1,0 +1,9 @@
+/* A table as `perf report --stdio` prints it. */
+#pragma once
+
+#include "base/output.h"
+#include "view/text/table_layout.h"
+
+/* The title, the headings, and the rows with their call graphs, which all workers build. */
+void table_print(const struct table *table, const struct table_style *style, struct pool *pool,
+		 struct output *output);
