@@ -6,7 +6,13 @@
 struct walker {
 	const u32 *at;
 	u32 left; /* frames */
-	u32 path;
+	u32 node; /* of the frame at hand, once a fork is weighed */
+	u64 period, samples;
+};
+
+/* How many walkers ahead their stacks are fetched. */
+enum {
+	LOOK_AHEAD = 16
 };
 
 /* The walkers that go on to one node at a fork. */
@@ -22,19 +28,7 @@ static const struct graph_options *graph_of(const struct table *table)
 
 static inline u32 node_of(const struct call_tree *tree, u32 frame)
 {
-	return tree->table->paths.frames.items[frame].key.node;
-}
-
-static const u64 *sums_of(const struct call_tree *tree, const struct walker *walker)
-{
-	return &tree->table->paths.sums.items[(size_t)walker->path * tree->table->query->sums];
-}
-
-static u64 least_absolute_period(const struct table *table)
-{
-	return (u64)MIN((double)table->totals.items[0].period_with_stack *
-				(graph_of(table)->threshold / 100),
-			0x1p63);
+	return tree->table->paths.frames.items[frame].node;
 }
 
 static u64 least_period_below(const struct call_tree *tree, const struct branch *parent)
@@ -42,17 +36,10 @@ static u64 least_period_below(const struct call_tree *tree, const struct branch 
 	const struct graph_options *graph = graph_of(tree->table);
 
 	if (graph->style != GRAPH_FRACTAL)
-		return least_absolute_period(tree->table);
+		return table_least_branch(tree->table);
 	return (u64)MIN(
 		ceil((double)(parent->period - parent->own_period) * (graph->threshold / 100)),
 		0x1p63);
-}
-
-bool call_tree_is_possible(const struct table *table, u32 row)
-{
-	return table->rows.items[row].occurrences.count &&
-	       (graph_of(table)->style == GRAPH_FRACTAL ||
-		table_row_period(table, row, 0) >= least_absolute_period(table));
 }
 
 /* How many frames all the walkers have in common from where they stand. */
@@ -64,6 +51,8 @@ static u32 shared_length(const struct call_tree *tree, const struct walker *walk
 		const u32 *first = walkers[0].at, *other = walkers[i].at;
 		u32 most = MIN(length, walkers[i].left);
 
+		if (i + LOOK_AHEAD < count)
+			__builtin_prefetch(walkers[i + LOOK_AHEAD].at);
 		length = 1;
 		while (length < most &&
 		       (first[length] == other[length] ||
@@ -100,24 +89,26 @@ static int compare_nodes(const void *left, const void *right, void *data)
 static void weigh_fork(struct call_tree *tree, struct branch *branch, struct walker *walkers,
 		       size_t count)
 {
+	u32 length = branch->length;
+
 	tree->nodes_met.count = 0;
 	for (struct walker *walker = walkers; walker < walkers + count; walker++) {
-		const u64 *sums = sums_of(tree, walker);
-
-		walker->at += branch->length;
-		walker->left -= branch->length;
+		if (walker + LOOK_AHEAD < walkers + count)
+			__builtin_prefetch(walker[LOOK_AHEAD].at + length);
+		walker->at += length;
+		walker->left -= length;
 		if (!walker->left) {
-			branch->own_period += sums[SUM_PERIOD];
-			branch->own_samples += sums[SUM_SAMPLES];
+			branch->own_period += walker->period;
+			branch->own_samples += walker->samples;
 			continue;
 		}
+		walker->node = node_of(tree, *walker->at);
 
-		u32 node = node_of(tree, *walker->at);
-		struct fork_slot *slot = &tree->slots.items[node];
+		struct fork_slot *slot = &tree->slots.items[walker->node];
 		if (!slot->count++)
-			vector_push(&tree->nodes_met, node);
-		slot->period += sums[SUM_PERIOD];
-		slot->samples += sums[SUM_SAMPLES];
+			vector_push(&tree->nodes_met, walker->node);
+		slot->period += walker->period;
+		slot->samples += walker->samples;
 	}
 }
 
@@ -136,13 +127,31 @@ static void prune_fork(struct call_tree *tree, u64 least)
 	vector_sort(&tree->nodes_met, compare_nodes, tree);
 }
 
+/* The first child usually takes most of the walkers, so those are moved only once. */
+static void regroup(struct call_tree *tree, struct walker *walkers, size_t count, size_t kept)
+{
+	struct walker *spare = tree->spare_walkers.items;
+	u32 first_node = tree->nodes_met.items[0];
+	size_t in_first = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct walker walker = walkers[i];
+
+		if (walker.left && walker.node == first_node)
+			walkers[in_first++] = walker;
+		else if (walker.left && tree->slots.items[walker.node].count)
+			spare[tree->slots.items[walker.node].position++] = walker;
+	}
+	memcpy(walkers + in_first, spare + in_first, (kept - in_first) * sizeof(*walkers));
+}
+
 /*
  * Gives the branch its children, and regroups the walkers so that each child's lie together. Until
  * a child's own turn comes, `first_child` and `child_count` say where its walkers are.
  */
 static void fork_branch(struct call_tree *tree, u32 id, size_t start, size_t count)
 {
-	struct walker *walkers = tree->walkers.items + start, *spare = tree->spare_walkers.items;
+	struct walker *walkers = tree->walkers.items + start;
 	struct branch *branch = &tree->branches.items[id];
 	u32 position = 0;
 
@@ -161,14 +170,8 @@ static void fork_branch(struct call_tree *tree, u32 id, size_t start, size_t cou
 		slot->position = position;
 		position += slot->count;
 	}
-	for (size_t i = 0; position && i < count; i++) {
-		struct fork_slot *slot =
-			walkers[i].left ? &tree->slots.items[node_of(tree, *walkers[i].at)] : NULL;
-
-		if (slot && slot->count)
-			spare[slot->position++] = walkers[i];
-	}
-	memcpy(walkers, spare, position * sizeof(*walkers));
+	if (position)
+		regroup(tree, walkers, count, position);
 	vector_each (node, &tree->nodes_met)
 		tree->slots.items[*node] = (struct fork_slot){ 0 };
 }
@@ -198,13 +201,21 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 	tree->branches.count = tree->walkers.count = 0;
 	if (tree->slots.count < paths->node_locations.count)
 		vector_extend(&tree->slots, paths->node_locations.count - tree->slots.count);
-	vector_each (occurrence, &table->rows.items[row].occurrences) {
-		u32 path = occurrence->path;
+	for (u32 i = 0; i < table->rows.items[row].occurrence_count; i++) {
+		struct occurrence occurrence =
+			table->occurrences.items[table->rows.items[row].first_occurrence + i];
+		const u64 *sums = &paths->sums.items[(size_t)occurrence.path * table->query->sums];
 
-		vector_push(&tree->walkers, { paths_at(paths, path)->frames + occurrence->start,
-					      paths_depth(paths, path) - occurrence->start, path });
-		root.period += sums_of(tree, vector_last(&tree->walkers))[SUM_PERIOD];
-		root.samples += sums_of(tree, vector_last(&tree->walkers))[SUM_SAMPLES];
+		vector_push(
+			&tree->walkers,
+			{
+				.at = paths_at(paths, occurrence.path)->frames + occurrence.start,
+				.left = paths_depth(paths, occurrence.path) - occurrence.start,
+				.period = sums[SUM_PERIOD],
+				.samples = sums[SUM_SAMPLES],
+			});
+		root.period += sums[SUM_PERIOD];
+		root.samples += sums[SUM_SAMPLES];
 	}
 	vector_reserve(&tree->walkers, 0);
 	vector_reserve(&tree->spare_walkers, tree->walkers.count);
@@ -269,7 +280,7 @@ static int compare_ends(const void *left, const void *right, void *data)
 
 void call_tree_list_ends(const struct call_tree *tree, id_vector *ends)
 {
-	u64 least = MAX(least_absolute_period(tree->table), 1);
+	u64 least = MAX(table_least_branch(tree->table), 1);
 
 	ends->count = 0;
 	for (u32 id = ROOT_BRANCH + 1; id < tree->branches.count; id++) {

@@ -34,9 +34,6 @@ struct call_tree {
 void call_tree_build(struct call_tree *tree, const struct table *table, u32 row);
 void call_tree_deinit(struct call_tree *tree);
 
-/* Whether the row's tree may have any branch, which is quicker to tell than building it. */
-bool call_tree_is_possible(const struct table *table, u32 row);
-
 /* Whether all of the row's period passes through one branch, which then needs no percentage. */
 bool call_tree_has_trunk(const struct call_tree *tree);
 

@@ -309,15 +309,15 @@ struct ingest_options query_ingest_options(const struct query *query)
 	bool needs_stacks =
 		options->children || options->graph.style != GRAPH_NONE || matches_stacks(query);
 	struct ingest_options ingest = {
-		.facets = (options->memory_mode ? FACET_WEIGHT : 0) |
-			  (options->socket >= 0 ? FACET_CPU : 0),
-		.time_quantum = options->time_quantum,
-		.most_frames = needs_stacks ? MIN(options->most_frames, MOST_FRAMES) : 0,
+		.keep.facets = (options->memory_mode ? FACET_WEIGHT : 0) |
+			       (options->socket >= 0 ? FACET_CPU : 0),
+		.keep.time_quantum = options->time_quantum,
+		.keep.most_frames = needs_stacks ? MIN(options->most_frames, MOST_FRAMES) : 0,
 		.filter = &options->filter,
 	};
 
 	vector_each (field, &query->fields)
-		ingest.facets |= field->key ? field->key->facets : field->metric->facets;
+		ingest.keep.facets |= field->key ? field->key->facets : field->metric->facets;
 	return ingest;
 }
 

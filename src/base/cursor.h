@@ -44,6 +44,17 @@ static inline u64 load_u64(const u8 *bytes, bool big_endian)
 	return big_endian ? be64toh(value) : le64toh(value);
 }
 
+/* For bytes whose size has been checked as a whole. */
+static inline u32 next_u32(const u8 **at, bool big_endian)
+{
+	return load_u32((*at += sizeof(u32)) - sizeof(u32), big_endian);
+}
+
+static inline u64 next_u64(const u8 **at, bool big_endian)
+{
+	return load_u64((*at += sizeof(u64)) - sizeof(u64), big_endian);
+}
+
 static inline void cursor_fail(struct cursor *cursor)
 {
 	cursor->overrun = true;

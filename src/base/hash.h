@@ -60,3 +60,21 @@ static inline struct hash_slot *hash_index_probe(const struct hash_index *index,
 			return slot;
 	}
 }
+
+/* As many lookups as are worth having in flight. */
+enum {
+	HASH_BATCH = 64
+};
+
+static inline void hash_index_prefetch(const struct hash_index *index, u32 hash)
+{
+	__builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
+/* The id that most likely has the hash, or NO_ID. */
+static inline u32 hash_index_guess(const struct hash_index *index, u32 hash)
+{
+	u32 position = hash;
+
+	return hash_index_probe(index, hash, &position)->occupant - 1;
+}

@@ -15,17 +15,56 @@ static struct hash_slot *find_slot(const struct interner *interner, const void *
 	}
 }
 
-u32 interner_add(struct interner *interner, const void *bytes, size_t size)
+static u32 add_hashed(struct interner *interner, struct span value, u32 hash)
 {
-	u32 hash = hash_bytes(bytes, size);
-
 	hash_index_reserve(&interner->index, interner->values.count);
-	struct hash_slot *slot = find_slot(interner, bytes, size, hash);
+
+	struct hash_slot *slot = find_slot(interner, value.bytes, value.size, hash);
 	if (!slot->occupant) {
-		vector_push(&interner->values, { arena_copy(&interner->arena, bytes, size), size });
+		vector_push(&interner->values,
+			    { arena_copy(&interner->arena, value.bytes, value.size), value.size });
 		*slot = (struct hash_slot){ hash, interner->values.count };
 	}
 	return slot->occupant - 1;
+}
+
+u32 interner_add(struct interner *interner, const void *bytes, size_t size)
+{
+	return add_hashed(interner, (struct span){ bytes, size }, hash_bytes(bytes, size));
+}
+
+/* A lookup goes from slot to span to bytes. Each step is taken for the whole batch before the next.
+ */
+static void add_batch(struct interner *interner, const struct span *values, size_t count, u32 *ids)
+{
+	enum {
+		CACHE_LINE = 64
+	};
+	u32 hashes[HASH_BATCH];
+
+	hash_index_reserve(&interner->index, interner->values.count);
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_bytes(values[i].bytes, values[i].size);
+		hash_index_prefetch(&interner->index, hashes[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		ids[i] = hash_index_guess(&interner->index, hashes[i]);
+		if (ids[i] != NO_ID)
+			__builtin_prefetch(&interner->values.items[ids[i]]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		for (size_t at = 0; ids[i] != NO_ID && at < interner_size(interner, ids[i]);
+		     at += CACHE_LINE)
+			__builtin_prefetch((const u8 *)interner_value(interner, ids[i]) + at);
+	}
+	for (size_t i = 0; i < count; i++)
+		ids[i] = add_hashed(interner, values[i], hashes[i]);
+}
+
+void interner_add_many(struct interner *interner, const struct span *values, size_t count, u32 *ids)
+{
+	for (size_t done = 0; done < count; done += HASH_BATCH)
+		add_batch(interner, values + done, MIN(HASH_BATCH, count - done), ids + done);
 }
 
 u32 interner_find(const struct interner *interner, const void *bytes, size_t size)

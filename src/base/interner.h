@@ -17,6 +17,10 @@ struct interner {
 
 u32 interner_add(struct interner *interner, const void *bytes, size_t size);
 
+/* The same for an array of values, and much faster once the interner has outgrown the cache. */
+void interner_add_many(struct interner *interner, const struct span *values, size_t count,
+		       u32 *ids);
+
 /* NO_ID if the bytes were never added. */
 u32 interner_find(const struct interner *interner, const void *bytes, size_t size);
 

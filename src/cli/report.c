@@ -80,15 +80,16 @@ static void remark_on_samples(const struct report *report)
 	const struct session *session = &report->input.session;
 	struct coverage coverage = { 0 };
 
-	if (session->detail == DETAIL_SYMBOL) {
-		vector_each (entry, &report->profile.tally.entries)
-			coverage_add(&coverage, &report->profile.sites[entry->key.location],
+	vector_each (part, &report->profile.tally.parts) {
+		vector_each (entry, &part->entries)
+			coverage_add(&coverage, &report->profile.sites[entry->location],
 				     entry->samples);
-		caveats_of_coverage(session, &coverage);
 	}
+	if (session->detail == DETAIL_SYMBOL)
+		caveats_of_coverage(session, &coverage);
 	coverage_deinit(&coverage);
-	caveats_of_recording(session, query_ingest_options(&report->query).most_frames);
-	if (!report->profile.tally.entries.count)
+	caveats_of_recording(session, query_ingest_options(&report->query).keep.most_frames);
+	if (!coverage.samples)
 		notices_add(session->notices,
 			    session->census.records[RECORD_SAMPLE]
 				    ? "none of the samples in %s could be counted; check --time "

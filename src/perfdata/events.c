@@ -10,6 +10,8 @@ struct error *events_add(struct events *events, const struct attr *attr)
 			    .name = "",
 			    .leader = events->all.count,
 			    .group_size = 1,
+			    .start_size = sizeof(u64) *
+					  __builtin_popcountll(attr->sample_type & SAMPLE_START),
 			    .has_branch_counters = attr->branch_sample_type & BRANCH_COUNTERS,
 		    });
 	return NULL;
@@ -72,7 +74,7 @@ static size_t id_offset(u64 sample_type, const struct record *record)
 	return record->body.left - sizeof(u64) * (1 + __builtin_popcountll(after));
 }
 
-u32 events_find_owner(const struct events *events, const struct record *record)
+u32 events_find_owner(const struct events *events, struct record record)
 {
 	if (!events->all.count)
 		return NO_ID;
@@ -80,11 +82,11 @@ u32 events_find_owner(const struct events *events, const struct record *record)
 	const struct attr *first = &events->all.items[0].attr;
 	if (!(first->sample_type & (SAMPLE_ID | SAMPLE_IDENTIFIER)))
 		return 0;
-	if (record->type != RECORD_SAMPLE && !(first->flags & ATTR_SAMPLE_ID_ALL))
+	if (record.type != RECORD_SAMPLE && !(first->flags & ATTR_SAMPLE_ID_ALL))
 		return 0;
 
-	struct cursor body = record->body;
-	cursor_take(&body, id_offset(first->sample_type, record));
+	struct cursor body = record.body;
+	cursor_take(&body, id_offset(first->sample_type, &record));
 	u64 id = cursor_u64(&body);
 	return id ? events_find(events, id) : 0; /* the recorder's own records have id 0 */
 }

@@ -19,6 +19,7 @@ struct event {
 	u32 leader;		/* of its group; its own index if it is in none */
 	u32 group_size;		/* 1 outside a group */
 	const char *group_name; /* in a leader; NULL for an anonymous group */
+	u32 start_size;		/* of the SAMPLE_START fields of its samples */
 	bool has_branch_counters;
 	VECTOR(u64) ids;
 };
@@ -44,12 +45,12 @@ bool events_group(struct events *events, u32 leader, u32 size, const char *name)
 /* NO_ID for an id that no event has. */
 u32 events_find(const struct events *events, u64 id);
 
-u32 events_find_owner(const struct events *events, const struct record *record);
+u32 events_find_owner(const struct events *events, struct record record);
 
 /* The event that a kernel record belongs to, or NO_ID. */
 static inline u32 events_owner(const struct events *events, const struct record *record)
 {
-	return events->all.count == 1 ? 0 : events_find_owner(events, record);
+	return events->all.count == 1 ? 0 : events_find_owner(events, *record);
 }
 
 /* The sample_type bits that at least one event has. */

@@ -1,10 +1,7 @@
 #include "perfdata/sample.h"
 
 enum {
-	BRANCH_ENTRY_SIZE = 3 * sizeof(u64),
-	COMMON_FIELDS = SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR |
-			SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD |
-			SAMPLE_CALLCHAIN,
+	BRANCH_ENTRY_SIZE = 3 * sizeof(u64)
 };
 
 static inline u64 optional_u64(struct cursor *cursor, bool present)
@@ -124,24 +121,6 @@ static void read_extras(struct sample_extras *extras, struct cursor *cursor,
 	extras->code_page_size = optional_u64(cursor, type & SAMPLE_CODE_PAGE_SIZE);
 }
 
-static inline void read_thread_and_time(struct origin *origin, struct cursor *cursor, u64 type)
-{
-	origin->pid = type & SAMPLE_TID ? (s32)cursor_u32(cursor) : -1;
-	origin->tid = type & SAMPLE_TID ? (s32)cursor_u32(cursor) : -1;
-	origin->time = optional_u64(cursor, type & SAMPLE_TIME);
-}
-
-static inline void read_ids_and_cpu(struct origin *origin, struct cursor *cursor, u64 type)
-{
-	optional_u64(cursor, type & SAMPLE_ID);
-	optional_u64(cursor, type & SAMPLE_STREAM_ID);
-	origin->cpu = -1;
-	if (type & SAMPLE_CPU) {
-		origin->cpu = (s32)cursor_u32(cursor);
-		cursor_u32(cursor);
-	}
-}
-
 bool sample_read(struct sample *sample, const struct events *events, u32 event,
 		 const struct record *record)
 {
@@ -150,22 +129,15 @@ bool sample_read(struct sample *sample, const struct events *events, u32 event,
 	struct cursor cursor = record->body;
 	u64 type = owner->attr.sample_type;
 
-	sample->event = event;
-	sample->misc = record->misc;
-	sample->big_endian = cursor.big_endian;
+	if (!sample_read_start(sample, events, event, record))
+		return false;
+	cursor_take(&cursor, owner->start_size);
 	sample->extras = no_extras;
-
-	optional_u64(&cursor, type & SAMPLE_IDENTIFIER);
-	sample->ip = optional_u64(&cursor, type & SAMPLE_IP);
-	read_thread_and_time(&sample->origin, &cursor, type);
-	sample->address = optional_u64(&cursor, type & SAMPLE_ADDR);
-	read_ids_and_cpu(&sample->origin, &cursor, type);
-	sample->period = type & SAMPLE_PERIOD ? cursor_u64(&cursor) : owner->attr.period;
 	if (type & SAMPLE_READ)
 		sample->extras.counters = read_counters(&cursor, owner->attr.read_format);
 	sample->chain = cursor_take_array(&cursor, optional_u64(&cursor, type & SAMPLE_CALLCHAIN),
 					  sizeof(u64));
-	if (type & ~(u64)COMMON_FIELDS)
+	if (type & ~(u64)(SAMPLE_START | SAMPLE_CALLCHAIN))
 		read_extras(&sample->extras, &cursor, owner);
 	return !cursor.overrun;
 }
@@ -173,13 +145,14 @@ bool sample_read(struct sample *sample, const struct events *events, u32 event,
 struct origin origin_read(const struct attr *attr, const struct record *record)
 {
 	u64 type = attr->flags & ATTR_SAMPLE_ID_ALL ? attr->sample_type : 0;
-	size_t size = words_of(type & (SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID |
-				       SAMPLE_CPU | SAMPLE_IDENTIFIER));
 	struct cursor cursor = record->body;
 	struct origin origin;
 
-	cursor_take(&cursor, cursor.left - size);
-	read_thread_and_time(&origin, &cursor, type);
-	read_ids_and_cpu(&origin, &cursor, type);
+	cursor_take(&cursor, cursor.left - words_of(type & SAMPLE_ORIGIN));
+	origin.pid = type & SAMPLE_TID ? (s32)cursor_u32(&cursor) : -1;
+	origin.tid = type & SAMPLE_TID ? (s32)cursor_u32(&cursor) : -1;
+	origin.time = optional_u64(&cursor, type & SAMPLE_TIME);
+	cursor_take(&cursor, words_of(type & (SAMPLE_ID | SAMPLE_STREAM_ID)));
+	origin.cpu = type & SAMPLE_CPU ? (s32)cursor_u32(&cursor) : -1;
 	return origin;
 }

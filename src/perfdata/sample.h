@@ -41,6 +41,34 @@ struct sample {
 bool sample_read(struct sample *sample, const struct events *events, u32 event,
 		 const struct record *record);
 
+/* The same for only the members before `chain`, which is all that most questions need. */
+static inline bool sample_read_start(struct sample *sample, const struct events *events, u32 event,
+				     const struct record *record)
+{
+	const struct event *owner = &events->all.items[event];
+	const bool big_endian = record->body.big_endian;
+	const u64 type = owner->attr.sample_type;
+	const u8 *at = record->body.at;
+
+	if (record->body.left < owner->start_size)
+		return false;
+	sample->event = event;
+	sample->misc = record->misc;
+	sample->big_endian = big_endian;
+
+	at += type & SAMPLE_IDENTIFIER ? sizeof(u64) : 0;
+	sample->ip = type & SAMPLE_IP ? next_u64(&at, big_endian) : 0;
+	sample->origin.pid = type & SAMPLE_TID ? (s32)next_u32(&at, big_endian) : -1;
+	sample->origin.tid = type & SAMPLE_TID ? (s32)next_u32(&at, big_endian) : -1;
+	sample->origin.time = type & SAMPLE_TIME ? next_u64(&at, big_endian) : 0;
+	sample->address = type & SAMPLE_ADDR ? next_u64(&at, big_endian) : 0;
+	at += (type & SAMPLE_ID ? sizeof(u64) : 0) + (type & SAMPLE_STREAM_ID ? sizeof(u64) : 0);
+	sample->origin.cpu = type & SAMPLE_CPU ? (s32)load_u32(at, big_endian) : -1;
+	at += type & SAMPLE_CPU ? sizeof(u64) : 0;
+	sample->period = type & SAMPLE_PERIOD ? next_u64(&at, big_endian) : owner->attr.period;
+	return true;
+}
+
 /* A sample's time alone, much sooner than sample_read() would give it. */
 static inline u64 sample_peek_time(const struct attr *attr, const struct record *record)
 {
@@ -54,6 +82,13 @@ static inline u64 sample_peek_time(const struct attr *attr, const struct record 
 
 /* The origin that ends every other kernel record when the event has ATTR_SAMPLE_ID_ALL. */
 struct origin origin_read(const struct attr *attr, const struct record *record);
+
+/* The time of any kernel record of the event, or 0. */
+static inline u64 record_time(const struct attr *attr, const struct record *record)
+{
+	return record->type == RECORD_SAMPLE ? sample_peek_time(attr, record)
+					     : origin_read(attr, record).time;
+}
 
 static inline enum cpu_mode sample_mode(const struct sample *sample)
 {

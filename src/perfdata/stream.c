@@ -221,11 +221,35 @@ struct error *stream_next(struct stream *stream, struct run *run)
 	return NULL;
 }
 
+static struct window *window_of(struct stream *stream, const struct run *run)
+{
+	const u8 *end = run->records.bytes + run->records.size;
+
+	return end == stream->input.bytes + stream->input.start ? &stream->input
+								: &stream->inflated;
+}
+
+/* Whichever is smaller is copied: the run, or the rest of its window. */
+void *stream_keep(struct stream *stream, struct run *run)
+{
+	struct window *window = window_of(stream, run);
+	u8 *block = window->bytes;
+
+	if (run->records.size < WINDOW_SIZE / 2) {
+		block = memcpy(memory_resize(NULL, run->records.size, 1), run->records.bytes,
+			       run->records.size);
+		run->records.bytes = block;
+		return block;
+	}
+	window->bytes = memcpy(memory_resize(NULL, WINDOW_SIZE, 1), block + window->start,
+			       window_size(window));
+	window->end -= window->start;
+	window->start = 0;
+	return block;
+}
+
 void stream_unread(struct stream *stream, const struct run *run, size_t size)
 {
-	bool from_input =
-		run->records.bytes + run->records.size == stream->input.bytes + stream->input.start;
-
-	(from_input ? &stream->input : &stream->inflated)->start -= size;
+	window_of(stream, run)->start -= size;
 	stream->payload_size = 0;
 }

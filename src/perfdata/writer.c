@@ -86,12 +86,10 @@ struct error *writer_add_records(struct writer *writer, struct span records)
 
 static struct error *add_record(struct writer *writer, u32 type, u16 misc, const struct text *body)
 {
-	u64 origin_fields = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU |
-			    SAMPLE_IDENTIFIER;
 	u64 sample_type = type < RECORD_FIRST_OF_TOOL
 				  ? writer->header->events.all.items[0].attr.sample_type
 				  : 0;
-	size_t origin_size = sizeof(u64) * __builtin_popcountll(sample_type & origin_fields);
+	size_t origin_size = sizeof(u64) * __builtin_popcountll(sample_type & SAMPLE_ORIGIN);
 	u16 misc_and_size[2] = { misc, RECORD_HEADER_SIZE + body->count + origin_size };
 	AUTO_TEXT struct text record = { 0 };
 

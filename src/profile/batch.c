@@ -15,8 +15,7 @@ struct error *batch_evict(struct batch *batch, struct spool *spool)
 		batch->offset = spool->size;
 		spool->size += batch->size;
 	}
-	free(batch->bytes);
-	batch->bytes = NULL;
+	batch_release(batch);
 	return NULL;
 }
 
@@ -38,14 +37,20 @@ bool batch_load(struct batch *batch)
 {
 	if (batch->bytes)
 		return true;
-	batch->bytes = memory_resize(NULL, batch->size, 1);
+	batch->bytes = batch->block = memory_resize(NULL, batch->size, 1);
 	return file_read_at(batch->fd, batch->bytes, batch->size, batch->offset) &&
 	       holds_whole_records(batch);
+}
+
+void batch_release(struct batch *batch)
+{
+	free(batch->block);
+	batch->bytes = batch->block = NULL;
 }
 
 void batches_release(batch_vector *batches)
 {
 	vector_each (batch, batches)
-		free(batch->bytes);
+		batch_release(batch);
 	batches->count = 0;
 }

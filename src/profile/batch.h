@@ -8,13 +8,15 @@
 #include "machine/machine.h"
 
 struct batch {
-	u8 *bytes; /* NULL while evicted */
+	void *block; /* on the heap, with the bytes somewhere in it */
+	u8 *bytes;   /* NULL while evicted */
 	size_t size;
 	int fd; /* with `offset`, where a copy of the bytes lies */
 	u64 offset;
 	u64 position;		  /* among all the records of the recording, in bytes */
 	u64 earliest_time;	  /* a record from before this is late, and counts as from then */
 	struct stamp first, last; /* in time order */
+	bool has_times;		  /* or else the order of the file is all there is */
 	bool big_endian;
 };
 
@@ -23,7 +25,10 @@ typedef VECTOR(struct batch) batch_vector;
 /* The stamp of the record at offset `at`. */
 static inline struct stamp batch_stamp(const struct batch *batch, size_t at, u64 time)
 {
-	return (struct stamp){ MAX(time, batch->earliest_time), batch->position + at };
+	bool is_known = batch->has_times && time != UINT64_MAX;
+
+	return (struct stamp){ MAX(is_known ? time : 0, batch->earliest_time),
+			       batch->position + at };
 }
 
 /* A temporary file for evicted batches that came from a pipe or were compressed. Start fd at -1. */
@@ -37,4 +42,5 @@ struct error *batch_evict(struct batch *batch, struct spool *spool);
 /* Does nothing if the bytes are there. False if the file has changed or cannot be read. */
 bool batch_load(struct batch *batch);
 
+void batch_release(struct batch *batch);
 void batches_release(batch_vector *batches);

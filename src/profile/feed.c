@@ -2,9 +2,10 @@
 
 #include "base/file.h"
 #include "base/sort.h"
+#include "perfdata/sample.h"
 
 enum {
-	DELIVERY_PER_WORKER = 1 << 20,
+	DELIVERY_PER_WORKER = 512 << 10,
 	MOST_IN_MEMORY = 48 << 20, /* past this, waiting batches are evicted */
 };
 
@@ -16,8 +17,6 @@ void feed_init(struct feed *feed, struct session *session)
 		.session = session,
 		.spool.fd = -1,
 		.position = 1, /* so that every stamp is after the first horizon */
-		/* If side-band records have no times, the order of the file is all there is. */
-		.has_times = session_events(session)->all.items[0].attr.flags & ATTR_SAMPLE_ID_ALL,
 	};
 	progress_begin(session->progress, "reading samples", session->reader.total_size);
 }
@@ -63,43 +62,71 @@ static void count_losses(struct census *census, const struct record *record, u32
 	}
 }
 
-static void skim_kernel_record(struct feed *feed, struct batch *batch, size_t at,
-			       const struct record *record)
+/* Widens the batch's range of stamps to a record's. Records come in the order of their positions.
+ */
+static inline struct stamp note_time(struct batch *batch, size_t at, u64 time, u64 *late)
 {
-	const struct events *events = session_events(feed->session);
-	struct census *census = &feed->session->census;
-	u32 event = events_owner(events, record);
-
-	if (event == NO_ID && record->type == RECORD_SAMPLE)
-		return;
-	if (event == NO_ID)
-		event = 0;
-
-	u64 time = feed_time_of(feed, &events->all.items[event].attr, record);
 	struct stamp stamp = batch_stamp(batch, at, time);
-	census->late += time && time < stamp.time;
+
+	*late += time && time < stamp.time;
 	if (stamp.time < batch->first.time)
 		batch->first = stamp;
 	if (stamp.time >= batch->last.time)
 		batch->last = stamp;
+	return stamp;
+}
 
-	if (record->type == RECORD_SAMPLE)
-		census->events.items[event].samples++;
-	else if (record->type == RECORD_LOST || record->type == RECORD_LOST_SAMPLES)
+static void skim_side_band(struct feed *feed, struct batch *batch, size_t at,
+			   const struct record *record)
+{
+	const struct events *events = session_events(feed->session);
+	struct census *census = &feed->session->census;
+	u32 owner = events_owner(events, record), event = owner == NO_ID ? 0 : owner;
+	struct stamp stamp = note_time(
+		batch, at, record_time(&events->all.items[event].attr, record), &census->late);
+
+	if (record->type == RECORD_LOST || record->type == RECORD_LOST_SAMPLES)
 		count_losses(census, record, event);
 	else if (machine_wants(record->type))
 		vector_push(&feed->side_band, { stamp, memcpy(memory_resize(NULL, record->size, 1),
 							      batch->bytes + at, record->size) });
 }
 
+/* Returns where the samples from `at` on end. This sees every sample, on one core, so it works in
+ * registers. */
+static size_t skim_samples(struct session *session, struct batch *whole, size_t at)
+{
+	const struct events events = *session_events(session);
+	struct event_census *counts = session->census.events.items;
+	struct batch batch = *whole;
+	u64 samples = 0, late = 0;
+
+	for (struct record record; at < batch.size; at += record.size, samples++) {
+		record = record_at(batch.bytes + at, batch.big_endian);
+		if (record.type != RECORD_SAMPLE)
+			break;
+
+		u32 event = events_owner(&events, &record);
+		if (event != NO_ID) {
+			counts[event].samples++;
+			note_time(&batch, at,
+				  sample_peek_time(&events.all.items[event].attr, &record), &late);
+		}
+	}
+	*whole = batch;
+	session->census.records[RECORD_SAMPLE] += samples;
+	session->census.late += late;
+	return at;
+}
+
 static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_round)
 {
-	for (size_t at = 0; at < batch->size;) {
+	for (size_t at = 0; (at = skim_samples(feed->session, batch, at)) < batch->size;) {
 		struct record record = record_at(batch->bytes + at, batch->big_endian);
 
 		feed->session->census.records[MIN(record.type, RECORD_TYPES - 1)]++;
 		if (record.type < RECORD_FIRST_OF_TOOL)
-			skim_kernel_record(feed, batch, at, &record);
+			skim_side_band(feed, batch, at, &record);
 		else
 			TRY(skim_tool_record(feed, &record, ends_round));
 		at += record.size;
@@ -122,21 +149,23 @@ static void end_round(struct feed *feed)
 	feed->before_round_count = feed->waiting.count;
 }
 
-static struct error *add_batch(struct feed *feed, const struct run *run)
+static struct error *add_batch(struct feed *feed, struct run *run)
 {
-	const struct reader *reader = &feed->session->reader;
+	struct reader *reader = &feed->session->reader;
 	struct batch *batch = vector_extend(&feed->waiting, 1);
+	void *block = stream_keep(&reader->stream, run);
 	bool ends_round = false;
 
 	*batch = (struct batch){
-		.bytes = memcpy(memory_resize(NULL, run->records.size, 1), run->records.bytes,
-				run->records.size),
+		.block = block,
+		.bytes = (u8 *)run->records.bytes,
 		.size = run->records.size,
 		.fd = reader_fd(reader),
 		.offset = run->offset,
 		.position = feed->position,
 		.earliest_time = feed->horizon.time,
 		.first = end_of_time,
+		.has_times = reader->header.events.all.items[0].attr.flags & ATTR_SAMPLE_ID_ALL,
 		.big_endian = reader->header.big_endian,
 	};
 	feed->position += batch->size;
@@ -156,7 +185,7 @@ static struct error *read_ahead(struct feed *feed)
 	struct reader *reader = &feed->session->reader;
 	/* What comes through a pipe may be live, so it is passed on as soon as possible. */
 	size_t enough = reader->stream.seekable ? (size_t)DELIVERY_PER_WORKER *
-							  MIN(pool_workers(feed->session->pool), 24)
+							  MIN(pool_workers(feed->session->pool), 48)
 						: 1;
 
 	while (feed->ready_size < enough) {

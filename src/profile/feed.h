@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "perfdata/sample.h"
 #include "profile/batch.h"
 #include "profile/session.h"
 
@@ -30,7 +29,6 @@ struct feed {
 	size_t size_in_memory;
 	struct spool spool;
 	u64 position;
-	bool has_times;
 	struct stamp latest, latest_before_round;
 	struct stamp horizon; /* no record from before it is still to come */
 };
@@ -43,18 +41,6 @@ struct error *feed_next(struct feed *feed, batch_vector *ready);
 
 /* Every record from before this stamp has been handed over. */
 struct stamp feed_handed_until(const struct feed *feed);
-
-/* The time by which a record of the event is put in order. */
-static inline u64 feed_time_of(const struct feed *feed, const struct attr *attr,
-			       const struct record *record)
-{
-	if (!feed->has_times)
-		return 0;
-
-	u64 time = record->type == RECORD_SAMPLE ? sample_peek_time(attr, record)
-						 : origin_read(attr, record).time;
-	return time == UINT64_MAX ? 0 : time;
-}
 
 /* Reads all that is left for the sake of the census alone. */
 struct error *feed_skip_all(struct session *session);

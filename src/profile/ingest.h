@@ -2,12 +2,10 @@
 #pragma once
 
 #include "profile/filter.h"
-#include "profile/tally.h"
+#include "profile/shard.h"
 
 struct ingest_options {
-	unsigned facets;
-	u64 time_quantum;
-	size_t most_frames; /* 0 leaves stacks out */
+	struct shard_options keep;
 	const struct filter *filter;
 };
 

@@ -62,6 +62,23 @@ static void name_slice(void *data, size_t item, unsigned worker)
 	}
 }
 
+static void list_by_event(struct profile *profile)
+{
+	const struct tally *tally = &profile->tally;
+
+	vector_extend(&profile->by_event, session_events(profile->session)->all.count);
+	for (u32 part = 0; part < tally->parts.count; part++) {
+		for (u32 index = 0; index < tally->parts.items[part].entries.count; index++) {
+			u32 context = tally->parts.items[part].entries.items[index].context;
+			entry_place_vector *places =
+				&profile->by_event
+					 .items[tally_context(tally, context)->thread.event];
+
+			vector_push(places, { part, index });
+		}
+	}
+}
+
 struct error *profile_load(struct profile *profile, struct session *session,
 			   const struct ingest_options *options)
 {
@@ -70,13 +87,7 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	*profile = (struct profile){ .session = session };
 	TRY(ingest(session, options, tally));
 
-	vector_extend(&profile->by_event, session_events(session)->all.count);
-	for (u32 i = 0; i < tally->entries.count; i++) {
-		u32 event = tally_context(tally, tally->entries.items[i].key.context)->thread.event;
-
-		vector_push(&profile->by_event.items[event], i);
-	}
-
+	list_by_event(profile);
 	progress_begin(session->progress, "reading symbols", 0);
 	if (session->detail == DETAIL_SYMBOL)
 		load_objects(profile);

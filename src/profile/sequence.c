@@ -9,7 +9,7 @@ enum {
 
 /* A batch whose records have been sorted, and are being merged with those of others. */
 struct sorted_batch {
-	u8 *bytes;
+	void *block;
 	VECTOR(struct ordered_record) records;
 	size_t next;
 };
@@ -84,7 +84,7 @@ static struct ordered_record heap_take(struct sequence *sequence)
 
 static void sorted_batch_deinit(struct sorted_batch *batch)
 {
-	free(batch->bytes);
+	free(batch->block);
 	vector_deinit(&batch->records);
 }
 
@@ -96,16 +96,15 @@ static struct error *open_batch(struct sequence *sequence)
 	if (!batch_load(batch))
 		return feed_reload_error(&sequence->feed);
 
-	struct sorted_batch sorted = { .bytes = batch->bytes };
+	struct sorted_batch sorted = { .block = batch->block };
 	for (size_t at = 0; at < batch->size;) {
 		struct record record = record_at(batch->bytes + at, batch->big_endian);
 
 		if (record.type == RECORD_SAMPLE ||
 		    (sequence->with_side_band && record.type < RECORD_FIRST_OF_TOOL)) {
 			u32 event = events_owner(events, &record);
-			u64 time = feed_time_of(&sequence->feed,
-						&events->all.items[event == NO_ID ? 0 : event].attr,
-						&record);
+			u64 time = record_time(&events->all.items[event == NO_ID ? 0 : event].attr,
+					       &record);
 
 			vector_push(&sorted.records,
 				    { batch_stamp(batch, at, time), batch->bytes + at });
@@ -222,7 +221,7 @@ static struct error *run(struct sequence *sequence, batch_vector *ready)
 			if (batch->last.position) /* it has a record of the kernel's */
 				vector_push(&sequence->unopened, *batch);
 			else
-				free(batch->bytes);
+				batch_release(batch);
 		}
 		ready->count = 0;
 		vector_sort(&sequence->unopened, compare_latest_first, NULL);

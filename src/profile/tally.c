@@ -1,70 +1,99 @@
 #include "profile/tally.h"
 
-#include "profile/stack.h"
+enum {
+	WARMED_AT_ONCE = 64
+};
 
-/* Each of these returns an array that gives the new id for an old one. */
+/* For each part, the id in the tally for each of its own. */
+struct renumbering {
+	u32 *locations, *contexts;
+};
 
-static u32 *merge_locations(struct tally *into, const struct tally *from)
+struct merging {
+	struct tally *tally;
+	struct renumbering *renumberings;
+};
+
+static u32 *merge_locations(struct tally *tally, struct tally_part *part)
 {
-	u32 *ids = NEW_ARRAY(u32, from->locations.count);
+	const struct location *locations =
+		part->locations.count ? &part->locations.items->key : NULL;
+	u32 *ids = NEW_ARRAY(u32, part->locations.count);
 
-	for (size_t i = 0; i < from->locations.count; i++)
-		ids[i] = dict_intern(&into->locations, from->locations.items[i].key);
+	for (size_t i = 0; i < part->locations.count; i++) {
+		if (i % WARMED_AT_ONCE == 0)
+			dict_warm(&tally->locations, locations + i,
+				  MIN(WARMED_AT_ONCE, part->locations.count - i));
+		ids[i] = dict_intern(&tally->locations, locations[i]);
+	}
+	dict_deinit(&part->locations);
 	return ids;
 }
 
-static u32 *merge_contexts(struct tally *into, const struct tally *from)
+static u32 *merge_contexts(struct tally *tally, struct tally_part *part)
 {
-	u32 *ids = NEW_ARRAY(u32, interner_count(&from->contexts));
+	u32 *ids = NEW_ARRAY(u32, interner_count(&part->contexts));
 
-	for (size_t i = 0; i < interner_count(&from->contexts); i++)
-		ids[i] = interner_add(&into->contexts, interner_value(&from->contexts, i),
-				      interner_size(&from->contexts, i));
+	interner_add_many(&tally->contexts, part->contexts.values.items,
+			  interner_count(&part->contexts), ids);
+	interner_deinit(&part->contexts);
 	return ids;
 }
 
-static u32 *merge_stacks(struct tally *into, const struct tally *from, const u32 *locations)
+static void renumber_part(void *data, size_t item, unsigned worker)
 {
-	u32 *ids = NEW_ARRAY(u32, interner_count(&from->stacks));
-	u32 frames[MOST_FRAMES];
+	const struct merging *merging = data;
+	struct tally_part *part = &merging->tally->parts.items[item + 1];
+	const struct renumbering *ids = &merging->renumberings[item + 1];
 
-	for (size_t i = 0; i < interner_count(&from->stacks); i++) {
-		const u32 *old = interner_value(&from->stacks, i);
-		size_t size = interner_size(&from->stacks, i);
+	vector_each (stack, &part->stacks.values) {
+		u32 *frames = (u32 *)stack->bytes;
 
-		for (size_t frame = 0; frame < size / sizeof(u32); frame++)
-			frames[frame] = locations[old[frame]];
-		ids[i] = interner_add(&into->stacks, frames, size);
+		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
+			frames[i] = ids->locations[frames[i]];
 	}
-	return ids;
+	vector_each (entry, &part->entries) {
+		entry->context = ids->contexts[entry->context];
+		entry->location = ids->locations[entry->location];
+	}
+	free(ids->locations);
+	free(ids->contexts);
 }
 
-void tally_merge(struct tally *into, struct tally *from)
+static int compare_largest_first(const void *a, const void *b, void *context)
 {
-	if (from->entries.count > into->entries.count) {
-		struct tally larger = *from;
+	const struct tally_part *left = a, *right = b;
 
-		*from = *into;
-		*into = larger;
-	}
+	return COMPARE(right->locations.count, left->locations.count);
+}
 
-	AUTO_FREE u32 *locations = merge_locations(into, from);
-	AUTO_FREE u32 *contexts = merge_contexts(into, from);
-	AUTO_FREE u32 *stacks = merge_stacks(into, from, locations);
-	vector_each (entry, &from->entries) {
-		struct entry_key old = entry->key;
+void tally_unite(struct tally *tally, struct pool *pool)
+{
+	AUTO_FREE struct renumbering *renumberings =
+		NEW_ARRAY(struct renumbering, tally->parts.count);
+	struct tally_part *parts = tally->parts.items;
 
-		entry->key = (struct entry_key){ contexts[old.context], locations[old.location],
-						 old.stack == NO_ID ? NO_ID : stacks[old.stack] };
-		tally_add(into, entry);
-	}
-	tally_deinit(from);
+	/* The largest part keeps its ids. */
+	vector_sort(&tally->parts, compare_largest_first, NULL);
+	tally->locations = parts[0].locations;
+	tally->contexts = parts[0].contexts;
+	parts[0].locations = (location_dict){ 0 };
+	parts[0].contexts = (struct interner){ 0 };
+	for (size_t i = 1; i < tally->parts.count; i++)
+		renumberings[i] = (struct renumbering){ merge_locations(tally, &parts[i]),
+							merge_contexts(tally, &parts[i]) };
+	hash_index_deinit(&tally->locations.index);
+	pool_run(pool, tally->parts.count - 1, renumber_part,
+		 &(struct merging){ tally, renumberings });
 }
 
 void tally_deinit(struct tally *tally)
 {
+	vector_each (part, &tally->parts) {
+		interner_deinit(&part->stacks);
+		dict_deinit(&part->entries);
+	}
+	vector_deinit(&tally->parts);
 	dict_deinit(&tally->locations);
-	interner_deinit(&tally->stacks);
 	interner_deinit(&tally->contexts);
-	dict_deinit(&tally->entries);
 }

@@ -1,10 +1,11 @@
 /*
  * Samples reduced to integers and counted. Its size follows the number of distinct stacks, threads
  * and locations, not the number of samples. Ids depend on which worker met what first, so nothing
- * that is shown may depend on their order. All zeroes is an empty tally. One thread at a time.
+ * that is shown may depend on their order. All zeroes is an empty tally.
  */
 #pragma once
 
+#include "base/pool.h"
 #include "profile/locator.h"
 
 /* What the tally tells apart beyond event, thread and stack, if the query asks for it. */
@@ -43,43 +44,45 @@ struct context {
 };
 
 struct entry_key {
-	u32 context;
-	u32 location; /* of the sampled instruction */
-	u32 stack;    /* NO_ID if the sample has none */
+	u64 address; /* of the sampled instruction */
+	u32 view;    /* its context and address space, as the worker numbered them */
+	u32 stack;   /* in the entry's part; NO_ID if the sample has none */
 };
 
+/* Samples that are alike. Several entries may be alike too, and are then to be added up. */
 struct entry {
 	struct entry_key key;
 	u64 samples, period;
 	u64 first; /* orders entries by their earliest sample */
+	u32 context, location;
 };
 
 struct known_location {
 	struct location key;
 };
 
-struct tally {
-	DICT(struct known_location) locations;
-	struct interner stacks; /* each an array of location ids, innermost first */
-	struct interner contexts;
+typedef DICT(struct known_location) location_dict;
+
+/* What one worker has counted. Its locations and contexts pass to the tally. */
+struct tally_part {
 	DICT(struct entry) entries;
+	struct interner stacks; /* each an array of location ids, innermost first */
+	location_dict locations;
+	struct interner contexts;
 };
 
-static inline void tally_add(struct tally *tally, const struct entry *counts)
-{
-	struct entry *entry = dict_add(&tally->entries, counts->key);
+struct tally {
+	VECTOR(struct tally_part) parts;
+	location_dict locations;
+	struct interner contexts;
+};
 
-	entry->first = entry->samples ? MIN(entry->first, counts->first) : counts->first;
-	entry->samples += counts->samples;
-	entry->period += counts->period;
-}
+/* Gives all parts the same ids for locations and contexts. After this, only read the tally. */
+void tally_unite(struct tally *tally, struct pool *pool);
 
 static inline const struct context *tally_context(const struct tally *tally, u32 context)
 {
 	return interner_value(&tally->contexts, context);
 }
-
-/* Moves everything from one tally into another. */
-void tally_merge(struct tally *into, struct tally *from);
 
 void tally_deinit(struct tally *tally);

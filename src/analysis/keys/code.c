@@ -59,20 +59,14 @@ static void format_symbol(const struct subject *subject, struct text *text)
 }
 
 /* With -v, the address of the row's first sample and the kind of file that named it. */
-static bool format_symbol_verbosely(const struct subject *subject, struct text *text)
+static void format_symbol_verbosely(const struct subject *subject, struct text *text)
 {
 	const struct site *site = subject->site;
-
-	if (!subject->style->verbose)
-		return false;
-
-	u64 address = site->location.offset;
 	char source = site->object ? image_source_letter(session_image(subject->profile->session,
 								       site->location.object))
 				   : '!';
-	text_format(text, "%-#18" PRIx64 " %c ", address, source);
+	text_format(text, "%-#18" PRIx64 " %c ", site->location.offset, source);
 	format_symbol(subject, text);
-	return true;
 }
 
 static void format_symbol_offset(const struct subject *subject, struct text *text)
@@ -166,7 +160,8 @@ const struct key code_keys[] = {
 	{ "dso", "Shared Object", format_object, identify_object, .of_code = true,
 	  .detail = DETAIL_OBJECT, .width = object_width },
 	{ "symbol", "Symbol", format_symbol, identify_symbol, BY_TEXT_AFTER_MODE, OF_SYMBOL,
-	  .is_unpadded = true, .format_row = format_symbol_verbosely },
+	  .is_unpadded = true, .format_row = format_symbol_verbosely,
+	  .format_row_is_verbose = true },
 	{ "srcline", "Source:Line", format_source_line, OF_SYMBOL, .is_unpadded = true },
 	{ "srcfile", "Source File", format_source_file, OF_SYMBOL, .is_unpadded = true },
 	{ "symbol_size", "Symbol size", format_symbol_size, identify_symbol_size, DESCENDING,

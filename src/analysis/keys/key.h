@@ -52,8 +52,9 @@ struct key {
 	int (*width)(const struct subject *subject); /* if not that of the text */
 	bool is_right_aligned, is_unpadded;
 
-	/* For text that depends on more than the value. Returns false to leave it to `format`. */
-	bool (*format_row)(const struct subject *subject, struct text *text);
+	/* For text that depends on more than the value, always or only with -v. */
+	void (*format_row)(const struct subject *subject, struct text *text);
+	bool format_row_is_verbose;
 };
 
 /* Each table ends with a NULL name. */

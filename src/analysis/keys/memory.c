@@ -17,10 +17,9 @@ enum {
 	{                                                                                          \
 		text_unsigned(text, subject->context->member, 0);                                  \
 	}                                                                                          \
-	static bool format_total_##member(const struct subject *subject, struct text *text)        \
+	static void format_total_##member(const struct subject *subject, struct text *text)        \
 	{                                                                                          \
 		text_unsigned(text, subject->context->member * subject->samples, 0);               \
-		return true;                                                                       \
 	}
 
 LATENCY_KEY(weight)

@@ -1,5 +1,7 @@
 #include "analysis/table/dimension.h"
 
+#include "base/sort.h"
+
 enum {
 	MODE_PREFIX_LENGTH = 4
 }; /* "[k] " */
@@ -11,31 +13,31 @@ static const struct text *format(struct dimension *dimension, const struct subje
 	return &dimension->scratch;
 }
 
-u32 dimension_value_of(struct dimension *dimension, struct subject subject)
+u32 dimension_value_of(struct dimension *dimension, struct subject *subject)
 {
 	const struct key *key = dimension->field->key;
 	const struct text *text = NULL;
 	struct key_value identity;
 
-	subject.trace_field = &dimension->field->trace;
+	subject->trace_field = &dimension->field->trace;
 	if (key->identify) {
-		identity = key->identify(&subject);
+		identity = key->identify(subject);
 	} else {
-		text = format(dimension, &subject);
+		text = format(dimension, subject);
 		identity = key_number(interner_add(&dimension->texts, text->items, text->count));
 	}
 
 	struct dimension_value *value = dict_add(&dimension->values, identity);
 	if (!value->label.text) {
 		if (!text)
-			text = format(dimension, &subject);
+			text = format(dimension, subject);
 		value->label.text =
 			key->identify ? arena_copy(&dimension->arena, text->items, text->count)
 				      : interner_value(&dimension->texts, identity.number);
 		value->label.length = text->count;
 	}
 
-	int width = key->width ? key->width(&subject) : (int)value->label.length;
+	int width = key->width ? key->width(subject) : (int)value->label.length;
 	value->width = MAX(value->width, width);
 	return value - dimension->values.items;
 }
@@ -47,11 +49,7 @@ static int compare_values(const void *left, const void *right, void *data)
 	const struct dimension_value *b = &dimension->values.items[*(const u32 *)right];
 	const struct key *key = dimension->field->key;
 
-	if (!a->key.scope != !b->key.scope)
-		return a->key.scope ? 1 : -1;
-	if (a->key.scope && a->key.number == b->key.number)
-		return COMPARE(a->key.scope, b->key.scope);
-	if (a->key.scope || key->order == ASCENDING)
+	if (key->order == ASCENDING)
 		return COMPARE(a->key.number, b->key.number);
 	if (key->order == DESCENDING)
 		return COMPARE(b->key.number, a->key.number);
@@ -64,19 +62,35 @@ static int compare_values(const void *left, const void *right, void *data)
 	return order ? order : strcmp(a->label.text, b->label.text);
 }
 
+struct unknown_value {
+	struct key_value key;
+	u32 id;
+};
+
+/* Unknown values, which can be very many, need no comparison function. */
 void dimension_rank(struct dimension *dimension)
 {
-	id_vector sorted = { 0 };
+	VECTOR(struct unknown_value) unknown = { 0 };
+	id_vector known = { 0 };
 	u32 rank = 0;
 
-	for (u32 id = 0; id < dimension->values.count; id++)
-		vector_push(&sorted, id);
-	vector_sort(&sorted, compare_values, dimension);
-	for (size_t i = 0; i < sorted.count; i++) {
-		rank += i && compare_values(&sorted.items[i - 1], &sorted.items[i], dimension) != 0;
-		dimension->values.items[sorted.items[i]].label.rank = rank;
+	for (u32 id = 0; id < dimension->values.count; id++) {
+		if (dimension->values.items[id].key.scope)
+			vector_push(&unknown, { dimension->values.items[id].key, id });
+		else
+			vector_push(&known, id);
 	}
-	vector_deinit(&sorted);
+	vector_sort(&known, compare_values, dimension);
+	for (size_t i = 0; i < known.count; i++) {
+		rank += i && compare_values(&known.items[i - 1], &known.items[i], dimension) != 0;
+		dimension->values.items[known.items[i]].label.rank = rank;
+	}
+	vector_sort_by(&unknown, key.scope);
+	vector_sort_by(&unknown, key.number);
+	vector_each (value, &unknown)
+		dimension->values.items[value->id].label.rank = ++rank;
+	vector_deinit(&known);
+	vector_deinit(&unknown);
 }
 
 void dimension_deinit(struct dimension *dimension)

@@ -24,7 +24,7 @@ struct dimension {
 };
 
 /* The id of the subject's value. */
-u32 dimension_value_of(struct dimension *dimension, struct subject subject);
+u32 dimension_value_of(struct dimension *dimension, struct subject *subject);
 
 /* Gives the labels their ranks, once all values are in. */
 void dimension_rank(struct dimension *dimension);

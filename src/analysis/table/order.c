@@ -11,16 +11,27 @@ struct candidate {
 	u32 row;
 };
 
-typedef VECTOR(struct candidate) candidate_vector;
+struct candidates {
+	VECTOR(struct candidate) sorted;
+	id_vector rows; /* in the order of their ids, which is that of memory */
+	u64 *criteria;	/* by row */
+};
+
+static void sort_by_criteria(struct candidates *candidates)
+{
+	vector_each (candidate, &candidates->sorted)
+		candidate->criterion = candidates->criteria[candidate->row];
+	vector_sort_by(&candidates->sorted, criterion);
+}
 
 /* `value` is an expression over `row`, the id of a row. */
 #define SORT_BY(candidates, value)                                                                 \
 	do {                                                                                       \
-		vector_each (candidate, candidates) {                                              \
-			u32 row = candidate->row;                                                  \
-			candidate->criterion = (value);                                            \
+		vector_each (id, &(candidates)->rows) {                                            \
+			u32 row = *id;                                                             \
+			(candidates)->criteria[row] = (value);                                     \
 		}                                                                                  \
-		vector_sort_by(candidates, criterion);                                             \
+		sort_by_criteria(candidates);                                                      \
 	} while (0)
 
 /* perf compares in single precision, which decides the rows that lie just on the limit. */
@@ -45,7 +56,7 @@ static u64 metric_rank(const struct table *table, u32 row, const struct field *f
 	return ~bits;
 }
 
-static void sort_by_metric(const struct table *table, candidate_vector *candidates,
+static void sort_by_metric(const struct table *table, struct candidates *candidates,
 			   const struct field *field)
 {
 	const struct graph_options *graph = &table->query->options.graph;
@@ -56,7 +67,7 @@ static void sort_by_metric(const struct table *table, candidate_vector *candidat
 	 */
 	if (field->index == SUM_CHILDREN && graph->style != GRAPH_NONE)
 		SORT_BY(candidates,
-			graph->order == ORDER_CALLER ? ~rows[row].depth : rows[row].depth);
+			graph->order == ORDER_CALLER ? (u16)~rows[row].depth : rows[row].depth);
 	for (size_t series = table->section->series.count; series-- > 0;) {
 		if (series != lead)
 			SORT_BY(candidates, metric_rank(table, row, field, series));
@@ -64,7 +75,7 @@ static void sort_by_metric(const struct table *table, candidate_vector *candidat
 	SORT_BY(candidates, metric_rank(table, row, field, lead));
 }
 
-static void sort_rows(const struct table *table, candidate_vector *candidates)
+static void sort_rows(const struct table *table, struct candidates *candidates)
 {
 	const struct query *query = table->query;
 	const struct row *rows = table->rows.items;
@@ -87,35 +98,41 @@ static void sort_rows(const struct table *table, candidate_vector *candidates)
 }
 
 /* `candidates` are in order of their parents, with the top level first. */
-static void show_children(struct table *table, const candidate_vector *candidates, u32 parent)
+static void show_children(struct table *table, const struct candidates *candidates, u32 parent,
+			  unsigned levels_below)
 {
 	u32 wanted = parent + 1;
-	size_t at = vector_partition_point(candidates, candidate, candidate->criterion < wanted);
+	size_t at = vector_partition_point(&candidates->sorted, candidate,
+					   candidate->criterion < wanted);
 
-	for (; at < candidates->count && candidates->items[at].criterion == wanted; at++) {
-		u32 id = candidates->items[at].row;
-		struct row *row = &table->rows.items[id];
+	for (; at < candidates->sorted.count && candidates->sorted.items[at].criterion == wanted;
+	     at++) {
+		u32 id = candidates->sorted.items[at].row;
 
 		vector_push(&table->shown, id);
-		if (row->key.level + 1 < table->query->levels) {
-			show_children(table, candidates, id);
-			row->lacks_children = *vector_last(&table->shown) == id;
+		if (levels_below) {
+			show_children(table, candidates, id, levels_below - 1);
+			table->rows.items[id].lacks_children = *vector_last(&table->shown) == id;
 		}
 	}
 }
 
 void table_sort(struct table *table)
 {
-	candidate_vector candidates = { 0 };
+	AUTO_FREE u64 *criteria = NEW_ARRAY(u64, table->rows.count);
+	struct candidates candidates = { .criteria = criteria };
 
 	for (size_t key = 0; key < table->query->keys.count; key++)
 		dimension_rank(&table->paths.dimensions[key]);
 	for (u32 row = 0; row < table->rows.count; row++) {
-		if (reaches_limit(table, row))
-			vector_push(&candidates, { .row = row });
+		if (reaches_limit(table, row)) {
+			vector_push(&candidates.rows, row);
+			vector_push(&candidates.sorted, { .row = row });
+		}
 	}
 	sort_rows(table, &candidates);
 	SORT_BY(&candidates, (u32)(table->rows.items[row].parent + 1));
-	show_children(table, &candidates, NO_ID);
-	vector_deinit(&candidates);
+	show_children(table, &candidates, NO_ID, table->query->levels - 1);
+	vector_deinit(&candidates.rows);
+	vector_deinit(&candidates.sorted);
 }

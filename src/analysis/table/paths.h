@@ -7,16 +7,12 @@
 #include "analysis/series.h"
 #include "analysis/table/dimension.h"
 
-struct frame_key {
-	u32 values;    /* the tuple of the values of the keys of code */
-	u32 node;      /* frames with the same node are one in a call graph */
-	u32 is_hidden; /* it makes no row */
-};
-
 /* A location, reduced to what the query tells apart. */
 struct frame {
-	struct frame_key key;
-	u32 location; /* one of those that it stands for */
+	u32 values;	/* the tuple of the values of the keys of code */
+	u32 node;	/* frames with the same node are one in a call graph */
+	u32 location;	/* one of those that it stands for */
+	bool is_hidden; /* it makes no row */
 };
 
 struct path {
@@ -40,7 +36,7 @@ struct totals {
 struct paths {
 	struct dimension *dimensions; /* for each key of the query */
 	struct interner tuples;	      /* a value id for each key; 0 for keys of the other kind */
-	DICT(struct frame) frames;
+	VECTOR(struct frame) frames;
 	id_vector node_locations; /* for each node, a location that shows it */
 
 	struct interner all; /* of struct path */
@@ -66,3 +62,10 @@ static inline u32 paths_depth(const struct paths *paths, u32 path)
 
 /* A total order of locations that does not depend on their ids. */
 bool location_precedes(const struct profile *profile, u32 a, u32 b);
+
+static inline bool origin_precedes(const struct profile *profile, const struct path_origin *a,
+				   const struct path_origin *b)
+{
+	return a->first < b->first ||
+	       (a->first == b->first && location_precedes(profile, a->location, b->location));
+}

@@ -23,25 +23,55 @@ const struct dimension_value *table_key_value(const struct table *table, u32 row
 	return &table->paths.dimensions[field->index].values.items[tuple[field->index]];
 }
 
+u64 table_least_branch(const struct table *table)
+{
+	double share = table->query->options.graph.threshold / 100;
+
+	return (u64)MIN((double)table->totals.items[0].period_with_stack * share, 0x1p63);
+}
+
+void table_warm_rows(const struct table *table, const u32 *rows, size_t count)
+{
+	const struct interner *tuples = &table->paths.tuples;
+
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(table_sums(table, rows[i], 0));
+		__builtin_prefetch(&tuples->values.items[table->rows.items[rows[i]].code_values]);
+	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(interner_value(tuples, table->rows.items[rows[i]].code_values));
+	for (size_t key = 0; key < table->query->keys.count; key++) {
+		for (size_t i = 0; i < count; i++)
+			__builtin_prefetch(
+				table_key_value(table, rows[i], query_key(table->query, key))
+					->label.text);
+	}
+}
+
+static bool is_formatted_by_row(const struct table *table, const struct field *field)
+{
+	return field->key->format_row &&
+	       (table->query->options.style.verbose || !field->key->format_row_is_verbose);
+}
+
 struct label table_label(const struct table *table, u32 row, const struct field *field,
 			 struct text *scratch)
 {
 	const struct path_origin *origin = &table->rows.items[row].origin;
 
-	if (field->key->format_row) {
-		struct subject subject = {
-			.profile = table->profile,
-			.style = &table->query->options.style,
-			.site = &table->profile->sites[origin->location],
-			.context = tally_context(&table->profile->tally, origin->context),
-			.samples = table_sums(table, row, 0)[SUM_SAMPLES],
-		};
+	if (!is_formatted_by_row(table, field))
+		return table_key_value(table, row, field)->label;
 
-		scratch->count = 0;
-		if (field->key->format_row(&subject, scratch))
-			return (struct label){ text_string(scratch), scratch->count };
-	}
-	return table_key_value(table, row, field)->label;
+	struct subject subject = {
+		.profile = table->profile,
+		.style = &table->query->options.style,
+		.site = &table->profile->sites[origin->location],
+		.context = tally_context(&table->profile->tally, origin->context),
+		.samples = table_sums(table, row, 0)[SUM_SAMPLES],
+	};
+	scratch->count = 0;
+	field->key->format_row(&subject, scratch);
+	return (struct label){ text_string(scratch), scratch->count };
 }
 
 static void add_totals(struct totals *sum, const struct paths *paths, const id_vector *events)
@@ -92,7 +122,7 @@ static int key_width(const struct table *table, const struct field *field)
 		if (table->rows.items[row].key.level != field->level)
 			continue;
 
-		int needed = field->key->format_row
+		int needed = is_formatted_by_row(table, field)
 				     ? (int)table_label(table, row, field, &scratch).length
 				     : table_key_value(table, row, field)->width;
 		width = MAX(width, needed);
@@ -121,8 +151,7 @@ void table_init(struct table *table, const struct profile *profile, const struct
 
 void table_deinit(struct table *table)
 {
-	vector_each (row, &table->rows)
-		vector_deinit(&row->occurrences);
+	vector_deinit(&table->occurrences);
 	dict_deinit(&table->rows);
 	vector_deinit(&table->sums);
 	vector_deinit(&table->totals);

@@ -8,8 +8,10 @@
 
 /* The part of a path, from one frame on, that goes into a row's call graph. */
 struct occurrence {
-	u32 path, start;
+	u32 row, path, start;
 };
+
+typedef VECTOR(struct occurrence) occurrence_vector;
 
 /* The values of the keys down to the row's level, as two tuples. */
 struct row_key {
@@ -18,13 +20,13 @@ struct row_key {
 
 struct row {
 	struct row_key key;
-	u32 last_path; /* that added to its children, counted from 1 */
-	u32 depth;     /* of the longest stack in its call graph */
-	u32 parent;    /* in a hierarchy, or NO_ID */
+	u32 last_path; /* that added to it, counted from 1 */
 	struct path_origin origin;
-	u32 context_values, code_values; /* whole tuples, of one of its samples */
-	bool lacks_children;		 /* the percent limit has hidden all the rows below it */
-	VECTOR(struct occurrence) occurrences;
+	u32 context_values, code_values;	/* whole tuples, of one of its samples */
+	u32 parent;				/* in a hierarchy, or NO_ID */
+	u32 first_occurrence, occurrence_count; /* none if its call graph would be empty */
+	u16 depth;				/* of the longest stack in its call graph */
+	bool lacks_children; /* the percent limit has hidden all the rows below it */
 };
 
 struct table {
@@ -37,8 +39,9 @@ struct table {
 	VECTOR(u64) sums;	      /* by row, then series, then sum */
 	VECTOR(struct totals) totals; /* by series */
 	struct totals grand_total;    /* of the section's events */
-	id_vector shown;	      /* the rows from top to bottom */
-	id_vector columns;	      /* the fields that apply to this table, from left to right */
+	occurrence_vector occurrences;
+	id_vector shown;	/* the rows from top to bottom */
+	id_vector columns;	/* the fields that apply to this table, from left to right */
 	VECTOR(int) key_widths; /* by key: what the values of all rows need, hidden ones too */
 };
 
@@ -59,6 +62,18 @@ static inline u64 table_row_period(const struct table *table, u32 row, size_t se
 	return table_sums(table, row,
 			  series)[table->query->options.children ? SUM_CHILDREN : SUM_PERIOD];
 }
+
+/* The period below which a branch of a call graph is left out, except in a fractal graph. */
+u64 table_least_branch(const struct table *table);
+
+static inline bool table_row_can_have_graph(const struct table *table, u32 row)
+{
+	return table->query->options.graph.style == GRAPH_FRACTAL ||
+	       table_row_period(table, row, 0) >= table_least_branch(table);
+}
+
+/* Fetches into the cache, all at once, what showing these rows will touch. */
+void table_warm_rows(const struct table *table, const u32 *rows, size_t count);
 
 /* The number in a metric's cell: a percentage or an average. For a count, use table_sums(). */
 double table_value(const struct table *table, u32 row, const struct field *field, size_t series);

@@ -165,10 +165,13 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 	for (size_t i = slice.start; i < slice.end; i++) {
 		u32 row = layout->table->shown.items[i];
 
+		if ((i - slice.start) % HASH_BATCH == 0)
+			table_warm_rows(layout->table, &layout->table->shown.items[i],
+					MIN(HASH_BATCH, slice.end - i));
 		print_row(layout, row, &printer->scratch, text);
 		if (layout->table->rows.items[row].lacks_children)
 			print_no_entry(layout, &layout->table->rows.items[row], text);
-		if (call_tree_is_possible(layout->table, row))
+		if (layout->table->rows.items[row].occurrence_count)
 			graph_print(&printer->graphs, layout->table, row, layout->style, text);
 	}
 }
@@ -180,9 +183,7 @@ static void cut_into_slices(struct printing *printing, const struct table *table
 	for (size_t i = 0; i < table->shown.count; i++) {
 		u32 row = table->shown.items[i];
 
-		work += 1 + (call_tree_is_possible(table, row)
-				     ? table->rows.items[row].occurrences.count
-				     : 0);
+		work += 1 + table->rows.items[row].occurrence_count;
 		if (work >= WORK_PER_SLICE || i + 1 == table->shown.count) {
 			vector_push(&printing->slices, { start, i + 1 });
 			start = i + 1;

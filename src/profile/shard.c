@@ -1,0 +1,265 @@
+#include "profile/shard.h"
+
+#include "profile/stack.h"
+
+enum {
+	ADDRESS_CACHE_SIZE = 1 << 13,
+	QUEUE_SIZE = 64,
+	MOST_QUEUED_FRAMES = 2048
+};
+
+/* An address space never changes, so what was found in one stays true. */
+struct cached_address {
+	u64 address;
+	u32 space; /* never EMPTY_SPACE in a slot that is in use */
+	u32 location;
+};
+
+/* A context, and the addresses as its samples saw them. */
+struct view_key {
+	u32 context, space, mode;
+};
+
+struct view {
+	struct view_key key;
+};
+
+/* A queued frame whose address was not in the cache. */
+struct missed_frame {
+	u64 address;
+	u32 space, position;
+};
+
+struct queued_counts {
+	u64 period, first;
+	u32 depth;
+};
+
+struct shard {
+	const struct machine *machine;
+	struct shard_options options;
+	struct tally_part part;
+	DICT(struct view) views;
+
+	struct locator locator;
+	struct context_thread last_thread;
+	struct view_key last_view_key;
+	u32 last_view; /* NO_ID at first */
+	struct text context;
+
+	size_t queued;
+	struct entry_key keys[QUEUE_SIZE];
+	struct queued_counts counts[QUEUE_SIZE];
+	id_vector frames; /* the stacks of the queue, back to back */
+	VECTOR(struct missed_frame) missed;
+	VECTOR(struct location) missed_locations;
+
+	struct cached_address addresses[ADDRESS_CACHE_SIZE];
+	struct stack_frame stack[MOST_FRAMES];
+};
+
+struct shard *shard_create(const struct machine *machine, const struct shard_options *options)
+{
+	struct shard *shard = NEW(struct shard);
+
+	shard->machine = machine;
+	shard->options = *options;
+	shard->last_view = NO_ID;
+	return shard;
+}
+
+void shard_look_afresh(struct shard *shard)
+{
+	shard->locator = locator_for(shard->machine);
+}
+
+static inline struct cached_address *cache_slot(struct shard *shard, u32 space, u64 address)
+{
+	return &shard->addresses[hash_mix(address, space) % ADDRESS_CACHE_SIZE];
+}
+
+static void settle_missed_frames(struct shard *shard)
+{
+	dict_warm(&shard->part.locations, shard->missed_locations.items, shard->missed.count);
+	for (size_t i = 0; i < shard->missed.count; i++) {
+		struct missed_frame missed = shard->missed.items[i];
+		u32 location =
+			dict_intern(&shard->part.locations, shard->missed_locations.items[i]);
+
+		shard->frames.items[missed.position] = location;
+		*cache_slot(shard, missed.space, missed.address) =
+			(struct cached_address){ missed.address, missed.space, location };
+	}
+	shard->missed.count = shard->missed_locations.count = 0;
+}
+
+static void settle_stacks(struct shard *shard)
+{
+	const u32 *frames = shard->frames.items;
+	struct span stacks[QUEUE_SIZE];
+	u32 ids[QUEUE_SIZE];
+
+	settle_missed_frames(shard);
+	for (size_t i = 0; i < shard->queued; frames += shard->counts[i++].depth)
+		stacks[i] =
+			(struct span){ (const u8 *)frames, shard->counts[i].depth * sizeof(u32) };
+	interner_add_many(&shard->part.stacks, stacks, shard->queued, ids);
+	for (size_t i = 0; i < shard->queued; i++)
+		shard->keys[i].stack = stacks[i].size ? ids[i] : NO_ID;
+	shard->frames.count = 0;
+}
+
+static void empty_queue(struct shard *shard)
+{
+	if (shard->frames.count)
+		settle_stacks(shard);
+	dict_warm(&shard->part.entries, shard->keys, shard->queued);
+	for (size_t i = 0; i < shard->queued; i++) {
+		struct entry *entry = dict_add(&shard->part.entries, shard->keys[i]);
+
+		entry->first = entry->samples++ ? MIN(entry->first, shard->counts[i].first)
+						: shard->counts[i].first;
+		entry->period += shard->counts[i].period;
+	}
+	shard->queued = 0;
+}
+
+static u32 queue_stack(struct shard *shard, const struct sample *sample)
+{
+	size_t depth = stack_of(sample, shard->stack, shard->options.most_frames);
+
+	vector_reserve(&shard->frames, depth);
+	for (size_t i = 0; i < depth; i++) {
+		struct stack_frame frame = shard->stack[i];
+		u32 space = locator_space(&shard->locator, frame.mode),
+		    position = shard->frames.count + i;
+		const struct cached_address *slot = cache_slot(shard, space, frame.address);
+
+		shard->frames.items[position] = slot->location;
+		if (slot->address != frame.address || slot->space != space ||
+		    space == EMPTY_SPACE) {
+			vector_push(&shard->missed, { frame.address, space, position });
+			vector_push(&shard->missed_locations,
+				    location_in(shard->machine, space, frame.mode, frame.address));
+		}
+	}
+	shard->frames.count += depth;
+	return depth;
+}
+
+static void fill_facets(struct context *context, const struct shard_options *options,
+			const struct sample *sample, const struct locator *locator)
+{
+	const struct sample_extras *extras = &sample->extras;
+	unsigned facets = options->facets;
+
+	context->cpu = facets & FACET_CPU ? sample->origin.cpu : 0;
+	context->time = facets & FACET_TIME
+				? sample->origin.time - sample->origin.time % options->time_quantum
+				: 0;
+	context->ip = facets & FACET_IP ? sample->ip : 0;
+	context->weight = facets & FACET_WEIGHT ? extras->weight : 0;
+	context->data_source = facets & FACET_DATA_SOURCE ? extras->data_source : 0;
+	context->physical_address = facets & FACET_PHYSICAL_ADDRESS ? extras->physical_address : 0;
+	context->transaction = facets & FACET_TRANSACTION ? extras->transaction : 0;
+	context->cgroup = facets & FACET_CGROUP ? extras->cgroup : 0;
+	if (facets & FACET_LATENCIES) {
+		context->instruction_latency = extras->instruction_latency;
+		context->retire_latency = extras->retire_latency;
+	}
+	if (facets & FACET_PAGE_SIZES) {
+		context->code_page_size = extras->code_page_size;
+		context->data_page_size = extras->data_page_size;
+	}
+	if (facets & FACET_DATA_ADDRESS) {
+		context->data_address = sample->address;
+		context->data_location =
+			locator_locate(locator, sample_mode(sample), sample->address);
+	}
+}
+
+static u32 intern_context(struct shard *shard, const struct sample *sample,
+			  struct context_thread thread)
+{
+	struct span payload =
+		shard->options.facets & FACET_PAYLOAD ? sample->extras.raw : (struct span){ 0 };
+	struct context context = { .thread = thread, .payload_size = payload.size };
+
+	fill_facets(&context, &shard->options, sample, &shard->locator);
+	shard->context.count = 0;
+	text_bytes(&shard->context, &context, sizeof(context));
+	text_bytes(&shard->context, payload.bytes, payload.size);
+	return interner_add(&shard->part.contexts, shard->context.items, shard->context.count);
+}
+
+/* Most samples have the view of the one before. */
+static inline u32 view_of(struct shard *shard, const struct sample *sample)
+{
+	const struct context_thread *last = &shard->last_thread;
+	struct context_thread thread = { sample->event, sample->origin.pid, sample->origin.tid,
+					 shard->locator.thread.since };
+	struct view_key key = { shard->last_view_key.context,
+				locator_space(&shard->locator, sample_mode(sample)),
+				sample_mode(sample) };
+
+	if (shard->options.facets || shard->last_view == NO_ID || thread.event != last->event ||
+	    thread.pid != last->pid || thread.tid != last->tid || thread.moment != last->moment) {
+		key.context = intern_context(shard, sample, thread);
+		shard->last_thread = thread;
+	} else if (key.space == shard->last_view_key.space &&
+		   key.mode == shard->last_view_key.mode) {
+		return shard->last_view;
+	}
+	shard->last_view_key = key;
+	shard->last_view = dict_intern(&shard->views, key);
+	return shard->last_view;
+}
+
+void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp)
+{
+	locator_seek(&shard->locator, &sample->origin, stamp);
+	shard->keys[shard->queued] =
+		(struct entry_key){ sample->ip, view_of(shard, sample), NO_ID };
+	shard->counts[shard->queued] = (struct queued_counts){
+		.period = sample->period,
+		.first = stamp.time ? stamp.time : stamp.position,
+		.depth = shard->options.most_frames ? queue_stack(shard, sample) : 0,
+	};
+	if (++shard->queued == QUEUE_SIZE || shard->frames.count > MOST_QUEUED_FRAMES)
+		empty_queue(shard);
+}
+
+/* Sampled addresses are counted as they are, and so are located only once each. */
+static void locate_entries(struct shard *shard, struct entry *entries, size_t count)
+{
+	struct location locations[QUEUE_SIZE];
+
+	for (size_t i = 0; i < count; i++) {
+		struct view_key view = shard->views.items[entries[i].key.view].key;
+
+		entries[i].context = view.context;
+		locations[i] =
+			location_in(shard->machine, view.space, view.mode, entries[i].key.address);
+	}
+	dict_warm(&shard->part.locations, locations, count);
+	for (size_t i = 0; i < count; i++)
+		entries[i].location = dict_intern(&shard->part.locations, locations[i]);
+}
+
+void shard_finish(struct shard *shard, struct tally_part *part)
+{
+	empty_queue(shard);
+	hash_index_deinit(&shard->part.entries.index);
+	hash_index_deinit(&shard->part.stacks.index);
+	for (size_t done = 0; done < shard->part.entries.count; done += QUEUE_SIZE)
+		locate_entries(shard, shard->part.entries.items + done,
+			       MIN(QUEUE_SIZE, shard->part.entries.count - done));
+
+	*part = shard->part;
+	dict_deinit(&shard->views);
+	text_deinit(&shard->context);
+	vector_deinit(&shard->frames);
+	vector_deinit(&shard->missed);
+	vector_deinit(&shard->missed_locations);
+	free(shard);
+}

@@ -1,0 +1,23 @@
+/*
+ * What one worker counts samples into, sharing nothing with the others. Samples wait in a short
+ * queue, so that the cache misses of a whole queue overlap instead of following one another.
+ */
+#pragma once
+
+#include "profile/tally.h"
+
+struct shard_options {
+	unsigned facets;
+	u64 time_quantum;
+	size_t most_frames; /* 0 leaves stacks out */
+};
+
+struct shard *shard_create(const struct machine *machine, const struct shard_options *options);
+
+/* To be called before the first sample, and whenever the machine has changed. */
+void shard_look_afresh(struct shard *shard);
+
+void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp);
+
+/* Moves the counts to `part`, and destroys the shard. */
+void shard_finish(struct shard *shard, struct tally_part *part);
