@@ -10,7 +10,8 @@ add_project_arguments(
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   # Callbacks share a signature, and table rows leave out what is zero.
   '-Wno-unused-parameter', '-Wno-missing-field-initializers',
-  '-fno-omit-frame-pointer',
+  # Copying small structs through vector registers stalls the counting loops.
+  '-fno-tree-slp-vectorize',
   language: 'c',
 )
 

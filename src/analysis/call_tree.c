@@ -1,3 +1,9 @@
+/*
+ * The stacks of a row walk down the tree together. Comparing them a frame at a time would touch
+ * each at every fork, so they are measured once against a guide, one of their number, and sorted by
+ * how far they agree with it. Each fork on the guide's way then handles only the walkers that
+ * leave.
+ */
 #include "analysis/call_tree.h"
 
 #include <math.h>
@@ -6,8 +12,18 @@
 struct walker {
 	const u32 *at;
 	u32 left; /* frames */
-	u32 node; /* of the frame at hand, once a fork is weighed */
+	union {
+		u32 agreed; /* how many frames it shares with the guide */
+		u32 node;   /* where it turns, once it has left the guide */
+	};
 	u64 period, samples;
+};
+
+/* The walkers of one branch. */
+struct party {
+	u32 start, count;
+	u32 followed; /* how many of the guide's frames lie above the branch; 0 if there is no guide
+			 yet */
 };
 
 /* How many walkers ahead their stacks are fetched. */
@@ -42,24 +58,34 @@ static u64 least_period_below(const struct call_tree *tree, const struct branch 
 		0x1p63);
 }
 
-/* How many frames all the walkers have in common from where they stand. */
-static u32 shared_length(const struct call_tree *tree, const struct walker *walkers, size_t count)
+static u32 agreement(const struct call_tree *tree, const struct walker *a, const struct walker *b)
 {
-	u32 length = walkers[0].left;
+	u32 most = MIN(a->left, b->left), length = 1;
 
-	for (size_t i = 1; i < count && length > 1; i++) {
-		const u32 *first = walkers[0].at, *other = walkers[i].at;
-		u32 most = MIN(length, walkers[i].left);
-
-		if (i + LOOK_AHEAD < count)
-			__builtin_prefetch(walkers[i + LOOK_AHEAD].at);
-		length = 1;
-		while (length < most &&
-		       (first[length] == other[length] ||
-			node_of(tree, first[length]) == node_of(tree, other[length])))
-			length++;
-	}
+	while (length < most && (a->at[length] == b->at[length] ||
+				 node_of(tree, a->at[length]) == node_of(tree, b->at[length])))
+		length++;
 	return length;
+}
+
+/* Sorts walkers that have their first frame in common by their agreement with one of them. */
+static void choose_guide(struct call_tree *tree, struct walker *walkers, size_t count)
+{
+	const struct walker guide = walkers[count / 2];
+	struct walker *spare = tree->spare_walkers.items;
+
+	tree->positions.count = 0;
+	u32 *positions = vector_extend(&tree->positions, guide.left + 2);
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(walkers[MIN(i + LOOK_AHEAD, count - 1)].at);
+		spare[i] = walkers[i];
+		spare[i].agreed = agreement(tree, &guide, &walkers[i]);
+		positions[spare[i].agreed + 1]++;
+	}
+	for (u32 agreed = 1; agreed <= guide.left; agreed++)
+		positions[agreed] += positions[agreed - 1];
+	for (size_t i = 0; i < count; i++)
+		walkers[positions[spare[i].agreed]++] = spare[i];
 }
 
 static const struct site *site_of_node(const struct call_tree *tree, u32 node)
@@ -85,31 +111,46 @@ static int compare_nodes(const void *left, const void *right, void *data)
 	return order;
 }
 
-/* Moves the walkers past the branch, and adds up where they go next. */
-static void weigh_fork(struct call_tree *tree, struct branch *branch, struct walker *walkers,
-		       size_t count)
+static void send_to_node(struct call_tree *tree, u32 node, u32 count, u64 period, u64 samples)
 {
-	u32 length = branch->length;
+	struct fork_slot *slot = &tree->slots.items[node];
+
+	if (!slot->count)
+		vector_push(&tree->nodes_met, node);
+	slot->count += count;
+	slot->period += period;
+	slot->samples += samples;
+}
+
+/* Adds up where the walkers go at the end of the branch, and returns how many leave the guide
+ * there. */
+static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walker *walkers,
+		      u32 count)
+{
+	u32 depth = walkers[0].agreed, leaving = 0;
+	u64 period = branch->period, samples = branch->samples;
 
 	tree->nodes_met.count = 0;
-	for (struct walker *walker = walkers; walker < walkers + count; walker++) {
-		if (walker + LOOK_AHEAD < walkers + count)
-			__builtin_prefetch(walker[LOOK_AHEAD].at + length);
-		walker->at += length;
-		walker->left -= length;
-		if (!walker->left) {
+	for (; leaving < count && walkers[leaving].agreed == depth; leaving++) {
+		struct walker *walker = &walkers[leaving];
+
+		__builtin_prefetch(walkers[MIN(leaving + LOOK_AHEAD, count - 1)].at + depth);
+		walker->at += depth;
+		walker->left -= depth;
+		period -= walker->period;
+		samples -= walker->samples;
+		if (walker->left) {
+			walker->node = node_of(tree, *walker->at);
+			send_to_node(tree, walker->node, 1, walker->period, walker->samples);
+		} else {
 			branch->own_period += walker->period;
 			branch->own_samples += walker->samples;
-			continue;
 		}
-		walker->node = node_of(tree, *walker->at);
-
-		struct fork_slot *slot = &tree->slots.items[walker->node];
-		if (!slot->count++)
-			vector_push(&tree->nodes_met, walker->node);
-		slot->period += walker->period;
-		slot->samples += walker->samples;
 	}
+	if (leaving < count)
+		send_to_node(tree, node_of(tree, walkers[leaving].at[depth]), count - leaving,
+			     period, samples);
+	return leaving;
 }
 
 /* Leaves in nodes_met those that pass the threshold, largest first. */
@@ -127,66 +168,59 @@ static void prune_fork(struct call_tree *tree, u64 least)
 	vector_sort(&tree->nodes_met, compare_nodes, tree);
 }
 
-/* The first child usually takes most of the walkers, so those are moved only once. */
-static void regroup(struct call_tree *tree, struct walker *walkers, size_t count, size_t kept)
+/* Puts the walkers that left the guide side by side by their nodes, and drops those that were
+ * pruned. */
+static void regroup(struct call_tree *tree, struct walker *walkers, size_t leaving, size_t kept)
 {
 	struct walker *spare = tree->spare_walkers.items;
-	u32 first_node = tree->nodes_met.items[0];
-	size_t in_first = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		struct walker walker = walkers[i];
-
-		if (walker.left && walker.node == first_node)
-			walkers[in_first++] = walker;
-		else if (walker.left && tree->slots.items[walker.node].count)
-			spare[tree->slots.items[walker.node].position++] = walker;
+	for (size_t i = 0; kept && i < leaving; i++) {
+		if (walkers[i].left && tree->slots.items[walkers[i].node].count)
+			spare[tree->slots.items[walkers[i].node].position++] = walkers[i];
 	}
-	memcpy(walkers + in_first, spare + in_first, (kept - in_first) * sizeof(*walkers));
+	memcpy(walkers, spare, kept * sizeof(*walkers));
 }
 
-/*
- * Gives the branch its children, and regroups the walkers so that each child's lie together. Until
- * a child's own turn comes, `first_child` and `child_count` say where its walkers are.
- */
-static void fork_branch(struct call_tree *tree, u32 id, size_t start, size_t count)
+static void fork_branch(struct call_tree *tree, u32 id)
 {
-	struct walker *walkers = tree->walkers.items + start;
+	struct party party = tree->parties.items[id];
+	struct walker *walkers = tree->walkers.items + party.start;
 	struct branch *branch = &tree->branches.items[id];
-	u32 position = 0;
+	u32 depth = walkers[0].agreed, leaving = weigh_fork(tree, branch, walkers, party.count),
+	    kept = 0;
+	u32 guides_node = leaving < party.count ? node_of(tree, walkers[leaving].at[depth]) : NO_ID;
 
-	weigh_fork(tree, branch, walkers, count);
 	prune_fork(tree, least_period_below(tree, branch));
 	branch->first_child = tree->branches.count;
 	branch->child_count = tree->nodes_met.count;
 	vector_each (node, &tree->nodes_met) {
 		struct fork_slot *slot = &tree->slots.items[*node];
 
-		vector_push(&tree->branches, { .parent = id,
-					       .first_child = start + position,
-					       .child_count = slot->count,
-					       .period = slot->period,
-					       .samples = slot->samples });
-		slot->position = position;
-		position += slot->count;
+		vector_push(&tree->branches,
+			    { .parent = id, .period = slot->period, .samples = slot->samples });
+		if (*node == guides_node) {
+			vector_push(&tree->parties, { party.start + leaving, slot->count, depth });
+		} else {
+			vector_push(&tree->parties, { party.start + kept, slot->count });
+			slot->position = kept;
+			kept += slot->count;
+		}
 	}
-	if (position)
-		regroup(tree, walkers, count, position);
+	regroup(tree, walkers, leaving, kept);
 	vector_each (node, &tree->nodes_met)
 		tree->slots.items[*node] = (struct fork_slot){ 0 };
 }
 
-/* Depth first, so that the walkers of a subtree stay in the cache. */
 static void grow(struct call_tree *tree, u32 id)
 {
-	struct branch *branch = &tree->branches.items[id];
-	size_t start = branch->first_child, count = branch->child_count;
+	struct party party = tree->parties.items[id];
+	struct walker *walkers = tree->walkers.items + party.start;
 
-	if (id != ROOT_BRANCH) {
-		branch->frames = tree->walkers.items[start].at;
-		branch->length = shared_length(tree, tree->walkers.items + start, count);
-	}
-	fork_branch(tree, id, start, count);
+	if (id != ROOT_BRANCH && !party.followed)
+		choose_guide(tree, walkers, party.count);
+	tree->branches.items[id].frames = walkers[0].at + party.followed;
+	tree->branches.items[id].length = walkers[0].agreed - party.followed;
+	fork_branch(tree, id);
 	for (u32 i = 0; i < tree->branches.items[id].child_count; i++)
 		grow(tree, tree->branches.items[id].first_child + i);
 }
@@ -198,7 +232,7 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 
 	tree->table = table;
 	tree->row = row;
-	tree->branches.count = tree->walkers.count = 0;
+	tree->branches.count = tree->parties.count = tree->walkers.count = 0;
 	if (tree->slots.count < paths->node_locations.count)
 		vector_extend(&tree->slots, paths->node_locations.count - tree->slots.count);
 	for (u32 i = 0; i < table->rows.items[row].occurrence_count; i++) {
@@ -217,11 +251,11 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 		root.period += sums[SUM_PERIOD];
 		root.samples += sums[SUM_SAMPLES];
 	}
-	vector_reserve(&tree->walkers, 0);
 	vector_reserve(&tree->spare_walkers, tree->walkers.count);
-	root.child_count = tree->walkers.count;
 	vector_push(&tree->branches, root);
-	grow(tree, ROOT_BRANCH);
+	vector_push(&tree->parties, { .count = tree->walkers.count });
+	if (tree->walkers.count)
+		grow(tree, ROOT_BRANCH);
 }
 
 void call_tree_deinit(struct call_tree *tree)
@@ -229,6 +263,8 @@ void call_tree_deinit(struct call_tree *tree)
 	vector_deinit(&tree->branches);
 	vector_deinit(&tree->walkers);
 	vector_deinit(&tree->spare_walkers);
+	vector_deinit(&tree->parties);
+	vector_deinit(&tree->positions);
 	vector_deinit(&tree->slots);
 	vector_deinit(&tree->nodes_met);
 }

@@ -27,6 +27,8 @@ struct call_tree {
 	VECTOR(struct branch) branches;
 
 	VECTOR(struct walker) walkers, spare_walkers;
+	VECTOR(struct party) parties; /* by branch */
+	id_vector positions;
 	VECTOR(struct fork_slot) slots; /* by node */
 	id_vector nodes_met;
 };

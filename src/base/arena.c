@@ -6,7 +6,7 @@
 
 enum {
 	FIRST_BLOCK_SIZE = 4 << 10,
-	LARGEST_BLOCK_SIZE = 1 << 20
+	LARGEST_BLOCK_SIZE = 4 << 20
 };
 
 struct arena_block {

@@ -64,35 +64,29 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 		&(d)->items[id_];                                                                  \
 	})
 
-static inline __attribute__((always_inline)) void dict_prefetch(const struct hash_index *index,
-								const void *items, size_t item_size,
-								const void *keys, size_t key_size,
-								size_t count)
-{
-	u32 hashes[HASH_BATCH];
-
-	for (size_t done = 0; index->slots && done < count; done += HASH_BATCH) {
-		size_t batch = MIN(HASH_BATCH, count - done);
-
-		for (size_t i = 0; i < batch; i++) {
-			hashes[i] = hash_bytes((const u8 *)keys + (done + i) * key_size, key_size);
-			hash_index_prefetch(index, hashes[i]);
-		}
-		for (size_t i = 0; i < batch; i++) {
-			u32 likely = hash_index_guess(index, hashes[i]);
-
-			if (likely != NO_ID) {
-				__builtin_prefetch((const u8 *)items + likely * item_size);
-				__builtin_prefetch((const u8 *)items + (likely + 1) * item_size -
-						   1);
-			}
-		}
-	}
-}
-
-/* Fetches into the cache, all at once, what looking up an array of keys will touch. */
-#define dict_warm(d, keys, n)                                                                      \
-	dict_prefetch(&(d)->index, (d)->items, sizeof(*(d)->items),                                \
-		      (const typeof((d)->items->key) *){ keys }, sizeof((d)->items->key), n)
+/*
+ * Sets ids[i] to the id of keys[i], for up to HASH_BATCH keys. Much faster than one at a time once
+ * the dict has outgrown the cache: all the slots are fetched together, and then all the items.
+ */
+#define dict_intern_many(d, keys, n, ids)                                                          \
+	do {                                                                                       \
+		u32 hashes_[HASH_BATCH];                                                           \
+		size_t n_ = (n);                                                                   \
+		hash_index_reserve(&(d)->index, (d)->count);                                       \
+		for (size_t i_ = 0; i_ < n_; i_++) {                                               \
+			hashes_[i_] = hash_bytes(&(keys)[i_], sizeof((d)->items->key));            \
+			hash_index_prefetch(&(d)->index, hashes_[i_]);                             \
+		}                                                                                  \
+		for (size_t i_ = 0; i_ < n_; i_++) {                                               \
+			(ids)[i_] = hash_index_guess(&(d)->index, hashes_[i_]);                    \
+			if ((ids)[i_] != NO_ID)                                                    \
+				prefetch_object(&(d)->items[(ids)[i_]]);                           \
+		}                                                                                  \
+		for (size_t i_ = 0; i_ < n_; i_++) {                                               \
+			if ((ids)[i_] == NO_ID || memcmp(&(d)->items[(ids)[i_]].key, &(keys)[i_],  \
+							 sizeof((keys)[i_])) != 0)                 \
+				(ids)[i_] = dict_intern(d, (keys)[i_]);                            \
+		}                                                                                  \
+	} while (0)
 
 #define dict_deinit(d) (hash_index_deinit(&(d)->index), vector_deinit(d))

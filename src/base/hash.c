@@ -6,8 +6,10 @@ void hash_index_grow(struct hash_index *index)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
 	size_t size = MAX(old_size * 2, 16);
-	struct hash_slot *slots = NEW_ARRAY(struct hash_slot, size);
+	struct hash_slot *slots = memory_resize(NULL, size, sizeof(*slots));
 
+	/* Not calloc(): a fresh page that is read before it is written faults twice. */
+	memset(slots, 0, size * sizeof(*slots));
 	for (size_t i = 0; i < old_size; i++) {
 		size_t at = index->slots[i].hash;
 

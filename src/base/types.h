@@ -38,6 +38,10 @@ typedef int64_t s64;
 #define array_each(item, array)                                                                    \
 	for (typeof (&(array)[0])(item) = (array); (item) < (array) + ARRAY_SIZE(array); (item)++)
 
+/* Starts to fetch an object that lies in at most two cache lines. */
+#define prefetch_object(pointer)                                                                   \
+	(__builtin_prefetch(pointer), __builtin_prefetch((const char *)((pointer) + 1) - 1))
+
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 /* Bytes that someone else owns. */

@@ -93,12 +93,17 @@ bool elf_symbols_load(struct symbols *symbols, const struct elf_file *file, u32 
 		return false;
 
 	AUTO_FREE u8 *uses = section_uses(file);
+	vector_reserve(&symbols->all,
+		       symbols->all.count ? 0 : table.entries->d_size / sizeof(Elf32_Sym));
 	for (size_t i = 1; (name = elf_symbol_table_get(&table, i, &entry)); i++) {
 		if (!entry.st_name || !is_wanted(&entry, uses[entry.st_shndx]) ||
 		    is_mapping_marker(machine, name))
 			continue;
 		if (machine == EM_ARM && GELF_ST_TYPE(entry.st_info) == STT_FUNC)
 			entry.st_value &= ~(u64)1; /* the bit that marks Thumb code */
+		/* A full table has all the dynamic symbols too, and under names that win. */
+		if (symbols_start_at(symbols, entry.st_value))
+			continue;
 
 		struct symbol *symbol = symbols_add(symbols, name, entry.st_value, entry.st_size);
 		symbol->is_untyped = GELF_ST_TYPE(entry.st_info) == STT_NOTYPE;

@@ -4,6 +4,10 @@
 
 #include "base/file.h"
 
+enum {
+	SHORT_LINE = 32
+}; /* of kallsyms */
+
 static inline char *skip_blanks(char *at)
 {
 	while (*at == ' ' || *at == '\t')
@@ -37,6 +41,7 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 	const char *last_module = "";
 	u16 module_number = 0;
 
+	vector_reserve(&symbols->all, strlen(text) / SHORT_LINE);
 	for (char *line; (line = string_next_line(&text));) {
 		u64 address;
 

@@ -7,7 +7,8 @@
 
 enum {
 	PAGE = 4096,
-	MOST_ALIASES = 64
+	MOST_ALIASES = 64,
+	SIGNPOST_DISTANCE = 8
 };
 
 void symbols_settle(struct symbols *symbols)
@@ -15,6 +16,8 @@ void symbols_settle(struct symbols *symbols)
 	vector_sort_by(&symbols->all, start);
 
 	struct symbol *all = symbols->all.items;
+	symbols->signposts.count = 0;
+	symbols->settled = symbols->all.count;
 	for (size_t i = 0; i < symbols->all.count; i++) {
 		bool is_last = i + 1 == symbols->all.count || all[i + 1].module != all[i].module;
 		u32 enclosing = i - 1;
@@ -25,7 +28,29 @@ void symbols_settle(struct symbols *symbols)
 		while (enclosing != NO_ID && all[enclosing].end <= all[i].start)
 			enclosing = all[enclosing].enclosing;
 		all[i].enclosing = enclosing;
+		if (i % SIGNPOST_DISTANCE == 0)
+			vector_push(&symbols->signposts, all[i].start);
 	}
+}
+
+/* The index of the last symbol that starts at or before the address, or NO_ID. */
+static u32 last_started(const struct symbols *symbols, u64 address)
+{
+	size_t passed = vector_partition_point(&symbols->signposts, start, *start <= address);
+	size_t first = (passed - 1) * SIGNPOST_DISTANCE, started = 0;
+
+	if (!passed)
+		return NO_ID;
+	for (size_t i = first; i < MIN(first + SIGNPOST_DISTANCE, symbols->settled); i++)
+		started += symbols->all.items[i].start <= address;
+	return first + started - 1;
+}
+
+bool symbols_start_at(const struct symbols *symbols, u64 address)
+{
+	u32 last = last_started(symbols, address);
+
+	return last != NO_ID && symbols->all.items[last].start == address;
 }
 
 /* NULL if the name is not mangled. Older Rust names are also valid C++ names, so Rust goes first.
@@ -90,13 +115,14 @@ static bool beats(const struct symbol *later, const struct symbol *earlier)
  */
 static const struct symbol *best_alias(const struct symbols *symbols, const struct symbol *last)
 {
-	if (symbols->latest_wins || last == symbols->all.items || last[-1].start != last->start)
+	if (symbols->latest_wins)
 		return last;
 
-	size_t first = vector_partition_point(&symbols->all, symbol, symbol->start < last->start);
-	const struct symbol *best = &symbols->all.items[first];
-	for (const struct symbol *alias = MAX(best + 1, last - MIN(MOST_ALIASES, last - best));
-	     alias <= last; alias++) {
+	const struct symbol *best = last;
+	while (best > symbols->all.items && best[-1].start == last->start &&
+	       last - best < MOST_ALIASES)
+		best--;
+	for (const struct symbol *alias = best + 1; alias <= last; alias++) {
 		if (beats(alias, best))
 			best = alias;
 	}
@@ -106,13 +132,13 @@ static const struct symbol *best_alias(const struct symbols *symbols, const stru
 const struct symbol *symbols_find(const struct symbols *symbols, u64 address)
 {
 	const struct symbol *all = symbols->all.items;
-	u32 at = vector_partition_point(&symbols->all, symbol, symbol->start <= address) - 1;
+	u32 at = last_started(symbols, address);
 
 	while (at != NO_ID) {
 		u64 start = all[at].start;
 		size_t last = at;
 
-		while (last + 1 < symbols->all.count && all[last + 1].start == start)
+		while (last + 1 < symbols->settled && all[last + 1].start == start)
 			last++;
 
 		const struct symbol *best = best_alias(symbols, &all[last]);
@@ -142,5 +168,6 @@ void symbols_deinit(struct symbols *symbols)
 			free((char *)name);
 	}
 	vector_deinit(&symbols->all);
+	vector_deinit(&symbols->signposts);
 	arena_deinit(&symbols->arena);
 }

@@ -21,6 +21,8 @@ struct symbol {
 /* All zeroes is an empty table. */
 struct symbols {
 	VECTOR(struct symbol) all;
+	size_t settled;	       /* how many of them are in order */
+	VECTOR(u64) signposts; /* the start of every few symbols: few enough to stay in the cache */
 	bool latest_wins;   /* among aliases, as in a JIT's map, where addresses are used again */
 	struct arena arena; /* for raw names that have no other home */
 };
@@ -42,6 +44,9 @@ void symbols_settle(struct symbols *symbols);
 
 /* The innermost symbol around the address, or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, u64 address);
+
+/* Whether a settled symbol starts at exactly this address. */
+bool symbols_start_at(const struct symbols *symbols, u64 address);
 
 /* A slow search by raw name. */
 const struct symbol *symbols_find_named(const struct symbols *symbols, const char *raw_name);

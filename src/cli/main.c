@@ -146,6 +146,7 @@ static int finish(struct invocation *invocation, struct error *error)
 static void keep_freed_memory(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TOP_PAD, 8 << 20);
 	mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 

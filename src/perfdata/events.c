@@ -60,9 +60,9 @@ u32 events_find(const struct events *events, u64 id)
 }
 
 /* Where the id stands in the body of a record. All events must agree, so any one's type tells. */
-static size_t id_offset(u64 sample_type, const struct record *record)
+static size_t id_offset(u64 sample_type, u32 type, size_t size)
 {
-	if (record->type == RECORD_SAMPLE) {
+	if (type == RECORD_SAMPLE) {
 		u64 before = sample_type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR);
 
 		return sample_type & SAMPLE_IDENTIFIER ? 0
@@ -71,10 +71,10 @@ static size_t id_offset(u64 sample_type, const struct record *record)
 
 	u64 after =
 		sample_type & SAMPLE_IDENTIFIER ? 0 : sample_type & (SAMPLE_STREAM_ID | SAMPLE_CPU);
-	return record->body.left - sizeof(u64) * (1 + __builtin_popcountll(after));
+	return size - sizeof(u64) * (1 + __builtin_popcountll(after));
 }
 
-u32 events_find_owner(const struct events *events, struct record record)
+u32 events_find_owner(const struct events *events, u32 type, struct span body, bool big_endian)
 {
 	if (!events->all.count)
 		return NO_ID;
@@ -82,12 +82,12 @@ u32 events_find_owner(const struct events *events, struct record record)
 	const struct attr *first = &events->all.items[0].attr;
 	if (!(first->sample_type & (SAMPLE_ID | SAMPLE_IDENTIFIER)))
 		return 0;
-	if (record.type != RECORD_SAMPLE && !(first->flags & ATTR_SAMPLE_ID_ALL))
+	if (type != RECORD_SAMPLE && !(first->flags & ATTR_SAMPLE_ID_ALL))
 		return 0;
 
-	struct cursor body = record.body;
-	cursor_take(&body, id_offset(first->sample_type, &record));
-	u64 id = cursor_u64(&body);
+	struct cursor cursor = cursor_over(body, big_endian);
+	cursor_take(&cursor, id_offset(first->sample_type, type, body.size));
+	u64 id = cursor_u64(&cursor);
 	return id ? events_find(events, id) : 0; /* the recorder's own records have id 0 */
 }
 

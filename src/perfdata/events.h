@@ -45,12 +45,16 @@ bool events_group(struct events *events, u32 leader, u32 size, const char *name)
 /* NO_ID for an id that no event has. */
 u32 events_find(const struct events *events, u64 id);
 
-u32 events_find_owner(const struct events *events, struct record record);
+u32 events_find_owner(const struct events *events, u32 type, struct span body, bool big_endian);
 
 /* The event that a kernel record belongs to, or NO_ID. */
 static inline u32 events_owner(const struct events *events, const struct record *record)
 {
-	return events->all.count == 1 ? 0 : events_find_owner(events, *record);
+	if (events->all.count == 1)
+		return 0;
+	return events_find_owner(events, record->type,
+				 (struct span){ record->body.at, record->body.left },
+				 record->body.big_endian);
 }
 
 /* The sample_type bits that at least one event has. */

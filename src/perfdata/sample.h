@@ -42,8 +42,10 @@ bool sample_read(struct sample *sample, const struct events *events, u32 event,
 		 const struct record *record);
 
 /* The same for only the members before `chain`, which is all that most questions need. */
-static inline bool sample_read_start(struct sample *sample, const struct events *events, u32 event,
-				     const struct record *record)
+static inline __attribute__((always_inline)) bool sample_read_start(struct sample *sample,
+								    const struct events *events,
+								    u32 event,
+								    const struct record *record)
 {
 	const struct event *owner = &events->all.items[event];
 	const bool big_endian = record->body.big_endian;

@@ -16,7 +16,8 @@ void feed_init(struct feed *feed, struct session *session)
 	*feed = (struct feed){
 		.session = session,
 		.spool.fd = -1,
-		.position = 1, /* so that every stamp is after the first horizon */
+		.position = 1,
+		.horizon = { 0, UINT64_MAX }, /* records without a time need not wait */
 	};
 	progress_begin(session->progress, "reading samples", session->reader.total_size);
 }
@@ -142,7 +143,8 @@ static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_rou
  */
 static void end_round(struct feed *feed)
 {
-	feed->horizon = feed->latest_before_round;
+	if (stamp_before(feed->horizon, feed->latest_before_round))
+		feed->horizon = feed->latest_before_round;
 	while (feed->ready_count < feed->before_round_count)
 		feed->ready_size += feed->waiting.items[feed->ready_count++].size;
 	feed->latest_before_round = feed->latest;
@@ -199,6 +201,10 @@ static struct error *read_ahead(struct feed *feed)
 			break;
 		}
 		TRY(add_batch(feed, &run));
+		/* The first records tell of the kernel, whose symbols should start to load. */
+		if (feed->side_band.count && !feed->session->machine.stamps.count &&
+		    !feed->side_band.items[0].stamp.time)
+			break;
 	}
 	return NULL;
 }

@@ -21,8 +21,8 @@ struct counting {
 };
 
 /* Reads no further into a sample than the query needs. */
-static inline bool read_sample(const struct counting *counting, const struct record *record,
-			       struct sample *sample)
+static inline __attribute__((always_inline)) bool
+read_sample(const struct counting *counting, const struct record *record, struct sample *sample)
 {
 	const struct events *events = session_events(counting->session);
 	u32 event = events_owner(events, record);

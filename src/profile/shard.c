@@ -4,7 +4,7 @@
 
 enum {
 	ADDRESS_CACHE_SIZE = 1 << 13,
-	QUEUE_SIZE = 64,
+	QUEUE_SIZE = HASH_BATCH,
 	MOST_QUEUED_FRAMES = 2048
 };
 
@@ -51,8 +51,9 @@ struct shard {
 	struct entry_key keys[QUEUE_SIZE];
 	struct queued_counts counts[QUEUE_SIZE];
 	id_vector frames; /* the stacks of the queue, back to back */
-	VECTOR(struct missed_frame) missed;
-	VECTOR(struct location) missed_locations;
+	size_t missed_count;
+	struct missed_frame missed[QUEUE_SIZE];
+	struct location missed_locations[QUEUE_SIZE];
 
 	struct cached_address addresses[ADDRESS_CACHE_SIZE];
 	struct stack_frame stack[MOST_FRAMES];
@@ -80,17 +81,17 @@ static inline struct cached_address *cache_slot(struct shard *shard, u32 space, 
 
 static void settle_missed_frames(struct shard *shard)
 {
-	dict_warm(&shard->part.locations, shard->missed_locations.items, shard->missed.count);
-	for (size_t i = 0; i < shard->missed.count; i++) {
-		struct missed_frame missed = shard->missed.items[i];
-		u32 location =
-			dict_intern(&shard->part.locations, shard->missed_locations.items[i]);
+	u32 ids[QUEUE_SIZE];
 
-		shard->frames.items[missed.position] = location;
+	dict_intern_many(&shard->part.locations, shard->missed_locations, shard->missed_count, ids);
+	for (size_t i = 0; i < shard->missed_count; i++) {
+		struct missed_frame missed = shard->missed[i];
+
+		shard->frames.items[missed.position] = ids[i];
 		*cache_slot(shard, missed.space, missed.address) =
-			(struct cached_address){ missed.address, missed.space, location };
+			(struct cached_address){ missed.address, missed.space, ids[i] };
 	}
-	shard->missed.count = shard->missed_locations.count = 0;
+	shard->missed_count = 0;
 }
 
 static void settle_stacks(struct shard *shard)
@@ -111,11 +112,13 @@ static void settle_stacks(struct shard *shard)
 
 static void empty_queue(struct shard *shard)
 {
+	u32 ids[QUEUE_SIZE];
+
 	if (shard->frames.count)
 		settle_stacks(shard);
-	dict_warm(&shard->part.entries, shard->keys, shard->queued);
+	dict_intern_many(&shard->part.entries, shard->keys, shard->queued, ids);
 	for (size_t i = 0; i < shard->queued; i++) {
-		struct entry *entry = dict_add(&shard->part.entries, shard->keys[i]);
+		struct entry *entry = &shard->part.entries.items[ids[i]];
 
 		entry->first = entry->samples++ ? MIN(entry->first, shard->counts[i].first)
 						: shard->counts[i].first;
@@ -136,12 +139,14 @@ static u32 queue_stack(struct shard *shard, const struct sample *sample)
 		const struct cached_address *slot = cache_slot(shard, space, frame.address);
 
 		shard->frames.items[position] = slot->location;
-		if (slot->address != frame.address || slot->space != space ||
-		    space == EMPTY_SPACE) {
-			vector_push(&shard->missed, { frame.address, space, position });
-			vector_push(&shard->missed_locations,
-				    location_in(shard->machine, space, frame.mode, frame.address));
-		}
+		if (slot->address == frame.address && slot->space == space && space != EMPTY_SPACE)
+			continue;
+		shard->missed[shard->missed_count] =
+			(struct missed_frame){ frame.address, space, position };
+		shard->missed_locations[shard->missed_count] =
+			location_in(shard->machine, space, frame.mode, frame.address);
+		if (++shard->missed_count == QUEUE_SIZE)
+			settle_missed_frames(shard);
 	}
 	shard->frames.count += depth;
 	return depth;
@@ -233,6 +238,7 @@ void shard_count(struct shard *shard, const struct sample *sample, struct stamp 
 static void locate_entries(struct shard *shard, struct entry *entries, size_t count)
 {
 	struct location locations[QUEUE_SIZE];
+	u32 ids[QUEUE_SIZE];
 
 	for (size_t i = 0; i < count; i++) {
 		struct view_key view = shard->views.items[entries[i].key.view].key;
@@ -241,9 +247,9 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 		locations[i] =
 			location_in(shard->machine, view.space, view.mode, entries[i].key.address);
 	}
-	dict_warm(&shard->part.locations, locations, count);
+	dict_intern_many(&shard->part.locations, locations, count, ids);
 	for (size_t i = 0; i < count; i++)
-		entries[i].location = dict_intern(&shard->part.locations, locations[i]);
+		entries[i].location = ids[i];
 }
 
 void shard_finish(struct shard *shard, struct tally_part *part)
@@ -259,7 +265,5 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	dict_deinit(&shard->views);
 	text_deinit(&shard->context);
 	vector_deinit(&shard->frames);
-	vector_deinit(&shard->missed);
-	vector_deinit(&shard->missed_locations);
 	free(shard);
 }

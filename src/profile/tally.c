@@ -1,9 +1,5 @@
 #include "profile/tally.h"
 
-enum {
-	WARMED_AT_ONCE = 64
-};
-
 /* For each part, the id in the tally for each of its own. */
 struct renumbering {
 	u32 *locations, *contexts;
@@ -20,12 +16,9 @@ static u32 *merge_locations(struct tally *tally, struct tally_part *part)
 		part->locations.count ? &part->locations.items->key : NULL;
 	u32 *ids = NEW_ARRAY(u32, part->locations.count);
 
-	for (size_t i = 0; i < part->locations.count; i++) {
-		if (i % WARMED_AT_ONCE == 0)
-			dict_warm(&tally->locations, locations + i,
-				  MIN(WARMED_AT_ONCE, part->locations.count - i));
-		ids[i] = dict_intern(&tally->locations, locations[i]);
-	}
+	for (size_t done = 0; done < part->locations.count; done += HASH_BATCH)
+		dict_intern_many(&tally->locations, locations + done,
+				 MIN(HASH_BATCH, part->locations.count - done), ids + done);
 	dict_deinit(&part->locations);
 	return ids;
 }

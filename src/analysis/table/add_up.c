@@ -4,8 +4,15 @@
 /* A row that a path passes through: its own, or that of a caller. */
 struct step {
 	u32 path, frame;
-	u32 start; /* where the row's part of the stack begins */
-	bool is_own;
+	u16 start, frames_left; /* the row's part of the stack */
+	bool is_own, is_graphed;
+};
+
+/* What is remembered for each value of the keys of code. */
+struct code_memo {
+	u32 last_path;	  /* that passed through it, counted from 1 */
+	u32 context, row; /* the row that it last made, counted from 1, and with which context */
+	bool has_graph;	  /* in at least one of its rows */
 };
 
 struct level {
@@ -14,9 +21,11 @@ struct level {
 	u32 *prefix_of;		    /* by tuple: an id for its values down to this level */
 	const u32 *upper_prefix_of; /* the same for the level above, or NULL */
 	const id_vector *series_of; /* by event: the series that it counts in */
+	struct code_memo *memos;    /* by prefix */
 	bool has_graphs;
+	bool is_collecting; /* the paths are walked a second time, for the occurrences */
 
-	/* Steps are taken a batch at a time, so that their cache misses overlap. */
+	/* Steps to rows that are not remembered wait here, so that their cache misses overlap. */
 	size_t queued;
 	struct step steps[HASH_BATCH];
 	struct row_key keys[HASH_BATCH];
@@ -74,103 +83,133 @@ static void add_sums(const struct level *level, u32 row, const struct step *step
 	}
 }
 
-/* A row counts a path once however often it is on the stack, so recursion never passes 100%. */
-static void take_step(const struct level *level, u32 id, const struct step *step)
+/* Call graphs show the first series. */
+static bool goes_into_graphs(const struct level *level, u32 path)
+{
+	const struct paths *paths = &level->table->paths;
+
+	return level->has_graphs && paths_depth(paths, path) &&
+	       level->series_of[paths_at(paths, path)->event].items[0] == 0;
+}
+
+static void count_step(const struct level *level, u32 id, const struct step *step)
+{
+	struct table *table = level->table;
+	struct row *row = &table->rows.items[id];
+	const struct path_origin *origin = &table->paths.origins.items[step->path];
+
+	add_sums(level, id, step, &level->series_of[paths_at(&table->paths, step->path)->event]);
+	if (origin->first <= row->origin.first) {
+		struct path_origin here = *origin;
+
+		if (!step->is_own)
+			here.location = table->paths.frames.items[step->frame].location;
+		if (origin_precedes(table->profile, &here, &row->origin))
+			row->origin = here;
+	}
+	if (step->is_graphed) {
+		row->depth = MAX(row->depth, step->frames_left);
+		row->occurrence_count++;
+	}
+}
+
+static inline void take_step(const struct level *level, u32 id, const struct step *step)
 {
 	struct table *table = level->table;
 	struct row *row = &table->rows.items[id];
 
-	if (!row->last_path)
-		start_row(level, row, step);
-	if (row->last_path == step->path + 1)
-		return;
-	row->last_path = step->path + 1;
-
-	const id_vector *series = &level->series_of[paths_at(&table->paths, step->path)->event];
-	add_sums(level, id, step, series);
-
-	struct path_origin origin = table->paths.origins.items[step->path];
-	if (!step->is_own)
-		origin.location = table->paths.frames.items[step->frame].location;
-	if (origin_precedes(table->profile, &origin, &row->origin))
-		row->origin = origin;
-
-	u32 depth = paths_depth(&table->paths, step->path);
-	if (level->has_graphs && depth && series->items[0] == 0) {
-		row->depth = MAX(row->depth, depth - step->start);
-		row->occurrence_count++;
-		vector_push(&table->occurrences, { id, step->path, step->start });
-	}
+	if (!level->is_collecting)
+		count_step(level, id, step);
+	else if (row->first_occurrence != NO_ID)
+		table->occurrences.items[row->first_occurrence + row->occurrence_count++] =
+			(struct occurrence){ step->path, step->start };
 }
 
 static void empty_queue(struct level *level)
 {
 	struct table *table = level->table;
-	u32 rows[HASH_BATCH];
+	u32 rows[HASH_BATCH], started = table->rows.count;
 
-	dict_warm(&table->rows, level->keys, level->queued);
+	dict_intern_many(&table->rows, level->keys, level->queued, rows);
 	for (size_t i = 0; i < level->queued; i++) {
-		rows[i] = dict_intern(&table->rows, level->keys[i]);
-		if (table->rows.items[rows[i]].last_path)
-			__builtin_prefetch(table_sums(table, rows[i], 0));
+		if (rows[i] == started)
+			start_row(level, &table->rows.items[started++], &level->steps[i]);
+		__builtin_prefetch(table_sums(table, rows[i], 0));
 	}
-	for (size_t i = 0; i < level->queued; i++)
+	for (size_t i = 0; i < level->queued; i++) {
+		struct code_memo *memo = &level->memos[level->keys[i].of_code];
+
+		memo->context = level->keys[i].of_context;
+		memo->row = rows[i] + 1;
 		take_step(level, rows[i], &level->steps[i]);
+	}
 	level->queued = 0;
 }
 
-static inline void queue_step(struct level *level, u32 context_prefix, struct step step)
+/* A row counts a path once however often it is on the stack, so recursion never passes 100%. */
+static inline void visit(struct level *level, u32 context, struct step step)
 {
 	const struct frame *frame = &level->table->paths.frames.items[step.frame];
+	u32 code = level->prefix_of[frame->values];
+	struct code_memo *memo = &level->memos[code];
 
-	if (frame->is_hidden)
+	if (frame->is_hidden || memo->last_path == step.path + 1 ||
+	    (level->is_collecting && !memo->has_graph))
 		return;
+	memo->last_path = step.path + 1;
+	if (memo->row && memo->context == context) {
+		take_step(level, memo->row - 1, &step);
+		return;
+	}
 	level->steps[level->queued] = step;
-	level->keys[level->queued] =
-		(struct row_key){ level->number, context_prefix, level->prefix_of[frame->values] };
+	level->keys[level->queued] = (struct row_key){ level->number, context, code };
 	if (++level->queued == HASH_BATCH)
 		empty_queue(level);
 }
 
-static void add_up_level(struct level *level)
+static void walk_paths(struct level *level)
 {
 	const struct paths *paths = &level->table->paths;
 
 	for (u32 id = 0; id < interner_count(&paths->all); id++) {
 		const struct path *path = paths_at(paths, id);
-		u32 context_prefix = level->prefix_of[path->values];
-		u32 callers = level->table->query->options.children ? paths_depth(paths, id) : 0;
+		u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
+		bool is_graphed = goes_into_graphs(level, id);
 
-		queue_step(level, context_prefix,
-			   (struct step){ id, path->sampled, .is_own = true });
-		for (u32 i = 0; i < callers; i++)
-			queue_step(level, context_prefix, (struct step){ id, path->frames[i], i });
+		if (level->is_collecting && !is_graphed)
+			continue;
+		visit(level, context,
+		      (struct step){ id, path->sampled, 0, depth, true, is_graphed });
+		for (u32 i = 0; i < depth && level->table->query->options.children; i++)
+			visit(level, context,
+			      (struct step){ id, path->frames[i], i, depth - i, false,
+					     is_graphed });
 	}
 	empty_queue(level);
 }
 
-/* Keeps the occurrences of the rows that can have a call graph, each row's side by side. */
-static void gather_occurrences(struct table *table)
+/* Only now is it known which rows are large enough for a call graph, and they are usually few. */
+static void collect_occurrences(struct level *level)
 {
-	AUTO_FREE u32 *next = NEW_ARRAY(u32, table->rows.count); /* counted from 1; 0 drops them */
-	occurrence_vector kept = { 0 };
+	struct table *table = level->table;
+	size_t count = 0;
 
+	for (size_t prefix = 0; prefix < interner_count(&table->paths.tuples); prefix++)
+		level->memos[prefix].last_path = 0;
 	for (u32 id = 0; id < table->rows.count; id++) {
 		struct row *row = &table->rows.items[id];
+		bool has_graph = row->occurrence_count && table_row_can_have_graph(table, id);
 
-		if (!table_row_can_have_graph(table, id))
-			row->occurrence_count = 0;
-		row->first_occurrence = kept.count;
-		next[id] = row->occurrence_count ? kept.count + 1 : 0;
-		kept.count += row->occurrence_count;
+		row->first_occurrence = has_graph ? count : NO_ID;
+		count += has_graph ? row->occurrence_count : 0;
+		row->occurrence_count = 0;
+		if (has_graph)
+			level->memos[row->key.of_code].has_graph = true;
 	}
-	kept.items = memory_resize(NULL, kept.count, sizeof(*kept.items));
-	vector_each (occurrence, &table->occurrences) {
-		if (next[occurrence->row])
-			kept.items[next[occurrence->row]++ - 1] = *occurrence;
-	}
-	vector_deinit(&table->occurrences);
-	table->occurrences = kept;
+	vector_reserve(&table->occurrences, count);
+	table->occurrences.count = count;
+	level->is_collecting = true;
+	walk_paths(level);
 }
 
 void table_add_up(struct table *table)
@@ -186,15 +225,19 @@ void table_add_up(struct table *table)
 	for (u32 number = 0; number < table->query->levels; number++) {
 		bool has_graphs = table->query->options.graph.style != GRAPH_NONE &&
 				  number + 1 == table->query->levels;
+		AUTO_FREE struct code_memo *memos =
+			NEW_ARRAY(struct code_memo, interner_count(&table->paths.tuples));
 		struct level level = { table,		number,	   prefixes_at(table, number),
-				       upper_prefix_of, series_of, has_graphs };
+				       upper_prefix_of, series_of, memos,
+				       has_graphs };
 
-		add_up_level(&level);
+		walk_paths(&level);
+		if (has_graphs)
+			collect_occurrences(&level);
 		free(upper_prefix_of);
 		upper_prefix_of = level.prefix_of;
 	}
 	vector_each (event, &section->events)
 		vector_deinit(&series_of[*event]);
 	hash_index_deinit(&table->rows.index);
-	gather_occurrences(table);
 }

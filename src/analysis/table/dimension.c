@@ -13,33 +13,48 @@ static const struct text *format(struct dimension *dimension, const struct subje
 	return &dimension->scratch;
 }
 
-u32 dimension_value_of(struct dimension *dimension, struct subject *subject)
+static struct key_value identity_of(struct dimension *dimension, const struct subject *subject)
+{
+	if (dimension->field->key->identify)
+		return dimension->field->key->identify(subject);
+
+	const struct text *text = format(dimension, subject);
+	return key_number(interner_add(&dimension->texts, text->items, text->count));
+}
+
+static struct label label_of(struct dimension *dimension, const struct subject *subject,
+			     struct key_value identity)
+{
+	if (!dimension->field->key->identify)
+		return (struct label){ interner_value(&dimension->texts, identity.number),
+				       interner_size(&dimension->texts, identity.number) };
+
+	const struct text *text = format(dimension, subject);
+	return (struct label){ arena_copy(&dimension->arena, text->items, text->count),
+			       text->count };
+}
+
+void dimension_identify(struct dimension *dimension, struct subject *subjects, size_t count,
+			u32 *ids)
 {
 	const struct key *key = dimension->field->key;
-	const struct text *text = NULL;
-	struct key_value identity;
+	struct key_value identities[HASH_BATCH];
 
-	subject->trace_field = &dimension->field->trace;
-	if (key->identify) {
-		identity = key->identify(subject);
-	} else {
-		text = format(dimension, subject);
-		identity = key_number(interner_add(&dimension->texts, text->items, text->count));
+	for (size_t i = 0; i < count; i++) {
+		subjects[i].trace_field = &dimension->field->trace;
+		identities[i] = identity_of(dimension, &subjects[i]);
 	}
+	dict_intern_many(&dimension->values, identities, count, ids);
+	for (size_t i = 0; i < count; i++) {
+		struct dimension_value *value = &dimension->values.items[ids[i]];
+		bool is_new = !value->label.text;
 
-	struct dimension_value *value = dict_add(&dimension->values, identity);
-	if (!value->label.text) {
-		if (!text)
-			text = format(dimension, subject);
-		value->label.text =
-			key->identify ? arena_copy(&dimension->arena, text->items, text->count)
-				      : interner_value(&dimension->texts, identity.number);
-		value->label.length = text->count;
+		if (is_new)
+			value->label = label_of(dimension, &subjects[i], identities[i]);
+		if (is_new || !key->of_code)
+			value->width = MAX(value->width, key->width ? key->width(&subjects[i])
+								    : (int)value->label.length);
 	}
-
-	int width = key->width ? key->width(subject) : (int)value->label.length;
-	value->width = MAX(value->width, width);
-	return value - dimension->values.items;
 }
 
 static int compare_values(const void *left, const void *right, void *data)

@@ -23,8 +23,9 @@ struct dimension {
 	struct text scratch;
 };
 
-/* The id of the subject's value. */
-u32 dimension_value_of(struct dimension *dimension, struct subject *subject);
+/* Sets ids[i] to the id of the value of subjects[i], for up to HASH_BATCH of them. */
+void dimension_identify(struct dimension *dimension, struct subject *subjects, size_t count,
+			u32 *ids);
 
 /* Gives the labels their ranks, once all values are in. */
 void dimension_rank(struct dimension *dimension);

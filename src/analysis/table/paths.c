@@ -1,13 +1,19 @@
 #include "analysis/table/reducer.h"
 
+struct queued_path {
+	u32 event, values;
+	size_t frame_count;
+};
+
 /* Entries are taken a batch at a time, so that their cache misses overlap. */
 struct builder {
 	struct reducer reducer;
 	size_t queued;
 	struct path_origin origins[HASH_BATCH];
 	struct contribution contributions[HASH_BATCH];
-	size_t ends[HASH_BATCH]; /* in `words` */
-	id_vector words;	 /* the queued paths, back to back */
+	struct queued_path paths[HASH_BATCH];
+	id_vector frames; /* of the queued paths, back to back, each with its sampled one first */
+	id_vector words;
 };
 
 /* Location ids, innermost first. */
@@ -58,22 +64,48 @@ static u32 parent_in(struct reducer *reducer, const struct stack_view *stack)
 	return NO_ID;
 }
 
-static void queue_path(struct builder *builder, struct path start, const struct stack_view *stack)
+/* The frames are location ids at first, and are translated when the queue is emptied. */
+static void queue_path(struct builder *builder, u32 event, u32 values,
+		       const struct stack_view *stack)
 {
-	struct reducer *reducer = &builder->reducer;
+	const struct reducer *reducer = &builder->reducer;
 	const struct query_options *options = &reducer->query->options;
 	size_t depth = options->children || options->graph.style != GRAPH_NONE ? stack->depth : 0;
-	id_vector *words = &builder->words;
+	id_vector *frames = &builder->frames;
+	size_t start = frames->count;
 
-	*(struct path *)vector_extend(words, sizeof(start) / sizeof(u32)) = start;
-	vector_reserve(words, depth);
+	vector_reserve(frames, 1 + depth);
+	frames->items[frames->count++] = stack->sampled;
 	for (size_t i = 0; i < depth; i++) {
 		u32 location = in_graph_order(reducer->query, stack, i);
 
 		if (!options->hide_unresolved || reducer->profile->sites[location].symbol)
-			words->items[words->count++] = reducer_frame(reducer, location);
+			frames->items[frames->count++] = location;
 	}
-	builder->ends[builder->queued++] = words->count;
+	builder->paths[builder->queued++] =
+		(struct queued_path){ event, values, frames->count - start };
+}
+
+/* Lays each queued path out as a struct path. */
+static void assemble_paths(struct builder *builder, struct span *values)
+{
+	const u32 *frames = builder->frames.items;
+
+	reducer_translate(&builder->reducer, builder->frames.items, builder->frames.count);
+	vector_reserve(&builder->words,
+		       builder->frames.count + builder->queued * sizeof(struct path) / sizeof(u32));
+
+	u32 *next = builder->words.items;
+	for (size_t i = 0; i < builder->queued; i++) {
+		struct queued_path queued = builder->paths[i];
+		struct path *path = (struct path *)next;
+
+		*path = (struct path){ queued.event, queued.values, frames[0] };
+		memcpy(path->frames, frames + 1, (queued.frame_count - 1) * sizeof(u32));
+		frames += queued.frame_count;
+		next = path->frames + queued.frame_count - 1;
+		values[i] = (struct span){ (u8 *)path, (u8 *)next - (u8 *)path };
+	}
 }
 
 static void add_to_path(const struct reducer *reducer, u32 path, struct path_origin origin,
@@ -107,9 +139,7 @@ static void empty_queue(struct builder *builder)
 	struct span values[HASH_BATCH];
 	u32 ids[HASH_BATCH];
 
-	for (size_t i = 0, start = 0; i < builder->queued; start = builder->ends[i++])
-		values[i] = (struct span){ (u8 *)(builder->words.items + start),
-					   (builder->ends[i] - start) * sizeof(u32) };
+	assemble_paths(builder, values);
 	interner_add_many(&paths->all, values, builder->queued, ids);
 	for (size_t i = 0; i < builder->queued; i++) {
 		if (ids[i] < paths->origins.count) {
@@ -121,7 +151,7 @@ static void empty_queue(struct builder *builder)
 	for (size_t i = 0; i < builder->queued; i++)
 		add_to_path(&builder->reducer, ids[i], builder->origins[i],
 			    &builder->contributions[i]);
-	builder->queued = builder->words.count = 0;
+	builder->queued = builder->frames.count = 0;
 }
 
 static void queue_entry(struct builder *builder, const struct counted *counted,
@@ -148,15 +178,11 @@ static void queue_entry(struct builder *builder, const struct counted *counted,
 
 	bool is_shown = false;
 	if (values != NO_ID) {
-		u32 sampled = reducer_frame(reducer, stack.sampled);
-
-		is_shown =
-			!options->symbol_part || !reducer->paths->frames.items[sampled].is_hidden;
+		is_shown = !reducer_has_trait(reducer, stack.sampled, MAKES_NO_ROW);
 		builder->origins[builder->queued] =
 			(struct path_origin){ entry->first, entry->context, stack.sampled };
 		builder->contributions[builder->queued] = samples;
-		queue_path(builder, (struct path){ context->thread.event, values, sampled },
-			   &stack);
+		queue_path(builder, context->thread.event, values, &stack);
 	}
 	if (is_shown || !options->relative) {
 		totals->samples += samples.samples;
@@ -174,7 +200,7 @@ static void add_batch(struct builder *builder, const struct entry_place *places,
 	for (size_t i = 0; i < count; i++) {
 		batch[i] = profile_entry(reducer->profile, places[i]);
 		__builtin_prefetch(batch[i].stack);
-		__builtin_prefetch(&reducer->profile->sites[batch[i].entry->location]);
+		prefetch_object(&reducer->profile->sites[batch[i].entry->location]);
 		__builtin_prefetch(&reducer->traits[batch[i].entry->location]);
 		__builtin_prefetch(&reducer->frame_of[batch[i].entry->location]);
 	}
@@ -203,6 +229,7 @@ void paths_init(struct paths *paths, const struct profile *profile, const struct
 				  &paths->totals.items[*event]);
 	}
 	reducer_deinit(&builder.reducer);
+	vector_deinit(&builder.frames);
 	vector_deinit(&builder.words);
 	hash_index_deinit(&paths->all.index);
 	hash_index_deinit(&paths->tuples.index);

@@ -9,7 +9,7 @@ void reducer_init(struct reducer *reducer, struct paths *paths, const struct pro
 		.query = query,
 		.frame_of = NEW_ARRAY(u32, profile->tally.locations.count),
 		.traits = NEW_ARRAY(u8, profile->tally.locations.count),
-		.tuple = NEW_ARRAY(u32, query->keys.count),
+		.tuples = NEW_ARRAY(u32, HASH_BATCH * query->keys.count),
 	};
 }
 
@@ -17,7 +17,7 @@ void reducer_deinit(struct reducer *reducer)
 {
 	free(reducer->frame_of);
 	free(reducer->traits);
-	free(reducer->tuple);
+	free(reducer->tuples);
 	dict_deinit(&reducer->shared_frames);
 	dict_deinit(&reducer->contexts);
 	interner_deinit(&reducer->node_names);
@@ -35,8 +35,12 @@ u8 reducer_find_traits(const struct reducer *reducer, u32 location)
 {
 	const struct query *query = reducer->query;
 	const struct site *site = &reducer->profile->sites[location];
+	const char *wanted = query->options.symbol_part;
 	u8 traits = TRAITS_KNOWN;
 
+	traits |= wanted && !(site->symbol && strstr(symbol_name(site->symbol), wanted))
+			  ? MAKES_NO_ROW
+			  : 0;
 	traits |= symbol_matches(site, query->uses_parent, &query->parent) ? IS_PARENT : 0;
 	traits |= symbol_matches(site, query->uses_ignored_callees, &query->ignored_callees)
 			  ? HAS_IGNORED_CALLEES
@@ -45,20 +49,27 @@ u8 reducer_find_traits(const struct reducer *reducer, u32 location)
 	return traits;
 }
 
-static u32 tuple_of(struct reducer *reducer, struct subject *subject)
+/* The subjects are either all sites or all contexts. */
+static void find_tuples(struct reducer *reducer, struct subject *subjects, size_t count, u32 *ids)
 {
 	const struct query *query = reducer->query;
+	size_t keys = query->keys.count;
+	struct span tuples[HASH_BATCH];
 
-	subject->profile = reducer->profile;
-	subject->style = &query->options.style;
-	for (size_t i = 0; i < query->keys.count; i++) {
-		bool applies = query_key(query, i)->key->of_code == (subject->site != NULL);
-
-		reducer->tuple[i] =
-			applies ? dimension_value_of(&reducer->paths->dimensions[i], subject) : 0;
+	for (size_t i = 0; i < count; i++) {
+		subjects[i].profile = reducer->profile;
+		subjects[i].style = &query->options.style;
+		tuples[i] = (struct span){ (u8 *)&reducer->tuples[i * keys], keys * sizeof(u32) };
 	}
-	return interner_add(&reducer->paths->tuples, reducer->tuple,
-			    query->keys.count * sizeof(u32));
+	for (size_t key = 0; key < keys; key++) {
+		bool applies = query_key(query, key)->key->of_code == (subjects[0].site != NULL);
+
+		if (applies)
+			dimension_identify(&reducer->paths->dimensions[key], subjects, count, ids);
+		for (size_t i = 0; i < count; i++)
+			reducer->tuples[i * keys + key] = applies ? ids[i] : 0;
+	}
+	interner_add_many(&reducer->paths->tuples, tuples, count, ids);
 }
 
 static bool admits_context(const struct reducer *reducer, const struct context *context)
@@ -83,9 +94,9 @@ u32 reducer_context_values(struct reducer *reducer, u32 context, u32 parent)
 			.parent = parent == NO_ID ? NULL : &reducer->profile->sites[parent],
 		};
 
-		reduced->values = admits_context(reducer, subject.context)
-					  ? tuple_of(reducer, &subject)
-					  : NO_ID;
+		reduced->values = NO_ID;
+		if (admits_context(reducer, subject.context))
+			find_tuples(reducer, &subject, 1, &reduced->values);
 	}
 	return reduced->values;
 }
@@ -124,17 +135,11 @@ static u32 shared_node(struct reducer *reducer, u32 location)
 	return reducer->named_nodes.items[id];
 }
 
-u32 reducer_make_frame(struct reducer *reducer, u32 location)
+static u32 add_frame(struct reducer *reducer, u32 location, u32 values)
 {
-	const struct site *site = &reducer->profile->sites[location];
-	const char *wanted = reducer->query->options.symbol_part;
 	struct paths *paths = reducer->paths;
-	struct frame frame = {
-		.values = tuple_of(reducer, &(struct subject){ .site = site }),
-		.node = shared_node(reducer, location),
-		.location = location,
-		.is_hidden = wanted && !(site->symbol && strstr(symbol_name(site->symbol), wanted)),
-	};
+	struct frame frame = { values, shared_node(reducer, location), location,
+			       reducer_has_trait(reducer, location, MAKES_NO_ROW) };
 
 	if (frame.node == NO_ID) {
 		frame.node = paths->node_locations.count;
@@ -152,4 +157,36 @@ u32 reducer_make_frame(struct reducer *reducer, u32 location)
 	}
 	vector_push(&paths->frames, frame);
 	return paths->frames.count - 1;
+}
+
+static void make_missing_frames(struct reducer *reducer)
+{
+	struct subject subjects[HASH_BATCH];
+	u32 values[HASH_BATCH];
+
+	for (size_t i = 0; i < reducer->missing_count; i++)
+		subjects[i] =
+			(struct subject){ .site = &reducer->profile->sites[reducer->missing[i]] };
+	if (reducer->missing_count)
+		find_tuples(reducer, subjects, reducer->missing_count, values);
+	for (size_t i = 0; i < reducer->missing_count; i++)
+		reducer->frame_of[reducer->missing[i]] =
+			add_frame(reducer, reducer->missing[i], values[i]) + 1;
+	reducer->missing_count = 0;
+}
+
+void reducer_translate(struct reducer *reducer, u32 *ids, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (reducer->frame_of[ids[i]])
+			continue;
+		reducer->frame_of[ids[i]] = NO_ID; /* on its way */
+		prefetch_object(&reducer->profile->sites[ids[i]]);
+		reducer->missing[reducer->missing_count++] = ids[i];
+		if (reducer->missing_count == HASH_BATCH)
+			make_missing_frames(reducer);
+	}
+	make_missing_frames(reducer);
+	for (size_t i = 0; i < count; i++)
+		ids[i] = reducer->frame_of[ids[i]] - 1;
 }

@@ -11,6 +11,7 @@ enum location_trait {
 	IS_PARENT = 2,
 	HAS_IGNORED_CALLEES = 4,
 	IS_ADMITTED = 8,
+	MAKES_NO_ROW = 16,
 };
 
 struct frame_key {
@@ -41,8 +42,10 @@ struct reducer {
 	DICT(struct shared_frame) shared_frames;
 	DICT(struct reduced_context) contexts;
 	struct interner node_names;
-	id_vector named_nodes; /* by name */
-	u32 *tuple;
+	size_t missing_count;
+	u32 missing[HASH_BATCH]; /* locations whose frames are about to be made */
+	id_vector named_nodes;	 /* by name */
+	u32 *tuples;		 /* room for a batch of them */
 	struct text scratch;
 };
 
@@ -53,15 +56,10 @@ void reducer_deinit(struct reducer *reducer);
 /* The tuple of a context whose stack has the location `parent`, or NO_ID if a filter hides it. */
 u32 reducer_context_values(struct reducer *reducer, u32 context, u32 parent);
 
-u32 reducer_make_frame(struct reducer *reducer, u32 location);
-u8 reducer_find_traits(const struct reducer *reducer, u32 location);
+/* Replaces each location id with the id of its frame. */
+void reducer_translate(struct reducer *reducer, u32 *ids, size_t count);
 
-static inline u32 reducer_frame(struct reducer *reducer, u32 location)
-{
-	if (!reducer->frame_of[location])
-		reducer->frame_of[location] = reducer_make_frame(reducer, location) + 1;
-	return reducer->frame_of[location] - 1;
-}
+u8 reducer_find_traits(const struct reducer *reducer, u32 location);
 
 static inline bool reducer_has_trait(struct reducer *reducer, u32 location,
 				     enum location_trait trait)

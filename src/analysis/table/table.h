@@ -8,10 +8,8 @@
 
 /* The part of a path, from one frame on, that goes into a row's call graph. */
 struct occurrence {
-	u32 row, path, start;
+	u32 path, start;
 };
-
-typedef VECTOR(struct occurrence) occurrence_vector;
 
 /* The values of the keys down to the row's level, as two tuples. */
 struct row_key {
@@ -20,7 +18,6 @@ struct row_key {
 
 struct row {
 	struct row_key key;
-	u32 last_path; /* that added to it, counted from 1 */
 	struct path_origin origin;
 	u32 context_values, code_values;	/* whole tuples, of one of its samples */
 	u32 parent;				/* in a hierarchy, or NO_ID */
@@ -36,11 +33,11 @@ struct table {
 	struct paths paths;
 
 	DICT(struct row) rows;
-	VECTOR(u64) sums;	      /* by row, then series, then sum */
-	VECTOR(struct totals) totals; /* by series */
-	struct totals grand_total;    /* of the section's events */
-	occurrence_vector occurrences;
-	id_vector shown;	/* the rows from top to bottom */
+	VECTOR(u64) sums;		       /* by row, then series, then sum */
+	VECTOR(struct totals) totals;	       /* by series */
+	struct totals grand_total;	       /* of the section's events */
+	VECTOR(struct occurrence) occurrences; /* the rows' own lie side by side */
+	id_vector shown;		       /* the rows from top to bottom */
 	id_vector columns;	/* the fields that apply to this table, from left to right */
 	VECTOR(int) key_widths; /* by key: what the values of all rows need, hidden ones too */
 };
