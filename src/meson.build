@@ -71,6 +71,7 @@ sources = files(
   'analysis/table/order.c',
   'analysis/table/paths.c',
   'analysis/table/reducer.c',
+  'analysis/table/selection.c',
   'analysis/table/table.c',
   'view/text/event_text.c',
   'view/text/graph_text.c',

@@ -96,7 +96,7 @@ static const char *sort_text(struct query *query, const struct header *header)
 	return replaces_usual(sort) ? sort : arena_format(&query->arena, "%s,%s", usual, sort + 1);
 }
 
-/* The metrics that are shown without being named. */
+/* The metrics that are shown without being named. Any kind of overhead in -s replaces the usual. */
 static const char *implied_metrics(struct query *query)
 {
 	const struct query_options *options = &query->options;
@@ -104,7 +104,8 @@ static const char *implied_metrics(struct query *query)
 	if (replaces_usual(options->fields))
 		return "";
 	return arena_format(
-		&query->arena, "%s,overhead,%s,%s,%s", options->children ? "overhead_children" : "",
+		&query->arena, "%s,%s,%s,%s,%s", options->children ? "overhead_children" : "",
+		strstr(query->sort_text, "overhead") ? "" : "overhead",
 		options->show_cpu_utilization ? "overhead_sys,overhead_us" : "",
 		options->show_samples ? "sample" : "", options->show_period ? "period" : "");
 }
@@ -182,13 +183,12 @@ static void number_fields(struct query *query)
 		if (field->metric) {
 			field->index =
 				field->metric->amount ? query->sums++ : field->metric->common_sum;
-			if (query->options.children && field->metric == &metrics[0])
+			if (query->options.children && field->metric == &metrics[0] &&
+			    !replaces_usual(query->options.fields))
 				field->heading = "Self";
 			continue;
 		}
-		/* The IPC column belongs beside the key before it. */
-		if (query->options.hierarchy && !field->only_value &&
-		    field->level != written_level && !string_equals(field->key->name, "ipc_null")) {
+		if (query->options.hierarchy && field->level != written_level) {
 			written_level = field->level;
 			query->levels++;
 		}
@@ -218,9 +218,12 @@ static struct error *choose_fields(struct query *query, const struct header *hea
 		vector_last(&lists->sort)->level = MOST_FIELDS;
 	if (has_metric(&lists->sort, SUM_CHILDREN) || has_metric(&lists->output, SUM_CHILDREN))
 		options->children = !options->memory_mode;
+	else if (replaces_usual(options->fields))
+		options->children = false;
 	TRY(parse_list(query, implied_metrics(query), true, header, &lists->implied));
 	arrange(query, lists);
-	drop_constant_keys(query);
+	if (!options->hierarchy)
+		drop_constant_keys(query);
 	number_fields(query);
 	return query->fields.count ? NULL : error_create("no columns were asked for");
 }
@@ -274,13 +277,13 @@ struct error *query_compile(struct query *query, const struct query_options *opt
 	query->options.children &= has_stacks && !options->memory_mode;
 	if (!has_stacks)
 		graph->style = GRAPH_NONE;
+	if (graph->order == ORDER_USUAL)
+		graph->order = query->options.children ? ORDER_CALLER : ORDER_CALLEE;
 
 	struct error *error = choose_fields(query, header, &lists);
 	vector_deinit(&lists.implied);
 	vector_deinit(&lists.output);
 	vector_deinit(&lists.sort);
-	if (graph->order == ORDER_USUAL)
-		graph->order = query->options.children ? ORDER_CALLER : ORDER_CALLEE;
 	if (error)
 		query->uses_parent = false;
 	return error ? error : compile_patterns(query, has_stacks);

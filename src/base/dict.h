@@ -89,4 +89,8 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 		}                                                                                  \
 	} while (0)
 
+/* Makes room for `extra` more items, to spare the dict growing step by step. */
+#define dict_reserve(d, extra)                                                                     \
+	(hash_index_reserve(&(d)->index, (d)->count + (extra)), vector_reserve(d, extra))
+
 #define dict_deinit(d) (hash_index_deinit(&(d)->index), vector_deinit(d))

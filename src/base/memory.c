@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -12,8 +13,7 @@ static void *checked(void *block)
 	return block;
 }
 
-/* Large blocks are hash tables and the like, read at random: huge pages save faults and TLB misses.
- */
+/* Hash tables are read at random, so huge pages save many TLB misses as well as faults. */
 static void *in_huge_pages(void *block, size_t size)
 {
 	enum {
@@ -25,6 +25,25 @@ static void *in_huge_pages(void *block, size_t size)
 	if (size >= WORTHWHILE)
 		madvise((char *)block - into_page, size + into_page, MADV_HUGEPAGE);
 	return block;
+}
+
+/*
+ * Touching a fresh page costs more than most of what is done with it. So all threads share one
+ * heap, in which each stage reuses what the one before has freed, and its start is in huge pages.
+ */
+void memory_tune(void)
+{
+	enum {
+		HEAP_STEP = 128 << 20,
+		OWN_MAPPING = 32 << 20,
+		BEYOND_FIRST_HEAP = 1 << 20
+	};
+
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
+	mallopt(M_TOP_PAD, HEAP_STEP);
+	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
+	free(in_huge_pages(checked(malloc(BEYOND_FIRST_HEAP)), HEAP_STEP));
 }
 
 void *memory_resize(void *block, size_t count, size_t size)

@@ -9,6 +9,9 @@
 
 #include "base/types.h"
 
+/* Sets the allocator up for large tables that come and go. Call it first thing. */
+void memory_tune(void);
+
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 

@@ -45,6 +45,18 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t needed,
 					   extra_ * sizeof(typeof(*(v)->items)));                  \
 	})
 
+/* Moves all the items of `from` to the end of `v`, and leaves `from` with no memory. */
+#define vector_take(v, from)                                                                       \
+	do {                                                                                       \
+		if ((from)->count) {                                                               \
+			vector_reserve(v, (from)->count);                                          \
+			memcpy((v)->items + (v)->count, (from)->items,                             \
+			       (from)->count * sizeof(*(v)->items));                               \
+			(v)->count += (from)->count;                                               \
+		}                                                                                  \
+		vector_deinit(from);                                                               \
+	} while (0)
+
 #define vector_last(v) (&(v)->items[(v)->count - 1])
 
 #define vector_each(item, v)                                                                       \

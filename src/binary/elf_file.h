@@ -12,6 +12,7 @@ struct segment {
 
 struct elf_file {
 	char *path;
+	char source_letter; /* perf's letter for the kind of place that it was found in */
 	Elf *elf;
 	GElf_Ehdr header;
 	struct build_id build_id;

@@ -107,6 +107,7 @@ bool elf_symbols_load(struct symbols *symbols, const struct elf_file *file, u32 
 
 		struct symbol *symbol = symbols_add(symbols, name, entry.st_value, entry.st_size);
 		symbol->is_untyped = GELF_ST_TYPE(entry.st_info) == STT_NOTYPE;
+		symbol->is_data = GELF_ST_TYPE(entry.st_info) == STT_OBJECT;
 		symbol->is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK;
 		symbol->is_global = GELF_ST_BIND(entry.st_info) == STB_GLOBAL;
 		symbol->is_mangled = demangle;

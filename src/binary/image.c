@@ -159,8 +159,10 @@ static bool use_elf_table(struct image *image, const struct elf_file *file, u32 
 {
 	if (!file || !elf_symbols_load(&image->own.symbols, file, table_type, demangle))
 		return false;
-	if (!image->source)
+	if (!image->source) {
 		image->source = file->path;
+		image->source_letter = file->source_letter;
+	}
 	return true;
 }
 
@@ -173,15 +175,12 @@ static void load_elf(struct image *image, bool demangle)
 		image->trouble = image->files.saw_other_build ? IMAGE_OTHER_BUILD : IMAGE_MISSING;
 		return;
 	}
-	if (use_elf_table(image, debug, SHT_SYMTAB, demangle))
-		image->source_letter = 'o';
-	else if (!use_elf_table(image, binary, SHT_SYMTAB, demangle))
+	if (!use_elf_table(image, debug, SHT_SYMTAB, demangle) &&
+	    !use_elf_table(image, binary, SHT_SYMTAB, demangle))
 		image->trouble = IMAGE_STRIPPED;
 	use_elf_table(image, binary, SHT_DYNSYM, demangle);
 	if (binary)
 		plt_symbols_load(&image->own.symbols, binary, demangle);
-	if (image->source_letter != 'o')
-		image->source_letter = image->object.kind == OBJECT_MODULE ? 'K' : 'd';
 }
 
 static void load_jit_map(struct image *image)
@@ -305,8 +304,7 @@ void image_load(struct image *image)
 	pthread_mutex_unlock(&image->lock);
 }
 
-/* The address by which symbols and DWARF know the place. */
-static bool address_of(struct image *image, u64 offset, u64 *address)
+bool image_address(struct image *image, u64 offset, u64 *address)
 {
 	image_load(image);
 	*address = offset + image->shift;
@@ -316,8 +314,9 @@ static bool address_of(struct image *image, u64 offset, u64 *address)
 struct symbol_offset image_find_symbol(struct image *image, u64 offset)
 {
 	u64 address;
-	const struct symbol *symbol =
-		address_of(image, offset, &address) ? symbols_find(image->symbols, address) : NULL;
+	const struct symbol *symbol = image_address(image, offset, &address)
+					      ? symbols_find(image->symbols, address)
+					      : NULL;
 
 	if (!symbol || (symbol->module && image->object.kind == OBJECT_KERNEL))
 		return (struct symbol_offset){ 0 };
@@ -329,7 +328,8 @@ struct source_line image_find_line(struct image *image, u64 offset)
 	struct source_line line = { 0 };
 	u64 address;
 
-	if (!address_of(image, offset, &address) || (!image->files.binary && !image->files.debug))
+	if (!image_address(image, offset, &address) ||
+	    (!image->files.binary && !image->files.debug))
 		return line;
 	pthread_mutex_lock(&image->lock);
 	if (!image->lines_loaded && image->files.debug)

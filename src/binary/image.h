@@ -28,6 +28,9 @@ struct image *library_image(struct library *library, const struct object *object
 
 void image_load(struct image *image);
 
+/* The address by which symbols and DWARF know a place. False, and the offset, if it has none. */
+bool image_address(struct image *image, u64 offset, u64 *address);
+
 struct symbol_offset {
 	const struct symbol *symbol; /* NULL if none is there */
 	u64 offset;

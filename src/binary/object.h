@@ -22,7 +22,8 @@ struct object {
 	const char *path;	      /* as recorded, so it may hold any bytes */
 	const char *name, *long_name; /* printable; equal names are the same pointer */
 	struct build_id build_id;
-	u64 base, size;	    /* of its first mapping */
+	bool is_listed;	    /* among the build ids in the header */
+	u64 base, size;	    /* of its first mapping; for a file, the size is that of its code */
 	const char *anchor; /* the kernel's symbol whose run-time address is `base`, or NULL */
 };
 

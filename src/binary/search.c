@@ -53,10 +53,12 @@ static bool has_symbols_or_lines(const struct elf_file *file)
 	       elf_file_section(file, ".debug_info").handle;
 }
 
-static void consider(struct hunt *hunt, struct elf_file *file)
+static void consider(struct hunt *hunt, char letter, struct elf_file *file)
 {
 	if (!file)
 		return;
+
+	file->source_letter = letter;
 
 	bool matches = !hunt->wanted.size || build_id_equals(&hunt->wanted, &file->build_id);
 	hunt->saw_other_build |= !matches;
@@ -66,13 +68,14 @@ static void consider(struct hunt *hunt, struct elf_file *file)
 		elf_file_close(file);
 }
 
-static void try_path(struct hunt *hunt, const char *path)
+static void try_path(struct hunt *hunt, char letter, const char *path)
 {
 	if (!hunt->file)
-		consider(hunt, elf_file_open(path));
+		consider(hunt, letter, elf_file_open(path));
 }
 
-PRINTF_LIKE(2, 3) static void try_recorded_path(struct hunt *hunt, const char *format, ...)
+PRINTF_LIKE(3, 4)
+static void try_recorded_path(struct hunt *hunt, char letter, const char *format, ...)
 {
 	va_list arguments;
 
@@ -81,7 +84,7 @@ PRINTF_LIKE(2, 3) static void try_recorded_path(struct hunt *hunt, const char *f
 	va_end(arguments);
 
 	AUTO_FREE char *moved = search_path(hunt->search, path);
-	try_path(hunt, moved);
+	try_path(hunt, letter, moved);
 }
 
 /* `rest` follows the cache's link for the build: "/elf", say, or "" where an old perf made the
@@ -100,7 +103,7 @@ static void try_cache(struct hunt *hunt, const char *rest)
 	AUTO_FREE char *path = cache_path(hunt->search, &hunt->wanted, rest);
 
 	if (path)
-		try_path(hunt, path);
+		try_path(hunt, string_equals(rest, "/debug") ? 'D' : 'B', path);
 }
 
 char *search_cached_kallsyms(const struct search *search)
@@ -114,7 +117,7 @@ static void try_by_build_id(struct hunt *hunt)
 
 	try_cache(hunt, "/debug");
 	if (hunt->wanted.size)
-		try_recorded_path(hunt, "/usr/lib/debug/.build-id/%.2s/%s.debug", id.hex,
+		try_recorded_path(hunt, 'b', "/usr/lib/debug/.build-id/%.2s/%s.debug", id.hex,
 				  id.hex + 2);
 }
 
@@ -127,9 +130,9 @@ static void try_debug_link(struct hunt *hunt, const struct elf_file *binary, con
 	if (!link)
 		return;
 	if (!string_equals(link, path_base(path)))
-		try_recorded_path(hunt, "%.*s%s", folder, path, link);
-	try_recorded_path(hunt, "%.*s.debug/%s", folder, path, link);
-	try_recorded_path(hunt, "/usr/lib/debug%.*s%s", folder, path, link);
+		try_recorded_path(hunt, 'l', "%.*s%s", folder, path, link);
+	try_recorded_path(hunt, 'l', "%.*s.debug/%s", folder, path, link);
+	try_recorded_path(hunt, 'l', "/usr/lib/debug%.*s%s", folder, path, link);
 }
 
 static struct elf_file *find_debug_file(const struct search *search, const struct object *object,
@@ -145,13 +148,13 @@ static struct elf_file *find_debug_file(const struct search *search, const struc
 	if (object->path[0] == '/') {
 		if (binary)
 			try_debug_link(&hunt, binary, object->path);
-		try_recorded_path(&hunt, "/usr/lib/debug%s.debug", object->path);
+		try_recorded_path(&hunt, 'f', "/usr/lib/debug%s.debug", object->path);
 		if (!search->root_is_flat)
-			try_recorded_path(&hunt, "/usr/lib/debug%s", object->path);
+			try_recorded_path(&hunt, 'u', "/usr/lib/debug%s", object->path);
+		/* The cache may have a stripped copy of a binary that is whole in its place. */
+		if (binary && binary->source_letter == 'B' && !has_symbols_or_lines(binary))
+			try_recorded_path(&hunt, 'd', "%s", object->path);
 	}
-	/* The cache may have the binary as it was before it was stripped. */
-	if (binary && !has_symbols_or_lines(binary))
-		try_cache(&hunt, "/elf");
 	return hunt.file;
 }
 
@@ -163,7 +166,7 @@ static void find_vdso(struct hunt *hunt, const struct object *object)
 	if (!hunt->file &&
 	    (hunt->wanted.size ? !hunt->search->root
 			       : is_64_bit && search_kernel_is_running(hunt->search)))
-		consider(hunt, elf_file_of_own_vdso());
+		consider(hunt, 'd', elf_file_of_own_vdso());
 }
 
 void search_files(const struct search *search, const struct object *object,
@@ -175,12 +178,12 @@ void search_files(const struct search *search, const struct object *object,
 	if (object->kind == OBJECT_MODULE && !object->build_id.size && !search->root &&
 	    !search_kernel_is_running(search))
 		return;
+	try_cache(&hunt, "/elf");
+	try_cache(&hunt, "");
 	if (object->kind == OBJECT_VDSO)
 		find_vdso(&hunt, object);
 	else if (object->path[0] == '/')
-		try_recorded_path(&hunt, "%s", object->path);
-	try_cache(&hunt, "/elf");
-	try_cache(&hunt, "");
+		try_recorded_path(&hunt, 'd', "%s", object->path);
 
 	found->binary = hunt.file;
 	found->saw_other_build = hunt.saw_other_build && object->kind != OBJECT_VDSO;
@@ -194,7 +197,7 @@ void search_vmlinux(const struct search *search, const struct object *kernel,
 	const char *release = search->kernel_release;
 
 	if (search->vmlinux) {
-		try_path(&hunt, search->vmlinux);
+		try_path(&hunt, 'v', search->vmlinux);
 		found->saw_other_build = hunt.saw_other_build;
 	}
 	if (!search->ignore_vmlinux &&
@@ -202,17 +205,19 @@ void search_vmlinux(const struct search *search, const struct object *kernel,
 		try_cache(&hunt, "/elf");
 		try_by_build_id(&hunt);
 		if (kernel->path[0] == '/')
-			try_recorded_path(&hunt, "%s", kernel->path);
+			try_recorded_path(&hunt, 'd', "%s", kernel->path);
 		if (hunt.wanted.size || search->root) {
-			try_recorded_path(&hunt, "vmlinux");
-			try_recorded_path(&hunt, "/boot/vmlinux");
+			try_recorded_path(&hunt, 'v', "vmlinux");
+			try_recorded_path(&hunt, 'v', "/boot/vmlinux");
 		}
 		if (release) {
-			try_recorded_path(&hunt, "/boot/vmlinux-%s", release);
-			try_recorded_path(&hunt, "/usr/lib/debug/boot/vmlinux-%s", release);
-			try_recorded_path(&hunt, "/lib/modules/%s/build/vmlinux", release);
-			try_recorded_path(&hunt, "/usr/lib/debug/lib/modules/%s/vmlinux", release);
-			try_recorded_path(&hunt, "/usr/lib/debug/boot/vmlinux-%s.debug", release);
+			try_recorded_path(&hunt, 'v', "/boot/vmlinux-%s", release);
+			try_recorded_path(&hunt, 'v', "/usr/lib/debug/boot/vmlinux-%s", release);
+			try_recorded_path(&hunt, 'v', "/lib/modules/%s/build/vmlinux", release);
+			try_recorded_path(&hunt, 'v', "/usr/lib/debug/lib/modules/%s/vmlinux",
+					  release);
+			try_recorded_path(&hunt, 'v', "/usr/lib/debug/boot/vmlinux-%s.debug",
+					  release);
 		}
 	}
 	found->binary = hunt.file;

@@ -60,6 +60,7 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 
 		struct symbol *symbol = symbols_add(symbols, name, address, 0);
 		symbol->module = *module ? module_number : 0;
+		symbol->is_data = strchr("DdBb", type);
 		symbol->is_weak = type == 'W';
 		symbol->is_global = isupper((u8)type) && type != 'W';
 		symbol->is_mangled = demangle;

@@ -15,7 +15,7 @@ struct symbol {
 	_Atomic(const char *) name; /* see symbol_name() */
 	u32 enclosing;		    /* the nearest earlier symbol that reaches past `start` */
 	u16 module; /* in kallsyms, differs between neighbouring modules; 0 in the kernel */
-	bool is_untyped : 1, is_weak : 1, is_global : 1, is_mangled : 1, is_plt : 1;
+	bool is_untyped : 1, is_data : 1, is_weak : 1, is_global : 1, is_mangled : 1, is_plt : 1;
 };
 
 /* All zeroes is an empty table. */

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -142,14 +141,6 @@ static int finish(struct invocation *invocation, struct error *error)
 	return status;
 }
 
-/* Batches and tables are freed and made again all the time; fresh pages would each cost a fault. */
-static void keep_freed_memory(void)
-{
-	mallopt(M_MMAP_THRESHOLD, 4 << 20);
-	mallopt(M_TOP_PAD, 8 << 20);
-	mallopt(M_TRIM_THRESHOLD, 64 << 20);
-}
-
 int main(int argc, char **argv)
 {
 	AUTO_FREE char **words =
@@ -161,7 +152,7 @@ int main(int argc, char **argv)
 				.stdout_is_terminal = isatty(STDOUT_FILENO) },
 	};
 
-	keep_freed_memory();
+	memory_tune();
 	signal(SIGPIPE, SIG_IGN);
 	return finish(&options.invocation, dispatch(&options));
 }

@@ -79,6 +79,7 @@ static u32 add_object(struct objects *objects, struct object object)
 	u32 id = interner_add(&objects->identities, identity.items, identity.count);
 	if (id < objects->all.count)
 		return id;
+	object.is_listed = listed_build(objects, object.path).size;
 	if (!object.build_id.size)
 		object.build_id = listed_build(objects, object.path);
 	object.path = arena_string(&objects->arena, object.path);
@@ -128,7 +129,11 @@ struct mapping objects_map_user(struct objects *objects, const struct side_band 
 		object.kind = OBJECT_VDSO;
 		return mapping_of(mmap, add_object(objects, object), -mmap->start);
 	}
-	return mapping_of(mmap, add_object(objects, object), mmap->offset - mmap->start);
+
+	u32 file = add_object(objects, object);
+	if (mmap->protection & PROT_EXEC)
+		objects->all.items[file]->size = mmap->size;
+	return mapping_of(mmap, file, mmap->offset - mmap->start);
 }
 
 /* The path is "[kernel.kallsyms]SYMBOL", and the offset is that symbol's run-time address. */

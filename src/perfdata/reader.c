@@ -23,6 +23,12 @@ static struct error *read_signature(int fd, u8 signature[PIPE_HEADER_SIZE])
 	return NULL;
 }
 
+static void start_stream(struct reader *reader, int fd, u64 offset, u64 size, bool seekable)
+{
+	stream_init(&reader->stream, fd, offset, size, seekable, reader->header.big_endian);
+	reader->stream.record_counts = reader->consumed;
+}
+
 static struct error *read_tracing_payload(struct reader *reader)
 {
 	AUTO_TEXT struct text payload = { 0 };
@@ -50,7 +56,7 @@ static struct error *read_preamble_run(struct reader *reader, const struct run *
 			break;
 		}
 		at += record.size;
-		reader->records_in_preamble[MIN(record.type, RECORD_TYPES - 1)]++;
+		reader->consumed[MIN(record.type, RECORD_TYPES - 1)]++;
 		if (record.type == RECORD_TRACING_DATA)
 			TRY(read_tracing_payload(reader));
 		else if (header_wants(record.type))
@@ -67,8 +73,7 @@ static struct error *open_pipe(struct reader *reader, int fd, const struct stat 
 
 	reader->header.is_pipe = true;
 	reader->total_size = seekable ? status->st_size : 0;
-	stream_init(&reader->stream, fd, offset, STREAM_UNTIL_END, seekable,
-		    reader->header.big_endian);
+	start_stream(reader, fd, offset, STREAM_UNTIL_END, seekable);
 	for (bool more = true; more;) {
 		struct run run;
 
@@ -85,9 +90,8 @@ static struct error *open_file(struct reader *reader, int fd, u64 size)
 
 	TRY(sections_read(header, fd, size, reader->notices));
 	reader->total_size = size;
-	stream_init(&reader->stream, fd, header->data_offset,
-		    header->data_size ? header->data_size : STREAM_UNTIL_END, true,
-		    header->big_endian);
+	start_stream(reader, fd, header->data_offset,
+		     header->data_size ? header->data_size : STREAM_UNTIL_END, true);
 	return NULL;
 }
 
@@ -220,8 +224,7 @@ struct error *reader_next(struct reader *reader, struct run *run)
 		reader->size_of_finished += reader->stream.offset;
 		reader->current++;
 		stream_deinit(&reader->stream);
-		stream_init(&reader->stream, reader_fd(reader), 0, STREAM_UNTIL_END, true,
-			    reader->header.big_endian);
+		start_stream(reader, reader_fd(reader), 0, STREAM_UNTIL_END, true);
 	}
 }
 

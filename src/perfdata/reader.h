@@ -12,7 +12,7 @@ struct reader {
 	struct header header;
 	bool has_rounds; /* false in a directory, whose files know nothing of each other */
 	u64 total_size;	 /* of the records in all files; 0 if unknown */
-	u64 records_in_preamble[RECORD_TYPES]; /* by type: those that reader_open() consumed */
+	u64 consumed[RECORD_TYPES]; /* how many records of each type were never handed out */
 
 	VECTOR(int) fds; /* the main file, then those of a directory; all stay open */
 	size_t current;

@@ -6,7 +6,7 @@
 
 /* Holds any record, and still fits a core's own cache. */
 enum {
-	WINDOW_SIZE = 256 << 10
+	WINDOW_SIZE = 128 << 10
 };
 
 void stream_init(struct stream *stream, int fd, u64 offset, u64 size, bool seekable,
@@ -157,6 +157,7 @@ static void begin_inflating(struct stream *stream, struct record *record)
 	stream->deflated = cursor_take(&record->body, size);
 	if (record->body.overrun || !stream->zstd)
 		mark_damaged(stream, "a compressed record is damaged");
+	stream->record_counts[record->type]++;
 	stream->inflating = true;
 	stream->input.start += record->size;
 }

@@ -25,6 +25,7 @@ struct stream {
 	struct ZSTD_DCtx_s *zstd;
 	struct span deflated; /* what is left of the current compressed record, in `input` */
 	bool inflating;
+	u64 *record_counts; /* by type, for the compressed records, which no run holds */
 	u64 payload_size;   /* of the record last handed out */
 	const char *damage; /* why the stream ended early, or NULL */
 	u64 damage_offset;

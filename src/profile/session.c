@@ -33,8 +33,6 @@ struct error *session_open(struct session *session, const struct session_options
 	session->search.kernel_release = header->os_release;
 	session->search.hostname = header->hostname;
 	tracing_set_function_finder(header->tracing, find_kernel_function, session);
-	memcpy(session->census.records, session->reader.records_in_preamble,
-	       sizeof(session->census.records));
 	session_catch_up(session);
 	return NULL;
 }

@@ -54,6 +54,16 @@ bool site_format_line(const struct session *session, const struct site *site, bo
 	return true;
 }
 
+void site_format_place(const struct session *session, const struct site *site, struct text *text)
+{
+	u64 address = site->location.offset;
+
+	if (site->object->kind == OBJECT_FILE)
+		image_address(session_image(session, site->location.object), site->location.offset,
+			      &address);
+	text_format(text, "%s[%" PRIx64 "]", site->object->name, address);
+}
+
 char mode_letter(enum cpu_mode mode)
 {
 	switch (mode) {

@@ -88,7 +88,7 @@ static void format_source_line(const struct subject *subject, struct text *text)
 	if (site->symbol)
 		text_format(text, "%s+%" PRIu64, symbol_name(site->symbol), site->symbol_offset);
 	else if (site->object)
-		text_format(text, "%s[%" PRIx64 "]", site->object->name, site->location.offset);
+		site_format_place(subject->profile->session, site, text);
 	else
 		text_add(text, "??:0");
 }
@@ -143,11 +143,6 @@ static void format_object_size(const struct subject *subject, struct text *text)
 	format_size(identify_object_size(subject).number, text);
 }
 
-static struct key_value identify_nothing(const struct subject *subject)
-{
-	return key_number(0);
-}
-
 /* perf keeps this column's place even when there are no branch stacks to fill it from. */
 static void format_no_ipc(const struct subject *subject, struct text *text)
 {
@@ -168,7 +163,7 @@ const struct key code_keys[] = {
 	  OF_SYMBOL, .is_right_aligned = true },
 	{ "dso_size", "DSO size", format_object_size, identify_object_size, DESCENDING,
 	  .of_code = true, .detail = DETAIL_OBJECT, .is_right_aligned = true },
-	{ "ipc_null", "IPC   [IPC Coverage]", format_no_ipc, identify_nothing, .of_code = true },
+	{ "ipc_null", "IPC   [IPC Coverage]", format_no_ipc, identify_symbol, OF_SYMBOL },
 	{ "symoff", "Symbol Offset", format_symbol_offset, .order = BY_TEXT_AFTER_MODE, OF_SYMBOL,
 	  .is_unpadded = true },
 	{ 0 },

@@ -59,15 +59,31 @@ static char data_mode(const struct subject *subject)
 	return mode_letter(subject->context->data_location.mode);
 }
 
+/* `address` is shown if the site has no symbol. */
+static void format_site(const struct site *site, char mode, u64 address, struct text *text)
+{
+	if (!site->symbol) {
+		key_format_address(mode, address, text);
+		return;
+	}
+	text_format(text, "[%c] %s", mode, symbol_name(site->symbol));
+	if (site->symbol->is_data)
+		text_format(text, "+0x%" PRIx64, site->symbol_offset);
+}
+
+static struct key_value identify_data_address(const struct subject *subject)
+{
+	const struct location *data = &subject->context->data_location;
+
+	return (struct key_value){ subject->context->data_address,
+				   ((u64)data->object << 32 | data->mode) + 1 };
+}
+
 static void format_data_symbol(const struct subject *subject, struct text *text)
 {
 	struct site site = data_site(subject, DETAIL_SYMBOL);
 
-	if (site.symbol)
-		text_format(text, "[%c] %s+0x%" PRIx64, data_mode(subject),
-			    symbol_name(site.symbol), site.symbol_offset);
-	else
-		key_format_address(data_mode(subject), subject->context->data_address, text);
+	format_site(&site, data_mode(subject), subject->context->data_address, text);
 }
 
 static void format_data_object(const struct subject *subject, struct text *text)
@@ -98,8 +114,12 @@ static struct key_value identify_cache_line(const struct subject *subject)
 
 static void format_cache_line(const struct subject *subject, struct text *text)
 {
-	key_format_address(data_site(subject, DETAIL_OBJECT).object ? data_mode(subject) : 'X',
-			   cache_line_of(subject), text);
+	struct location line = subject->context->data_location;
+
+	line.offset = cache_line_of(subject);
+
+	struct site site = site_of(subject->profile->session, line, DETAIL_SYMBOL);
+	format_site(&site, site.object ? data_mode(subject) : (char)'X', line.offset, text);
 }
 
 static void format_physical_address(const struct subject *subject, struct text *text)
@@ -118,11 +138,7 @@ static void format_instruction(const struct subject *subject, struct text *text)
 {
 	const struct site *site = subject->site;
 
-	if (site->symbol)
-		text_format(text, "[%c] %s", mode_letter(site->location.mode),
-			    symbol_name(site->symbol));
-	else
-		key_format_address(mode_letter(site->location.mode), site->location.offset, text);
+	format_site(site, mode_letter(site->location.mode), site->location.offset, text);
 }
 
 #define DATA_SOURCE_KEY(part)                                                                      \
@@ -152,8 +168,8 @@ const struct key memory_keys[] = {
 	{ "local_retire_lat", "Local Retire Latency", LOCAL(retire_latency, FACET_LATENCIES) },
 	{ "retire_lat", "Retire Latency", TOTAL(retire_latency, FACET_LATENCIES) },
 	{ "code_page_size", "Code Page Size", format_code_page_size, .facets = FACET_PAGE_SIZES },
-	{ "symbol_daddr", "Data Symbol", format_data_symbol, OF_DATA(FACET_DATA_ADDRESS),
-	  .least_width = ADDRESS_WIDTH },
+	{ "symbol_daddr", "Data Symbol", format_data_symbol, identify_data_address,
+	  OF_DATA(FACET_DATA_ADDRESS), .least_width = ADDRESS_WIDTH },
 	{ "dso_daddr", "Data Object", format_data_object, OF_DATA(FACET_DATA_ADDRESS),
 	  .least_width = 16 },
 	{ "locked", "Locked", format_lock, OF_DATA(FACET_DATA_SOURCE) },

@@ -22,6 +22,7 @@ struct level {
 	const u32 *upper_prefix_of; /* the same for the level above, or NULL */
 	const id_vector *series_of; /* by event: the series that it counts in */
 	struct code_memo *memos;    /* by prefix */
+	u32 *code_of;		    /* by frame: its prefix, or NO_ID if it is to be passed over */
 	bool has_graphs;
 	bool is_collecting; /* the paths are walked a second time, for the occurrences */
 
@@ -149,13 +150,12 @@ static void empty_queue(struct level *level)
 /* A row counts a path once however often it is on the stack, so recursion never passes 100%. */
 static inline void visit(struct level *level, u32 context, struct step step)
 {
-	const struct frame *frame = &level->table->paths.frames.items[step.frame];
-	u32 code = level->prefix_of[frame->values];
-	struct code_memo *memo = &level->memos[code];
+	u32 code = level->code_of[step.frame];
 
-	if (frame->is_hidden || memo->last_path == step.path + 1 ||
-	    (level->is_collecting && !memo->has_graph))
+	if (code == NO_ID || level->memos[code].last_path == step.path + 1)
 		return;
+
+	struct code_memo *memo = &level->memos[code];
 	memo->last_path = step.path + 1;
 	if (memo->row && memo->context == context) {
 		take_step(level, memo->row - 1, &step);
@@ -167,15 +167,36 @@ static inline void visit(struct level *level, u32 context, struct step step)
 		empty_queue(level);
 }
 
+static void look_ahead(const struct level *level, u32 path)
+{
+	enum {
+		DISTANCE = 4
+	};
+	const struct paths *paths = &level->table->paths;
+
+	if (level->is_collecting || path + DISTANCE >= paths->all.count)
+		return;
+	/* What differs from one stack to the next is mostly at its two ends. */
+	const struct path *later = paths_at(paths, path + DISTANCE);
+	u32 code = level->code_of[later->sampled],
+	    outermost =
+		    paths_depth(paths, path + DISTANCE) ? level->code_of[later->frames[0]] : NO_ID;
+	if (code != NO_ID)
+		__builtin_prefetch(&level->memos[code]);
+	if (outermost != NO_ID)
+		__builtin_prefetch(&level->memos[outermost]);
+}
+
 static void walk_paths(struct level *level)
 {
 	const struct paths *paths = &level->table->paths;
 
-	for (u32 id = 0; id < interner_count(&paths->all); id++) {
+	for (u32 id = 0; id < paths->all.count; id++) {
 		const struct path *path = paths_at(paths, id);
 		u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
 		bool is_graphed = goes_into_graphs(level, id);
 
+		look_ahead(level, id);
 		if (level->is_collecting && !is_graphed)
 			continue;
 		visit(level, context,
@@ -192,6 +213,8 @@ static void walk_paths(struct level *level)
 static void collect_occurrences(struct level *level)
 {
 	struct table *table = level->table;
+	AUTO_FREE bool *has_graphs =
+		NEW_ARRAY(bool, interner_count(&table->paths.tuples)); /* by prefix */
 	size_t count = 0;
 
 	for (size_t prefix = 0; prefix < interner_count(&table->paths.tuples); prefix++)
@@ -203,8 +226,12 @@ static void collect_occurrences(struct level *level)
 		row->first_occurrence = has_graph ? count : NO_ID;
 		count += has_graph ? row->occurrence_count : 0;
 		row->occurrence_count = 0;
-		if (has_graph)
-			level->memos[row->key.of_code].has_graph = true;
+		has_graphs[row->key.of_code] |= has_graph;
+	}
+	for (u32 *code = level->code_of; code < level->code_of + table->paths.frames.count;
+	     code++) {
+		if (*code != NO_ID && !has_graphs[*code])
+			*code = NO_ID;
 	}
 	vector_reserve(&table->occurrences, count);
 	table->occurrences.count = count;
@@ -212,9 +239,27 @@ static void collect_occurrences(struct level *level)
 	walk_paths(level);
 }
 
+static void add_up_level(struct level *level)
+{
+	const struct paths *paths = &level->table->paths;
+	AUTO_FREE struct code_memo *memos =
+		NEW_ARRAY(struct code_memo, interner_count(&paths->tuples));
+	AUTO_FREE u32 *code_of = NEW_ARRAY(u32, paths->frames.count);
+
+	vector_each (frame, &paths->frames)
+		code_of[frame - paths->frames.items] =
+			frame->is_hidden ? NO_ID : level->prefix_of[frame->values];
+	level->memos = memos;
+	level->code_of = code_of;
+	walk_paths(level);
+	if (level->has_graphs)
+		collect_occurrences(level);
+}
+
 void table_add_up(struct table *table)
 {
 	const struct section *section = table->section;
+	const struct query *query = table->query;
 	AUTO_FREE id_vector *series_of = NEW_ARRAY(id_vector, table->paths.totals.count);
 	AUTO_FREE u32 *upper_prefix_of = NULL;
 
@@ -222,18 +267,15 @@ void table_add_up(struct table *table)
 		vector_each (event, &section->series.items[series].events)
 			vector_push(&series_of[*event], series);
 	}
-	for (u32 number = 0; number < table->query->levels; number++) {
-		bool has_graphs = table->query->options.graph.style != GRAPH_NONE &&
-				  number + 1 == table->query->levels;
-		AUTO_FREE struct code_memo *memos =
-			NEW_ARRAY(struct code_memo, interner_count(&table->paths.tuples));
-		struct level level = { table,		number,	   prefixes_at(table, number),
-				       upper_prefix_of, series_of, memos,
-				       has_graphs };
+	/* There is usually a row for each tuple, at least. */
+	dict_reserve(&table->rows, interner_count(&table->paths.tuples) * 5 / 4);
+	for (u32 number = 0; number < query->levels; number++) {
+		struct level level = { table, number, prefixes_at(table, number), upper_prefix_of,
+				       series_of };
 
-		walk_paths(&level);
-		if (has_graphs)
-			collect_occurrences(&level);
+		level.has_graphs =
+			query->options.graph.style != GRAPH_NONE && number + 1 == query->levels;
+		add_up_level(&level);
 		free(upper_prefix_of);
 		upper_prefix_of = level.prefix_of;
 	}

@@ -122,8 +122,6 @@ void table_sort(struct table *table)
 	AUTO_FREE u64 *criteria = NEW_ARRAY(u64, table->rows.count);
 	struct candidates candidates = { .criteria = criteria };
 
-	for (size_t key = 0; key < table->query->keys.count; key++)
-		dimension_rank(&table->paths.dimensions[key]);
 	for (u32 row = 0; row < table->rows.count; row++) {
 		if (reaches_limit(table, row)) {
 			vector_push(&candidates.rows, row);

@@ -1,26 +1,41 @@
+/*
+ * Workers each take a share of the entries, twice: first to find the locations and contexts in use,
+ * and once those are reduced, to make the paths. Two shares may hold the same path, which is
+ * harmless.
+ */
 #include "analysis/table/reducer.h"
+#include "profile/stack.h"
 
-struct queued_path {
-	u32 event, values;
-	size_t frame_count;
+enum {
+	LEAST_SHARE = 8 << 10,
+	MOST_SHARES = 8
 };
 
-/* Entries are taken a batch at a time, so that their cache misses overlap. */
+struct context_key {
+	u32 context, parent;
+};
+
+struct used_context {
+	struct context_key key;
+	u32 values; /* NO_ID if a filter hides it */
+};
+
+/* Some entries of one event. */
+struct share {
+	const struct entry_place *places;
+	size_t count;
+	u32 event;
+	DICT(struct used_context) contexts;
+	struct totals totals;
+	struct interner paths;
+	VECTOR(struct path_origin) origins;
+	VECTOR(u64) sums;
+};
+
 struct builder {
-	struct reducer reducer;
-	size_t queued;
-	struct path_origin origins[HASH_BATCH];
-	struct contribution contributions[HASH_BATCH];
-	struct queued_path paths[HASH_BATCH];
-	id_vector frames; /* of the queued paths, back to back, each with its sampled one first */
-	id_vector words;
-};
-
-/* Location ids, innermost first. */
-struct stack_view {
-	const u32 *locations;
-	size_t depth;
-	u32 sampled;
+	struct selection selection;
+	VECTOR(struct share) shares;
+	const u32 *frame_of; /* by location */
 };
 
 bool location_precedes(const struct profile *profile, u32 a, u32 b)
@@ -34,216 +49,245 @@ bool location_precedes(const struct profile *profile, u32 a, u32 b)
 					     : left->mode < right->mode;
 }
 
-/* A sample below a function whose callees are ignored counts as taken in that function. */
-static struct stack_view view_stack(struct reducer *reducer, const struct counted *counted)
+static void survey_entry(const struct selection *selection, struct share *share,
+			 const struct selected *selected)
 {
-	for (size_t i = counted->depth; reducer->query->uses_ignored_callees && i-- > 0;) {
-		if (reducer_has_trait(reducer, counted->stack[i], HAS_IGNORED_CALLEES))
-			return (struct stack_view){ counted->stack + i, counted->depth - i,
-						    counted->stack[i] };
-	}
-	return (struct stack_view){ counted->stack, counted->depth, counted->entry->location };
+	size_t known = share->contexts.count;
+	struct used_context *used =
+		dict_add(&share->contexts, { selected->entry->context, selected->parent });
+	u32 locations[MOST_FRAMES + 1];
+
+	if (share->contexts.count > known &&
+	    !selection_admits_context(selection,
+				      tally_context(&selection->profile->tally, used->key.context)))
+		used->values = NO_ID;
+	if (used->values == NO_ID)
+		return;
+	for (size_t i = selection_list_path(selection, selected, locations); i-- > 0;)
+		selection_mark_in_use(selection, locations[i]);
 }
 
-static inline u32 in_graph_order(const struct query *query, const struct stack_view *stack,
-				 size_t index)
+static void survey_share(void *data, size_t item, unsigned worker)
 {
-	return stack
-		->locations[query->options.graph.order == ORDER_CALLER ? stack->depth - 1 - index
-								       : index];
-}
+	struct builder *builder = data;
+	struct share share =
+		builder->shares.items[item]; /* a copy, as neighbours share cache lines */
+	struct selected batch[HASH_BATCH];
 
-static u32 parent_in(struct reducer *reducer, const struct stack_view *stack)
-{
-	for (size_t i = 0; reducer->query->uses_parent && i < stack->depth; i++) {
-		u32 location = in_graph_order(reducer->query, stack, i);
+	for (size_t done = 0; done < share.count; done += HASH_BATCH) {
+		size_t count = MIN(HASH_BATCH, share.count - done);
 
-		if (reducer_has_trait(reducer, location, IS_PARENT))
-			return location;
-	}
-	return NO_ID;
-}
-
-/* The frames are location ids at first, and are translated when the queue is emptied. */
-static void queue_path(struct builder *builder, u32 event, u32 values,
-		       const struct stack_view *stack)
-{
-	const struct reducer *reducer = &builder->reducer;
-	const struct query_options *options = &reducer->query->options;
-	size_t depth = options->children || options->graph.style != GRAPH_NONE ? stack->depth : 0;
-	id_vector *frames = &builder->frames;
-	size_t start = frames->count;
-
-	vector_reserve(frames, 1 + depth);
-	frames->items[frames->count++] = stack->sampled;
-	for (size_t i = 0; i < depth; i++) {
-		u32 location = in_graph_order(reducer->query, stack, i);
-
-		if (!options->hide_unresolved || reducer->profile->sites[location].symbol)
-			frames->items[frames->count++] = location;
-	}
-	builder->paths[builder->queued++] =
-		(struct queued_path){ event, values, frames->count - start };
-}
-
-/* Lays each queued path out as a struct path. */
-static void assemble_paths(struct builder *builder, struct span *values)
-{
-	const u32 *frames = builder->frames.items;
-
-	reducer_translate(&builder->reducer, builder->frames.items, builder->frames.count);
-	vector_reserve(&builder->words,
-		       builder->frames.count + builder->queued * sizeof(struct path) / sizeof(u32));
-
-	u32 *next = builder->words.items;
-	for (size_t i = 0; i < builder->queued; i++) {
-		struct queued_path queued = builder->paths[i];
-		struct path *path = (struct path *)next;
-
-		*path = (struct path){ queued.event, queued.values, frames[0] };
-		memcpy(path->frames, frames + 1, (queued.frame_count - 1) * sizeof(u32));
-		frames += queued.frame_count;
-		next = path->frames + queued.frame_count - 1;
-		values[i] = (struct span){ (u8 *)path, (u8 *)next - (u8 *)path };
-	}
-}
-
-static void add_to_path(const struct reducer *reducer, u32 path, struct path_origin origin,
-			const struct contribution *samples)
-{
-	const struct query *query = reducer->query;
-	struct paths *paths = reducer->paths;
-
-	if (path == paths->origins.count) {
-		vector_push(&paths->origins, origin);
-		vector_extend(&paths->sums, query->sums);
-	}
-	if (origin_precedes(reducer->profile, &origin, &paths->origins.items[path]))
-		paths->origins.items[path] = origin;
-
-	u64 *sums = &paths->sums.items[(size_t)path * query->sums];
-	sums[SUM_SAMPLES] += samples->samples;
-	sums[SUM_PERIOD] += samples->period;
-	for (size_t i = 0; query->sums > COMMON_SUMS && i < query->fields.count; i++) {
-		const struct field *field = &query->fields.items[i];
-
-		if (field->metric && field->metric->amount)
-			sums[field->index] +=
-				field->metric->amount(field->metric, field->bin, samples);
-	}
-}
-
-static void empty_queue(struct builder *builder)
-{
-	struct paths *paths = builder->reducer.paths;
-	struct span values[HASH_BATCH];
-	u32 ids[HASH_BATCH];
-
-	assemble_paths(builder, values);
-	interner_add_many(&paths->all, values, builder->queued, ids);
-	for (size_t i = 0; i < builder->queued; i++) {
-		if (ids[i] < paths->origins.count) {
-			__builtin_prefetch(&paths->origins.items[ids[i]]);
-			__builtin_prefetch(
-				&paths->sums.items[(size_t)ids[i] * builder->reducer.query->sums]);
+		selection_apply(&builder->selection, share.places + done, count, batch);
+		for (size_t i = 0; i < count; i++) {
+			if (batch[i].is_admitted)
+				survey_entry(&builder->selection, &share, &batch[i]);
 		}
 	}
-	for (size_t i = 0; i < builder->queued; i++)
-		add_to_path(&builder->reducer, ids[i], builder->origins[i],
-			    &builder->contributions[i]);
-	builder->queued = builder->frames.count = 0;
+	builder->shares.items[item] = share;
 }
 
-static void queue_entry(struct builder *builder, const struct counted *counted,
-			struct totals *totals)
+static u64 period_of(const struct selection *selection, const struct entry *entry)
 {
-	struct reducer *reducer = &builder->reducer;
-	const struct query_options *options = &reducer->query->options;
-	const struct entry *entry = counted->entry;
-	const struct context *context = tally_context(&reducer->profile->tally, entry->context);
-	const struct site *site = &reducer->profile->sites[entry->location];
-	struct contribution samples = { context, site->location.mode, entry->samples,
-					entry->period };
+	if (!selection->query->options.memory_mode)
+		return entry->period;
+	return entry->samples *
+	       MAX(tally_context(&selection->profile->tally, entry->context)->weight, 1);
+}
 
-	if (options->hide_unresolved && !site->symbol)
-		return;
-	if (options->memory_mode)
-		samples.period = entry->samples * MAX(context->weight, 1);
+static void add_own_sums(const struct selection *selection, const struct entry *entry, u64 *sums)
+{
+	struct contribution samples = {
+		.context = tally_context(&selection->profile->tally, entry->context),
+		.mode = selection->profile->sites[entry->location].location.mode,
+		.samples = entry->samples,
+		.period = period_of(selection, entry),
+	};
 
-	struct stack_view stack = view_stack(reducer, counted);
-	u32 parent = parent_in(reducer, &stack), values = NO_ID;
-	if (reducer_has_trait(reducer, entry->location, IS_ADMITTED) &&
-	    (parent != NO_ID || !options->only_with_parent))
-		values = reducer_context_values(reducer, entry->context, parent);
-
-	bool is_shown = false;
-	if (values != NO_ID) {
-		is_shown = !reducer_has_trait(reducer, stack.sampled, MAKES_NO_ROW);
-		builder->origins[builder->queued] =
-			(struct path_origin){ entry->first, entry->context, stack.sampled };
-		builder->contributions[builder->queued] = samples;
-		queue_path(builder, context->thread.event, values, &stack);
-	}
-	if (is_shown || !options->relative) {
-		totals->samples += samples.samples;
-		totals->period += samples.period;
-		totals->period_with_stack += stack.depth ? samples.period : 0;
+	vector_each (field, &selection->query->fields) {
+		if (field->metric && field->metric->amount)
+			sums[field->index] +=
+				field->metric->amount(field->metric, field->bin, &samples);
 	}
 }
 
-static void add_batch(struct builder *builder, const struct entry_place *places, size_t count,
-		      struct totals *totals)
+static void add_to_path(const struct selection *selection, struct share *share, u32 path,
+			const struct selected *selected)
 {
-	const struct reducer *reducer = &builder->reducer;
-	struct counted batch[HASH_BATCH];
+	const struct entry *entry = selected->entry;
+	struct path_origin origin = { entry->first, entry->context, selected->sampled };
+	unsigned sum_count = selection->query->sums;
 
-	for (size_t i = 0; i < count; i++) {
-		batch[i] = profile_entry(reducer->profile, places[i]);
-		__builtin_prefetch(batch[i].stack);
-		prefetch_object(&reducer->profile->sites[batch[i].entry->location]);
-		__builtin_prefetch(&reducer->traits[batch[i].entry->location]);
-		__builtin_prefetch(&reducer->frame_of[batch[i].entry->location]);
+	if (path == share->origins.count) {
+		vector_push(&share->origins, origin);
+		vector_extend(&share->sums, sum_count);
+	} else if (origin_precedes(selection->profile, &origin, &share->origins.items[path])) {
+		share->origins.items[path] = origin;
 	}
+
+	u64 *sums = &share->sums.items[(size_t)path * sum_count];
+	sums[SUM_SAMPLES] += entry->samples;
+	sums[SUM_PERIOD] += period_of(selection, entry);
+	if (sum_count > COMMON_SUMS)
+		add_own_sums(selection, entry, sums);
+}
+
+/* Adds the entry to the totals, and returns the tuple of its context, or NO_ID if it makes no path.
+ */
+static u32 admit(const struct selection *selection, struct share *share,
+		 const struct selected *selected)
+{
+	const struct entry *entry = selected->entry;
+	const struct used_context *used =
+		selected->is_admitted
+			? dict_find(&share->contexts, { entry->context, selected->parent })
+			: NULL;
+	u32 values = used ? used->values : NO_ID;
+	bool is_shown =
+		values != NO_ID && !selection_has_trait(selection, selected->sampled, MAKES_NO_ROW);
+
+	if (selected->is_counted && (is_shown || !selection->query->options.relative)) {
+		share->totals.samples += entry->samples;
+		share->totals.period += period_of(selection, entry);
+		share->totals.period_with_stack +=
+			selected->depth ? period_of(selection, entry) : 0;
+	}
+	return values;
+}
+
+/* Adds a struct path to `words`, which has room for it. */
+static struct span lay_out_path(const struct builder *builder, struct path start,
+				const struct selected *selected, id_vector *words)
+{
+	struct path *path = (struct path *)(words->items + words->count);
+	u32 *frames = words->items + words->count + offsetof(struct path, sampled) / sizeof(u32);
+
+	*path = start;
+
+	size_t count = selection_list_path(&builder->selection, selected, frames);
 	for (size_t i = 0; i < count; i++)
-		queue_entry(builder, &batch[i], totals);
-	empty_queue(builder);
+		frames[i] = builder->frame_of[frames[i]];
+	words->count = frames + count - words->items;
+	return (struct span){ (u8 *)path, (u8 *)(frames + count) - (u8 *)path };
+}
+
+static void add_batch(const struct builder *builder, struct share *share, struct selected *batch,
+		      size_t count, id_vector *words)
+{
+	struct span paths[HASH_BATCH];
+	u32 ids[HASH_BATCH];
+	size_t kept = 0;
+
+	words->count = 0;
+	for (size_t i = 0, needed = 0; i < count; i++)
+		vector_reserve(words, needed += sizeof(struct path) / sizeof(u32) + batch[i].depth);
+	for (size_t i = 0; i < count; i++) {
+		u32 values = admit(&builder->selection, share, &batch[i]);
+
+		if (values != NO_ID) {
+			paths[kept] = lay_out_path(builder, (struct path){ share->event, values },
+						   &batch[i], words);
+			batch[kept++] = batch[i];
+		}
+	}
+	interner_add_many(&share->paths, paths, kept, ids);
+	for (size_t i = 0; i < kept; i++) {
+		if (ids[i] < share->origins.count) {
+			__builtin_prefetch(&share->origins.items[ids[i]]);
+			__builtin_prefetch(&share->sums.items[(size_t)ids[i] *
+							      builder->selection.query->sums]);
+		}
+	}
+	for (size_t i = 0; i < kept; i++)
+		add_to_path(&builder->selection, share, ids[i], &batch[i]);
+}
+
+static void make_paths(void *data, size_t item, unsigned worker)
+{
+	struct builder *builder = data;
+	struct share share = builder->shares.items[item];
+	struct selected batch[HASH_BATCH];
+	id_vector words = { 0 };
+
+	for (size_t done = 0; done < share.count; done += HASH_BATCH) {
+		size_t count = MIN(HASH_BATCH, share.count - done);
+
+		selection_apply(&builder->selection, share.places + done, count, batch);
+		add_batch(builder, &share, batch, count, &words);
+	}
+	vector_deinit(&words);
+	dict_deinit(&share.contexts);
+	hash_index_deinit(&share.paths.index);
+	builder->shares.items[item] = share;
+}
+
+static void deal_shares(struct builder *builder, const struct section *section)
+{
+	const struct profile *profile = builder->selection.profile;
+	size_t most = MIN(pool_workers(profile->session->pool), MOST_SHARES);
+
+	vector_each (event, &section->events) {
+		const entry_place_vector *places = &profile->by_event.items[*event];
+		size_t size = MAX(slice_count(places->count, most), LEAST_SHARE);
+
+		for (size_t start = 0; start < places->count; start += size)
+			vector_push(&builder->shares, { places->items + start,
+							MIN(size, places->count - start), *event });
+	}
+}
+
+static void collect_share(struct paths *paths, struct share *share)
+{
+	totals_add(&paths->totals.items[share->event], &share->totals);
+	vector_take(&paths->all, &share->paths.values);
+	vector_take(&paths->origins, &share->origins);
+	vector_take(&paths->sums, &share->sums);
+	vector_push(&paths->arenas, share->paths.arena);
 }
 
 void paths_init(struct paths *paths, const struct profile *profile, const struct query *query,
 		const struct section *section)
 {
+	struct pool *pool = profile->session->pool;
 	struct builder builder = { 0 };
 
 	*paths = (struct paths){ .dimensions = NEW_ARRAY(struct dimension, query->keys.count + 1) };
 	for (size_t i = 0; i < query->keys.count; i++)
 		paths->dimensions[i].field = query_key(query, i);
 	vector_extend(&paths->totals, profile->by_event.count);
+	selection_init(&builder.selection, profile, query);
+	deal_shares(&builder, section);
 
-	reducer_init(&builder.reducer, paths, profile, query);
-	vector_each (event, &section->events) {
-		const entry_place_vector *places = &profile->by_event.items[*event];
-
-		for (size_t done = 0; done < places->count; done += HASH_BATCH)
-			add_batch(&builder, places->items + done,
-				  MIN(HASH_BATCH, places->count - done),
-				  &paths->totals.items[*event]);
+	pool_run(pool, builder.shares.count, survey_share, &builder);
+	vector_each (share, &builder.shares) {
+		vector_each (used, &share->contexts) {
+			if (used->values != NO_ID)
+				used->values = reduce_context(paths, &builder.selection,
+							      used->key.context, used->key.parent);
+		}
 	}
-	reducer_deinit(&builder.reducer);
-	vector_deinit(&builder.frames);
-	vector_deinit(&builder.words);
-	hash_index_deinit(&paths->all.index);
+	AUTO_FREE u32 *frame_of = reduce_locations(paths, &builder.selection);
 	hash_index_deinit(&paths->tuples.index);
+	builder.frame_of = frame_of;
+	pool_run(pool, builder.shares.count, make_paths, &builder);
+
+	vector_each (share, &builder.shares)
+		collect_share(paths, share);
+	vector_deinit(&builder.shares);
+	selection_deinit(&builder.selection);
 }
 
 void paths_deinit(struct paths *paths)
 {
 	for (struct dimension *dimension = paths->dimensions; dimension->field; dimension++)
 		dimension_deinit(dimension);
+	vector_each (arena, &paths->arenas)
+		arena_deinit(arena);
 	free(paths->dimensions);
 	interner_deinit(&paths->tuples);
 	vector_deinit(&paths->frames);
 	vector_deinit(&paths->node_locations);
-	interner_deinit(&paths->all);
+	vector_deinit(&paths->all);
+	vector_deinit(&paths->arenas);
 	vector_deinit(&paths->origins);
 	vector_deinit(&paths->sums);
 	vector_deinit(&paths->totals);

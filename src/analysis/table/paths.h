@@ -33,13 +33,21 @@ struct totals {
 	u64 period_with_stack;
 };
 
+static inline void totals_add(struct totals *sum, const struct totals *more)
+{
+	sum->samples += more->samples;
+	sum->period += more->period;
+	sum->period_with_stack += more->period_with_stack;
+}
+
 struct paths {
 	struct dimension *dimensions; /* for each key of the query */
 	struct interner tuples;	      /* a value id for each key; 0 for keys of the other kind */
 	VECTOR(struct frame) frames;
 	id_vector node_locations; /* for each node, a location that shows it */
 
-	struct interner all; /* of struct path */
+	VECTOR(struct span) all;     /* each a struct path */
+	VECTOR(struct arena) arenas; /* that hold them */
 	VECTOR(struct path_origin) origins;
 	VECTOR(u64) sums; /* query->sums for each path */
 
@@ -52,12 +60,12 @@ void paths_deinit(struct paths *paths);
 
 static inline const struct path *paths_at(const struct paths *paths, u32 path)
 {
-	return interner_value(&paths->all, path);
+	return (const struct path *)paths->all.items[path].bytes;
 }
 
 static inline u32 paths_depth(const struct paths *paths, u32 path)
 {
-	return (interner_size(&paths->all, path) - sizeof(struct path)) / sizeof(u32);
+	return (paths->all.items[path].size - sizeof(struct path)) / sizeof(u32);
 }
 
 /* A total order of locations that does not depend on their ids. */

@@ -1,192 +1,186 @@
 #include "analysis/table/reducer.h"
 
-void reducer_init(struct reducer *reducer, struct paths *paths, const struct profile *profile,
-		  const struct query *query)
+struct frame_key {
+	u32 values, node, is_hidden;
+};
+
+struct shared_frame {
+	struct frame_key key;
+	u32 frame;
+};
+
+struct reduction {
+	struct paths *paths;
+	const struct selection *selection;
+	id_vector locations; /* those in use; the arrays below run in step with them */
+	u32 *values;	     /* such an array for each key; 0 for keys of the context */
+	u32 *nodes;	     /* NO_ID for a location that is a node of its own */
+	DICT(struct shared_frame) shared_frames;
+};
+
+static struct subject subject_for(const struct selection *selection)
 {
-	*reducer = (struct reducer){
-		.paths = paths,
-		.profile = profile,
-		.query = query,
-		.frame_of = NEW_ARRAY(u32, profile->tally.locations.count),
-		.traits = NEW_ARRAY(u8, profile->tally.locations.count),
-		.tuples = NEW_ARRAY(u32, HASH_BATCH * query->keys.count),
-	};
+	return (struct subject){ .profile = selection->profile,
+				 .style = &selection->query->options.style };
 }
 
-void reducer_deinit(struct reducer *reducer)
+u32 reduce_context(struct paths *paths, const struct selection *selection, u32 context, u32 parent)
 {
-	free(reducer->frame_of);
-	free(reducer->traits);
-	free(reducer->tuples);
-	dict_deinit(&reducer->shared_frames);
-	dict_deinit(&reducer->contexts);
-	interner_deinit(&reducer->node_names);
-	vector_deinit(&reducer->named_nodes);
-	text_deinit(&reducer->scratch);
-}
+	const struct query *query = selection->query;
+	AUTO_FREE u32 *tuple = NEW_ARRAY(u32, query->keys.count);
+	struct subject subject = subject_for(selection);
 
-static bool symbol_matches(const struct site *site, bool in_use, const regex_t *pattern)
-{
-	return in_use && site->symbol &&
-	       regexec(pattern, symbol_name(site->symbol), 0, NULL, 0) == 0;
-}
-
-u8 reducer_find_traits(const struct reducer *reducer, u32 location)
-{
-	const struct query *query = reducer->query;
-	const struct site *site = &reducer->profile->sites[location];
-	const char *wanted = query->options.symbol_part;
-	u8 traits = TRAITS_KNOWN;
-
-	traits |= wanted && !(site->symbol && strstr(symbol_name(site->symbol), wanted))
-			  ? MAKES_NO_ROW
-			  : 0;
-	traits |= symbol_matches(site, query->uses_parent, &query->parent) ? IS_PARENT : 0;
-	traits |= symbol_matches(site, query->uses_ignored_callees, &query->ignored_callees)
-			  ? HAS_IGNORED_CALLEES
-			  : 0;
-	traits |= filter_admits_site(&query->options.filter, site) ? IS_ADMITTED : 0;
-	return traits;
-}
-
-/* The subjects are either all sites or all contexts. */
-static void find_tuples(struct reducer *reducer, struct subject *subjects, size_t count, u32 *ids)
-{
-	const struct query *query = reducer->query;
-	size_t keys = query->keys.count;
-	struct span tuples[HASH_BATCH];
-
-	for (size_t i = 0; i < count; i++) {
-		subjects[i].profile = reducer->profile;
-		subjects[i].style = &query->options.style;
-		tuples[i] = (struct span){ (u8 *)&reducer->tuples[i * keys], keys * sizeof(u32) };
+	subject.context = tally_context(&selection->profile->tally, context);
+	subject.parent = parent == NO_ID ? NULL : &selection->profile->sites[parent];
+	for (size_t key = 0; key < query->keys.count; key++) {
+		if (!query_key(query, key)->key->of_code)
+			dimension_identify(&paths->dimensions[key], &subject, 1, &tuple[key]);
 	}
-	for (size_t key = 0; key < keys; key++) {
-		bool applies = query_key(query, key)->key->of_code == (subjects[0].site != NULL);
+	return interner_add(&paths->tuples, tuple, query->keys.count * sizeof(u32));
+}
 
-		if (applies)
-			dimension_identify(&reducer->paths->dimensions[key], subjects, count, ids);
-		for (size_t i = 0; i < count; i++)
-			reducer->tuples[i * keys + key] = applies ? ids[i] : 0;
+/* `values` has a place for each location. */
+static void find_values(const struct reduction *reduction, size_t key, u32 *values)
+{
+	const id_vector *locations = &reduction->locations;
+	struct subject subjects[HASH_BATCH];
+
+	for (size_t done = 0; done < locations->count; done += HASH_BATCH) {
+		size_t count = MIN(HASH_BATCH, locations->count - done);
+
+		for (size_t i = 0; i < count; i++) {
+			subjects[i] = subject_for(reduction->selection);
+			subjects[i].site =
+				&reduction->selection->profile->sites[locations->items[done + i]];
+		}
+		dimension_identify(&reduction->paths->dimensions[key], subjects, count,
+				   values + done);
 	}
-	interner_add_many(&reducer->paths->tuples, tuples, count, ids);
 }
 
-static bool admits_context(const struct reducer *reducer, const struct context *context)
+/* Of the locations that share an id, the same one is kept whichever comes first. */
+static void offer_location(const struct reduction *reduction, u32 *kept, u32 location)
 {
-	const struct query_options *options = &reducer->query->options;
-	const struct header *header = session_header(reducer->profile->session);
-
-	if (options->socket >= 0 && options->socket != header_socket_of(header, context->cpu))
-		return false;
-	return filter_admits_thread(&options->filter, context->thread.pid, context->thread.tid,
-				    profile_thread(reducer->profile, context).name);
-}
-
-u32 reducer_context_values(struct reducer *reducer, u32 context, u32 parent)
-{
-	size_t known = reducer->contexts.count;
-	struct reduced_context *reduced = dict_add(&reducer->contexts, { context, parent });
-
-	if (reducer->contexts.count > known) {
-		struct subject subject = {
-			.context = tally_context(&reducer->profile->tally, context),
-			.parent = parent == NO_ID ? NULL : &reducer->profile->sites[parent],
-		};
-
-		reduced->values = NO_ID;
-		if (admits_context(reducer, subject.context))
-			find_tuples(reducer, &subject, 1, &reduced->values);
-	}
-	return reduced->values;
-}
-
-/* Keeps the same one of the locations that share an id, whichever comes first. */
-static void offer_location(const struct reducer *reducer, u32 *kept, u32 location)
-{
-	if (location_precedes(reducer->profile, location, *kept))
+	if (location_precedes(reduction->selection->profile, location, *kept))
 		*kept = location;
 }
 
-/* The node of the location's function or line; NO_ID if the location is a node of its own. */
-static u32 shared_node(struct reducer *reducer, u32 location)
+/* Says which function or line the site is in; false if graphs show it by its address. */
+static bool name_node(const struct selection *selection, const struct site *site, struct text *name)
 {
-	const struct graph_options *graph = &reducer->query->options.graph;
-	const struct site *site = &reducer->profile->sites[location];
-	id_vector *shown = &reducer->paths->node_locations;
-	struct text *name = &reducer->scratch;
+	enum graph_key key = selection->query->options.graph.key;
 
-	if (graph->style == GRAPH_NONE)
-		return 0;
-	if (!site->symbol || graph->key == GRAPH_BY_ADDRESS)
-		return NO_ID;
 	name->count = 0;
 	text_bytes(name, &site->symbol, sizeof(const struct symbol *));
-	if (graph->key == GRAPH_BY_LINE &&
-	    !site_format_line(reducer->profile->session, site, true, name))
-		return NO_ID;
-
-	u32 id = interner_add(&reducer->node_names, name->items, name->count);
-	if (id == reducer->named_nodes.count) {
-		vector_push(&reducer->named_nodes, shown->count);
-		vector_push(shown, location);
-	}
-	offer_location(reducer, &shown->items[reducer->named_nodes.items[id]], location);
-	return reducer->named_nodes.items[id];
+	if (!site->symbol || key == GRAPH_BY_ADDRESS)
+		return false;
+	return key == GRAPH_BY_FUNCTION ||
+	       site_format_line(selection->profile->session, site, true, name);
 }
 
-static u32 add_frame(struct reducer *reducer, u32 location, u32 values)
+static void find_nodes(const struct reduction *reduction)
 {
-	struct paths *paths = reducer->paths;
-	struct frame frame = { values, shared_node(reducer, location), location,
-			       reducer_has_trait(reducer, location, MAKES_NO_ROW) };
+	const struct selection *selection = reduction->selection;
+	id_vector *shown = &reduction->paths->node_locations;
+	AUTO_TEXT struct text name = { 0 };
+	struct interner names = { 0 };
 
-	if (frame.node == NO_ID) {
+	for (size_t i = 0; i < reduction->locations.count; i++) {
+		u32 location = reduction->locations.items[i], *node = &reduction->nodes[i];
+
+		*node = name_node(selection, &selection->profile->sites[location], &name)
+				? interner_add(&names, name.items, name.count)
+				: NO_ID;
+		if (*node == shown->count)
+			vector_push(shown, location);
+		else if (*node != NO_ID)
+			offer_location(reduction, &shown->items[*node], location);
+	}
+	interner_deinit(&names);
+}
+
+/* An item for each key, the last and usually largest first, and then one for the nodes. */
+static void examine_locations(void *data, size_t item, unsigned worker)
+{
+	const struct reduction *reduction = data;
+	const struct query *query = reduction->selection->query;
+	size_t key = query->keys.count - 1 - item;
+
+	if (item < query->keys.count && query_key(query, key)->key->of_code)
+		find_values(reduction, key, reduction->values + key * reduction->locations.count);
+	else if (item == query->keys.count && query->options.graph.style != GRAPH_NONE)
+		find_nodes(reduction);
+}
+
+static u32 add_frame(struct reduction *reduction, u32 location, u32 values, u32 node)
+{
+	struct paths *paths = reduction->paths;
+	struct frame frame = { values, node, location,
+			       selection_has_trait(reduction->selection, location, MAKES_NO_ROW) };
+	size_t known = reduction->shared_frames.count;
+
+	if (node == NO_ID) {
 		frame.node = paths->node_locations.count;
 		vector_push(&paths->node_locations, location);
 	} else {
-		struct shared_frame *shared = dict_add(
-			&reducer->shared_frames, { frame.values, frame.node, frame.is_hidden });
+		struct shared_frame *shared =
+			dict_add(&reduction->shared_frames, { values, node, frame.is_hidden });
 
-		if (shared->frame) {
-			offer_location(reducer, &paths->frames.items[shared->frame - 1].location,
+		if (reduction->shared_frames.count == known) {
+			offer_location(reduction, &paths->frames.items[shared->frame].location,
 				       location);
-			return shared->frame - 1;
+			return shared->frame;
 		}
-		shared->frame = paths->frames.count + 1;
+		shared->frame = paths->frames.count;
 	}
 	vector_push(&paths->frames, frame);
 	return paths->frames.count - 1;
 }
 
-static void make_missing_frames(struct reducer *reducer)
+static void add_frames(struct reduction *reduction, u32 *frame_of)
 {
-	struct subject subjects[HASH_BATCH];
+	size_t keys = reduction->selection->query->keys.count, total = reduction->locations.count;
+	AUTO_FREE u32 *words = NEW_ARRAY(u32, HASH_BATCH * keys);
+	struct span tuples[HASH_BATCH];
 	u32 values[HASH_BATCH];
 
-	for (size_t i = 0; i < reducer->missing_count; i++)
-		subjects[i] =
-			(struct subject){ .site = &reducer->profile->sites[reducer->missing[i]] };
-	if (reducer->missing_count)
-		find_tuples(reducer, subjects, reducer->missing_count, values);
-	for (size_t i = 0; i < reducer->missing_count; i++)
-		reducer->frame_of[reducer->missing[i]] =
-			add_frame(reducer, reducer->missing[i], values[i]) + 1;
-	reducer->missing_count = 0;
+	for (size_t done = 0; done < total; done += HASH_BATCH) {
+		size_t count = MIN(HASH_BATCH, total - done);
+
+		for (size_t i = 0; i < count; i++) {
+			for (size_t key = 0; key < keys; key++)
+				words[i * keys + key] = reduction->values[key * total + done + i];
+			tuples[i] = (struct span){ (u8 *)&words[i * keys], keys * sizeof(u32) };
+		}
+		interner_add_many(&reduction->paths->tuples, tuples, count, values);
+		for (size_t i = 0; i < count; i++) {
+			u32 location = reduction->locations.items[done + i];
+
+			frame_of[location] = add_frame(reduction, location, values[i],
+						       reduction->nodes[done + i]);
+		}
+	}
 }
 
-void reducer_translate(struct reducer *reducer, u32 *ids, size_t count)
+u32 *reduce_locations(struct paths *paths, const struct selection *selection)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (reducer->frame_of[ids[i]])
-			continue;
-		reducer->frame_of[ids[i]] = NO_ID; /* on its way */
-		prefetch_object(&reducer->profile->sites[ids[i]]);
-		reducer->missing[reducer->missing_count++] = ids[i];
-		if (reducer->missing_count == HASH_BATCH)
-			make_missing_frames(reducer);
+	const struct profile *profile = selection->profile;
+	size_t keys = selection->query->keys.count;
+	u32 *frame_of = NEW_ARRAY(u32, profile->tally.locations.count);
+	struct reduction reduction = { paths, selection };
+
+	for (u32 location = 0; location < profile->tally.locations.count; location++) {
+		if (selection->traits[location] & IS_IN_USE)
+			vector_push(&reduction.locations, location);
 	}
-	make_missing_frames(reducer);
-	for (size_t i = 0; i < count; i++)
-		ids[i] = reducer->frame_of[ids[i]] - 1;
+	reduction.values = NEW_ARRAY(u32, keys * reduction.locations.count);
+	reduction.nodes = NEW_ARRAY(u32, reduction.locations.count);
+	pool_run(profile->session->pool, keys + 1, examine_locations, &reduction);
+	add_frames(&reduction, frame_of);
+
+	free(reduction.values);
+	free(reduction.nodes);
+	vector_deinit(&reduction.locations);
+	dict_deinit(&reduction.shared_frames);
+	return frame_of;
 }

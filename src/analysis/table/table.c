@@ -76,13 +76,8 @@ struct label table_label(const struct table *table, u32 row, const struct field 
 
 static void add_totals(struct totals *sum, const struct paths *paths, const id_vector *events)
 {
-	vector_each (event, events) {
-		const struct totals *totals = &paths->totals.items[*event];
-
-		sum->samples += totals->samples;
-		sum->period += totals->period;
-		sum->period_with_stack += totals->period_with_stack;
-	}
+	vector_each (event, events)
+		totals_add(sum, &paths->totals.items[*event]);
 }
 
 static bool has_event_of(const struct table *table, const struct trace_field *trace)
@@ -113,8 +108,15 @@ static bool applies(const struct table *table, const struct field *field)
 	return !field->only_value && (!field->trace.name || has_event_of(table, &field->trace));
 }
 
-static int key_width(const struct table *table, const struct field *field)
+static void rank_dimension(void *dimensions, size_t key, unsigned worker)
 {
+	dimension_rank((struct dimension *)dimensions + key);
+}
+
+static void measure_key(void *data, size_t key, unsigned worker)
+{
+	const struct table *table = data;
+	const struct field *field = query_key(table->query, key);
 	int width = MAX(field->key->least_width, (int)field->trace.width);
 	AUTO_TEXT struct text scratch = { 0 };
 
@@ -127,26 +129,35 @@ static int key_width(const struct table *table, const struct field *field)
 				     : table_key_value(table, row, field)->width;
 		width = MAX(width, needed);
 	}
-	return width;
+	table->key_widths.items[key] = width;
 }
 
 void table_init(struct table *table, const struct profile *profile, const struct query *query,
 		const struct section *section)
 {
+	struct pool *pool = profile->session->pool;
+
 	*table = (struct table){ .profile = profile, .query = query, .section = section };
 	paths_init(&table->paths, profile, query, section);
 	add_totals(&table->grand_total, &table->paths, &section->events);
 	vector_each (series, &section->series)
 		add_totals(vector_extend(&table->totals, 1), &table->paths, &series->events);
 
+	/* Neither needs the other, so the values are put in order while the rows are added up. */
+	struct job ranking;
+	pool_start(pool, &ranking, query->keys.count, rank_dimension, table->paths.dimensions);
 	table_add_up(table);
+	pool_finish(pool, &ranking);
+
+	struct job measuring;
+	vector_extend(&table->key_widths, query->keys.count);
+	pool_start(pool, &measuring, query->keys.count, measure_key, table);
 	table_sort(table);
+	pool_finish(pool, &measuring);
 	for (u32 field = 0; field < query->fields.count; field++) {
 		if (applies(table, &query->fields.items[field]))
 			vector_push(&table->columns, field);
 	}
-	for (size_t key = 0; key < query->keys.count; key++)
-		vector_push(&table->key_widths, key_width(table, query_key(query, key)));
 }
 
 void table_deinit(struct table *table)

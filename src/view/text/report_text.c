@@ -41,18 +41,20 @@ static void print_count(const char *name, u64 count, struct text *text)
 	text_format(text, "%20s events: %10" PRIu64, name, count);
 }
 
-static void print_counts_by_type(const struct census *census, struct text *text)
+static void print_counts_by_type(const struct session *session, struct text *text)
 {
-	u64 total = 0, unknown = 0;
+	u64 counts[RECORD_TYPES], total = 0, unknown = 0;
 
-	array_each (count, census->records)
-		total += *count;
+	for (u32 type = 0; type < RECORD_TYPES; type++) {
+		counts[type] = session->census.records[type] + session->reader.consumed[type];
+		total += counts[type];
+	}
 	text_add(text, "\nAggregated stats:\n");
 	print_count("TOTAL", total, text);
 	text_char(text, '\n');
 	for (u32 type = 0; type <= RECORD_TYPES; type++) {
 		const char *name = type < RECORD_TYPES ? record_type_name(type) : "UNKNOWN";
-		u64 count = type < RECORD_TYPES ? census->records[type] : unknown;
+		u64 count = type < RECORD_TYPES ? counts[type] : unknown;
 
 		if (!name) {
 			unknown += count;
@@ -65,7 +67,7 @@ static void print_counts_by_type(const struct census *census, struct text *text)
 
 void report_print_stats(const struct session *session, bool skip_empty, struct text *text)
 {
-	print_counts_by_type(&session->census, text);
+	print_counts_by_type(session, text);
 	vector_each (counts, &session->census.events) {
 		if (skip_empty && !counts->samples && !counts->lost)
 			continue;

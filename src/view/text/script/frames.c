@@ -21,7 +21,10 @@ static const char *object_name(const struct line *line, const struct site *site)
 
 		return source ? source : site->object->long_name;
 	}
-	return site->object->long_name;
+	/* perf knows a module by its path only if the header lists it. */
+	return site->object->kind == OBJECT_MODULE && !site->object->is_listed
+		       ? site->object->name
+		       : site->object->long_name;
 }
 
 void line_describe_site(const struct line *line, const struct site *site, struct text *text)
@@ -56,7 +59,7 @@ static void describe_frame(const struct line *line, u64 address, const struct si
 	text_add(text, "\n  ");
 	if (!site_format_line(line->listing->session, site,
 			      line->listing->options->full_source_path, text))
-		text_format(text, "%s[%" PRIx64 "]", site->object->name, site->location.offset);
+		site_format_place(line->listing->session, site, text);
 }
 
 static void fill_slot(struct line *line, struct cached_frame *slot, struct cached_frame wanted,
