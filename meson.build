@@ -27,3 +27,5 @@ libraries = [
 
 subdir('src')
 perch = executable('perch', 'src/cli/main.c', dependencies: core)
+subdir('tests')
+subdir('demo')

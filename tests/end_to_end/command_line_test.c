@@ -1,0 +1,111 @@
+/* Options, help, configuration and the terminal. */
+#include "support/test.h"
+
+static void save_one_sample(struct recording *r)
+{
+	start_app(r);
+	add_app_sample(r, "leaf", 1);
+	save(r);
+}
+
+TEST(command_line_mistakes_get_suggestions)
+{
+	save_one_sample(r);
+	assert_refused("perch reprot", "unknown command 'reprot'; did you mean 'report'?");
+	assert_refused("perch report --hybird-merge", "did you mean '--hybrid-merge'?");
+	assert_refused("perch report --no-childern", "did you mean '--no-children'?");
+	assert_refused("perch report -s comm,symbl",
+		       "unknown sort key 'symbl'; did you mean 'symbol'?");
+	assert_refused("perch report --sort", "--sort: it needs a value");
+	assert_refused("perch report --show", "--show could be");
+	assert_refused("perch report --jobs 0", "'0' is not a number from 1");
+}
+
+TEST(command_line_refuses_by_name_what_only_perf_has)
+{
+	save_one_sample(r);
+	assert_refused("perch report --tasks", "--tasks is not supported");
+	assert_refused("perch report -T", "--threads is not supported");
+	assert_refused("perch report -s parallelism", "'parallelism' is not supported");
+	assert_refused("perch script -s x.py", "--script is not supported");
+	assert_refused("perch c2c", "'c2c' is not supported");
+}
+
+TEST(command_line_takes_bundles_and_abbreviations)
+{
+	save_one_sample(r);
+	assert_rows("perch report -qnsSYM --show-total --no-inl --input=perf.data",
+		    "100.00% 1 1 [.] leaf\n");
+}
+
+TEST(command_line_help_lists_options_and_keys)
+{
+	assert_contains(run("perch --help").out, "  script   print every sample");
+	assert_contains(run("perch report -h").out, "--hybrid-merge[=total]");
+	assert_contains(last_result().out, "[report.percent-limit]");
+	assert_contains(last_result().out, " srcline ");
+	assert_contains(run("perch help record").out, "-F, --freq HZ");
+	assert_rows("for c in report script record; do perch $c --help; done | awk 'length > 80'",
+		    "");
+}
+
+TEST(command_line_config_is_found_as_perf_finds_it)
+{
+	save_one_sample(r);
+	write_text(".perfconfig",
+		   "[report]\nsort_order = sym\nchildern = no\n[annotate]\nhide_src_code = true\n");
+	write_text("other", "[report]\nsort_order = dso\n");
+	assert_rows("perch report", "100.00% [.] leaf\n");
+	assert_notice(".perfconfig:3: report.childern was ignored; did you mean report.children?");
+	assert_lacks(last_result().err, "hide_src_code");
+	assert_rows("PERF_CONFIG=other perch report", "100.00% app\n");
+	assert_rows("PERF_CONFIG_NOGLOBAL=1 perch report", "100.00% app app [.] leaf\n");
+}
+
+TEST(command_line_header_describes_the_recording)
+{
+	set_core_pmus(r, (const char *const[]){ "big", "little", NULL });
+	save_one_sample(r);
+	assert_rows("perch report --header-only -I", "");
+	assert_contains(last_result().out, "# event : name = cpu-clock, , id = { 1 }, type = 1 "
+					   "(PERF_TYPE_SOFTWARE), size = 128");
+	assert_contains(last_result().out, "# time of first sample : 1.000002\n");
+	assert_contains(last_result().out, "# little cpu list : 1\n");
+}
+
+TEST(command_line_failed_write_is_an_error_and_a_closed_pipe_is_not)
+{
+	start_app(r);
+	for (int i = 0; i < 20000; i++)
+		add_app_sample(r, "leaf", 1);
+	save(r);
+	assert_refused("perch script > /dev/full", "cannot write the output: No space left");
+	assert_rows("{ perch script; echo $? > status; } | true; cat status", "0\n");
+	assert_string_equal(last_result().err, "");
+}
+
+/* script(1) gives the command a terminal. */
+#define ON_TERMINAL(command) "script -qec '" command "' /dev/null"
+
+TEST(command_line_terminal_gets_colour_and_a_pager)
+{
+	save_one_sample(r);
+	assert_contains(run(ON_TERMINAL("PAGER=\"sed s/leaf/paged/\" perch report")).out,
+			"\033[31m 100.00%\033[m  app      app            [.] paged");
+	assert_lacks(run(ON_TERMINAL("NO_COLOR=1 PAGER=false perch --no-pager report")).out,
+		     "\033");
+	assert_contains(last_result().out, "[.] leaf");
+	write_text(".perfconfig", "[pager]\nscript = off\n");
+	assert_contains(run(ON_TERMINAL("PAGER=false perch script")).out, "leaf+0x10");
+}
+
+/* The writer holds back the rest of the pipe until the progress line has appeared. */
+TEST(command_line_slow_load_shows_progress)
+{
+	r->is_pipe = true;
+	save_one_sample(r);
+	run("script -qfec '{ cat perf.data; for i in $(seq 200); do grep -q \"reading sample[s]\" "
+	    "screen && break; sleep 0.1; done; } | perch report > table' screen");
+	assert_contains(last_result().out, "perch: reading samples");
+	assert_contains(run("cat table").rows, "[.] leaf");
+}

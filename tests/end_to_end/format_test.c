@@ -1,0 +1,269 @@
+/* Every form of perf.data gives the same answer, and a damaged one gives what it can. */
+#include "base/file.h"
+#include "support/test.h"
+
+#define TWO_ROWS "75.00% app app [.] leaf\n25.00% app app [.] main\n"
+
+static void add_two_rows(struct recording *r)
+{
+	start_app(r);
+	for (int i = 0; i < 50; i++) {
+		add_app_sample(r, "leaf", 30);
+		add_app_sample(r, "main", 10);
+	}
+}
+
+TEST(format_file_pipe_and_standard_input)
+{
+	add_two_rows(r);
+	save(r);
+	assert_rows("perch report --stdio", TWO_ROWS);
+	assert_string_equal(last_result().err, "");
+	assert_rows("cat perf.data | perch report -i -", TWO_ROWS);
+	r->is_pipe = true;
+	write_recording(r, "pipe.data");
+	assert_rows("perch report -i pipe.data", TWO_ROWS);
+	assert_rows("perch report -i - < pipe.data", TWO_ROWS);
+	assert_rows("rm perf.data; dd if=pipe.data bs=7 status=none | perch report", TWO_ROWS);
+}
+
+TEST(format_zstd_records_may_span_chunks)
+{
+	static const size_t chunk_sizes[] = { 1, 13, 1000, 1 << 20 };
+	static const u32 kinds[] = { RECORD_COMPRESSED, RECORD_COMPRESSED2 };
+
+	add_two_rows(r);
+	array_each (kind, kinds) {
+		array_each (chunk_size, chunk_sizes) {
+			r->compression = *kind;
+			r->chunk_size = *chunk_size;
+			r->is_pipe = *chunk_size == 13;
+			save(r);
+			assert_rows("perch report", TWO_ROWS);
+			assert_string_equal(last_result().err, "");
+		}
+	}
+}
+
+TEST(format_big_endian_writers_of_both_widths)
+{
+	for (int variant = 0; variant < 3; variant++) {
+		*r = (struct recording){ .big_endian = true,
+					 .has_32_bit_longs = variant == 1,
+					 .is_pipe = variant == 2 };
+		add_two_rows(r);
+		save(r);
+		assert_rows("perch report --header", TWO_ROWS);
+		assert_contains(last_result().out, "# hostname : synthetic\n");
+		assert_contains(last_result().out, "sample_id_all = 1");
+		recording_deinit(r);
+	}
+}
+
+TEST(format_old_file_has_short_attributes_no_names_and_no_times)
+{
+	*r = (struct recording){ .attr_size = 64, .lacks_sample_id_all = true };
+	add_event(r, (struct event_spec){ .flags = ATTR_EXCLUDE_GUEST });
+	start_program(r, &app);
+	add_stack(r, &app, "leaf", (struct sample_spec){ .time = 9 });
+	add_comm(r, TEST_PID, TEST_PID, "renamed");
+	add_stack(r, &app, "main", (struct sample_spec){ .time = 5 });
+	save(r);
+	assert_rows("perch script -F comm,event,ip,sym",
+		    "app cycles:H: 7f0000001310 leaf\nrenamed cycles:H: 7f0000001010 main\n");
+}
+
+TEST(format_what_is_newer_is_skipped)
+{
+	struct bytes body = new_bytes(r);
+
+	r->attr_size = 400;
+	put(feature(r, 40), 7, 8);
+	put(feature(r, 200), 7, 8);
+	add_two_rows(r);
+	put(&body, 7, 8);
+	add_kernel_record(r, 50, 0, TEST_PID, &body);
+	add_record(r, 9999, 0, &body);
+	save(r);
+	assert_rows("perch report", TWO_ROWS);
+	assert_string_equal(last_result().err, "");
+	assert_contains(run("perch report --stats").rows, "UNKNOWN events: 2");
+}
+
+TEST(format_directory_is_put_in_time_order_across_its_files)
+{
+	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE });
+	start_thread_file(r);
+	start_thread_file(r);
+	add_stack(r, &app, "leaf", (struct sample_spec){ .time = 3 * NS_PER_SECOND });
+	end_round(r);
+	end_round(r);
+	start_thread_file(r);
+	start_program(r, &app);
+	add_stack(r, &app, "main", (struct sample_spec){ .time = 2 * NS_PER_SECOND });
+	save(r);
+	assert_rows("perch script -F time,ip,sym",
+		    "2.000000: 7f0000001010 main\n3.000000: 7f0000001310 leaf\n");
+	r->compression = RECORD_COMPRESSED2;
+	r->chunk_size = 50;
+	save(r);
+	assert_rows("perch report -s sym", "50.00% [.] leaf\n50.00% [.] main\n");
+}
+
+/* More than fits in memory waits for the mapping that the last file has. */
+TEST(format_large_input_without_rounds_is_evicted_and_read_again)
+{
+	struct bytes stack = new_bytes(r);
+
+	add_event(r,
+		  (struct event_spec){ "cpu-clock", TYPE_SOFTWARE, .fields = SAMPLE_STACK_USER });
+	put(&stack, 60000, 8);
+	text_repeat(&stack.text, '\0', 60008);
+	for (u64 i = 0; i < 1000; i++)
+		add_stack(r, &app, i % 4 ? "leaf" : "main",
+			  (struct sample_spec){ .time = 9 * NS_PER_SECOND - i,
+						.after_chain = &stack });
+	text_deinit(&stack.text);
+	start_program(r, &app);
+	save(r);
+	assert_rows("perch report --jobs 3", TWO_ROWS);
+	r->is_pipe = true;
+	save(r);
+	assert_rows("cat perf.data | perch report --jobs 3", TWO_ROWS);
+	assert_rows("cat perf.data | perch script --ns -F time,ip,sym | sed -n '1p;$p;$='",
+		    "8.999999001: 7f0000001310 leaf\n9.000000000: 7f0000001010 main\n1000\n");
+}
+
+static void put_words(struct bytes *bytes, const u64 *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		put(bytes, words[i], 8);
+}
+
+TEST(format_every_sample_field_is_in_its_place)
+{
+	const u64 branches[] = { 1, 0, 0x10, 0x20, 0, 3 }, user_registers[] = { 2, 0xa, 0xb },
+		  stack[] = { 8, 0, 8 };
+	const u64 rest[] = { 5 | UINT64_C(6) << 32 | UINT64_C(7) << 48,
+			     0x68100142,
+			     0,
+			     2,
+			     0xc,
+			     0xd,
+			     0xbeef,
+			     1,
+			     2 << 20,
+			     4096,
+			     0 };
+	struct bytes tail = new_bytes(r);
+
+	r->has_stacks = true;
+	put_string(feature(r, FEATURE_ARCH), "x86_64");
+	add_event(r, (struct event_spec){ "raw", TYPE_RAW,
+					  .fields = (BIT(25) - 1) &
+						    ~(u64)(SAMPLE_READ | SAMPLE_WEIGHT),
+					  .branch_type = BRANCH_HW_INDEX | BRANCH_COUNTERS,
+					  .registers = 1 | 1 << 7 });
+	start_program(r, &app);
+	put(&tail, 4, 4);
+	put(&tail, 0, 4);
+	put_words(&tail, branches, ARRAY_SIZE(branches));
+	put_words(&tail, user_registers, ARRAY_SIZE(user_registers));
+	put_words(&tail, stack, ARRAY_SIZE(stack));
+	put_words(&tail, rest, ARRAY_SIZE(rest));
+	add_stack(r, &app, "leaf",
+		  (struct sample_spec){
+			  .cpu = 3, .period = 9, .address = 0xda7a, .after_chain = &tail });
+	text_deinit(&tail.text);
+	save(r);
+	assert_rows("perch script -G -F +iregs,+uregs,-dso",
+		    "app 100 [003] 1.000002: 9 raw: da7a 68100142 |OP LOAD|LVL L1 hit|SNP None|TLB "
+		    "L1 or L2 hit|LCK No|BLK N/A 5 6 7 "
+		    "7f0000001310 leaf+0x10 ABI:2 AX:0xc SP:0xd ABI:2 AX:0xa SP:0xb beef 2M 4K\n");
+}
+
+TEST(format_aux_trace_is_skipped_with_a_notice)
+{
+	struct bytes body = new_bytes(r);
+
+	start_app(r);
+	add_app_sample(r, "leaf", 3);
+	put(&body, 300000, 8);
+	text_repeat(&body.text, '\0', 32);
+	add_record(r, RECORD_AUXTRACE, 0, &body);
+	text_repeat(&vector_last(&r->files)->text, '\t', 300000);
+	add_app_sample(r, "main", 1);
+	save(r);
+	assert_rows("perch report --itrace=e", TWO_ROWS);
+	assert_notice("AUX trace");
+	assert_refused("perch report --itrace=i100", "not decoded");
+}
+
+TEST(format_lost_samples_are_counted_and_told)
+{
+	struct bytes body = new_bytes(r);
+
+	add_two_rows(r);
+	put(&body, 25, 8);
+	add_kernel_record(r, RECORD_LOST_SAMPLES, 0, TEST_PID, &body);
+	save(r);
+	assert_contains(run("perch report").out, "# Total Lost Samples: 25\n");
+	assert_notice("25 samples (20.0%) were lost");
+	assert_rows("perch report --stats",
+		    "Aggregated stats:\nTOTAL events: 103\nCOMM events: 1 ( 1.0%)\nSAMPLE events: "
+		    "100 (97.1%)\n"
+		    "MMAP2 events: 1 ( 1.0%)\nLOST_SAMPLES events: 1 ( 1.0%)\n"
+		    "cpu-clock stats:\nSAMPLE events: 100\nLOST_SAMPLES events: 25\n");
+}
+
+TEST(format_cut_or_unfinished_file_gives_its_whole_records)
+{
+	add_two_rows(r);
+	save(r);
+	run("head -c 3000 perf.data > cut.data && perch report -i cut.data -s sym");
+	assert_contains(last_result().rows, "[.] leaf");
+	assert_notice("cut.data is incomplete: it ends in the middle of a record");
+	run("dd if=/dev/zero of=cut.data bs=8 seek=6 count=1 conv=notrunc status=none && perch "
+	    "report -i cut.data -s sym");
+	assert_contains(last_result().rows, "[.] leaf");
+	assert_notice("recorder did not finish");
+}
+
+TEST(format_other_files_are_refused_by_name)
+{
+	assert_refused("perch report", "perf.data: No such file");
+	assert_refused(": > empty; perch report -i empty", "empty: it is empty");
+	assert_refused("seq 100 > text; perch script -i text", "text: not a perf.data file");
+	assert_refused("mkdir folder; perch report -i folder",
+		       "folder: it is a directory with no recording");
+}
+
+TEST(format_corrupt_bytes_never_crash)
+{
+	static const char *const commands[] = { "report --header -H", "script --show-mmap-events",
+						"report -g fractal" };
+	AUTO_TEXT struct text bytes = { 0 };
+	u64 seed = 5;
+
+	r->has_stacks = true;
+	add_two_rows(r);
+	set_core_pmus(r, (const char *const[]){ "big", "little", NULL });
+	for (int round = 0; round < 90; round++) {
+		r->is_pipe = round % 2;
+		save(r);
+		bytes.count = 0;
+		assert_true(file_read_path("perf.data", 1 << 20, &bytes));
+		for (int i = 0; i < 4; i++) {
+			size_t at = random_below(&seed, 600);
+
+			bytes.items[i % 2 ? at : bytes.count - 1 - at] =
+				(char)(i < 2 ? 0xff : random_below(&seed, 256));
+		}
+		write_bytes("perf.data", bytes.items, bytes.count);
+
+		struct result result = run("perch %s", commands[round % 3]);
+		assert_true(result.status == 0 ||
+			    (result.status == 1 && strstr(result.err, "perf.data")) ||
+			    strstr(result.err, "was not recorded"));
+	}
+}

@@ -1,0 +1,68 @@
+#include "support/test.h"
+
+static void save_samples(struct recording *r)
+{
+	r->has_stacks = true;
+	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE });
+	add_event(r, (struct event_spec){ "cycles" });
+	start_program(r, &app);
+	add_task(r, RECORD_FORK, TEST_PID, 101, TEST_PID);
+	add_stack(r, &app, "main;walk",
+		  (struct sample_spec){
+			  .event = 1, .time = 3000000001, .tid = 101, .cpu = 1, .period = 7 });
+	add_stack(r, &app, "main;leaf",
+		  (struct sample_spec){ .time = 2500000000, .period = 250000 });
+	save(r);
+}
+
+TEST(script_prints_what_flame_graph_scripts_read)
+{
+	save_samples(r);
+	assert_string_equal(run("perch script | sed \"s|$(pwd -P)||\"").out,
+			    "app     100 [000]     2.500000:     250000 cpu-clock: \n"
+			    "\t    7f0000001310 leaf+0x10 (/app)\n"
+			    "\t    7f0000001010 main+0x10 (/app)\n"
+			    "\n"
+			    "app     101 [001]     3.000000:          7    cycles: \n"
+			    "\t    7f0000001410 walk+0x10 (/app)\n"
+			    "\t    7f0000001010 main+0x10 (/app)\n"
+			    "\n");
+	assert_contains(run("perch script -G -F -dso").out,
+			"             app     100 [000]     2.500000:     250000 cpu-clock:      "
+			"7f0000001310 leaf+0x10\n");
+}
+
+TEST(script_fields_are_chosen_for_all_events_or_one_kind)
+{
+	save_samples(r);
+	assert_rows("perch script -F pid,tid,time --ns",
+		    "100/100 2.500000000:\n100/101 3.000000001:\n");
+	assert_rows("perch script -F sw:event -F hw:misc,period", "cpu-clock:\nU 7\n");
+	assert_rows("perch script -F sw: -F hw:ip,sym --max-stack 1", "7f0000001410 walk\n");
+	assert_rows("perch script -F time --reltime", "0.000000:\n0.500000:\n");
+	assert_refused("perch script -F addr", "'addr' was not recorded");
+	assert_refused("perch script -F symb", "did you mean 'sym'?");
+	assert_refused("perch script -F brstack", "'brstack' is not supported");
+}
+
+TEST(script_filters_pick_samples)
+{
+	static const char *const filters[] = { "--tid 101", "-C 1", "-S walk", "--time 2.6,",
+					       "--time 50%-100%" };
+
+	save_samples(r);
+	array_each (filter, filters)
+		assert_string_equal(run("perch script -F tid %s", *filter).rows, "101\n");
+	assert_rows("perch script -F tid -c other", "");
+	assert_rows("perch script -F tid --dsos app --pid 100", "100\n101\n");
+}
+
+TEST(script_shows_side_band_records_on_request)
+{
+	save_samples(r);
+	assert_rows("perch script -F comm --show-task-events",
+		    "app PERF_RECORD_COMM: app:100/100\napp "
+		    "PERF_RECORD_FORK(100:101):(100:100)\napp\napp\n");
+	assert_contains(run("perch script -F comm --show-mmap-events").rows,
+			"PERF_RECORD_MMAP2 100/100: [0x7f0000001000(0x4000) @ 0x1000 <abab");
+}

@@ -1,0 +1,78 @@
+#include "support/test.h"
+
+enum {
+	EVENT_NUMBER = 321
+};
+
+static const char format[] = "name: alloc\nID: 321\nformat:\n"
+			     "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+			     "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+			     "\tfield:unsigned int order;\toffset:8;\tsize:4;\tsigned:0;\n"
+			     "\tfield:char owner[8];\toffset:12;\tsize:8;\tsigned:0;\n\n"
+			     "print fmt: \"order=0x%x owner=%s\", REC->order, REC->owner\n";
+
+static void describe_tracepoint(struct bytes *data)
+{
+	text_add(&data->text, "\027\010\104tracing");
+	put_padded(data, "0.6", 1);
+	put(data, data->big_endian, 1);
+	put(data, 8, 1);
+	put(data, 4096, 4);
+	put_padded(data, "header_page", 1);
+	put(data, 0, 8);
+	put_padded(data, "header_event", 1);
+	put(data, 0, 8);
+	put(data, 0, 4); /* ftrace's own formats */
+	put(data, 1, 4);
+	put_padded(data, "kmem", 1);
+	put(data, 1, 4);
+	put(data, strlen(format), 8);
+	text_add(&data->text, format);
+	put(data, 0, 8); /* no kallsyms and no constant strings */
+}
+
+static void add_allocation(struct recording *r, u32 order, const char *owner)
+{
+	struct bytes raw = new_bytes(r);
+
+	put(&raw, 20, 4);
+	put(&raw, EVENT_NUMBER, 2);
+	put(&raw, 0, 6);
+	put(&raw, order, 4);
+	put_padded(&raw, owner, 8);
+	add_stack(r, &app, "leaf", (struct sample_spec){ .after_chain = &raw });
+	text_deinit(&raw.text);
+}
+
+static void save_allocations(struct recording *r)
+{
+	describe_tracepoint(feature(r, FEATURE_TRACING_DATA));
+	add_event(r,
+		  (struct event_spec){ NULL, TYPE_TRACEPOINT, EVENT_NUMBER, .fields = SAMPLE_RAW });
+	start_program(r, &app);
+	add_allocation(r, 16, "a b");
+	add_allocation(r, 16, "a b");
+	add_allocation(r, 16, "c\033");
+	add_allocation(r, 2, "c\033");
+	save(r);
+}
+
+TEST(tracepoint_text_and_fields_are_keys)
+{
+	save_allocations(r);
+	assert_rows("perch report", "50.00% order=0x10 owner=a b\n25.00% order=0x10 "
+				    "owner=c?\n25.00% order=0x2 owner=c?\n");
+	assert_rows("perch report -s order", "75.00% 0x10\n25.00% 0x2\n");
+	assert_rows("perch report -s alloc.order/raw", "75.00% 16\n25.00% 2\n");
+	assert_rows("perch report -s owner,sym", "50.00% a b [.] leaf\n50.00% c? [.] leaf\n");
+	assert_rows("perch report --raw-trace --percent-limit 50", "50.00% 16 a b\n");
+	assert_refused("perch report -s ordre", "did you mean 'order'?");
+}
+
+TEST(tracepoint_formats_come_through_a_big_endian_pipe)
+{
+	r->big_endian = r->is_pipe = true;
+	save_allocations(r);
+	assert_rows("cat perf.data | perch script | head -1",
+		    "app 100 [000] 1.000002: kmem:alloc: order=0x10 owner=a b\n");
+}

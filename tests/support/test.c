@@ -1,0 +1,169 @@
+#include "support/test.h"
+
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+
+enum {
+	MOST_TESTS = 512,
+	LARGEST_OUTPUT = 1 << 30
+};
+
+static struct CMUnitTest tests[MOST_TESTS];
+static size_t test_count;
+
+static char *folder;
+static struct text out, err, rows;
+static int status;
+
+const struct program app = { "app", (const char *const[]){ "main", "outer", "middle", "leaf",
+							   "walk", "idle", NULL } };
+
+void start_app(struct recording *recording)
+{
+	add_event(recording, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE });
+	start_program(recording, &app);
+}
+
+void save(struct recording *recording)
+{
+	write_recording(recording, "perf.data");
+}
+
+void write_text(const char *path, const char *text)
+{
+	write_bytes(path, text, strlen(text));
+}
+
+u64 random_below(u64 *state, u64 limit)
+{
+	return hash_mix(++*state, 1) % limit;
+}
+
+static void collapse_rows(void)
+{
+	AUTO_FREE char *copy = string_copy(text_string(&out));
+
+	rows.count = 0;
+	for (char *rest = copy, *line; (line = string_next_line(&rest));) {
+		size_t start = rows.count;
+
+		for (char *word; *line != '#' && (word = strsep(&line, " \t"));) {
+			if (*word)
+				text_format(&rows, "%s%s", rows.count > start ? " " : "", word);
+			if (!line)
+				break;
+		}
+		text_add(&rows, rows.count > start ? "\n" : "");
+	}
+}
+
+struct result last_result(void)
+{
+	return (struct result){ status, text_string(&out), text_string(&err), text_string(&rows) };
+}
+
+struct result run(const char *format, ...)
+{
+	va_list arguments;
+	pid_t shell;
+
+	va_start(arguments, format);
+	AUTO_FREE char *command = string_vformat(format, arguments);
+	va_end(arguments);
+
+	AUTO_FREE char *script = string_format("{ %s\n} </dev/null >.out 2>.err", command);
+	assert_int_equal(posix_spawnp(&shell, "sh", NULL, NULL,
+				      (char *[]){ "sh", "-c", script, NULL }, environ),
+			 0);
+	assert_int_equal(waitpid(shell, &status, 0), shell);
+	status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+
+	out.count = err.count = 0;
+	assert_true(file_read_path(".out", LARGEST_OUTPUT, &out) &&
+		    file_read_path(".err", LARGEST_OUTPUT, &err));
+	if (strstr(text_string(&err), "Sanitizer") || strstr(text_string(&err), "runtime error"))
+		fail_msg("%s:\n%s", command, text_string(&err));
+	collapse_rows();
+	return last_result();
+}
+
+void check_rows(const char *expected, const char *file, int line)
+{
+	if (status == 0 && string_equals(text_string(&rows), expected))
+		return;
+	print_error("expected:\n%sgot, with status %d:\n%s%s", expected, status, text_string(&rows),
+		    text_string(&err));
+	_fail(file, line);
+}
+
+void check_contains(const char *text, const char *part, bool wanted, const char *file, int line)
+{
+	if ((strstr(text, part) != NULL) == wanted)
+		return;
+	print_error("expected %s'%s' in:\n%s\n", wanted ? "" : "no ", part, text);
+	_fail(file, line);
+}
+
+static int enter_folder(void **state)
+{
+	const char *temporary = getenv("TMPDIR");
+
+	folder = string_format("%s/perch-test-XXXXXX", temporary ? temporary : "/tmp");
+	*state = NEW(struct recording);
+	return mkdtemp(folder) && chdir(folder) == 0 && setenv("HOME", folder, true) == 0 ? 0 : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *entry, int type, struct FTW *walk)
+{
+	return remove(path);
+}
+
+static int leave_folder(void **state)
+{
+	int failed = chdir("/") != 0 || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0;
+
+	recording_deinit(*state);
+	free(*state);
+	free(folder);
+	return -failed;
+}
+
+void test_register(const char *name, CMUnitTestFunction function)
+{
+	if (test_count == MOST_TESTS)
+		abort();
+	tests[test_count++] = (struct CMUnitTest){ name, function, enter_folder, leave_folder };
+}
+
+static void isolate_environment(void)
+{
+	static const char *const ignored[] = {
+		"PERF_CONFIG", "PERF_CONFIG_NOGLOBAL", "PERF_BUILDID_DIR", "PERF_PAGER", "PAGER",
+		"NO_COLOR",    "DEBUGINFOD_URLS"
+	};
+	const char *old_path = getenv("PATH");
+	AUTO_FREE char *path = string_format("%s:%s/tests:%s", BUILD_FOLDER, BUILD_FOLDER,
+					     old_path ? old_path : "/usr/bin:/bin");
+
+	array_each (name, ignored)
+		unsetenv(*name);
+	setenv("PATH", path, true);
+	setenv("PERF_CONFIG_NOSYSTEM", "1", true);
+	setenv("TZ", "UTC", true);
+	setenv("TERM", "xterm", true);
+}
+
+/* An argument picks tests by a pattern such as 'hybrid*'. */
+int main(int argc, char **argv)
+{
+	isolate_environment();
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
+	return _cmocka_run_group_tests("perch", tests, test_count, NULL, NULL) ? EXIT_FAILURE
+									       : EXIT_SUCCESS;
+}
