@@ -19,6 +19,7 @@ libraries = [
   dependency('threads'),
   dependency('libelf'),
   dependency('libdw'),
+  dependency('libdeflate'),
   dependency('libzstd'),
   dependency('libtraceevent', include_type: 'system'),
   cc.find_library('iberty'),

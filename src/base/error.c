@@ -46,6 +46,14 @@ void error_destroy(struct error *error)
 	free(error);
 }
 
+struct error *error_first(struct error *earlier, struct error *later)
+{
+	if (!earlier)
+		return later;
+	error_destroy(later);
+	return earlier;
+}
+
 void notices_add(struct notices *notices, const char *format, ...)
 {
 	va_list arguments;
@@ -61,6 +69,13 @@ void notices_add(struct notices *notices, const char *format, ...)
 		}
 	}
 	vector_push(&notices->lines, line);
+}
+
+void notices_add_error(struct notices *notices, struct error *error, const char *consequence)
+{
+	if (error)
+		notices_add(notices, "%s; %s", error->message, consequence);
+	error_destroy(error);
 }
 
 void notices_deinit(struct notices *notices)

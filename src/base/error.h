@@ -22,6 +22,9 @@ PRINTF_LIKE(2, 3) struct error *error_within(struct error *error, const char *fo
 
 void error_destroy(struct error *error);
 
+/* Whichever of the two is not NULL, preferring the earlier; the other is destroyed. */
+struct error *error_first(struct error *earlier, struct error *later);
+
 /* Returns from the calling function if the call fails. */
 #define TRY(call)                                                                                  \
 	do {                                                                                       \
@@ -37,4 +40,8 @@ struct notices {
 
 /* Adds a notice, unless the same one is already there. */
 PRINTF_LIKE(2, 3) void notices_add(struct notices *notices, const char *format, ...);
+
+/* Makes a notice of an error that is not worth stopping for, and destroys it. Takes NULL too. */
+void notices_add_error(struct notices *notices, struct error *error, const char *consequence);
+
 void notices_deinit(struct notices *notices);

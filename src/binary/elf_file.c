@@ -60,6 +60,11 @@ static struct elf_file *adopt(Elf *elf, const char *path, void *image)
 	return file;
 }
 
+void elf_files_init(void)
+{
+	elf_version(EV_CURRENT);
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
 	AUTO_CLOSE int fd = file_open_regular(path);

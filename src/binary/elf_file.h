@@ -25,6 +25,9 @@ struct elf_section {
 	GElf_Shdr header;
 };
 
+/* Once, before any file is opened. */
+void elf_files_init(void);
+
 /* NULL unless the path leads to a regular ELF file, which may be compressed, as modules are. */
 struct elf_file *elf_file_open(const char *path);
 

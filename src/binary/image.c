@@ -19,7 +19,7 @@ struct library {
 	const struct search *search;
 	pthread_mutex_t lock;
 	struct interner identities;
-	VECTOR(struct image *) images; /* by identity */
+	VECTOR(struct image *) images, by_identity;
 
 	pthread_mutex_t kallsyms_lock;
 	bool kallsyms_loaded;
@@ -31,6 +31,7 @@ struct image {
 	struct object object;
 	pthread_mutex_t lock; /* held while loading, and while reading lines */
 	atomic_bool loaded;
+	struct image *twin; /* the same build under another path, which then does all the work */
 
 	struct found_files files;
 	struct listing own;
@@ -50,7 +51,6 @@ struct library *library_create(const struct search *search)
 {
 	struct library *library = NEW(struct library);
 
-	elf_version(EV_CURRENT);
 	library->search = search;
 	pthread_mutex_init(&library->lock, NULL);
 	pthread_mutex_init(&library->kallsyms_lock, NULL);
@@ -77,37 +77,68 @@ void library_destroy(struct library *library)
 		free(*image);
 	}
 	vector_deinit(&library->images);
+	vector_deinit(&library->by_identity);
 	interner_deinit(&library->identities);
 	listing_deinit(&library->kallsyms);
 	free(library);
+}
+
+/* The image with this identity. If there is none, that is `offer` or else a new one for the object.
+ */
+static struct image *intern_image(struct library *library, const struct text *identity,
+				  const struct object *object, struct image *offer)
+{
+	pthread_mutex_lock(&library->lock);
+	u32 id = interner_add(&library->identities, identity->items, identity->count);
+	if (id == library->by_identity.count && !offer) {
+		offer = NEW(struct image);
+		*offer = (struct image){ .library = library,
+					 .object = *object,
+					 .symbols = &offer->own.symbols,
+					 .source_letter = '!' };
+		pthread_mutex_init(&offer->lock, NULL);
+		vector_push(&library->images, offer);
+	}
+	if (id == library->by_identity.count)
+		vector_push(&library->by_identity, offer);
+
+	struct image *image = library->by_identity.items[id];
+	pthread_mutex_unlock(&library->lock);
+	return image;
 }
 
 struct image *library_image(struct library *library, const struct object *object)
 {
 	AUTO_TEXT struct text identity = { 0 };
 
-	if (object->kind == OBJECT_FILE && object->build_id.size)
-		text_add(&identity, build_id_format(&object->build_id).hex);
-	else
-		text_format(&identity, "%d %" PRIx64 " %s", object->kind,
-			    object->kind == OBJECT_FILE ? 0 : object->base, object->path);
+	text_format(&identity, "%d %s %" PRIx64 " %s", object->kind,
+		    build_id_format(&object->build_id).hex,
+		    object->kind == OBJECT_FILE ? 0 : object->base, object->path);
+	return intern_image(library, &identity, object, NULL);
+}
 
-	pthread_mutex_lock(&library->lock);
-	u32 id = interner_add(&library->identities, identity.items, identity.count);
-	if (id == library->images.count) {
-		struct image *image = NEW(struct image);
+static void describe_file(const struct elf_file *file, struct text *text)
+{
+	if (file)
+		text_format(text, "%c%d%d", file->source_letter,
+			    elf_file_section_of_type(file, SHT_SYMTAB).handle != NULL,
+			    elf_file_section(file, ".debug_info").handle != NULL);
+	text_char(text, '/');
+}
 
-		*image = (struct image){ .library = library,
-					 .object = *object,
-					 .source_letter = '!' };
-		image->symbols = &image->own.symbols;
-		pthread_mutex_init(&image->lock, NULL);
-		vector_push(&library->images, image);
-	}
+/* Each path is searched for itself, as one may lead to a stripped copy or to nothing. */
+static struct image *find_twin(struct image *image)
+{
+	AUTO_TEXT struct text identity = { 0 };
 
-	struct image *image = library->images.items[id];
-	pthread_mutex_unlock(&library->lock);
-	return image;
+	if (!image->files.binary || !image->files.binary->build_id.size)
+		return NULL;
+	text_format(&identity, "build %s ", build_id_format(&image->files.binary->build_id).hex);
+	describe_file(image->files.binary, &identity);
+	describe_file(image->files.debug, &identity);
+
+	struct image *first = intern_image(image->library, &identity, NULL, image);
+	return first == image ? NULL : first;
 }
 
 static void read_kallsyms(struct listing *listing, const char *path, bool demangle)
@@ -118,8 +149,12 @@ static void read_kallsyms(struct listing *listing, const char *path, bool demang
 	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &listing->text))
 		return;
 	text_string(&listing->text);
+
+	bool has_zeroes = string_starts(listing->text.items, "00000000");
 	kallsyms_parse(&listing->symbols, listing->text.items, demangle);
-	listing->trouble = listing->symbols.all.count ? IMAGE_FINE : IMAGE_HIDDEN;
+	listing->trouble = listing->symbols.all.count ? IMAGE_FINE
+			   : has_zeroes		      ? IMAGE_HIDDEN
+						      : IMAGE_UNREADABLE;
 	if (listing->symbols.all.count)
 		listing->path = string_copy(path);
 }
@@ -172,7 +207,9 @@ static void load_elf(struct image *image, bool demangle)
 
 	image->layout = binary ? binary : debug;
 	if (!image->layout) {
-		image->trouble = image->files.saw_other_build ? IMAGE_OTHER_BUILD : IMAGE_MISSING;
+		image->trouble = image->files.saw_other_build	? IMAGE_OTHER_BUILD
+				 : image->files.is_unverifiable ? IMAGE_UNVERIFIABLE
+								: IMAGE_MISSING;
 		return;
 	}
 	if (!use_elf_table(image, debug, SHT_SYMTAB, demangle) &&
@@ -273,7 +310,9 @@ static void load(struct image *image)
 	case OBJECT_FILE:
 	case OBJECT_VDSO:
 		search_files(search, &image->object, &image->files);
-		load_elf(image, search->demangle);
+		image->twin = find_twin(image);
+		if (!image->twin)
+			load_elf(image, search->demangle);
 		break;
 	case OBJECT_JIT:
 		load_jit_map(image);
@@ -293,20 +332,27 @@ static void load(struct image *image)
 	}
 }
 
+/* Returns the image that has the symbols. */
+static struct image *loaded(struct image *image)
+{
+	if (!atomic_load_explicit(&image->loaded, memory_order_acquire)) {
+		pthread_mutex_lock(&image->lock);
+		if (!image->loaded)
+			load(image);
+		image->loaded = true;
+		pthread_mutex_unlock(&image->lock);
+	}
+	return image->twin ? loaded(image->twin) : image;
+}
+
 void image_load(struct image *image)
 {
-	if (atomic_load_explicit(&image->loaded, memory_order_acquire))
-		return;
-	pthread_mutex_lock(&image->lock);
-	if (!image->loaded)
-		load(image);
-	image->loaded = true;
-	pthread_mutex_unlock(&image->lock);
+	loaded(image);
 }
 
 bool image_address(struct image *image, u64 offset, u64 *address)
 {
-	image_load(image);
+	image = loaded(image);
 	*address = offset + image->shift;
 	return !image->layout || elf_file_address(image->layout, offset, address);
 }
@@ -315,7 +361,7 @@ struct symbol_offset image_find_symbol(struct image *image, u64 offset)
 {
 	u64 address;
 	const struct symbol *symbol = image_address(image, offset, &address)
-					      ? symbols_find(image->symbols, address)
+					      ? symbols_find(loaded(image)->symbols, address)
 					      : NULL;
 
 	if (!symbol || (symbol->module && image->object.kind == OBJECT_KERNEL))
@@ -328,6 +374,7 @@ struct source_line image_find_line(struct image *image, u64 offset)
 	struct source_line line = { 0 };
 	u64 address;
 
+	image = loaded(image);
 	if (!image_address(image, offset, &address) ||
 	    (!image->files.binary && !image->files.debug))
 		return line;
@@ -353,18 +400,15 @@ bool image_kernel_span(struct image *image, u64 *start, u64 *end)
 
 enum image_trouble image_trouble(struct image *image)
 {
-	image_load(image);
-	return image->trouble;
+	return loaded(image)->trouble;
 }
 
 const char *image_source(struct image *image)
 {
-	image_load(image);
-	return image->source;
+	return loaded(image)->source;
 }
 
 char image_source_letter(struct image *image)
 {
-	image_load(image);
-	return image->source_letter;
+	return loaded(image)->source_letter;
 }

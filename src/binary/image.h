@@ -1,6 +1,6 @@
 /*
  * An image is what this machine has for an object: its symbols and its source lines, each loaded at
- * first use. The library owns all images and shares one between objects with the same build id.
+ * first use. The library owns all images and shares the work between copies of one build.
  * Any thread may call these functions.
  */
 #pragma once
@@ -14,9 +14,11 @@ enum image_trouble {
 	IMAGE_FINE,
 	IMAGE_MISSING,
 	IMAGE_OTHER_BUILD,
+	IMAGE_UNVERIFIABLE, /* a module of another kernel, recorded without a build id */
 	IMAGE_STRIPPED,
-	IMAGE_UNTRUSTED, /* a JIT map that another user wrote */
-	IMAGE_HIDDEN,	 /* kernel addresses that this user may not see */
+	IMAGE_UNTRUSTED,  /* a JIT map that another user wrote */
+	IMAGE_HIDDEN,	  /* kernel addresses that this user may not see */
+	IMAGE_UNREADABLE, /* a kallsyms file with no symbols in it */
 };
 
 /* `search` must outlive the library, and may change until the first image is loaded. */

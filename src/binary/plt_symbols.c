@@ -125,8 +125,11 @@ static struct plt_layout layout_of(const struct elf_file *file, const struct elf
 		return (struct plt_layout){ 32, 16 };
 	case EM_386:
 	case EM_X86_64:
-		return section->header.sh_entsize == 8 ? (struct plt_layout){ 8, 8 }
-						       : (struct plt_layout){ 16, 16 };
+		/* GNU ld gives no entry size in a static binary. */
+		return (section->header.sh_entsize ? section->header.sh_entsize
+						   : section->header.sh_addralign) == 8
+			       ? (struct plt_layout){ 8, 8 }
+			       : (struct plt_layout){ 16, 16 };
 	default:
 		return (struct plt_layout){ section->header.sh_entsize,
 					    section->header.sh_entsize };

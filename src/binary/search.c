@@ -1,9 +1,11 @@
 #include "binary/search.h"
 
 #include <elfutils/libdwelf.h>
+#include <libdeflate.h>
 #include <sys/utsname.h>
 
 #include "base/file.h"
+#include "binary/elf_symbols.h"
 
 enum {
 	LARGEST_NOTES = 1 << 20
@@ -43,6 +45,8 @@ struct hunt {
 	const struct search *search;
 	struct build_id wanted;
 	bool needs_symbols;
+	const GElf_Word *checksum; /* of the whole file, to go by if there is no build id */
+	const char *anchor;	   /* a symbol that a kernel must have */
 	struct elf_file *file;
 	bool saw_other_build;
 };
@@ -53,6 +57,33 @@ static bool has_symbols_or_lines(const struct elf_file *file)
 	       elf_file_section(file, ".debug_info").handle;
 }
 
+static bool has_symbol(const struct elf_file *file, const char *wanted)
+{
+	struct elf_section section = elf_file_section_of_type(file, SHT_SYMTAB);
+	struct elf_symbol_table table = elf_symbol_table_in(file, &section);
+	const char *name;
+	GElf_Sym symbol;
+
+	for (size_t i = 1; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
+		if (string_equals(name, wanted))
+			return true;
+	}
+	return false;
+}
+
+static bool is_wanted_build(const struct hunt *hunt, const struct elf_file *file)
+{
+	size_t size = 0;
+
+	if (hunt->wanted.size)
+		return build_id_equals(&hunt->wanted, &file->build_id);
+	if (hunt->anchor)
+		return has_symbol(file, hunt->anchor);
+
+	const char *bytes = hunt->checksum ? elf_rawfile(file->elf, &size) : NULL;
+	return !hunt->checksum || libdeflate_crc32(0, bytes, size) == *hunt->checksum;
+}
+
 static void consider(struct hunt *hunt, char letter, struct elf_file *file)
 {
 	if (!file)
@@ -60,7 +91,7 @@ static void consider(struct hunt *hunt, char letter, struct elf_file *file)
 
 	file->source_letter = letter;
 
-	bool matches = !hunt->wanted.size || build_id_equals(&hunt->wanted, &file->build_id);
+	bool matches = is_wanted_build(hunt, file);
 	hunt->saw_other_build |= !matches;
 	if (matches && (!hunt->needs_symbols || has_symbols_or_lines(file)))
 		hunt->file = file;
@@ -121,14 +152,10 @@ static void try_by_build_id(struct hunt *hunt)
 				  id.hex + 2);
 }
 
-static void try_debug_link(struct hunt *hunt, const struct elf_file *binary, const char *path)
+static void try_debug_link(struct hunt *hunt, const char *link, const char *path)
 {
-	GElf_Word checksum;
-	const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
 	int folder = (int)(path_base(path) - path);
 
-	if (!link)
-		return;
 	if (!string_equals(link, path_base(path)))
 		try_recorded_path(hunt, 'l', "%.*s%s", folder, path, link);
 	try_recorded_path(hunt, 'l', "%.*s.debug/%s", folder, path, link);
@@ -144,10 +171,14 @@ static struct elf_file *find_debug_file(const struct search *search, const struc
 	if (binary && elf_file_section_of_type(binary, SHT_SYMTAB).handle &&
 	    elf_file_section(binary, ".debug_info").handle)
 		return NULL;
+
+	GElf_Word checksum = 0;
+	const char *link = binary ? dwelf_elf_gnu_debuglink(binary->elf, &checksum) : NULL;
+	hunt.checksum = link ? &checksum : NULL;
 	try_by_build_id(&hunt);
 	if (object->path[0] == '/') {
-		if (binary)
-			try_debug_link(&hunt, binary, object->path);
+		if (link)
+			try_debug_link(&hunt, link, object->path);
 		try_recorded_path(&hunt, 'f', "/usr/lib/debug%s.debug", object->path);
 		if (!search->root_is_flat)
 			try_recorded_path(&hunt, 'u', "/usr/lib/debug%s", object->path);
@@ -175,8 +206,9 @@ void search_files(const struct search *search, const struct object *object,
 	struct hunt hunt = { search, object->build_id };
 
 	/* Nothing but a build id ties a module on this machine to one of another kernel. */
-	if (object->kind == OBJECT_MODULE && !object->build_id.size && !search->root &&
-	    !search_kernel_is_running(search))
+	found->is_unverifiable = object->kind == OBJECT_MODULE && !object->build_id.size &&
+				 !search->root && !search_kernel_is_running(search);
+	if (found->is_unverifiable)
 		return;
 	try_cache(&hunt, "/elf");
 	try_cache(&hunt, "");
@@ -193,7 +225,8 @@ void search_files(const struct search *search, const struct object *object,
 void search_vmlinux(const struct search *search, const struct object *kernel,
 		    struct found_files *found)
 {
-	struct hunt hunt = { search, kernel->build_id, .needs_symbols = true };
+	struct hunt hunt = { search, kernel->build_id, .needs_symbols = true,
+			     .anchor = kernel->anchor };
 	const char *release = search->kernel_release;
 
 	if (search->vmlinux) {

@@ -25,7 +25,9 @@ struct search {
 struct found_files {
 	struct elf_file *binary; /* what was mapped */
 	struct elf_file *debug;	 /* its separate debug file */
-	bool saw_other_build;	 /* where the binary should have been */
+	bool is_unverifiable; /* nothing could show that a file is the right one, so none was sought
+			       */
+	bool saw_other_build; /* where the binary should have been */
 };
 
 /* Where a path of the recorded machine is on this one, which --symfs changes. To be freed. */

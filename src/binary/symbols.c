@@ -22,12 +22,16 @@ void symbols_settle(struct symbols *symbols)
 		bool is_last = i + 1 == symbols->all.count || all[i + 1].module != all[i].module;
 		u32 enclosing = i - 1;
 
-		if (all[i].end == all[i].start)
-			all[i].end = is_last ? saturating_add(round_up(all[i].start, PAGE), PAGE)
-					     : all[i + 1].start;
 		while (enclosing != NO_ID && all[enclosing].end <= all[i].start)
 			enclosing = all[enclosing].enclosing;
 		all[i].enclosing = enclosing;
+
+		/* A label within a function stays empty, so that it takes none of the function's
+		 * samples. */
+		bool is_inner = enclosing != NO_ID && all[enclosing].start < all[i].start;
+		if (all[i].end == all[i].start && !is_inner)
+			all[i].end = is_last ? saturating_add(round_up(all[i].start, PAGE), PAGE)
+					     : all[i + 1].start;
 		if (i % SIGNPOST_DISTANCE == 0)
 			vector_push(&symbols->signposts, all[i].start);
 	}

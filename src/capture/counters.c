@@ -34,6 +34,9 @@ static int open_event(const struct attr *attr, pid_t pid, u32 cpu)
 {
 	struct attr copy = *attr; /* the kernel may write to it */
 
+	/* Without privileges, a kernel may refuse stacks that could have its own frames in them. */
+	if (copy.flags & ATTR_EXCLUDE_KERNEL && copy.sample_type & SAMPLE_CALLCHAIN)
+		copy.flags |= ATTR_EXCLUDE_KERNEL_CHAIN;
 	return (int)syscall(SYS_perf_event_open, &copy, pid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -60,7 +63,7 @@ static bool fall_back(struct header *header, struct event *event, int cause,
 	} else if (cause == EACCES && !(attr->flags & (ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_USER))) {
 		attr->flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
 		rename_after_attr(header, event);
-		notices_add(notices, "only user space was recorded; for the kernel too, run as "
+		notices_add(notices, "only user space may be recorded; for the kernel too, run as "
 				     "root or set kernel.perf_event_paranoid=1");
 	} else if (means_unsupported(cause) && attr->type == TYPE_HARDWARE &&
 		   attr->config == PERF_COUNT_HW_CPU_CYCLES) {

@@ -51,6 +51,8 @@ struct error *event_list_parse(struct header *header, const char *list)
 
 	if (!*items)
 		return error_create("no event was named");
+	if (strchr(list, '{'))
+		return error_create("groups cannot be recorded; list the events without braces");
 	for (; *items; items++) {
 		AUTO_FREE char *name = string_copy(*items);
 		char *modifiers = name;

@@ -101,11 +101,8 @@ static struct error *record(struct recorder *recorder)
 	TRY(keep_earlier_file(options->path));
 	TRY(writer_open(&recorder->writer, options->path, recorder->header));
 
-	struct error *error = follow_workload(recorder), *closing = writer_close(&recorder->writer);
-	if (!error)
-		return closing;
-	error_destroy(closing);
-	return error;
+	struct error *error = follow_workload(recorder);
+	return error_first(error, writer_close(&recorder->writer));
 }
 
 struct error *recorder_run(const struct recorder_options *options, struct header *header,

@@ -38,4 +38,4 @@ struct error *command_parse(struct invocation *invocation, const struct option_s
 void pager_start(struct invocation *invocation);
 
 /* Waits for the user to leave it. The output must have been flushed. */
-void pager_finish(struct invocation *invocation);
+struct error *pager_finish(struct invocation *invocation);

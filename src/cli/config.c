@@ -9,7 +9,8 @@
 #include "base/number.h"
 
 enum {
-	LARGEST_CONFIG = 1 << 20
+	LARGEST_CONFIG = 1 << 20,
+	MOST_COMPLAINTS = 10
 };
 
 struct parser {
@@ -124,46 +125,51 @@ static struct error *parse_setting(struct parser *parser)
 	return NULL;
 }
 
-struct error *config_parse(struct config *config, const char *path, const char *text)
+void config_parse(struct config *config, const char *path, const char *text,
+		  struct notices *notices)
 {
 	const char *byte_order_mark = "\xef\xbb\xbf";
 	struct parser parser = { config, path, text, .line = 1 };
-	struct error *error = NULL;
 
 	if (string_starts(text, byte_order_mark))
 		parser.at += strlen(byte_order_mark);
-	for (skip_blanks(&parser); *parser.at && !error; skip_blanks(&parser)) {
-		if (at_line_end(&parser)) {
-			parser.at = strchrnul(parser.at, '\n');
-			parser.at += *parser.at == '\n';
-			parser.line++;
-		} else {
-			error = *parser.at == '[' ? parse_section(&parser) : parse_setting(&parser);
+	for (unsigned complaints = 0; *parser.at && complaints < MOST_COMPLAINTS;) {
+		skip_blanks(&parser);
+		if (!at_line_end(&parser)) {
+			struct error *error =
+				*parser.at == '[' ? parse_section(&parser) : parse_setting(&parser);
+
+			if (!error)
+				continue;
+			notices_add_error(notices, error,
+					  ++complaints < MOST_COMPLAINTS
+						  ? "the line was ignored"
+						  : "the rest of the file was ignored");
 		}
+		parser.at = strchrnul(parser.at, '\n');
+		parser.at += *parser.at == '\n';
+		parser.line++;
 	}
 	text_deinit(&parser.section);
 	text_deinit(&parser.word);
-	return error;
 }
 
 /* A file can name a pager, so one that another user could have written is not obeyed. */
-static struct error *load_file(struct config *config, const char *path, struct notices *notices)
+static void load_file(struct config *config, const char *path, struct notices *notices)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	AUTO_TEXT struct text text = { 0 };
 
 	if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
-		return NULL;
-	if (fd < 0 || !file_is_trusted(fd)) {
-		notices_add(notices, "%s was ignored: %s", path,
-			    fd < 0 ? strerror(errno) : "it belongs to neither you nor root");
-		return NULL;
-	}
-	if (!file_read_all(fd, LARGEST_CONFIG, &text))
-		return error_from_errno("cannot read %s", path);
-	if (strlen(text_string(&text)) < text.count)
-		return error_create("%s: it is not UTF-8 text", path);
-	return config_parse(config, path, text.items);
+		return;
+	if (fd < 0 || !file_read_all(fd, LARGEST_CONFIG, &text))
+		notices_add(notices, "%s was ignored: %s", path, strerror(errno));
+	else if (!file_is_trusted(fd))
+		notices_add(notices, "%s was ignored: it belongs to neither you nor root", path);
+	else if (strlen(text_string(&text)) < text.count)
+		notices_add(notices, "%s was ignored: it is not UTF-8 text", path);
+	else
+		config_parse(config, path, text.items, notices);
 }
 
 static bool is_switched_on(const char *variable)
@@ -173,18 +179,18 @@ static bool is_switched_on(const char *variable)
 	return getenv(variable) && config_parse_bool(getenv(variable), &on) && on;
 }
 
-struct error *config_load(struct config *config, struct notices *notices)
+void config_load(struct config *config, struct notices *notices)
 {
 	const char *only = getenv("PERF_CONFIG"), *home = getenv("HOME");
 
-	if (only)
-		return load_file(config, only, notices);
+	if (only) {
+		load_file(config, only, notices);
+		return;
+	}
 	if (!is_switched_on("PERF_CONFIG_NOSYSTEM"))
-		TRY(load_file(config, "/etc/perfconfig", notices));
+		load_file(config, "/etc/perfconfig", notices);
 	if (!is_switched_on("PERF_CONFIG_NOGLOBAL") && home && *home)
-		TRY(load_file(config, arena_format(&config->arena, "%s/.perfconfig", home),
-			      notices));
-	return NULL;
+		load_file(config, arena_format(&config->arena, "%s/.perfconfig", home), notices);
 }
 
 bool config_key_equals(const char *a, const char *b)

@@ -1,4 +1,4 @@
-/* perf's configuration files, in the syntax of git's. */
+/* perf's configuration files, in the syntax of git's. What cannot be read costs a notice. */
 #pragma once
 
 #include "base/arena.h"
@@ -18,10 +18,11 @@ struct config {
 };
 
 /* Reads $PERF_CONFIG alone if it is set, or else /etc/perfconfig and then ~/.perfconfig. */
-struct error *config_load(struct config *config, struct notices *notices);
+void config_load(struct config *config, struct notices *notices);
 
 /* `path` is for messages, and must outlive the configuration. */
-struct error *config_parse(struct config *config, const char *path, const char *text);
+void config_parse(struct config *config, const char *path, const char *text,
+		  struct notices *notices);
 
 /* Whether two keys are the same, taking '_' for '-'. */
 bool config_key_equals(const char *a, const char *b);

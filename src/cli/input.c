@@ -103,6 +103,19 @@ static struct error *settle_root(struct input *input)
 	return NULL;
 }
 
+static struct error *check_vmlinux(const char *path)
+{
+	if (access(path, R_OK) != 0)
+		return error_from_errno("--vmlinux: %s", path);
+
+	struct elf_file *file = elf_file_open(path);
+	bool has_symbols = file && elf_file_section_of_type(file, SHT_SYMTAB).handle;
+	elf_file_close(file);
+	return has_symbols
+		       ? NULL
+		       : error_create("--vmlinux: %s is not an ELF file with a symbol table", path);
+}
+
 static struct error *settle_search(struct input *input, const struct invocation *invocation)
 {
 	struct search *search = &input->search;
@@ -119,9 +132,7 @@ static struct error *settle_search(struct input *input, const struct invocation 
 		TRY(settle_root(input));
 	if (search->kallsyms && access(search->kallsyms, R_OK) != 0)
 		return error_from_errno("--kallsyms: %s", search->kallsyms);
-	if (search->vmlinux && access(search->vmlinux, R_OK) != 0)
-		return error_from_errno("--vmlinux: %s", search->vmlinux);
-	return NULL;
+	return search->vmlinux ? check_vmlinux(search->vmlinux) : NULL;
 }
 
 static const char *default_path(void)
@@ -148,6 +159,7 @@ static struct error *complete_filter(const struct input *input, struct filter *f
 struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
 			 bool forgets_exited)
 {
+	elf_files_init();
 	TRY(settle_search(input, invocation));
 	input->pool = pool_create(input->jobs);
 

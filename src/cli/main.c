@@ -30,7 +30,7 @@ struct error *command_parse(struct invocation *invocation, const struct option_s
 	const struct command *command = invocation->command;
 	struct text *text = &invocation->output.text;
 
-	TRY(config_load(&invocation->config, &invocation->notices));
+	config_load(&invocation->config, &invocation->notices);
 	TRY(options_apply_config(options, &invocation->config, &invocation->notices));
 	TRY(options_parse(options, invocation->words, done));
 	if (!*done)
@@ -120,12 +120,12 @@ static int finish(struct invocation *invocation, struct error *error)
 {
 	struct error *unwritten = output_finish(&invocation->output);
 
-	pager_finish(invocation);
 	/* A reader that has seen enough, such as head, is no failure. */
-	if (!error && invocation->output.failure != EPIPE)
-		error = unwritten;
-	else
+	if (invocation->output.failure == EPIPE)
 		error_destroy(unwritten);
+	else
+		error = error_first(error, unwritten);
+	error = error_first(error, pager_finish(invocation));
 
 	vector_each (notice, &invocation->notices.lines) {
 		if (!invocation->quiet)

@@ -21,11 +21,14 @@ struct error *option_string(void *target, const struct option_value *value)
 
 struct error *option_unsigned(void *target, const struct option_value *value)
 {
+	u64 number;
+
 	TRY(option_needs_text(value));
-	return parse_unsigned(value->text, INT32_MAX, target)
-		       ? NULL
-		       : error_create("'%s' is not a whole number from 0 to %d", value->text,
-				      INT32_MAX);
+	if (!parse_unsigned(value->text, INT32_MAX, &number))
+		return error_create("'%s' is not a whole number from 0 to %d", value->text,
+				    INT32_MAX);
+	*(u64 *)target = number;
+	return NULL;
 }
 
 struct error *option_numbers(void *target, const struct option_value *value)

@@ -60,11 +60,16 @@ struct error *options_apply_config(const struct option_set *set, const struct co
 			if (row->config_key && config_key_equals(row->config_key, setting->key))
 				match = match_of(table, row, false);
 		}
-		if (match.row)
-			TRY(error_within(apply_setting(match, setting), "%s:%u: %s", setting->path,
-					 setting->line, setting->key));
-		else
+		if (!match.row) {
 			suggest_key(set, setting, notices);
+			continue;
+		}
+
+		struct error *error = error_within(apply_setting(match, setting), "%s:%u: %s",
+						   setting->path, setting->line, setting->key);
+		if (error && match.row->config_is_strict)
+			return error;
+		notices_add_error(notices, error, "it was ignored");
 	}
 	return NULL;
 }

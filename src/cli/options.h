@@ -32,6 +32,8 @@ struct option {
 	size_t offset;
 	const char *help; /* NULL leaves it out of the help */
 	const char *config_key;
+	bool config_is_strict; /* a bad value there is an error, rather than ignored with a notice
+				*/
 };
 
 /* The middle of a row. */

@@ -38,6 +38,7 @@ void pager_start(struct invocation *invocation)
 	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
 	if (posix_spawnp(&invocation->pager, argv[0], &actions, NULL, argv, environ) == 0) {
 		invocation->output.fd = ends[1];
+		signal(SIGINT, SIG_IGN); /* the pager has its own use for Ctrl-C */
 	} else {
 		invocation->pager = 0;
 		close(ends[1]);
@@ -46,12 +47,21 @@ void pager_start(struct invocation *invocation)
 	close(ends[0]);
 }
 
-void pager_finish(struct invocation *invocation)
+struct error *pager_finish(struct invocation *invocation)
 {
+	enum {
+		CANNOT_RUN = 126,
+		NOT_FOUND = 127
+	};
+	int status = 0;
+
 	if (!invocation->pager)
-		return;
-	signal(SIGINT,
-	       SIG_IGN); /* the pager has its own use for Ctrl-C, and still has the terminal */
+		return NULL;
 	close(invocation->output.fd);
-	waitpid(invocation->pager, NULL, 0);
+	waitpid(invocation->pager, &status, 0);
+	if (WIFEXITED(status) &&
+	    (WEXITSTATUS(status) == CANNOT_RUN || WEXITSTATUS(status) == NOT_FOUND))
+		return error_create(
+			"the pager could not be run; set PAGER, or use `perch --no-pager`");
+	return NULL;
 }

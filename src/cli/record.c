@@ -108,6 +108,7 @@ static struct error *parse_and_record(struct invocation *invocation, struct reco
 	options->recorder.command = invocation->words;
 	sigaction(SIGINT, &stop, NULL);
 	sigaction(SIGTERM, &stop, NULL);
+	sigaction(SIGHUP, &stop, NULL);
 	TRY(recorder_run(&options->recorder, &options->header, &result, &invocation->notices));
 	print_summary(options, &result, &invocation->notices);
 	invocation->status = result.command_status;

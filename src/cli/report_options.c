@@ -41,10 +41,13 @@ static int choose(const char *word, const char *const *choices)
 
 static struct error *parse_threshold(void *target, const struct option_value *value)
 {
+	double percent;
+
 	TRY(option_needs_text(value));
-	return parse_percent(value->text, target)
-		       ? NULL
-		       : error_create("'%s' is not a percentage from 0 to 100", value->text);
+	if (!parse_percent(value->text, &percent))
+		return error_create("'%s' is not a percentage from 0 to 100", value->text);
+	*(double *)target = percent;
+	return NULL;
 }
 
 /* As in perf, the limit is the threshold of call graphs too, until a later option sets that. */
@@ -213,7 +216,8 @@ const struct option report_option_rows[] = {
 	  "report.children" },
 	{ 'H', "hierarchy", FLAG(AT(query.hierarchy)), "nest the rows, a level for each key" },
 	{ 0, "percent-limit", VALUE("PERCENT", parse_percent_limit, AT(query)),
-	  "hide rows and call graph branches under this share", "report.percent-limit" },
+	  "hide rows and call graph branches under this share", "report.percent-limit",
+	  .config_is_strict = true },
 	{ 0, "hybrid-merge", TAKES_ATTACHED, "total", parse_hybrid_merge, 0,
 	  "merge the same event across hybrid core PMUs; =total leaves out the cell of each PMU",
 	  "core.hybrid-merge" },

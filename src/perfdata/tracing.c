@@ -212,6 +212,7 @@ static struct trace_field describe_field(struct tep_format_field *format)
 		.name = format->name,
 		.width = format->flags & TEP_FIELD_IS_STRING ? size : strlen("0x") + 2 * size,
 		.event_config = format->event->id,
+		.is_string = format->flags & TEP_FIELD_IS_STRING,
 		.format = format,
 	};
 }
@@ -244,24 +245,48 @@ static char *find_printed_value(char *printed, const char *name)
 	return NULL;
 }
 
+/* libtraceevent prints a string as an array from the first time that it is not printable. */
+static void print_string_field(struct tracing *tracing, const struct trace_field *field,
+			       struct tep_record *record)
+{
+	int size = 0;
+	const u8 *start = tep_get_field_raw(&tracing->printed, field->format->event, field->name,
+					    record, &size, false);
+
+	if (start && start >= tracing->payload && start < tracing->payload + record->size)
+		trace_seq_printf(&tracing->printed, "%.*s", size > 0 ? size : record->size,
+				 (const char *)start);
+}
+
+static const char *print_field(struct tracing *tracing, const struct trace_field *field,
+			       struct tep_record *record, bool raw)
+{
+	struct tep_event *event = field->format->event;
+	/* A string may have spaces in it, so it cannot be cut from the printed line. */
+	const char *printed =
+		raw || field->is_string
+			? NULL
+			: find_printed_value(print_event(tracing, event, record, false),
+					     field->name);
+
+	if (printed)
+		return printed;
+	trace_seq_reset(&tracing->printed);
+	if (!payload_fits(event, record))
+		return "(damaged)";
+	if (field->is_string)
+		print_string_field(tracing, field, record);
+	else
+		tep_print_field_content(&tracing->printed, record->data, record->size,
+					field->format);
+	return printed_text(tracing);
+}
+
 void tracing_format_field(struct tracing *tracing, const struct trace_field *field,
 			  struct span payload, bool raw, struct text *text)
 {
-	struct tep_format_field *format = field->format;
 	struct tep_record record = begin_printing(tracing, payload);
-	const char *value = NULL;
 
-	/* The text of a string may have spaces in it, so it cannot be cut from the printed line. */
-	if (!raw && !field->is_raw && !(format->flags & TEP_FIELD_IS_STRING))
-		value = find_printed_value(print_event(tracing, format->event, &record, false),
-					   field->name);
-	if (!value) {
-		trace_seq_reset(&tracing->printed);
-		if (payload_fits(format->event, &record))
-			tep_print_field_content(&tracing->printed, record.data, record.size,
-						format);
-		value = printed_text(tracing);
-	}
-	text_printable(text, value);
+	text_printable(text, print_field(tracing, field, &record, raw || field->is_raw));
 	end_printing(tracing, &record);
 }

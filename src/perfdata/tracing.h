@@ -28,6 +28,7 @@ struct trace_field {
 	unsigned width;	  /* the columns that its values usually need */
 	u64 event_config; /* of the tracepoint that has it */
 	bool is_raw;	  /* shown as a plain value whatever the caller says */
+	bool is_string;
 	struct tep_format_field *format;
 };
 

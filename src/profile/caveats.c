@@ -45,9 +45,11 @@ static const char *kernel_remedy(enum image_trouble trouble)
 	if (trouble == IMAGE_HIDDEN)
 		return "its addresses are hidden from you; run as root, or `sysctl "
 		       "kernel.kptr_restrict=0`";
+	if (trouble == IMAGE_UNREADABLE)
+		return "its kallsyms has no symbols in it; give a copy of /proc/kallsyms with "
+		       "--kallsyms";
 	if (trouble == IMAGE_OTHER_BUILD)
-		return "the vmlinux has another build id than the recording; give the right one "
-		       "with -k";
+		return "the vmlinux is of another build; give the recorded one with -k";
 	return "not the kernel that runs here; give its symbols with --kallsyms or -k";
 }
 
@@ -62,6 +64,9 @@ static const char *remedy(const struct object *object, enum image_trouble troubl
 		       "perf)";
 	if (trouble == IMAGE_OTHER_BUILD)
 		return "its build id differs from the recording's; give the recorded build with "
+		       "--symfs";
+	if (trouble == IMAGE_UNVERIFIABLE)
+		return "of another kernel, and with no build id to check; vouch for its files with "
 		       "--symfs";
 	if (trouble == IMAGE_STRIPPED)
 		return "stripped; install its debug symbols";
@@ -123,7 +128,7 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 	if (session->search.vmlinux && kernel != NO_ID &&
 	    image_trouble(session_image(session, kernel)) == IMAGE_OTHER_BUILD)
 		notices_add(session->notices,
-			    "%s was not used: its build id is not that of the recorded kernel",
+			    "%s was not used: it is not the build of the recorded kernel",
 			    session->search.vmlinux);
 	if (coverage->in_guests)
 		notices_add(session->notices,

@@ -58,6 +58,9 @@ TEST(command_line_config_is_found_as_perf_finds_it)
 	assert_rows("perch report", "100.00% [.] leaf\n");
 	assert_notice(".perfconfig:3: report.childern was ignored; did you mean report.children?");
 	assert_lacks(last_result().err, "hide_src_code");
+	write_text("bad", "[report]\nchildren = maybe\n");
+	assert_rows("PERF_CONFIG=bad perch report", "100.00% app app [.] leaf\n");
+	assert_notice("bad:2: report.children: 'maybe' is neither true nor false; it was ignored");
 	assert_rows("PERF_CONFIG=other perch report", "100.00% app\n");
 	assert_rows("PERF_CONFIG_NOGLOBAL=1 perch report", "100.00% app app [.] leaf\n");
 }
@@ -95,6 +98,8 @@ TEST(command_line_terminal_gets_colour_and_a_pager)
 	assert_lacks(run(ON_TERMINAL("NO_COLOR=1 PAGER=false perch --no-pager report")).out,
 		     "\033");
 	assert_contains(last_result().out, "[.] leaf");
+	assert_contains(run(ON_TERMINAL("PAGER=./missing perch report")).out,
+			"the pager could not be run");
 	write_text(".perfconfig", "[pager]\nscript = off\n");
 	assert_contains(run(ON_TERMINAL("PAGER=false perch script")).out, "leaf+0x10");
 }

@@ -179,6 +179,11 @@ TEST(hybrid_groups_merge_member_by_member)
 		    "90.00% 0.00% 100.00% [.] main\n");
 	assert_contains(last_result().out, "# cycles                      instructions\n# Overhead "
 					   "cpu_atom cpu_core  Overhead cpu_atom cpu_core");
+	assert_contains(run(REPORT "--hybrid-merge=total").out,
+			"# cycles    instructions\n# Overhead      Overhead  Symbol");
+	assert_contains(
+		run(REPORT "--hybrid-merge -t ,").out,
+		"#\n# cycles:Overhead, cycles:cpu_atom, cycles:cpu_core,instructions:Overhead,");
 	assert_rows(REPORT "--hybrid-merge=total --group-sort-idx 1 --percent-limit 20",
 		    "25.00% 90.00% [.] main\n");
 }

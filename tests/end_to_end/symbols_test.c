@@ -198,6 +198,13 @@ TEST(symbols_bpf_program_is_known_while_it_is_loaded)
 		    "ffffffffc0000004 bpf_prog_filter+0x4\nffffffffc0000004 [unknown]\n");
 }
 
+static char *path_here(const char *name)
+{
+	AUTO_FREE char *folder = realpath(".", NULL);
+
+	return string_format("%s/%s", folder, name);
+}
+
 /* Samples every other byte of a file's first pages, as if all of it were mapped. */
 static void save_sweep(struct recording *r, const char *path)
 {
@@ -222,8 +229,7 @@ TEST(symbols_real_binary_has_plt_stubs_and_source_lines)
 
 TEST(symbols_debug_link_leads_to_a_separate_file)
 {
-	AUTO_FREE char *folder = realpath(".", NULL);
-	AUTO_FREE char *path = string_format("%s/stripped", folder);
+	AUTO_FREE char *path = path_here("stripped");
 
 	save_sweep(r, path);
 	run("objcopy --only-keep-debug --compress-debug-sections '%s/tests/spin' spin.debug && "
@@ -245,4 +251,59 @@ TEST(symbols_own_vdso_serves_only_this_kernel)
 	put_string(feature(r, FEATURE_OSRELEASE), host.release);
 	save(r);
 	assert_contains(run("perch report -s sym").rows, "clock_gettime");
+}
+
+TEST(symbols_stale_debug_link_is_not_believed)
+{
+	AUTO_FREE char *path = path_here("stripped");
+
+	save_sweep(r, path);
+	run("objcopy -R .note.gnu.build-id '%s/tests/spin' whole && objcopy --strip-all "
+	    "--add-gnu-debuglink=whole whole stripped",
+	    BUILD_FOLDER);
+	assert_contains(run("perch report -s sym").rows, "[.] burn\n");
+	assert_lacks(run("echo >> whole; perch report -s sym").rows, "burn");
+}
+
+TEST(symbols_copy_of_a_build_does_not_hide_a_better_one)
+{
+	static const char *const paths[] = { "/gone", "/stripped", "/whole", "/copy" };
+
+	start_app(r);
+	write_elf("root/stripped", (struct elf_spec){ OTHER_BUILD });
+	write_elf("root/whole", (struct elf_spec){ OTHER_BUILD, .symbols = only_leaf });
+	write_elf("root/copy", (struct elf_spec){ OTHER_BUILD, .symbols = only_leaf });
+	array_each (path, paths) {
+		add_mmap(r, TEST_PID, LOAD_ADDRESS, CODE_SIZE, FILE_OFFSET, *path, OTHER_BUILD);
+		add_app_sample(r, "leaf", 1);
+	}
+	save(r);
+	assert_rows("perch script --symfs root -F ip,sym,dso | cut -c18-",
+		    "[unknown] (/gone)\n[unknown] (/stripped)\nleaf (/whole)\nleaf (/copy)\n");
+}
+
+/* objdump has no names for these stubs, but shows how many there are. */
+TEST(symbols_static_binary_has_a_name_for_each_stub)
+{
+	if (run("uname -m | grep -q x86_64 && echo 'int main(void) { return 0; }' | cc -static -x "
+		"c - -o static")
+		    .status != 0)
+		skip();
+
+	AUTO_FREE char *path = path_here("static");
+	save_sweep(r, path);
+
+	long stubs = strtol(run("objdump -d -j .plt static | grep -c 'jmp '").out, NULL, 10);
+	assert_true(stubs > 0);
+	assert_int_equal(strtol(run("perch report -s sym | grep -c @plt").out, NULL, 10), stubs);
+}
+
+TEST(symbols_wrong_kernel_files_are_called_what_they_are)
+{
+	save_kernel_samples(r);
+	write_text("text", "hello\n");
+	assert_refused("perch report -k text", "text is not an ELF file");
+	assert_contains(run("perch report --kallsyms text").err, "has no symbols in it");
+	write_text("zeroes", "0000000000000000 T _text\n");
+	assert_contains(run("perch report --kallsyms zeroes").err, "hidden from you");
 }

@@ -9,7 +9,7 @@ static const char format[] = "name: alloc\nID: 321\nformat:\n"
 			     "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
 			     "\tfield:unsigned int order;\toffset:8;\tsize:4;\tsigned:0;\n"
 			     "\tfield:char owner[8];\toffset:12;\tsize:8;\tsigned:0;\n\n"
-			     "print fmt: \"order=0x%x owner=%s\", REC->order, REC->owner\n";
+			     "print fmt: \"order=%uk owner=%s\", REC->order, REC->owner\n";
 
 static void describe_tracepoint(struct bytes *data)
 {
@@ -60,9 +60,9 @@ static void save_allocations(struct recording *r)
 TEST(tracepoint_text_and_fields_are_keys)
 {
 	save_allocations(r);
-	assert_rows("perch report", "50.00% order=0x10 owner=a b\n25.00% order=0x10 "
-				    "owner=c?\n25.00% order=0x2 owner=c?\n");
-	assert_rows("perch report -s order", "75.00% 0x10\n25.00% 0x2\n");
+	assert_rows("perch report", "50.00% order=16k owner=a b\n25.00% order=16k "
+				    "owner=c?\n25.00% order=2k owner=c?\n");
+	assert_rows("perch report -s order", "75.00% 16k\n25.00% 2k\n");
 	assert_rows("perch report -s alloc.order/raw", "75.00% 16\n25.00% 2\n");
 	assert_rows("perch report -s owner,sym", "50.00% a b [.] leaf\n50.00% c? [.] leaf\n");
 	assert_rows("perch report --raw-trace --percent-limit 50", "50.00% 16 a b\n");
@@ -74,5 +74,5 @@ TEST(tracepoint_formats_come_through_a_big_endian_pipe)
 	r->big_endian = r->is_pipe = true;
 	save_allocations(r);
 	assert_rows("cat perf.data | perch script | head -1",
-		    "app 100 [000] 1.000002: kmem:alloc: order=0x10 owner=a b\n");
+		    "app 100 [000] 1.000002: kmem:alloc: order=16k owner=a b\n");
 }

@@ -16,11 +16,13 @@ TEST(binary_nested_symbols_give_the_innermost)
 	symbols_add(&symbols, "whole", 0x100, 0x100);
 	symbols_add(&symbols, "second", 0x140, 0x10);
 	symbols_add(&symbols, "label", 0x300, 0);
+	symbols_add(&symbols, "inner label", 0x180, 0);
 	symbols_settle(&symbols);
 	assert_string_equal(name_at(&symbols, 0xff), "none");
 	assert_string_equal(name_at(&symbols, 0x12f), "inner");
 	assert_string_equal(name_at(&symbols, 0x130), "whole");
 	assert_string_equal(name_at(&symbols, 0x150), "whole");
+	assert_string_equal(name_at(&symbols, 0x190), "whole");
 	assert_string_equal(name_at(&symbols, 0x200), "none");
 	assert_string_equal(name_at(&symbols, 0x1fff), "label");
 	assert_string_equal(name_at(&symbols, 0x2000), "none");

@@ -136,6 +136,12 @@ static void format_cgroup_namespace(const struct subject *subject, struct text *
 	text_format(text, "%" PRIu64 "/0x%" PRIx64, link.device, link.inode);
 }
 
+static struct key_value identify_parent(const struct subject *subject)
+{
+	return subject->parent ? key_number((uintptr_t)subject->parent->symbol)
+			       : (struct key_value){ .scope = 1 };
+}
+
 static void format_parent(const struct subject *subject, struct text *text)
 {
 	text_add(text, subject->parent ? symbol_name(subject->parent->symbol) : "[other]");
@@ -177,7 +183,7 @@ const struct key task_keys[] = {
 	{ "pid", "    Pid:Command", format_tid, identify_tid, ASCENDING },
 	{ "comm", "Command", format_comm, .width = comm_width },
 	{ "comm_nodigit", "CommandNoDigit", format_comm_without_digits },
-	{ "parent", "Parent symbol", format_parent, .detail = DETAIL_SYMBOL },
+	{ "parent", "Parent symbol", format_parent, identify_parent, .detail = DETAIL_SYMBOL },
 	{ "cpu", "CPU", format_cpu, identify_cpu, ASCENDING, .facets = FACET_CPU,
 	  .is_right_aligned = true },
 	{ "socket", "Socket", format_socket, .facets = FACET_CPU, .is_right_aligned = true },

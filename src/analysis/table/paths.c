@@ -155,13 +155,14 @@ static u32 admit(const struct selection *selection, struct share *share,
 }
 
 /* Adds a struct path to `words`, which has room for it. */
-static struct span lay_out_path(const struct builder *builder, struct path start,
+static struct span lay_out_path(const struct builder *builder, u32 event, u32 values,
 				const struct selected *selected, id_vector *words)
 {
 	struct path *path = (struct path *)(words->items + words->count);
 	u32 *frames = words->items + words->count + offsetof(struct path, sampled) / sizeof(u32);
 
-	*path = start;
+	path->event = event;
+	path->values = values;
 
 	size_t count = selection_list_path(&builder->selection, selected, frames);
 	for (size_t i = 0; i < count; i++)
@@ -184,8 +185,7 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 		u32 values = admit(&builder->selection, share, &batch[i]);
 
 		if (values != NO_ID) {
-			paths[kept] = lay_out_path(builder, (struct path){ share->event, values },
-						   &batch[i], words);
+			paths[kept] = lay_out_path(builder, share->event, values, &batch[i], words);
 			batch[kept++] = batch[i];
 		}
 	}

@@ -21,6 +21,8 @@ static void add_merged_metric(struct table_layout *layout, struct column column)
 
 	vector_each (series, &section->series)
 		totals += !series->is_part;
+
+	bool has_parts = totals < section->series.count;
 	vector_each (series, &section->series) {
 		struct column cell = column;
 
@@ -31,8 +33,17 @@ static void add_merged_metric(struct table_layout *layout, struct column column)
 		} else if (totals > 1) {
 			column.banner = cell.banner = series->name;
 		}
+		/* With -t there is one line of headings, in which each field says all about itself.
+		 */
+		if (layout->style->separator && totals > 1) {
+			cell.heading =
+				arena_format(&layout->arena, "%s:%s", cell.banner, cell.heading);
+			cell.banner = NULL;
+		}
 		cell.width = cell.cell_width =
 			MAX(column.cell_width, (int)strlen(cell.heading) + series->is_part);
+		if (cell.banner && !has_parts)
+			cell.width = cell.cell_width = MAX(cell.width, (int)strlen(cell.banner));
 		vector_push(&layout->columns, cell);
 	}
 }
@@ -100,6 +111,7 @@ void table_layout_init(struct table_layout *layout, const struct table *table,
 void table_layout_deinit(struct table_layout *layout)
 {
 	vector_deinit(&layout->columns);
+	arena_deinit(&layout->arena);
 }
 
 int table_layout_metrics_width(const struct table_layout *layout)

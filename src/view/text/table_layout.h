@@ -29,6 +29,7 @@ struct table_layout {
 	const struct table *table;
 	const struct table_style *style;
 	VECTOR(struct column) columns;
+	struct arena arena;
 };
 
 void table_layout_init(struct table_layout *layout, const struct table *table,
