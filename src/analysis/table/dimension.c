@@ -69,7 +69,8 @@ static int compare_values(const void *left, const void *right, void *data)
 	if (key->order == DESCENDING)
 		return COMPARE(b->key.number, a->key.number);
 	/* Numbers are aligned to the right, and the longer is the larger. */
-	if (key->is_right_aligned && a->label.length != b->label.length)
+	if (key->is_right_aligned && !dimension->field->trace.is_string &&
+	    a->label.length != b->label.length)
 		return COMPARE(a->label.length, b->label.length);
 
 	size_t skipped = key->order == BY_TEXT_AFTER_MODE ? MODE_PREFIX_LENGTH : 0;
