@@ -28,6 +28,7 @@ sources = files(
   'binary/elf_file.c',
   'binary/elf_symbols.c',
   'binary/image.c',
+  'binary/image_loading.c',
   'binary/lines.c',
   'binary/plt_symbols.c',
   'binary/search.c',

@@ -208,14 +208,12 @@ static struct error *choose_fields(struct query *query, const struct header *hea
 		options->fields ? options->fields + !replaces_usual(options->fields) : "";
 
 	query->sort_text = sort_text(query, header);
+	if (options->parent)
+		query->sort_text = arena_format(&query->arena, "%s,parent", query->sort_text);
 	query->starts_with_symbol =
 		!options->fields && options->sort && string_starts(options->sort, "sym");
 	TRY(parse_list(query, query->sort_text, false, header, &lists->sort));
 	TRY(parse_list(query, output, true, header, &lists->output));
-	if (options->parent)
-		TRY(parse_list(query, "parent", false, header, &lists->sort));
-	if (options->parent)
-		vector_last(&lists->sort)->level = MOST_FIELDS;
 	if (has_metric(&lists->sort, SUM_CHILDREN) || has_metric(&lists->output, SUM_CHILDREN))
 		options->children = !options->memory_mode;
 	else if (replaces_usual(options->fields))

@@ -9,20 +9,24 @@ enum {
 
 void text_format(struct text *text, const char *format, ...)
 {
-	for (size_t room = 128;;) {
-		va_list arguments;
+	enum {
+		USUAL_ROOM = 128
+	};
+	va_list arguments;
 
-		vector_reserve(text, room);
-		va_start(arguments, format);
-		size_t length =
-			MAX(vsnprintf(text->items + text->count, room, format, arguments), 0);
-		va_end(arguments);
-		if (length < room) {
-			text->count += length;
-			return;
-		}
-		room = length + 1;
+	vector_reserve(text, USUAL_ROOM);
+	va_start(arguments, format);
+	int length = vsnprintf(text->items + text->count, USUAL_ROOM, format, arguments);
+	va_end(arguments);
+	if (length >= 0 && length < USUAL_ROOM) {
+		text->count += length;
+		return;
 	}
+
+	va_start(arguments, format);
+	AUTO_FREE char *long_text = string_vformat(format, arguments);
+	va_end(arguments);
+	text_add(text, long_text);
 }
 
 static void add_padded(struct text *text, const char *start, const char *end, int width, char fill)

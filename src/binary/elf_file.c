@@ -78,8 +78,6 @@ struct elf_file *elf_file_open(const char *path)
 
 struct elf_file *elf_file_of_own_vdso(void)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
-	 */
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
 	if (!header)

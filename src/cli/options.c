@@ -94,11 +94,12 @@ static struct error *refusal_of(const struct option_set *set, char letter, const
 	return error;
 }
 
-static struct error *unknown_name(const struct option_set *set, const char *name, bool negated)
+static struct error *unknown_name(const struct option_set *set, const char *name)
 {
-	struct suggestion suggestion = { .typed = name };
+	bool negated = string_starts(name, "no-");
+	struct suggestion suggestion = { .typed = negated ? name + strlen("no-") : name };
 
-	TRY(refusal_of(set, 0, name, false));
+	TRY(refusal_of(set, 0, suggestion.typed, false));
 	each_option (table, row, set) {
 		if (row->name)
 			suggestion_offer(&suggestion, row->name);
@@ -106,6 +107,7 @@ static struct error *unknown_name(const struct option_set *set, const char *name
 	return suggestion_error(&suggestion, "option", negated ? "--no-" : "--");
 }
 
+/* Leaves found->row NULL if there is no such option. */
 static struct error *find_name(const struct option_set *set, const char *name, struct match *found)
 {
 	bool negated = string_starts(name, "no-");
@@ -128,19 +130,17 @@ static struct error *find_name(const struct option_set *set, const char *name, s
 	if (rival)
 		return error_create("--%s could be --%s or --%s", name, rival->name,
 				    found->row->name);
-	return found->row ? NULL : unknown_name(set, bare, negated);
+	return NULL;
 }
 
-static struct error *find_letter(const struct option_set *set, char letter, struct match *found)
+/* Its row is NULL if there is no such option. */
+static struct match find_letter(const struct option_set *set, char letter)
 {
 	each_option (table, row, set) {
-		if (row->letter == letter) {
-			*found = match_of(table, row, false);
-			return NULL;
-		}
+		if (row->letter == letter)
+			return match_of(table, row, false);
 	}
-	TRY(refusal_of(set, letter, NULL, true));
-	return error_create("unknown option '-%c'", letter);
+	return (struct match){ 0 };
 }
 
 /* `attached` is the value in the option's own word, or NULL. *rest is the words that follow. */
@@ -171,15 +171,19 @@ static struct error *parse_long(const struct option_set *set, const char *word, 
 	struct match match;
 
 	TRY(find_name(set, name, &match));
+	if (!match.row)
+		return unknown_name(set, name);
 	return apply(match, *equals ? equals + 1 : NULL, rest);
 }
 
 static struct error *parse_letters(const struct option_set *set, const char *letters, char ***rest)
 {
 	for (const char *at = letters; *at; at++) {
-		struct match match = { 0 };
+		struct match match = find_letter(set, *at);
 
-		TRY(find_letter(set, *at, &match));
+		if (!match.row)
+			return error_first(refusal_of(set, *at, NULL, true),
+					   error_create("unknown option '-%c'", *at));
 		if (match.row->takes != TAKES_NOTHING)
 			return apply(match, at[1] ? at + 1 : NULL, rest);
 		TRY(apply(match, NULL, rest));

@@ -81,7 +81,7 @@ static inline struct cached_address *cache_slot(struct shard *shard, u32 space, 
 
 static void settle_missed_frames(struct shard *shard)
 {
-	u32 ids[QUEUE_SIZE];
+	u32 ids[QUEUE_SIZE] = { 0 };
 
 	dict_intern_many(&shard->part.locations, shard->missed_locations, shard->missed_count, ids);
 	for (size_t i = 0; i < shard->missed_count; i++) {
@@ -97,8 +97,8 @@ static void settle_missed_frames(struct shard *shard)
 static void settle_stacks(struct shard *shard)
 {
 	const u32 *frames = shard->frames.items;
-	struct span stacks[QUEUE_SIZE];
-	u32 ids[QUEUE_SIZE];
+	struct span stacks[QUEUE_SIZE] = { 0 };
+	u32 ids[QUEUE_SIZE] = { 0 };
 
 	settle_missed_frames(shard);
 	for (size_t i = 0; i < shard->queued; frames += shard->counts[i++].depth)
@@ -112,7 +112,7 @@ static void settle_stacks(struct shard *shard)
 
 static void empty_queue(struct shard *shard)
 {
-	u32 ids[QUEUE_SIZE];
+	u32 ids[QUEUE_SIZE] = { 0 };
 
 	if (shard->frames.count)
 		settle_stacks(shard);
@@ -238,7 +238,7 @@ void shard_count(struct shard *shard, const struct sample *sample, struct stamp 
 static void locate_entries(struct shard *shard, struct entry *entries, size_t count)
 {
 	struct location locations[QUEUE_SIZE];
-	u32 ids[QUEUE_SIZE];
+	u32 ids[QUEUE_SIZE] = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		struct view_key view = shard->views.items[entries[i].key.view].key;

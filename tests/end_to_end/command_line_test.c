@@ -1,13 +1,6 @@
 /* Options, help, configuration and the terminal. */
 #include "support/test.h"
 
-static void save_one_sample(struct recording *r)
-{
-	start_app(r);
-	add_app_sample(r, "leaf", 1);
-	save(r);
-}
-
 TEST(command_line_mistakes_get_suggestions)
 {
 	save_one_sample(r);

@@ -19,13 +19,6 @@ enum {
 static const struct symbol_spec only_leaf[] = { { "leaf", 0x300, 0x100, STB_GLOBAL, STT_FUNC },
 						{ 0 } };
 
-static void save_one_sample(struct recording *r)
-{
-	start_app(r);
-	add_app_sample(r, "leaf", 1);
-	save(r);
-}
-
 TEST(symbols_missing_stripped_and_rebuilt_binaries_are_told_apart)
 {
 	save_one_sample(r);

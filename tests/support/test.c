@@ -34,6 +34,13 @@ void save(struct recording *recording)
 	write_recording(recording, "perf.data");
 }
 
+void save_one_sample(struct recording *recording)
+{
+	start_app(recording);
+	add_app_sample(recording, "leaf", 1);
+	save(recording);
+}
+
 void write_text(const char *path, const char *text)
 {
 	write_bytes(path, text, strlen(text));

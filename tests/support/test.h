@@ -74,6 +74,9 @@ extern const struct program app;
 /* Adds the event cpu-clock and starts `app`. */
 void start_app(struct recording *recording);
 
+/* Saves a recording of `app` with one sample, in leaf. */
+void save_one_sample(struct recording *recording);
+
 static inline void add_app_sample(struct recording *recording, const char *stack, u64 period)
 {
 	add_stack(recording, &app, stack, (struct sample_spec){ .period = period });

@@ -50,7 +50,7 @@ static void end_line_with_frame(const struct graph_printer *printer, u32 frame)
 	text_char(printer->text, '\n');
 }
 
-static void print_children(struct graph_printer *printer, u32 parent);
+static void print_children(struct graph_printer *printer, u32 id);
 
 static void print_branch(struct graph_printer *printer, u32 id, bool is_last)
 {

@@ -133,7 +133,7 @@ static void print_row(const struct table_layout *layout, u32 row, struct text *s
 		if (field->key && field->level != level)
 			continue;
 		text_add(text, is_aligned || !is_first ? column->before : "");
-		if (field->metric)
+		if (!field->key)
 			print_metric(layout, row, column, text);
 		else
 			print_key(layout, row, column,

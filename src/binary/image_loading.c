@@ -1,0 +1,220 @@
+/* Where the symbols of each kind of object come from. */
+#include "base/file.h"
+#include "binary/elf_symbols.h"
+#include "binary/image_private.h"
+#include "binary/symbol_lists.h"
+
+static void read_kallsyms(struct listing *listing, const char *path, bool demangle)
+{
+	if (!path || listing->symbols.all.count)
+		return;
+	listing->text.count = 0;
+	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &listing->text))
+		return;
+	text_string(&listing->text);
+
+	bool has_zeroes = string_starts(listing->text.items, "00000000");
+	kallsyms_parse(&listing->symbols, listing->text.items, demangle);
+	listing->trouble = listing->symbols.all.count ? IMAGE_FINE
+			   : has_zeroes		      ? IMAGE_HIDDEN
+						      : IMAGE_UNREADABLE;
+	if (listing->symbols.all.count)
+		listing->path = string_copy(path);
+}
+
+static const struct listing *library_kallsyms(struct library *library)
+{
+	const struct search *search = library->search;
+	struct listing *listing = &library->kallsyms;
+
+	pthread_mutex_lock(&library->kallsyms_lock);
+	if (!library->kallsyms_loaded) {
+		AUTO_FREE char *cached = search_cached_kallsyms(search);
+
+		listing->trouble = IMAGE_MISSING;
+		read_kallsyms(listing, search->kallsyms, search->demangle_kernel);
+		if (!search->kallsyms && search_kernel_is_running(search))
+			read_kallsyms(listing, "/proc/kallsyms", search->demangle_kernel);
+		if (!search->kallsyms)
+			read_kallsyms(listing, cached, search->demangle_kernel);
+		library->kallsyms_loaded = true;
+	}
+	pthread_mutex_unlock(&library->kallsyms_lock);
+	return listing;
+}
+
+static void use_listing(struct image *image, const struct listing *listing, char letter)
+{
+	image->symbols = &listing->symbols;
+	image->source = listing->path;
+	image->trouble = listing->trouble;
+	if (listing->path)
+		image->source_letter = letter;
+}
+
+static bool use_elf_table(struct image *image, const struct elf_file *file, u32 table_type,
+			  bool demangle)
+{
+	if (!file || !elf_symbols_load(&image->own.symbols, file, table_type, demangle))
+		return false;
+	if (!image->source) {
+		image->source = file->path;
+		image->source_letter = file->source_letter;
+	}
+	return true;
+}
+
+static void load_elf(struct image *image, bool demangle)
+{
+	const struct elf_file *binary = image->files.binary, *debug = image->files.debug;
+
+	image->layout = binary ? binary : debug;
+	if (!image->layout) {
+		image->trouble = image->files.saw_other_build	? IMAGE_OTHER_BUILD
+				 : image->files.is_unverifiable ? IMAGE_UNVERIFIABLE
+								: IMAGE_MISSING;
+		return;
+	}
+	if (!use_elf_table(image, debug, SHT_SYMTAB, demangle) &&
+	    !use_elf_table(image, binary, SHT_SYMTAB, demangle))
+		image->trouble = IMAGE_STRIPPED;
+	use_elf_table(image, binary, SHT_DYNSYM, demangle);
+	if (binary)
+		plt_symbols_load(&image->own.symbols, binary, demangle);
+}
+
+static void load_jit_map(struct image *image)
+{
+	const struct search *search = image->library->search;
+	AUTO_FREE char *moved = search_path(search, image->object.path);
+	const char *path = access(moved, F_OK) == 0 ? moved : image->object.path;
+	AUTO_CLOSE int fd = file_open_regular(path);
+	struct listing *map = &image->own;
+
+	if (fd >= 0 && !search->trust_any_owner && !file_is_trusted(fd)) {
+		map->trouble = IMAGE_UNTRUSTED;
+	} else if (fd < 0 || !file_read_all(fd, LARGEST_SYMBOL_LIST, &map->text)) {
+		map->trouble = IMAGE_MISSING;
+	} else {
+		text_string(&map->text);
+		jit_map_parse(&map->symbols, map->text.items);
+		map->path = string_copy(path);
+	}
+	use_listing(image, map, 'j');
+}
+
+/* The kernel may have been loaded at another address than its symbols say. */
+static void place_kernel(struct image *image)
+{
+	const struct object *kernel = &image->object;
+	const struct symbol *anchor =
+		kernel->anchor ? symbols_find_named(image->symbols, kernel->anchor) : NULL;
+
+	image->layout = NULL;
+	image->shift = anchor ? anchor->start - kernel->base : 0;
+	image->lowest = UINT64_MAX;
+	vector_each (symbol, &image->symbols->all) {
+		/* Per-CPU data in a vmlinux has small offsets rather than addresses. */
+		if (symbol->module || (anchor && symbol->start < anchor->start / 2))
+			continue;
+		image->lowest = MIN(image->lowest, symbol->start - image->shift);
+		image->highest = MAX(image->highest, symbol->end - image->shift);
+	}
+}
+
+static void load_kernel(struct image *image)
+{
+	const struct search *search = image->library->search;
+
+	if (!search->kallsyms)
+		search_vmlinux(search, &image->object, &image->files);
+	if (use_elf_table(image, image->files.binary, SHT_SYMTAB, search->demangle_kernel))
+		image->source_letter = 'v';
+	else
+		use_listing(image, library_kallsyms(image->library), 'k');
+	if (image->files.saw_other_build)
+		image->trouble = IMAGE_OTHER_BUILD;
+	place_kernel(image);
+}
+
+/* Modules land elsewhere at every boot, so kallsyms serves only if it has this one in its place. */
+static bool kallsyms_has_module(const struct listing *kallsyms, const struct object *module)
+{
+	const struct symbols *symbols = &kallsyms->symbols;
+	size_t first = vector_partition_point(&symbols->all, symbol, symbol->start < module->base);
+
+	if (first == symbols->all.count)
+		return false;
+
+	const struct symbol *symbol = &symbols->all.items[first];
+	return symbol->module && symbol->start - module->base < module->size &&
+	       string_equals(kallsyms_module_of(symbol), module->name);
+}
+
+static void load_module(struct image *image)
+{
+	const struct search *search = image->library->search;
+	const struct listing *kallsyms = library_kallsyms(image->library);
+
+	if (kallsyms_has_module(kallsyms, &image->object)) {
+		use_listing(image, kallsyms, 'k');
+		image->shift = image->object.base;
+		return;
+	}
+	search_files(search, &image->object, &image->files);
+	load_elf(image, search->demangle_kernel);
+}
+
+static void describe_file(const struct elf_file *file, struct text *text)
+{
+	if (file)
+		text_format(text, "%c%d%d", file->source_letter,
+			    elf_file_section_of_type(file, SHT_SYMTAB).handle != NULL,
+			    elf_file_section(file, ".debug_info").handle != NULL);
+	text_char(text, '/');
+}
+
+/* Each path is searched for itself, as one may lead to a stripped copy or to nothing. */
+static struct image *find_twin(struct image *image)
+{
+	AUTO_TEXT struct text identity = { 0 };
+
+	if (!image->files.binary || !image->files.binary->build_id.size)
+		return NULL;
+	text_format(&identity, "build %s ", build_id_format(&image->files.binary->build_id).hex);
+	describe_file(image->files.binary, &identity);
+	describe_file(image->files.debug, &identity);
+
+	struct image *first = library_share(image->library, &identity, image);
+	return first == image ? NULL : first;
+}
+
+void image_load_symbols(struct image *image)
+{
+	const struct search *search = image->library->search;
+
+	switch (image->object.kind) {
+	case OBJECT_FILE:
+	case OBJECT_VDSO:
+		search_files(search, &image->object, &image->files);
+		image->twin = find_twin(image);
+		if (!image->twin)
+			load_elf(image, search->demangle);
+		break;
+	case OBJECT_JIT:
+		load_jit_map(image);
+		break;
+	case OBJECT_KERNEL:
+		load_kernel(image);
+		break;
+	case OBJECT_MODULE:
+		load_module(image);
+		break;
+	case OBJECT_KERNEL_FUNCTION:
+		symbols_add(&image->own.symbols, image->object.path, 0, image->object.size);
+		symbols_settle(&image->own.symbols);
+		break;
+	case OBJECT_ANONYMOUS:
+		break;
+	}
+}
