@@ -9,11 +9,10 @@
 /* The core PMU that counts the event, or NULL. */
 const char *hybrid_core_pmu(const struct header *header, u32 event);
 
-/*
- * For each event that has an earlier twin, sets twin[event] to the first of them, and tells whether
- * there were any. `twin` may be NULL.
- */
-bool hybrid_find_twins(const struct header *header, u32 *twin);
+/* For each event, the first of its twins, which is often itself. The caller frees the array. */
+u32 *hybrid_find_twins(const struct header *header);
+
+bool hybrid_can_merge(const struct header *header);
 
 /* "cycles" for "cpu_core/cycles/P". */
 const char *hybrid_plain_name(struct arena *arena, const char *event_name);

@@ -48,7 +48,7 @@ static void add_once(id_vector *ids, u32 id)
 static struct error *parse_list(struct query *query, const char *list, bool as_output,
 				const struct header *header, field_vector *found)
 {
-	unsigned level = 0;
+	unsigned level = as_output ? MOST_FIELDS : 0; /* the two lists share no level */
 	bool in_braces = false;
 
 	for (const char **word = arena_split(&query->arena, list, ", "); *word; word++) {

@@ -55,10 +55,11 @@ static void assign_tables(const struct planner *planner)
 	enum grouping grouping = planner->options->grouping;
 	bool all_in_one = grouping == GROUP_ALL && !has_real_group(events);
 
-	for (u32 event = 0; event < events->all.count; event++)
-		planner->table[event] = planner->twin[event] = event;
-	if (planner->options->hybrid_merge != HYBRID_APART)
-		hybrid_find_twins(planner->header, planner->twin);
+	for (u32 event = 0; event < events->all.count; event++) {
+		planner->table[event] = event;
+		if (planner->options->hybrid_merge == HYBRID_APART)
+			planner->twin[event] = event;
+	}
 	for (u32 event = 0; event < events->all.count; event++) {
 		share_table(planner, event, planner->twin[event]);
 		if (grouping != GROUP_NOTHING)
@@ -180,7 +181,7 @@ void sections_init(struct sections *sections, const struct header *header, const
 		   const struct section_options *options)
 {
 	size_t count = header->events.all.count;
-	AUTO_FREE u32 *twin = NEW_ARRAY(u32, count);
+	AUTO_FREE u32 *twin = hybrid_find_twins(header);
 	AUTO_FREE u32 *table = NEW_ARRAY(u32, count);
 	AUTO_FREE id_vector *twins_by_event = NEW_ARRAY(id_vector, count);
 	AUTO_FREE id_vector *events_by_table = NEW_ARRAY(id_vector, count);

@@ -58,7 +58,7 @@ static void remark_on_options(const struct report *report)
 	const struct report_options *options = &report->options;
 	struct notices *notices = &report->invocation->notices;
 	u64 sample_types = events_sample_types(&header->events);
-	bool can_merge = hybrid_find_twins(header, NULL);
+	bool can_merge = hybrid_can_merge(header);
 
 	if (can_merge && !options->merge_is_chosen)
 		notices_add(notices, "this recording has a table for each type of core; "
@@ -167,6 +167,7 @@ static struct error *report_stats(struct report *report)
 	struct session *session = &report->input.session;
 
 	TRY(feed_skip_all(session));
+	caveats_of_recording(session, false);
 	report_print_stats(session, report->options.sections.skip_empty, start_output(report));
 	return NULL;
 }

@@ -32,6 +32,7 @@ static void join_process(struct threads *threads, u32 thread, s32 pid, s32 tid, 
 
 	threads->all.items[thread].pid = pid;
 	threads->all.items[thread].process = process;
+	threads->all.items[thread].joined = moment;
 }
 
 /* A thread that no fork has announced is taken to have been there from the start. */
@@ -73,9 +74,16 @@ void threads_deinit(struct threads *threads)
 	interner_deinit(&threads->names);
 }
 
+/* A later record must not change the answer, since samples may have been counted before it is read.
+ */
+static bool has_process(const struct thread *thread, u32 moment)
+{
+	return thread && thread->process != NO_ID && thread->joined <= moment;
+}
+
 static u32 space_at(const struct threads *threads, const struct thread *thread, u32 moment)
 {
-	if (!thread || thread->process == NO_ID)
+	if (!has_process(thread, moment))
 		return EMPTY_SPACE;
 	return history_value(&threads->processes.items[thread->process], moment, EMPTY_SPACE);
 }
@@ -93,7 +101,7 @@ struct thread_state threads_find(const struct threads *threads, s32 pid, s32 tid
 		state.since = name ? name->moment : owner->moment;
 	}
 	/* An unknown thread runs in the address space of its process. */
-	if (!owner || state.thread->process == NO_ID)
+	if (!has_process(state.thread, moment))
 		owner = owner_at(threads, pid, moment);
 	state.space =
 		owner ? space_at(threads, &threads->all.items[owner->value], moment) : EMPTY_SPACE;

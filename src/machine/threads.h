@@ -12,6 +12,7 @@
 struct thread {
 	s32 pid;
 	u32 process;	      /* NO_ID until a record tells of the thread */
+	u32 joined;	      /* the moment of that record */
 	struct history names; /* ids in threads->names */
 	struct namespace_link cgroup_namespace;
 };

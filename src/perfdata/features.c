@@ -293,7 +293,7 @@ void feature_read(struct header *header, u64 feature, struct cursor cursor, stru
 		*(u64 *)((u8 *)header + reader->number) = cursor_u64(&cursor);
 	if (cursor.overrun)
 		notices_add(notices,
-			    "the %s section of the recording is damaged; the samples do not depend "
-			    "on it",
+			    "the %s section of the recording is damaged; the samples were read "
+			    "without it",
 			    reader->name);
 }

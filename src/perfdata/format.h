@@ -31,6 +31,7 @@ enum record_type {
 	RECORD_NAMESPACES = 16,
 	RECORD_KSYMBOL = 17,
 	RECORD_CGROUP = 19,
+	RECORD_CALLCHAIN_DEFERRED = 22,
 
 	RECORD_FIRST_OF_TOOL = 64, /* from here on, written by perf rather than the kernel */
 	RECORD_ATTR = 64,

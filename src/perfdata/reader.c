@@ -1,10 +1,12 @@
 #include "perfdata/reader.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/number.h"
 #include "perfdata/features.h"
 #include "perfdata/sections.h"
 
@@ -98,8 +100,8 @@ static struct error *open_file(struct reader *reader, int fd, u64 size)
 /* A file's header points to its end, so a file that comes through a pipe is saved first. */
 static struct error *open_piped_file(struct reader *reader, const u8 signature[PIPE_HEADER_SIZE])
 {
-	AUTO_CLOSE int source = reader->fds.items[0];
-	int copy = reader->fds.items[0] = file_create_temporary();
+	AUTO_CLOSE int source = reader->files.items[0].fd;
+	int copy = reader->files.items[0].fd = file_create_temporary();
 	u64 size = PIPE_HEADER_SIZE;
 	u8 block[1 << 16];
 
@@ -120,7 +122,7 @@ static struct error *open_main_file(struct reader *reader, int fd, bool force)
 
 	if (fd < 0)
 		return error_create("%s", strerror(errno));
-	vector_push(&reader->fds, fd);
+	vector_push(&reader->files, { fd, string_copy(reader->name) });
 	if (fstat(fd, &status) != 0)
 		return error_from_errno("cannot read");
 	if (isatty(fd))
@@ -142,28 +144,51 @@ static struct error *open_main_file(struct reader *reader, int fd, bool force)
 				       : open_piped_file(reader, signature);
 }
 
+static int is_thread_file(const struct dirent *entry)
+{
+	u64 number;
+
+	return string_starts(entry->d_name, "data.") &&
+	       parse_unsigned(entry->d_name + strlen("data."), UINT32_MAX, &number);
+}
+
+static struct error *open_thread_file(struct reader *reader, const char *directory,
+				      const char *name)
+{
+	AUTO_FREE char *path = string_format("%s/%s", directory, name);
+	int fd = file_open_regular(path);
+	struct stat status;
+
+	if (fd < 0)
+		return error_from_errno("%s", name);
+	vector_push(&reader->files, { fd, string_copy(path) });
+	reader->has_rounds = false;
+	if (fstat(fd, &status) == 0)
+		reader->total_size += status.st_size;
+	return NULL;
+}
+
 /* The header is in "data", and the samples of `perf record --threads` in data.0, data.1 and so on.
  */
 static struct error *open_directory(struct reader *reader, const char *path, bool force)
 {
 	AUTO_FREE char *main_path = string_format("%s/data", path);
+	AUTO_FREE struct dirent **entries = NULL;
+	struct error *error = NULL;
 	int fd = file_open_regular(main_path);
 
 	if (fd < 0 && errno == ENOENT)
 		return error_create("it is a directory with no recording in it");
 	TRY(open_main_file(reader, fd, force));
-	for (unsigned number = 0;; number++) {
-		AUTO_FREE char *part = string_format("%s.%u", main_path, number);
-		struct stat status;
 
-		fd = file_open_regular(part);
-		if (fd < 0)
-			return errno == ENOENT ? NULL : error_from_errno("data.%u", number);
-		vector_push(&reader->fds, fd);
-		reader->has_rounds = false;
-		if (fstat(fd, &status) == 0)
-			reader->total_size += status.st_size;
+	int count = scandir(path, &entries, is_thread_file, versionsort);
+	if (count < 0)
+		return error_from_errno("cannot list it");
+	for (int i = 0; i < count; i++) {
+		error = error ? error : open_thread_file(reader, path, entries[i]->d_name);
+		free(entries[i]);
 	}
+	return error;
 }
 
 static struct error *open_any(struct reader *reader, const char *path, bool force)
@@ -179,7 +204,7 @@ static struct error *open_any(struct reader *reader, const char *path, bool forc
 
 	if (!reader->header.events.all.count)
 		return error_create("it describes no events");
-	if (header_has(&reader->header, FEATURE_DIR_FORMAT) && reader->fds.count == 1)
+	if (header_has(&reader->header, FEATURE_DIR_FORMAT) && reader->files.count == 1)
 		notices_add(reader->notices,
 			    "%s is only the header of a recording; give -i the directory with all "
 			    "its data.N files",
@@ -201,13 +226,10 @@ struct error *reader_open(struct reader *reader, const char *path, bool force,
 
 static void report_damage(struct reader *reader)
 {
-	AUTO_FREE char *file =
-		reader->current ? string_format("%s/data.%zu", reader->name, reader->current - 1)
-				: string_copy(reader->name);
-
 	notices_add(reader->notices,
 		    "%s is incomplete: %s; the records before byte %" PRIu64 " were recovered",
-		    file, reader->stream.damage, reader->stream.damage_offset);
+		    reader->files.items[reader->current].name, reader->stream.damage,
+		    reader->stream.damage_offset);
 }
 
 struct error *reader_next(struct reader *reader, struct run *run)
@@ -218,7 +240,7 @@ struct error *reader_next(struct reader *reader, struct run *run)
 			return NULL;
 		if (reader->stream.damage)
 			report_damage(reader);
-		if (reader->current + 1 == reader->fds.count)
+		if (reader->current + 1 == reader->files.count)
 			return NULL;
 
 		reader->size_of_finished += reader->stream.offset;
@@ -232,8 +254,10 @@ void reader_close(struct reader *reader)
 {
 	stream_deinit(&reader->stream);
 	header_deinit(&reader->header);
-	vector_each (fd, &reader->fds)
-		file_close_at(fd);
-	vector_deinit(&reader->fds);
+	vector_each (file, &reader->files) {
+		file_close_at(&file->fd);
+		free(file->name);
+	}
+	vector_deinit(&reader->files);
 	free(reader->name);
 }

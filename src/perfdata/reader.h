@@ -7,6 +7,11 @@
 #include "perfdata/header.h"
 #include "perfdata/stream.h"
 
+struct reader_file {
+	int fd;
+	char *name;
+};
+
 struct reader {
 	char *name; /* for messages */
 	struct header header;
@@ -14,7 +19,8 @@ struct reader {
 	u64 total_size;	 /* of the records in all files; 0 if unknown */
 	u64 consumed[RECORD_TYPES]; /* how many records of each type were never handed out */
 
-	VECTOR(int) fds; /* the main file, then those of a directory; all stay open */
+	VECTOR(struct reader_file)
+	files; /* the main file, then those of a directory; all stay open */
 	size_t current;
 	u64 size_of_finished;
 	struct stream stream;
@@ -34,7 +40,7 @@ struct error *reader_next(struct reader *reader, struct run *run);
 /* The file that the last run came from. */
 static inline int reader_fd(const struct reader *reader)
 {
-	return reader->fds.items[reader->current];
+	return reader->files.items[reader->current].fd;
 }
 
 /* How much of `total_size` has been read. */

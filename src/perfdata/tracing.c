@@ -2,6 +2,8 @@
 
 #include <event-parse.h>
 #include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
 
@@ -73,6 +75,25 @@ static bool parse_section(struct tep_handle *tep, struct span section)
 	return !cursor.overrun;
 }
 
+/* libtraceevent crashes on some damaged formats, so a child process tries them first. */
+static bool is_safe_to_parse(struct span section)
+{
+	enum {
+		MOST_SECONDS = 5
+	};
+	int status = 0;
+	pid_t child = fork();
+
+	if (child == 0) {
+		prctl(PR_SET_DUMPABLE, 0);
+		close(STDERR_FILENO);
+		alarm(MOST_SECONDS);
+		parse_section(tep_alloc(), section);
+		_exit(EXIT_SUCCESS);
+	}
+	return child < 0 || waitpid(child, &status, 0) < 0 || status == 0;
+}
+
 struct tracing *tracing_create(struct span section)
 {
 	struct tracing *tracing = NEW(struct tracing);
@@ -81,7 +102,7 @@ struct tracing *tracing_create(struct span section)
 	pthread_mutex_init(&tracing->lock, NULL);
 	trace_seq_init(&tracing->printed);
 	tracing->tep = tep_alloc();
-	if (tracing->tep && parse_section(tracing->tep, section))
+	if (tracing->tep && is_safe_to_parse(section) && parse_section(tracing->tep, section))
 		return tracing;
 	tracing_destroy(tracing);
 	return NULL;

@@ -166,6 +166,9 @@ void caveats_of_recording(const struct session *session, bool shows_stacks)
 	if (samples && !events_include_kernel(session_events(session)))
 		notices_add(notices, "only user space was recorded; for time in the kernel too, "
 				     "record as root or with kernel.perf_event_paranoid=1");
+	if (shows_stacks && census->records[RECORD_CALLCHAIN_DEFERRED])
+		notices_add(notices, "deferred user stacks are left out; record with -g rather "
+				     "than --call-graph fp,defer");
 	if (samples && shows_stacks &&
 	    events_sample_types(session_events(session)) & SAMPLE_STACK_USER)
 		notices_add(notices, "user stacks recorded with --call-graph dwarf are not "

@@ -107,7 +107,8 @@ TEST(format_directory_is_put_in_time_order_across_its_files)
 	r->compression = RECORD_COMPRESSED2;
 	r->chunk_size = 50;
 	save(r);
-	assert_rows("perch report -s sym", "50.00% [.] leaf\n50.00% [.] main\n");
+	assert_rows("mv perf.data/data.1 perf.data/data.10; perch report -s sym",
+		    "50.00% [.] leaf\n50.00% [.] main\n");
 }
 
 /* More than fits in memory waits for the mapping that the last file has. */

@@ -18,6 +18,8 @@ TEST(graph_children_count_recursion_once)
 	assert_rows("perch report -s sym -g none",
 		    "100.00% 0.00% [.] main\n77.00% 77.00% [.] leaf\n70.00% 20.00% [.] middle\n"
 		    "70.00% 0.00% [.] outer\n27.00% 0.00% [.] walk\n3.00% 3.00% [.] idle\n");
+	assert_rows("perch report -s sym -g none --percentage relative middle",
+		    "100.00% 28.57% [.] middle\n");
 	assert_rows("perch report -s dso -g none", "100.00% 100.00% app\n");
 	assert_rows("perch report -s sym -g none --percent-limit 75",
 		    "100.00% 0.00% [.] main\n77.00% 77.00% [.] leaf\n");

@@ -85,6 +85,16 @@ TEST(history_first_name_reaches_back_in_report_and_exit_forgets_in_script)
 	assert_rows("perch script -F comm", ":100\nsecond\n:100\n");
 }
 
+TEST(history_later_use_of_a_thread_id_does_not_reach_back)
+{
+	start_app(r);
+	add_mmap(r, 200, LOAD_ADDRESS, CODE_SIZE, 0, "/other", 0);
+	sample_at(r, TEST_PID, 300, LOAD_ADDRESS);
+	add_comm(r, 200, 300, "reused");
+	save(r);
+	assert_rows("perch report -s dso", "100.00% app\n");
+}
+
 static void read_counters(struct recording *r, const char *function, u64 time, u64 cycles,
 			  u64 misses)
 {

@@ -116,6 +116,7 @@ TEST(hybrid_leaves_alone_what_is_not_the_same_event_on_core_pmus)
 		{ "cpu_atom/mem-loads,ldlat=30/", "cpu_core/mem-loads,ldlat=50/" },
 		{ "cpu_core/cycles/", "cpu_core/cycles/" },
 		{ "uncore_imc_0/clockticks/", "uncore_imc_1/clockticks/" },
+		{ "cpu_atom/cycles/G", "cpu_core/cycles/H" },
 		{ "cycles", "cycles" },
 	};
 
@@ -132,7 +133,7 @@ TEST(hybrid_sees_through_spelling_and_precision)
 	assert_rows(REPORT "--hybrid-merge", MERGED);
 }
 
-TEST(hybrid_without_topology_goes_by_the_pmu_in_the_config)
+static void number_pmus(struct recording *r)
 {
 	struct bytes *numbers = feature(r, FEATURE_PMU_MAPPINGS);
 
@@ -141,6 +142,20 @@ TEST(hybrid_without_topology_goes_by_the_pmu_in_the_config)
 		put(numbers, 8 + i, 4);
 		put_string(numbers, intel[i]);
 	}
+}
+
+TEST(hybrid_name_without_a_pmu_goes_by_the_type)
+{
+	number_pmus(r);
+	set_core_pmus(r, intel);
+	save_pair(r, (struct event_spec){ "inst_retired.any", 8 },
+		  (struct event_spec){ "inst_retired.any", 9 });
+	assert_rows(REPORT "--hybrid-merge", MERGED);
+}
+
+TEST(hybrid_without_topology_goes_by_the_pmu_in_the_config)
+{
+	number_pmus(r);
 	save_pair(r, (struct event_spec){ "cycles", .config = UINT64_C(8) << 32 },
 		  (struct event_spec){ "cpu-cycles", .config = UINT64_C(9) << 32 });
 	assert_rows(REPORT "--hybrid-merge", MERGED);
@@ -198,4 +213,27 @@ TEST(hybrid_idle_first_pmu_does_not_empty_the_table)
 	save(r);
 	assert_rows(REPORT "--hybrid-merge", "100.00% 100.00% [.] leaf\n");
 	assert_rows(REPORT "--hybrid-merge --no-skip-empty", "100.00% 0.00% 100.00% [.] leaf\n");
+}
+
+TEST(hybrid_event_in_a_group_pairs_with_the_like_group_first)
+{
+	static const char *const names[] = { "cpu_atom/cycles/", "cpu_atom/instructions/",
+					     "cpu_core/cycles/", "cpu_core/cycles/",
+					     "cpu_core/instructions/" };
+	struct bytes *groups = feature(r, FEATURE_GROUP_DESC);
+
+	set_core_pmus(r, intel);
+	array_each (name, names)
+		add_event(r, (struct event_spec){ *name });
+	put(groups, 2, 4);
+	for (int leader = 0; leader <= 3; leader += 3) {
+		put_string(groups, "{anon_group}");
+		put(groups, leader, 4);
+		put(groups, 2, 4);
+	}
+	start_program(r, &app);
+	for (u32 event = 0; event < ARRAY_SIZE(names); event++)
+		add_period(r, event, "leaf", BIT(event));
+	save(r);
+	assert_rows("perch report --hybrid-merge=total -F period,comm", "9 18 app\n4 app\n");
 }

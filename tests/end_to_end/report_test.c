@@ -133,6 +133,8 @@ TEST(report_hierarchy_tests_every_level_against_the_whole)
 			"       50.00%     [.] leaf\n"
 			"    30.00%     helper2\n"
 			"                  no entry >= 25.00%\n");
+	assert_contains(run("perch report -H -s comm,dso -F overhead,sym").out,
+			"Command / Shared Object / Symbol\n");
 	assert_rows("perch report -H -s '{comm,dso},sym' --percent-limit 50",
 		    "70.00% app app\n50.00% [.] leaf\n");
 }

@@ -12,7 +12,6 @@ struct step {
 struct code_memo {
 	u32 last_path;	  /* that passed through it, counted from 1 */
 	u32 context, row; /* the row that it last made, counted from 1, and with which context */
-	bool has_graph;	  /* in at least one of its rows */
 };
 
 struct level {
@@ -80,7 +79,7 @@ static void add_sums(const struct level *level, u32 row, const struct step *step
 
 		sums[SUM_CHILDREN] += path_sums[SUM_PERIOD];
 		for (unsigned i = 0; step->is_own && i < table->query->sums; i++)
-			sums[i] += path_sums[i];
+			sums[i] += path_sums[i]; /* a path has no children to add twice */
 	}
 }
 

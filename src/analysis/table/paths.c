@@ -142,8 +142,7 @@ static u32 admit(const struct selection *selection, struct share *share,
 			? dict_find(&share->contexts, { entry->context, selected->parent })
 			: NULL;
 	u32 values = used ? used->values : NO_ID;
-	bool is_shown =
-		values != NO_ID && !selection_has_trait(selection, selected->sampled, MAKES_NO_ROW);
+	bool is_shown = values != NO_ID && selection_makes_row(selection, selected);
 
 	if (selected->is_counted && (is_shown || !selection->query->options.relative)) {
 		share->totals.samples += entry->samples;

@@ -96,6 +96,16 @@ void selection_apply(const struct selection *selection, const struct entry_place
 	}
 }
 
+bool selection_makes_row(const struct selection *selection, const struct selected *selected)
+{
+	bool makes_row = !selection_has_trait(selection, selected->sampled, MAKES_NO_ROW);
+
+	for (size_t i = 0; !makes_row && selection->query->options.children && i < selected->depth;
+	     i++)
+		makes_row = !selection_has_trait(selection, selected->stack[i], MAKES_NO_ROW);
+	return makes_row;
+}
+
 bool selection_admits_context(const struct selection *selection, const struct context *context)
 {
 	const struct query_options *options = &selection->query->options;

@@ -37,6 +37,9 @@ void selection_deinit(struct selection *selection);
 void selection_apply(const struct selection *selection, const struct entry_place *places,
 		     size_t count, struct selected *selected);
 
+/* Whether the entry adds to at least one row, if its thread is shown. */
+bool selection_makes_row(const struct selection *selection, const struct selected *selected);
+
 bool selection_admits_context(const struct selection *selection, const struct context *context);
 
 /* The locations of an entry's path: the sampled one, then the stack in the order of the graph.
