@@ -6,7 +6,7 @@
 
 enum {
 	FIRST_BLOCK_SIZE = 4 << 10,
-	LARGEST_BLOCK_SIZE = 4 << 20
+	LARGEST_BLOCK_SIZE = 512 << 10
 };
 
 struct arena_block {

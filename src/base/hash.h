@@ -42,7 +42,7 @@ void hash_index_deinit(struct hash_index *index);
 /* Makes sure that an index of `count` ids can take one more. */
 static inline void hash_index_reserve(struct hash_index *index, size_t count)
 {
-	if (!index->slots || count * 2 >= index->mask)
+	if (!index->slots || count + count / 2 >= index->mask)
 		hash_index_grow(index, count);
 }
 

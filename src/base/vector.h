@@ -19,7 +19,7 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t needed,
 {
 	if (items && needed <= *capacity)
 		return items;
-	*capacity = MAX(needed, MAX(*capacity * 2, 4));
+	*capacity = MAX(needed, MAX(*capacity + *capacity / 2, 4));
 	return memory_resize(items, *capacity, item_size);
 }
 

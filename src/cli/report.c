@@ -80,22 +80,19 @@ static void remark_on_samples(const struct report *report)
 	const struct session *session = &report->input.session;
 	struct coverage coverage = { 0 };
 
-	vector_each (part, &report->profile.tally.parts) {
-		vector_each (entry, &part->entries)
-			coverage_add(&coverage, &report->profile.sites[entry->location],
-				     entry->samples);
-	}
+	coverage_add_profile(&coverage, &report->profile);
 	if (session->detail == DETAIL_SYMBOL)
 		caveats_of_coverage(session, &coverage);
 	coverage_deinit(&coverage);
 	caveats_of_recording(session, query_ingest_options(&report->query).keep.most_frames);
-	if (!coverage.samples)
+	if (coverage.samples)
+		return;
+	if (session->census.records[RECORD_SAMPLE] > session->census.unreadable)
 		notices_add(session->notices,
-			    session->census.records[RECORD_SAMPLE]
-				    ? "none of the samples in %s could be counted; check --time "
-				      "and --cpu"
-				    : "%s has no samples",
+			    "the filters leave none of the samples in %s; check --time and --cpu",
 			    session->reader.name);
+	else
+		notices_add(session->notices, "%s has no samples", session->reader.name);
 }
 
 static struct error *plan_sections(struct report *report)

@@ -19,27 +19,12 @@ struct error *batch_evict(struct batch *batch, struct spool *spool)
 	return NULL;
 }
 
-static bool holds_whole_records(const struct batch *batch)
-{
-	size_t at = 0;
-
-	while (at + RECORD_HEADER_SIZE <= batch->size) {
-		u16 size = record_at(batch->bytes + at, batch->big_endian).size;
-
-		if (size < RECORD_HEADER_SIZE)
-			return false;
-		at += size;
-	}
-	return at == batch->size;
-}
-
 bool batch_load(struct batch *batch)
 {
 	if (batch->bytes)
 		return true;
 	batch->bytes = batch->block = memory_resize(NULL, batch->size, 1);
-	return file_read_at(batch->fd, batch->bytes, batch->size, batch->offset) &&
-	       holds_whole_records(batch);
+	return file_read_at(batch->fd, batch->bytes, batch->size, batch->offset);
 }
 
 void batch_release(struct batch *batch)

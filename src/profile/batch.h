@@ -31,6 +31,16 @@ static inline struct stamp batch_stamp(const struct batch *batch, size_t at, u64
 			       batch->position + at };
 }
 
+/* False at the end, and also where a file that has changed since it was skimmed has no whole
+ * record. */
+static inline bool batch_record_at(const struct batch *batch, size_t at, struct record *record)
+{
+	if (batch->size - at < RECORD_HEADER_SIZE)
+		return false;
+	*record = record_at(batch->bytes + at, batch->big_endian);
+	return record->size >= RECORD_HEADER_SIZE && record->size <= batch->size - at;
+}
+
 /* A temporary file for evicted batches that came from a pipe or were compressed. Start fd at -1. */
 struct spool {
 	int fd;
@@ -39,7 +49,7 @@ struct spool {
 
 struct error *batch_evict(struct batch *batch, struct spool *spool);
 
-/* Does nothing if the bytes are there. False if the file has changed or cannot be read. */
+/* Does nothing if the bytes are there. False if the file cannot be read. */
 bool batch_load(struct batch *batch);
 
 void batch_release(struct batch *batch);

@@ -26,6 +26,19 @@ void coverage_add(struct coverage *coverage, const struct site *site, u64 sample
 		*unnamed_in(coverage, site->location.object) += samples;
 }
 
+/* Entries lead to their sites at random, so their samples are gathered by location first. */
+void coverage_add_profile(struct coverage *coverage, const struct profile *profile)
+{
+	AUTO_FREE u64 *samples = NEW_ARRAY(u64, profile->tally.locations.count);
+
+	vector_each (part, &profile->tally.parts) {
+		vector_each (entry, &part->entries)
+			samples[entry->location] += entry->samples;
+	}
+	for (size_t location = 0; location < profile->tally.locations.count; location++)
+		coverage_add(coverage, &profile->sites[location], samples[location]);
+}
+
 void coverage_merge(struct coverage *into, struct coverage *from)
 {
 	into->samples += from->samples;

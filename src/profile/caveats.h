@@ -1,7 +1,7 @@
 /* The notices that tell where an answer is partial, how much of it is, and what would mend it. */
 #pragma once
 
-#include "profile/site.h"
+#include "profile/profile.h"
 
 /* How many samples got no symbol, by object. All zeroes is ready for use. One thread at a time. */
 struct coverage {
@@ -12,6 +12,8 @@ struct coverage {
 
 /* `site` is where the samples were taken, looked up with DETAIL_SYMBOL. */
 void coverage_add(struct coverage *coverage, const struct site *site, u64 samples);
+
+void coverage_add_profile(struct coverage *coverage, const struct profile *profile);
 
 /* Moves the counts from one to the other. */
 void coverage_merge(struct coverage *into, struct coverage *from);

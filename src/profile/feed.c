@@ -5,7 +5,7 @@
 #include "perfdata/sample.h"
 
 enum {
-	DELIVERY_PER_WORKER = 512 << 10,
+	DELIVERY_PER_WORKER = 2 << 20,
 	MOST_IN_MEMORY = 48 << 20, /* past this, waiting batches are evicted */
 };
 
@@ -151,15 +151,27 @@ static void end_round(struct feed *feed)
 	feed->before_round_count = feed->waiting.count;
 }
 
+/*
+ * Records that are in a file are not kept: reading them again, straight into the cache of the
+ * worker that counts them, is quicker than fetching them from fresh memory.
+ */
+static struct error *set_aside(struct feed *feed, struct batch *batch, struct run *run)
+{
+	if (batch->offset != NOT_IN_FILE || feed->size_in_memory + batch->size > MOST_IN_MEMORY)
+		return batch_evict(batch, &feed->spool);
+	batch->block = stream_keep(&feed->session->reader.stream, run);
+	batch->bytes = (u8 *)run->records.bytes;
+	feed->size_in_memory += batch->size;
+	return NULL;
+}
+
 static struct error *add_batch(struct feed *feed, struct run *run)
 {
 	struct reader *reader = &feed->session->reader;
 	struct batch *batch = vector_extend(&feed->waiting, 1);
-	void *block = stream_keep(&reader->stream, run);
 	bool ends_round = false;
 
 	*batch = (struct batch){
-		.block = block,
 		.bytes = (u8 *)run->records.bytes,
 		.size = run->records.size,
 		.fd = reader_fd(reader),
@@ -173,10 +185,7 @@ static struct error *add_batch(struct feed *feed, struct run *run)
 	feed->position += batch->size;
 	feed->session->progress->done = reader_progress(reader);
 	TRY(skim(feed, batch, &ends_round));
-	if (feed->size_in_memory + batch->size > MOST_IN_MEMORY)
-		TRY(batch_evict(batch, &feed->spool));
-	else
-		feed->size_in_memory += batch->size;
+	TRY(set_aside(feed, batch, run));
 	if (ends_round)
 		end_round(feed);
 	return NULL;
@@ -187,7 +196,7 @@ static struct error *read_ahead(struct feed *feed)
 	struct reader *reader = &feed->session->reader;
 	/* What comes through a pipe may be live, so it is passed on as soon as possible. */
 	size_t enough = reader->stream.seekable ? (size_t)DELIVERY_PER_WORKER *
-							  MIN(pool_workers(feed->session->pool), 48)
+							  MIN(pool_workers(feed->session->pool), 16)
 						: 1;
 
 	while (feed->ready_size < enough) {

@@ -43,6 +43,11 @@ static inline bool filter_counts(const struct filter *filter, const struct origi
 	       (origin->cpu < 0 || number_set_admits(&filter->cpus, origin->cpu));
 }
 
+static inline bool filter_counts_all(const struct filter *filter)
+{
+	return !filter->times.count && !filter->cpus.ranges.count;
+}
+
 /* `comm` is NULL for a thread without a name. */
 bool filter_admits_thread(const struct filter *filter, s32 pid, s32 tid, const char *comm);
 

@@ -4,8 +4,7 @@
 #include "profile/sequence.h"
 
 enum {
-	RECORDS_PER_SLICE = 512,
-	READ_AHEAD = 2048
+	RECORDS_PER_SLICE = 512
 };
 
 struct counting {
@@ -38,24 +37,29 @@ read_sample(const struct counting *counting, const struct record *record, struct
 static void count_batch(void *data, size_t item, unsigned worker)
 {
 	struct counting *counting = data;
+	const struct filter *filter = counting->options->filter;
+	bool is_plain = !counting->needs_whole_samples && filter_counts_all(filter);
 	struct shard *shard = counting->shards[worker];
 	struct batch *batch = &counting->batches.items[item];
+	struct record record;
 	struct sample sample;
+	size_t at = 0;
 
-	if (!batch_load(batch)) {
-		counting->reload_failed = true;
-		return;
-	}
 	shard_look_afresh(shard);
-	for (size_t at = 0; at < batch->size;) {
-		struct record record = record_at(batch->bytes + at, batch->big_endian);
+	for (bool is_loaded = batch_load(batch);
+	     is_loaded && batch_record_at(batch, at, &record);) {
+		bool is_counted = record.type == RECORD_SAMPLE &&
+				  read_sample(counting, &record, &sample) &&
+				  filter_counts(filter, &sample.origin);
 
-		__builtin_prefetch(batch->bytes + MIN(at + READ_AHEAD, batch->size));
-		if (record.type == RECORD_SAMPLE && read_sample(counting, &record, &sample) &&
-		    filter_counts(counting->options->filter, &sample.origin))
+		if (is_counted)
 			shard_count(shard, &sample, batch_stamp(batch, at, sample.origin.time));
 		at += record.size;
+		if (is_counted && is_plain)
+			at = shard_count_alike(shard, session_events(counting->session), batch, at);
 	}
+	if (at < batch->size)
+		counting->reload_failed = true;
 	batch_release(batch);
 }
 

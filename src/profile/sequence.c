@@ -97,9 +97,8 @@ static struct error *open_batch(struct sequence *sequence)
 		return feed_reload_error(&sequence->feed);
 
 	struct sorted_batch sorted = { .block = batch->block };
-	for (size_t at = 0; at < batch->size;) {
-		struct record record = record_at(batch->bytes + at, batch->big_endian);
-
+	size_t at = 0, size = batch->size;
+	for (struct record record; batch_record_at(batch, at, &record); at += record.size) {
 		if (record.type == RECORD_SAMPLE ||
 		    (sequence->with_side_band && record.type < RECORD_FIRST_OF_TOOL)) {
 			u32 event = events_owner(events, &record);
@@ -109,7 +108,6 @@ static struct error *open_batch(struct sequence *sequence)
 			vector_push(&sorted.records,
 				    { batch_stamp(batch, at, time), batch->bytes + at });
 		}
-		at += record.size;
 	}
 	sequence->unopened.count--;
 	vector_sort_by(&sorted.records, stamp.time);
@@ -117,7 +115,7 @@ static struct error *open_batch(struct sequence *sequence)
 		heap_push(sequence, sorted);
 	else
 		sorted_batch_deinit(&sorted);
-	return NULL;
+	return at == size ? NULL : feed_reload_error(&sequence->feed);
 }
 
 /* Overwrites each running count in a sample with how far it has moved since the sample before. */

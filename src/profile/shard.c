@@ -220,18 +220,49 @@ static inline u32 view_of(struct shard *shard, const struct sample *sample)
 	return shard->last_view;
 }
 
+static inline void queue_sample(struct shard *shard, const struct sample *sample,
+				struct stamp stamp, u32 view, u32 depth)
+{
+	shard->keys[shard->queued] = (struct entry_key){ sample->ip, view, NO_ID };
+	shard->counts[shard->queued] =
+		(struct queued_counts){ sample->period, stamp.time ? stamp.time : stamp.position,
+					depth };
+	if (++shard->queued == QUEUE_SIZE || (depth && shard->frames.count > MOST_QUEUED_FRAMES))
+		empty_queue(shard);
+}
+
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp)
 {
 	locator_seek(&shard->locator, &sample->origin, stamp);
-	shard->keys[shard->queued] =
-		(struct entry_key){ sample->ip, view_of(shard, sample), NO_ID };
-	shard->counts[shard->queued] = (struct queued_counts){
-		.period = sample->period,
-		.first = stamp.time ? stamp.time : stamp.position,
-		.depth = shard->options.most_frames ? queue_stack(shard, sample) : 0,
-	};
-	if (++shard->queued == QUEUE_SIZE || shard->frames.count > MOST_QUEUED_FRAMES)
-		empty_queue(shard);
+	queue_sample(shard, sample, stamp, view_of(shard, sample),
+		     shard->options.most_frames ? queue_stack(shard, sample) : 0);
+}
+
+/* Nearly every sample of a flat profile comes through this loop, which keeps all in registers. */
+size_t shard_count_alike(struct shard *shard, const struct events *events,
+			 const struct batch *whole, size_t at)
+{
+	const struct batch batch = *whole;
+	const struct context_thread last = shard->last_thread;
+	const u64 after = MAX(shard->locator.span.from.time, batch.earliest_time),
+		  before = shard->locator.span.until.time;
+	const u32 view = shard->last_view, mode = shard->last_view_key.mode;
+	struct record record;
+	struct sample sample;
+
+	if (batch.big_endian || !batch.has_times)
+		return at;
+	for (; batch_record_at(&batch, at, &record); at += record.size) {
+		if (record.type != RECORD_SAMPLE || (record.misc & MISC_CPU_MODE) != mode ||
+		    events_owner(events, &record) != last.event ||
+		    !sample_read_start(&sample, events, last.event, &record))
+			break;
+		if (sample.origin.tid != last.tid || sample.origin.pid != last.pid ||
+		    sample.origin.time <= after || sample.origin.time >= before)
+			break;
+		queue_sample(shard, &sample, (struct stamp){ sample.origin.time }, view, 0);
+	}
+	return at;
 }
 
 /* Sampled addresses are counted as they are, and so are located only once each. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "profile/batch.h"
 #include "profile/tally.h"
 
 struct shard_options {
@@ -18,6 +19,14 @@ struct shard *shard_create(const struct machine *machine, const struct shard_opt
 void shard_look_afresh(struct shard *shard);
 
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp);
+
+/*
+ * Counts the samples from offset `at` on for as long as they have the event, thread, mode and
+ * moment of the one just counted, and returns where they end. Only for a shard without stacks or
+ * facets.
+ */
+size_t shard_count_alike(struct shard *shard, const struct events *events,
+			 const struct batch *batch, size_t at);
 
 /* Moves the counts to `part`, and destroys the shard. */
 void shard_finish(struct shard *shard, struct tally_part *part);
