@@ -48,12 +48,16 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t needed,
 /* Moves all the items of `from` to the end of `v`, and leaves `from` with no memory. */
 #define vector_take(v, from)                                                                       \
 	do {                                                                                       \
-		if ((from)->count) {                                                               \
+		if (!(v)->items) {                                                                 \
+			(v)->items = (from)->items;                                                \
+			(v)->capacity = (from)->capacity;                                          \
+			(from)->items = NULL;                                                      \
+		} else if ((from)->count) {                                                        \
 			vector_reserve(v, (from)->count);                                          \
 			memcpy((v)->items + (v)->count, (from)->items,                             \
 			       (from)->count * sizeof(*(v)->items));                               \
-			(v)->count += (from)->count;                                               \
 		}                                                                                  \
+		(v)->count += (from)->count;                                                       \
 		vector_deinit(from);                                                               \
 	} while (0)
 

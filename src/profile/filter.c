@@ -188,6 +188,12 @@ bool filter_admits_site(const struct filter *filter, const struct site *site)
 	       (is_empty(&filter->symbols) || admits_symbol(&filter->symbols, site));
 }
 
+bool filter_admits_all(const struct filter *filter)
+{
+	return filter_detail(filter) == DETAIL_NONE && is_empty(&filter->comms) &&
+	       !filter->pids.ranges.count && !filter->tids.ranges.count;
+}
+
 enum detail filter_detail(const struct filter *filter)
 {
 	if (!is_empty(&filter->symbols))

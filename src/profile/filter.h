@@ -54,6 +54,9 @@ bool filter_admits_thread(const struct filter *filter, s32 pid, s32 tid, const c
 /* Code in a guest is always hidden, since it cannot be named. */
 bool filter_admits_site(const struct filter *filter, const struct site *site);
 
+/* Whether the user has asked to hide nothing. */
+bool filter_admits_all(const struct filter *filter);
+
 /* What filter_admits_site() needs to know. */
 enum detail filter_detail(const struct filter *filter);
 

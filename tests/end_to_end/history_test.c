@@ -142,7 +142,7 @@ TEST(history_output_does_not_depend_on_the_number_of_jobs)
 		u64 chain[6];
 
 		array_each (address, chain)
-			*address = LOAD_ADDRESS + random_below(&seed, 100) * 0x10;
+			*address = LOAD_ADDRESS + random_below(&seed, i % 4 ? 0x600 : 0x8000);
 		add_sample(r, (struct sample_spec){ .tid = TEST_PID + (s32)random_below(&seed, 5),
 						    .ip = chain[0],
 						    .chain = chain,

@@ -1,5 +1,14 @@
-/* Turns paths into rows. Each level of a hierarchy is added up as a table of its own. */
+/*
+ * Turns paths into rows. Each level of a hierarchy is added up as a table of its own. Workers
+ * divide the rows by their code: each walks all the paths, and passes over the frames of the
+ * others.
+ */
 #include "analysis/table/table.h"
+
+enum {
+	LEAST_ROWS_PER_WORKER = 8 << 10,
+	MOST_WORKERS = 4
+};
 
 /* A row that a path passes through: its own, or that of a caller. */
 struct step {
@@ -16,14 +25,24 @@ struct code_memo {
 
 struct level {
 	struct table *table;
-	u32 number;
-	u32 *prefix_of;		    /* by tuple: an id for its values down to this level */
-	const u32 *upper_prefix_of; /* the same for the level above, or NULL */
 	const id_vector *series_of; /* by event: the series that it counts in */
-	struct code_memo *memos;    /* by prefix */
-	u32 *code_of;		    /* by frame: its prefix, or NO_ID if it is to be passed over */
+	u32 *prefix_of;		    /* by tuple: an id for its values down to this level */
+	u32 number;
 	bool has_graphs;
-	bool is_collecting; /* the paths are walked a second time, for the occurrences */
+	size_t row_size; /* in sums */
+	VECTOR(struct adder) adders;
+};
+
+/* One worker's rows. */
+struct adder {
+	const struct level *level;
+	DICT(struct row) rows;
+	VECTOR(u64) sums;
+	VECTOR(struct occurrence) occurrences;
+
+	u32 *code_of;		 /* by frame: its prefix, or NO_ID if it is to be passed over */
+	struct code_memo *memos; /* by prefix */
+	bool is_collecting;	 /* the paths are walked a second time, for the occurrences */
 
 	/* Steps to rows that are not remembered wait here, so that their cache misses overlap. */
 	size_t queued;
@@ -51,208 +70,224 @@ static u32 *prefixes_at(const struct table *table, u32 level)
 	return prefix_of;
 }
 
-static void start_row(const struct level *level, struct row *row, const struct step *step)
+static u64 *sums_of(const struct adder *adder, u32 row)
 {
-	struct table *table = level->table;
-	const u32 *upper = level->upper_prefix_of;
+	return &adder->sums.items[row * adder->level->row_size];
+}
 
-	row->context_values = paths_at(&table->paths, step->path)->values;
-	row->code_values = table->paths.frames.items[step->frame].values;
+static void start_row(struct adder *adder, struct row *row, const struct step *step)
+{
+	const struct paths *paths = &adder->level->table->paths;
+
+	row->context_values = paths_at(paths, step->path)->values;
+	row->code_values = paths->frames.items[step->frame].values;
 	row->origin.first = UINT64_MAX;
 	row->parent = NO_ID;
-	if (upper)
-		row->parent =
-			dict_find(&table->rows, { level->number - 1, upper[row->context_values],
-						  upper[row->code_values] }) -
-			table->rows.items;
-	vector_extend(&table->sums, table->section->series.count * table->query->sums);
+	vector_extend(&adder->sums, adder->level->row_size);
 }
 
-static void add_sums(const struct level *level, u32 row, const struct step *step,
-		     const id_vector *all_series)
+static void add_sums(const struct adder *adder, u32 row, const struct step *step)
 {
-	const struct table *table = level->table;
-	const u64 *path_sums = &table->paths.sums.items[(size_t)step->path * table->query->sums];
+	const struct table *table = adder->level->table;
+	size_t count = table->query->sums;
+	const u64 *path_sums = &table->paths.sums.items[step->path * count];
 
-	vector_each (series, all_series) {
-		u64 *sums = table_sums(table, row, *series);
+	vector_each (series, &adder->level->series_of[paths_at(&table->paths, step->path)->event]) {
+		u64 *sums = sums_of(adder, row) + *series * count;
 
 		sums[SUM_CHILDREN] += path_sums[SUM_PERIOD];
-		for (unsigned i = 0; step->is_own && i < table->query->sums; i++)
-			sums[i] += path_sums[i]; /* a path has no children to add twice */
+		for (size_t i = 0; step->is_own && i < count; i++)
+			sums[i] += path_sums[i]; /* a path's own SUM_CHILDREN is 0 */
 	}
 }
 
-/* Call graphs show the first series. */
-static bool goes_into_graphs(const struct level *level, u32 path)
+static void count_step(const struct adder *adder, u32 id, const struct step *step)
 {
-	const struct paths *paths = &level->table->paths;
+	const struct table *table = adder->level->table;
+	struct path_origin origin = table->paths.origins.items[step->path];
+	struct row *row = &adder->rows.items[id];
 
-	return level->has_graphs && paths_depth(paths, path) &&
-	       level->series_of[paths_at(paths, path)->event].items[0] == 0;
-}
-
-static void count_step(const struct level *level, u32 id, const struct step *step)
-{
-	struct table *table = level->table;
-	struct row *row = &table->rows.items[id];
-	const struct path_origin *origin = &table->paths.origins.items[step->path];
-
-	add_sums(level, id, step, &level->series_of[paths_at(&table->paths, step->path)->event]);
-	if (origin->first <= row->origin.first) {
-		struct path_origin here = *origin;
-
-		if (!step->is_own)
-			here.location = table->paths.frames.items[step->frame].location;
-		if (origin_precedes(table->profile, &here, &row->origin))
-			row->origin = here;
-	}
+	add_sums(adder, id, step);
+	if (!step->is_own && origin.first <= row->origin.first)
+		origin.location = table->paths.frames.items[step->frame].location;
+	if (origin_precedes(table->profile, &origin, &row->origin))
+		row->origin = origin;
 	if (step->is_graphed) {
 		row->depth = MAX(row->depth, step->frames_left);
 		row->occurrence_count++;
 	}
 }
 
-static inline void take_step(const struct level *level, u32 id, const struct step *step)
+static inline void take_step(const struct adder *adder, u32 id, const struct step *step)
 {
-	struct table *table = level->table;
-	struct row *row = &table->rows.items[id];
+	struct row *row = &adder->rows.items[id];
 
-	if (!level->is_collecting)
-		count_step(level, id, step);
+	if (!adder->is_collecting)
+		count_step(adder, id, step);
 	else if (row->first_occurrence != NO_ID)
-		table->occurrences.items[row->first_occurrence + row->occurrence_count++] =
+		adder->occurrences.items[row->first_occurrence + row->occurrence_count++] =
 			(struct occurrence){ step->path, step->start };
 }
 
-static void empty_queue(struct level *level)
+static void empty_queue(struct adder *adder)
 {
-	struct table *table = level->table;
-	u32 rows[HASH_BATCH], started = table->rows.count;
+	u32 rows[HASH_BATCH] = { 0 }, started = adder->rows.count;
 
-	dict_intern_many(&table->rows, level->keys, level->queued, rows);
-	for (size_t i = 0; i < level->queued; i++) {
+	dict_intern_many(&adder->rows, adder->keys, adder->queued, rows);
+	for (size_t i = 0; i < adder->queued; i++) {
 		if (rows[i] == started)
-			start_row(level, &table->rows.items[started++], &level->steps[i]);
-		__builtin_prefetch(table_sums(table, rows[i], 0));
+			start_row(adder, &adder->rows.items[started++], &adder->steps[i]);
+		__builtin_prefetch(sums_of(adder, rows[i]));
 	}
-	for (size_t i = 0; i < level->queued; i++) {
-		struct code_memo *memo = &level->memos[level->keys[i].of_code];
+	for (size_t i = 0; i < adder->queued; i++) {
+		struct code_memo *memo = &adder->memos[adder->keys[i].of_code];
 
-		memo->context = level->keys[i].of_context;
+		memo->context = adder->keys[i].of_context;
 		memo->row = rows[i] + 1;
-		take_step(level, rows[i], &level->steps[i]);
+		take_step(adder, rows[i], &adder->steps[i]);
 	}
-	level->queued = 0;
+	adder->queued = 0;
 }
 
 /* A row counts a path once however often it is on the stack, so recursion never passes 100%. */
-static inline void visit(struct level *level, u32 context, struct step step)
+static inline void visit(struct adder *adder, u32 context, struct step step)
 {
-	u32 code = level->code_of[step.frame];
+	u32 code = adder->code_of[step.frame];
 
-	if (code == NO_ID || level->memos[code].last_path == step.path + 1)
+	if (code == NO_ID || adder->memos[code].last_path == step.path + 1)
 		return;
 
-	struct code_memo *memo = &level->memos[code];
+	struct code_memo *memo = &adder->memos[code];
 	memo->last_path = step.path + 1;
 	if (memo->row && memo->context == context) {
-		take_step(level, memo->row - 1, &step);
+		take_step(adder, memo->row - 1, &step);
 		return;
 	}
-	level->steps[level->queued] = step;
-	level->keys[level->queued] = (struct row_key){ level->number, context, code };
-	if (++level->queued == HASH_BATCH)
-		empty_queue(level);
+	adder->steps[adder->queued] = step;
+	adder->keys[adder->queued] = (struct row_key){ adder->level->number, context, code };
+	if (++adder->queued == HASH_BATCH)
+		empty_queue(adder);
 }
 
-static void look_ahead(const struct level *level, u32 path)
+static void walk_paths(struct adder *adder)
 {
-	enum {
-		DISTANCE = 4
-	};
+	const struct level *level = adder->level;
 	const struct paths *paths = &level->table->paths;
-
-	if (level->is_collecting || path + DISTANCE >= paths->all.count)
-		return;
-	/* What differs from one stack to the next is mostly at its two ends. */
-	const struct path *later = paths_at(paths, path + DISTANCE);
-	u32 code = level->code_of[later->sampled],
-	    outermost =
-		    paths_depth(paths, path + DISTANCE) ? level->code_of[later->frames[0]] : NO_ID;
-	if (code != NO_ID)
-		__builtin_prefetch(&level->memos[code]);
-	if (outermost != NO_ID)
-		__builtin_prefetch(&level->memos[outermost]);
-}
-
-static void walk_paths(struct level *level)
-{
-	const struct paths *paths = &level->table->paths;
+	bool with_callers = level->table->query->options.children;
 
 	for (u32 id = 0; id < paths->all.count; id++) {
 		const struct path *path = paths_at(paths, id);
 		u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
-		bool is_graphed = goes_into_graphs(level, id);
+		/* Call graphs show the first series. */
+		bool is_graphed =
+			level->has_graphs && depth && level->series_of[path->event].items[0] == 0;
 
-		look_ahead(level, id);
-		if (level->is_collecting && !is_graphed)
+		if (adder->is_collecting && !is_graphed)
 			continue;
-		visit(level, context,
+		visit(adder, context,
 		      (struct step){ id, path->sampled, 0, depth, true, is_graphed });
-		for (u32 i = 0; i < depth && level->table->query->options.children; i++)
-			visit(level, context,
+		for (u32 i = 0; i < depth && with_callers; i++)
+			visit(adder, context,
 			      (struct step){ id, path->frames[i], i, depth - i, false,
 					     is_graphed });
 	}
-	empty_queue(level);
+	empty_queue(adder);
 }
 
 /* Only now is it known which rows are large enough for a call graph, and they are usually few. */
-static void collect_occurrences(struct level *level)
+static void collect_occurrences(struct adder *adder)
 {
-	struct table *table = level->table;
-	AUTO_FREE bool *has_graphs =
-		NEW_ARRAY(bool, interner_count(&table->paths.tuples)); /* by prefix */
-	size_t count = 0;
+	const struct table *table = adder->level->table;
+	const struct query_options *options = &table->query->options;
+	size_t prefixes = interner_count(&table->paths.tuples), count = 0;
+	u64 least = options->graph.style == GRAPH_FRACTAL ? 0 : table_least_branch(table);
+	AUTO_FREE bool *is_wanted = NEW_ARRAY(bool, prefixes);
 
-	for (size_t prefix = 0; prefix < interner_count(&table->paths.tuples); prefix++)
-		level->memos[prefix].last_path = 0;
-	for (u32 id = 0; id < table->rows.count; id++) {
-		struct row *row = &table->rows.items[id];
-		bool has_graph = row->occurrence_count && table_row_can_have_graph(table, id);
+	for (u32 id = 0; id < adder->rows.count; id++) {
+		struct row *row = &adder->rows.items[id];
+		bool has_graph = row->occurrence_count && sums_of(adder, id)[SUM_CHILDREN] >= least;
 
 		row->first_occurrence = has_graph ? count : NO_ID;
 		count += has_graph ? row->occurrence_count : 0;
 		row->occurrence_count = 0;
-		has_graphs[row->key.of_code] |= has_graph;
+		is_wanted[row->key.of_code] |= has_graph;
 	}
-	for (u32 *code = level->code_of; code < level->code_of + table->paths.frames.count;
+	for (u32 *code = adder->code_of; code < adder->code_of + table->paths.frames.count;
 	     code++) {
-		if (*code != NO_ID && !has_graphs[*code])
+		if (*code != NO_ID && !is_wanted[*code])
 			*code = NO_ID;
 	}
-	vector_reserve(&table->occurrences, count);
-	table->occurrences.count = count;
-	level->is_collecting = true;
-	walk_paths(level);
+	for (size_t prefix = 0; prefix < prefixes; prefix++)
+		adder->memos[prefix].last_path = 0;
+	vector_reserve(&adder->occurrences, count);
+	adder->occurrences.count = count;
+	adder->is_collecting = true;
+	walk_paths(adder);
+}
+
+static void add_up_part(void *data, size_t item, unsigned worker)
+{
+	const struct level *level = data;
+	const struct paths *paths = &level->table->paths;
+	size_t prefixes = interner_count(&paths->tuples), parts = level->adders.count;
+	AUTO_FREE struct code_memo *memos = NEW_ARRAY(struct code_memo, prefixes);
+	AUTO_FREE u32 *code_of = NEW_ARRAY(u32, paths->frames.count);
+	struct adder *adder = &level->adders.items[item];
+
+	vector_each (frame, &paths->frames) {
+		u32 code = level->prefix_of[frame->values];
+
+		/* Neighbouring codes stay together, as their memos share cache lines. */
+		code_of[frame - paths->frames.items] =
+			frame->is_hidden || code / HASH_BATCH % parts != item ? NO_ID : code;
+	}
+	*adder = (struct adder){ .level = level, .code_of = code_of, .memos = memos };
+	/* There is usually a row for each tuple, and a few more. */
+	dict_reserve(&adder->rows, (prefixes + prefixes / 8) / parts);
+	walk_paths(adder);
+	if (level->has_graphs)
+		collect_occurrences(adder);
+	hash_index_deinit(&adder->rows.index);
 }
 
 static void add_up_level(struct level *level)
 {
-	const struct paths *paths = &level->table->paths;
-	AUTO_FREE struct code_memo *memos =
-		NEW_ARRAY(struct code_memo, interner_count(&paths->tuples));
-	AUTO_FREE u32 *code_of = NEW_ARRAY(u32, paths->frames.count);
+	struct table *table = level->table;
+	struct pool *pool = table->profile->session->pool;
+	size_t most = 1 + interner_count(&table->paths.tuples) / LEAST_ROWS_PER_WORKER;
 
-	vector_each (frame, &paths->frames)
-		code_of[frame - paths->frames.items] =
-			frame->is_hidden ? NO_ID : level->prefix_of[frame->values];
-	level->memos = memos;
-	level->code_of = code_of;
-	walk_paths(level);
-	if (level->has_graphs)
-		collect_occurrences(level);
+	vector_extend(&level->adders, MIN(most, MIN(pool_workers(pool), MOST_WORKERS)));
+	pool_run(pool, level->adders.count, add_up_part, level);
+	vector_each (adder, &level->adders) {
+		for (size_t row = 0; table->occurrences.count && row < adder->rows.count; row++)
+			adder->rows.items[row].first_occurrence += table->occurrences.count;
+		vector_take(&table->rows, &adder->rows);
+		vector_take(&table->sums, &adder->sums);
+		vector_take(&table->occurrences, &adder->occurrences);
+	}
+	vector_deinit(&level->adders);
+}
+
+struct upper_row {
+	struct row_key key;
+};
+
+/* The rows from `first` on are of one level, and those from `first_upper` up to them of the one
+ * above. */
+static void find_parents(struct table *table, u32 first_upper, u32 first,
+			 const u32 *upper_prefix_of)
+{
+	DICT(struct upper_row) upper = { 0 };
+
+	for (u32 row = first_upper; row < first; row++)
+		dict_intern(&upper, table->rows.items[row].key);
+	for (struct row *row = table->rows.items + first;
+	     row < table->rows.items + table->rows.count; row++)
+		row->parent =
+			first_upper + dict_intern(&upper, { row->key.level - 1,
+							    upper_prefix_of[row->context_values],
+							    upper_prefix_of[row->code_values] });
+	dict_deinit(&upper);
 }
 
 void table_add_up(struct table *table)
@@ -266,19 +301,25 @@ void table_add_up(struct table *table)
 		vector_each (event, &section->series.items[series].events)
 			vector_push(&series_of[*event], series);
 	}
-	/* There is usually a row for each tuple, at least. */
-	dict_reserve(&table->rows, interner_count(&table->paths.tuples) * 5 / 4);
-	for (u32 number = 0; number < query->levels; number++) {
-		struct level level = { table, number, prefixes_at(table, number), upper_prefix_of,
-				       series_of };
+	for (u32 number = 0, first_upper = 0; number < query->levels; number++) {
+		u32 first = table->rows.count;
+		struct level level = {
+			.table = table,
+			.series_of = series_of,
+			.prefix_of = prefixes_at(table, number),
+			.number = number,
+			.has_graphs = query->options.graph.style != GRAPH_NONE &&
+				      number + 1 == query->levels,
+			.row_size = section->series.count * query->sums,
+		};
 
-		level.has_graphs =
-			query->options.graph.style != GRAPH_NONE && number + 1 == query->levels;
 		add_up_level(&level);
+		if (upper_prefix_of && table->rows.count)
+			find_parents(table, first_upper, first, upper_prefix_of);
 		free(upper_prefix_of);
 		upper_prefix_of = level.prefix_of;
+		first_upper = first;
 	}
 	vector_each (event, &section->events)
 		vector_deinit(&series_of[*event]);
-	hash_index_deinit(&table->rows.index);
 }

@@ -35,6 +35,7 @@ struct share {
 struct builder {
 	struct selection selection;
 	VECTOR(struct share) shares;
+	bool takes_all;	     /* so much is shown that every location is taken to be in use */
 	const u32 *frame_of; /* by location */
 };
 
@@ -49,9 +50,10 @@ bool location_precedes(const struct profile *profile, u32 a, u32 b)
 					     : left->mode < right->mode;
 }
 
-static void survey_entry(const struct selection *selection, struct share *share,
+static void survey_entry(const struct builder *builder, struct share *share,
 			 const struct selected *selected)
 {
+	const struct selection *selection = &builder->selection;
 	size_t known = share->contexts.count;
 	struct used_context *used =
 		dict_add(&share->contexts, { selected->entry->context, selected->parent });
@@ -61,10 +63,20 @@ static void survey_entry(const struct selection *selection, struct share *share,
 	    !selection_admits_context(selection,
 				      tally_context(&selection->profile->tally, used->key.context)))
 		used->values = NO_ID;
-	if (used->values == NO_ID)
+	if (used->values == NO_ID || builder->takes_all)
 		return;
 	for (size_t i = selection_list_path(selection, selected, locations); i-- > 0;)
 		selection_mark_in_use(selection, locations[i]);
+}
+
+static void survey_contexts(const struct builder *builder, struct share *share)
+{
+	for (size_t i = 0; i < share->count; i++) {
+		const struct entry *entry =
+			profile_entry(builder->selection.profile, share->places[i]).entry;
+
+		survey_entry(builder, share, &(struct selected){ entry, .parent = NO_ID });
+	}
 }
 
 static void survey_share(void *data, size_t item, unsigned worker)
@@ -74,13 +86,15 @@ static void survey_share(void *data, size_t item, unsigned worker)
 		builder->shares.items[item]; /* a copy, as neighbours share cache lines */
 	struct selected batch[HASH_BATCH];
 
-	for (size_t done = 0; done < share.count; done += HASH_BATCH) {
+	if (builder->takes_all)
+		survey_contexts(builder, &share);
+	for (size_t done = 0; !builder->takes_all && done < share.count; done += HASH_BATCH) {
 		size_t count = MIN(HASH_BATCH, share.count - done);
 
 		selection_apply(&builder->selection, share.places + done, count, batch);
 		for (size_t i = 0; i < count; i++) {
 			if (batch[i].is_admitted)
-				survey_entry(&builder->selection, &share, &batch[i]);
+				survey_entry(builder, &share, &batch[i]);
 		}
 	}
 	builder->shares.items[item] = share;
@@ -234,6 +248,18 @@ static void deal_shares(struct builder *builder, const struct section *section)
 	}
 }
 
+static bool shows_most(const struct profile *profile, const struct query *query,
+		       const struct section *section)
+{
+	size_t all = 0, own = 0;
+
+	vector_each (places, &profile->by_event)
+		all += places->count;
+	vector_each (event, &section->events)
+		own += profile->by_event.items[*event].count;
+	return own > all / 2 && !query->uses_parent && filter_admits_all(&query->options.filter);
+}
+
 static void collect_share(struct paths *paths, struct share *share)
 {
 	totals_add(&paths->totals.items[share->event], &share->totals);
@@ -247,7 +273,7 @@ void paths_init(struct paths *paths, const struct profile *profile, const struct
 		const struct section *section)
 {
 	struct pool *pool = profile->session->pool;
-	struct builder builder = { 0 };
+	struct builder builder = { .takes_all = shows_most(profile, query, section) };
 
 	*paths = (struct paths){ .dimensions = NEW_ARRAY(struct dimension, query->keys.count + 1) };
 	for (size_t i = 0; i < query->keys.count; i++)
@@ -264,7 +290,7 @@ void paths_init(struct paths *paths, const struct profile *profile, const struct
 							      used->key.context, used->key.parent);
 		}
 	}
-	AUTO_FREE u32 *frame_of = reduce_locations(paths, &builder.selection);
+	AUTO_FREE u32 *frame_of = reduce_locations(paths, &builder.selection, builder.takes_all);
 	hash_index_deinit(&paths->tuples.index);
 	builder.frame_of = frame_of;
 	pool_run(pool, builder.shares.count, make_paths, &builder);

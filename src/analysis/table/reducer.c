@@ -162,7 +162,7 @@ static void add_frames(struct reduction *reduction, u32 *frame_of)
 	}
 }
 
-u32 *reduce_locations(struct paths *paths, const struct selection *selection)
+u32 *reduce_locations(struct paths *paths, const struct selection *selection, bool takes_all)
 {
 	const struct profile *profile = selection->profile;
 	size_t keys = selection->query->keys.count;
@@ -170,7 +170,7 @@ u32 *reduce_locations(struct paths *paths, const struct selection *selection)
 	struct reduction reduction = { paths, selection };
 
 	for (u32 location = 0; location < profile->tally.locations.count; location++) {
-		if (selection->traits[location] & IS_IN_USE)
+		if (takes_all || selection->traits[location] & IS_IN_USE)
 			vector_push(&reduction.locations, location);
 	}
 	reduction.values = NEW_ARRAY(u32, keys * reduction.locations.count);

@@ -7,8 +7,9 @@
 #include "analysis/table/paths.h"
 #include "analysis/table/selection.h"
 
-/* Returns the frame of each location that is in use, in an array for the caller to free. */
-u32 *reduce_locations(struct paths *paths, const struct selection *selection);
+/* Returns the frame of each location that is in use, or of all, in an array for the caller to free.
+ */
+u32 *reduce_locations(struct paths *paths, const struct selection *selection, bool takes_all);
 
 /* The tuple of a context whose stack has the location `parent`, which may be NO_ID. */
 u32 reduce_context(struct paths *paths, const struct selection *selection, u32 context, u32 parent);

@@ -163,7 +163,7 @@ void table_init(struct table *table, const struct profile *profile, const struct
 void table_deinit(struct table *table)
 {
 	vector_deinit(&table->occurrences);
-	dict_deinit(&table->rows);
+	vector_deinit(&table->rows);
 	vector_deinit(&table->sums);
 	vector_deinit(&table->totals);
 	vector_deinit(&table->shown);

@@ -32,7 +32,7 @@ struct table {
 	const struct section *section;
 	struct paths paths;
 
-	DICT(struct row) rows;
+	VECTOR(struct row) rows;
 	VECTOR(u64) sums;		       /* by row, then series, then sum */
 	VECTOR(struct totals) totals;	       /* by series */
 	struct totals grand_total;	       /* of the section's events */
@@ -62,12 +62,6 @@ static inline u64 table_row_period(const struct table *table, u32 row, size_t se
 
 /* The period below which a branch of a call graph is left out, except in a fractal graph. */
 u64 table_least_branch(const struct table *table);
-
-static inline bool table_row_can_have_graph(const struct table *table, u32 row)
-{
-	return table->query->options.graph.style == GRAPH_FRACTAL ||
-	       table_row_period(table, row, 0) >= table_least_branch(table);
-}
 
 /* Fetches into the cache, all at once, what showing these rows will touch. */
 void table_warm_rows(const struct table *table, const u32 *rows, size_t count);
