@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 enum {
-	DIGIT_BITS = 8,
+	DIGIT_BITS = 11,
 	DIGITS = 1 << DIGIT_BITS,
 	LOOK_AHEAD = 16
 };

@@ -25,5 +25,24 @@ static inline struct record record_at(const u8 *bytes, bool big_endian)
 	};
 }
 
+/*
+ * How many records, from this one on, have its type and size. Stepping by a size that is known
+ * beforehand is several times faster than waiting to load each one.
+ */
+static inline size_t records_alike(const u8 *first, size_t size, size_t available)
+{
+	const u64 type_and_size = htole64(0xffff0000ffffffff); /* leaves out `misc` */
+	u64 wanted, header;
+	size_t count = 1;
+
+	memcpy(&wanted, first, sizeof(wanted));
+	for (size_t at = size; at + size <= available; at += size, count++) {
+		memcpy(&header, first + at, sizeof(header));
+		if ((header ^ wanted) & type_and_size)
+			break;
+	}
+	return count;
+}
+
 /* Such as "MMAP2", or NULL for a type that is newer than this program. */
 const char *record_type_name(u32 type);

@@ -116,7 +116,8 @@ static struct span take_run(struct stream *stream, struct window *window)
 		if (record.size < RECORD_HEADER_SIZE || record.size > window->end - at)
 			break;
 		if (record.type < RECORD_FIRST_OF_TOOL) {
-			at += record.size;
+			at += record.size *
+			      records_alike(window->bytes + at, record.size, window->end - at);
 			continue;
 		}
 		if (is_compressed(record.type))

@@ -15,7 +15,7 @@ struct batch {
 	u64 offset;
 	u64 position;		  /* among all the records of the recording, in bytes */
 	u64 earliest_time;	  /* a record from before this is late, and counts as from then */
-	struct stamp first, last; /* in time order */
+	struct stamp first, last; /* no record of the kernel's in it lies outside these */
 	bool has_times;		  /* or else the order of the file is all there is */
 	bool big_endian;
 };

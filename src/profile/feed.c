@@ -63,29 +63,31 @@ static void count_losses(struct census *census, const struct record *record, u32
 	}
 }
 
-/* Widens the batch's range of stamps to a record's. Records come in the order of their positions.
- */
-static inline struct stamp note_time(struct batch *batch, size_t at, u64 time, u64 *late)
-{
-	struct stamp stamp = batch_stamp(batch, at, time);
+/* The times of some of a batch's records. */
+struct time_span {
+	u64 earliest, latest;
+	u64 late; /* how many came after their round */
+};
 
-	*late += time && time < stamp.time;
-	if (stamp.time < batch->first.time)
-		batch->first = stamp;
-	if (stamp.time >= batch->last.time)
-		batch->last = stamp;
-	return stamp;
+static inline void time_span_add(struct time_span *span, const struct batch *batch, u64 time)
+{
+	u64 ordered = batch_stamp(batch, 0, time).time;
+
+	span->earliest = MIN(span->earliest, ordered);
+	span->latest = MAX(span->latest, ordered);
+	span->late += time && time < ordered;
 }
 
-static void skim_side_band(struct feed *feed, struct batch *batch, size_t at,
-			   const struct record *record)
+static void skim_side_band(struct feed *feed, const struct batch *batch, size_t at,
+			   const struct record *record, struct time_span *times)
 {
 	const struct events *events = session_events(feed->session);
 	struct census *census = &feed->session->census;
 	u32 owner = events_owner(events, record), event = owner == NO_ID ? 0 : owner;
-	struct stamp stamp = note_time(
-		batch, at, record_time(&events->all.items[event].attr, record), &census->late);
+	u64 time = record_time(&events->all.items[event].attr, record);
+	struct stamp stamp = batch_stamp(batch, at, time);
 
+	time_span_add(times, batch, time);
 	if (record->type == RECORD_LOST || record->type == RECORD_LOST_SAMPLES)
 		count_losses(census, record, event);
 	else if (machine_wants(record->type))
@@ -93,44 +95,56 @@ static void skim_side_band(struct feed *feed, struct batch *batch, size_t at,
 							      batch->bytes + at, record->size) });
 }
 
-/* Returns where the samples from `at` on end. This sees every sample, on one core, so it works in
- * registers. */
-static size_t skim_samples(struct session *session, struct batch *whole, size_t at)
+/* Skims the samples that have the size of the one at `at`, and returns how many there are. */
+static size_t skim_samples(struct session *session, const struct batch *batch, size_t at,
+			   struct time_span *all_times)
 {
-	const struct events events = *session_events(session);
-	struct event_census *counts = session->census.events.items;
-	struct batch batch = *whole;
-	u64 samples = 0, late = 0;
+	const struct events *events = session_events(session);
+	struct record record = record_at(batch->bytes + at, batch->big_endian);
+	size_t count = records_alike(batch->bytes + at, record.size, batch->size - at);
+	struct time_span times = *all_times;
 
-	for (struct record record; at < batch.size; at += record.size, samples++) {
-		record = record_at(batch.bytes + at, batch.big_endian);
-		if (record.type != RECORD_SAMPLE)
-			break;
+	if (events->all.count == 1) {
+		session->census.events.items[0].samples += count;
+		for (size_t i = 0; i < count; i++, record.body.at += record.size)
+			time_span_add(&times, batch,
+				      sample_peek_time(&events->all.items[0].attr, &record));
+	}
+	for (size_t i = 0; events->all.count > 1 && i < count; i++, record.body.at += record.size) {
+		u32 event = events_owner(events, &record);
 
-		u32 event = events_owner(&events, &record);
 		if (event != NO_ID) {
-			counts[event].samples++;
-			note_time(&batch, at,
-				  sample_peek_time(&events.all.items[event].attr, &record), &late);
+			session->census.events.items[event].samples++;
+			time_span_add(&times, batch,
+				      sample_peek_time(&events->all.items[event].attr, &record));
 		}
 	}
-	*whole = batch;
-	session->census.records[RECORD_SAMPLE] += samples;
-	session->census.late += late;
-	return at;
+	*all_times = times;
+	return count;
 }
 
 static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_round)
 {
-	for (size_t at = 0; (at = skim_samples(feed->session, batch, at)) < batch->size;) {
-		struct record record = record_at(batch->bytes + at, batch->big_endian);
+	struct census *census = &feed->session->census;
+	struct time_span times = { .earliest = UINT64_MAX };
 
-		feed->session->census.records[MIN(record.type, RECORD_TYPES - 1)]++;
-		if (record.type < RECORD_FIRST_OF_TOOL)
-			skim_side_band(feed, batch, at, &record);
+	for (size_t at = 0; at < batch->size;) {
+		struct record record = record_at(batch->bytes + at, batch->big_endian);
+		size_t count = 1;
+
+		if (record.type == RECORD_SAMPLE)
+			count = skim_samples(feed->session, batch, at, &times);
+		else if (record.type < RECORD_FIRST_OF_TOOL)
+			skim_side_band(feed, batch, at, &record, &times);
 		else
 			TRY(skim_tool_record(feed, &record, ends_round));
-		at += record.size;
+		census->records[MIN(record.type, RECORD_TYPES - 1)] += count;
+		at += count * record.size;
+	}
+	census->late += times.late;
+	if (times.earliest <= times.latest) {
+		batch->first = (struct stamp){ times.earliest, batch->position };
+		batch->last = (struct stamp){ times.latest, batch->position + batch->size - 1 };
 	}
 	if (stamp_before(feed->latest, batch->last))
 		feed->latest = batch->last;

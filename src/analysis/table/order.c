@@ -14,14 +14,40 @@ struct candidate {
 struct candidates {
 	VECTOR(struct candidate) sorted;
 	id_vector rows; /* in the order of their ids, which is that of memory */
-	u64 *criteria;	/* by row */
+	u64 *criteria;	/* by row: the one at hand */
+	u64 *packed;	/* by row: those that wait to be sorted by, the more important in the higher
+			   bits */
+	unsigned packed_bits;
 };
 
-static void sort_by_criteria(struct candidates *candidates)
+static void sort_by_packed(struct candidates *candidates)
 {
 	vector_each (candidate, &candidates->sorted)
-		candidate->criterion = candidates->criteria[candidate->row];
+		candidate->criterion = candidates->packed[candidate->row];
 	vector_sort_by(&candidates->sorted, criterion);
+	candidates->packed_bits = 0;
+}
+
+/* Only the bits in which rows differ are kept, so that several criteria usually share one sort. */
+static void pack_criteria(struct candidates *candidates)
+{
+	const u64 *criteria = candidates->criteria;
+	u64 varying = 0;
+
+	vector_each (row, &candidates->rows)
+		varying |= criteria[*row] ^ criteria[candidates->rows.items[0]];
+	if (!varying)
+		return;
+
+	unsigned lowest = __builtin_ctzll(varying), bits = 64 - __builtin_clzll(varying) - lowest;
+	if (candidates->packed_bits + bits > 64)
+		sort_by_packed(candidates);
+
+	unsigned shift = candidates->packed_bits;
+	vector_each (row, &candidates->rows)
+		candidates->packed[*row] = (shift ? candidates->packed[*row] : 0) |
+					   (criteria[*row] & varying) >> lowest << shift;
+	candidates->packed_bits += bits;
 }
 
 /* `value` is an expression over `row`, the id of a row. */
@@ -31,7 +57,7 @@ static void sort_by_criteria(struct candidates *candidates)
 			u32 row = *id;                                                             \
 			(candidates)->criteria[row] = (value);                                     \
 		}                                                                                  \
-		sort_by_criteria(candidates);                                                      \
+		pack_criteria(candidates);                                                         \
 	} while (0)
 
 /* perf compares in single precision, which decides the rows that lie just on the limit. */
@@ -120,7 +146,8 @@ static void show_children(struct table *table, const struct candidates *candidat
 void table_sort(struct table *table)
 {
 	AUTO_FREE u64 *criteria = NEW_ARRAY(u64, table->rows.count);
-	struct candidates candidates = { .criteria = criteria };
+	AUTO_FREE u64 *packed = NEW_ARRAY(u64, table->rows.count);
+	struct candidates candidates = { .criteria = criteria, .packed = packed };
 
 	for (u32 row = 0; row < table->rows.count; row++) {
 		if (reaches_limit(table, row)) {
@@ -130,6 +157,9 @@ void table_sort(struct table *table)
 	}
 	sort_rows(table, &candidates);
 	SORT_BY(&candidates, (u32)(table->rows.items[row].parent + 1));
+	sort_by_packed(&candidates);
+	vector_each (candidate, &candidates.sorted)
+		candidate->criterion = criteria[candidate->row];
 	show_children(table, &candidates, NO_ID, table->query->levels - 1);
 	vector_deinit(&candidates.rows);
 	vector_deinit(&candidates.sorted);
