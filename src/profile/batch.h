@@ -1,5 +1,5 @@
 /*
- * Whole records that lay back to back in a recording. A batch that has to wait long can give up its
+ * Whole records that lay back to back in a recording. A batch that has to wait can give up its
  * memory and be loaded again later, by any thread.
  */
 #pragma once
