@@ -36,27 +36,25 @@ void library_destroy(struct library *library)
 	free(library);
 }
 
-/* The image with this identity. If there is none, that is `offer` or else a new one for the object.
- */
-static struct image *intern_image(struct library *library, const struct text *identity,
-				  const struct object *object, struct image *offer)
+/* The place of the image with this identity, NULL in it at first. The library must be locked. */
+static struct image **place_of(struct library *library, const struct text *identity)
 {
-	pthread_mutex_lock(&library->lock);
 	u32 id = interner_add(&library->identities, identity->items, identity->count);
-	if (id == library->by_identity.count && !offer) {
-		offer = NEW(struct image);
-		*offer = (struct image){ .library = library,
-					 .object = *object,
-					 .symbols = &offer->own.symbols,
-					 .source_letter = '!' };
-		pthread_mutex_init(&offer->lock, NULL);
-		vector_push(&library->images, offer);
-	}
-	if (id == library->by_identity.count)
-		vector_push(&library->by_identity, offer);
 
-	struct image *image = library->by_identity.items[id];
-	pthread_mutex_unlock(&library->lock);
+	return id < library->by_identity.count ? &library->by_identity.items[id]
+					       : vector_extend(&library->by_identity, 1);
+}
+
+static struct image *add_image(struct library *library, const struct object *object)
+{
+	struct image *image = NEW(struct image);
+
+	*image = (struct image){ .library = library,
+				 .object = *object,
+				 .symbols = &image->own.symbols,
+				 .source_letter = '!' };
+	pthread_mutex_init(&image->lock, NULL);
+	vector_push(&library->images, image);
 	return image;
 }
 
@@ -67,13 +65,21 @@ struct image *library_image(struct library *library, const struct object *object
 	text_format(&identity, "%d %s %" PRIx64 " %s", object->kind,
 		    build_id_format(&object->build_id).hex,
 		    object->kind == OBJECT_FILE ? 0 : object->base, object->path);
-	return intern_image(library, &identity, object, NULL);
+	pthread_mutex_lock(&library->lock);
+	struct image **place = place_of(library, &identity);
+	struct image *image = *place = *place ? *place : add_image(library, object);
+	pthread_mutex_unlock(&library->lock);
+	return image;
 }
 
 struct image *library_share(struct library *library, const struct text *identity,
 			    struct image *offer)
 {
-	return intern_image(library, identity, &offer->object, offer);
+	pthread_mutex_lock(&library->lock);
+	struct image **place = place_of(library, identity);
+	struct image *image = *place = *place ? *place : offer;
+	pthread_mutex_unlock(&library->lock);
+	return image;
 }
 
 /* Returns the image that has the symbols. */

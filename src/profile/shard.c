@@ -240,19 +240,19 @@ void shard_count(struct shard *shard, const struct sample *sample, struct stamp 
 
 /* Nearly every sample of a flat profile comes through this loop, which keeps all in registers. */
 size_t shard_count_alike(struct shard *shard, const struct events *events,
-			 const struct batch *whole, size_t at)
+			 const struct batch *batch, size_t at)
 {
-	const struct batch batch = *whole;
+	const struct batch own = *batch; /* a copy that no store can alias */
 	const struct context_thread last = shard->last_thread;
-	const u64 after = MAX(shard->locator.span.from.time, batch.earliest_time),
+	const u64 after = MAX(shard->locator.span.from.time, own.earliest_time),
 		  before = shard->locator.span.until.time;
 	const u32 view = shard->last_view, mode = shard->last_view_key.mode;
 	struct record record;
 	struct sample sample;
 
-	if (batch.big_endian || !batch.has_times)
+	if (own.big_endian || !own.has_times)
 		return at;
-	for (; batch_record_at(&batch, at, &record); at += record.size) {
+	for (; batch_record_at(&own, at, &record); at += record.size) {
 		if (record.type != RECORD_SAMPLE || (record.misc & MISC_CPU_MODE) != mode ||
 		    events_owner(events, &record) != last.event ||
 		    !sample_read_start(&sample, events, last.event, &record))
