@@ -319,6 +319,13 @@ struct ingest_options query_ingest_options(const struct query *query)
 
 	vector_each (field, &query->fields)
 		ingest.keep.facets |= field->key ? field->key->facets : field->metric->facets;
+
+	/* With nothing hidden, a table can tell from the contexts alone which threads it shows. */
+	bool *merges = &ingest.keep.merges_threads;
+	*merges = !ingest.keep.facets && filter_admits_all(&options->filter) &&
+		  !query->uses_parent && !options->hide_unresolved && !options->symbol_part;
+	vector_each (field, &query->fields)
+		*merges &= !field->key || !field->key->of_thread;
 	return ingest;
 }
 

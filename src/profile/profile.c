@@ -84,7 +84,8 @@ struct error *profile_load(struct profile *profile, struct session *session,
 {
 	struct tally *tally = &profile->tally;
 
-	*profile = (struct profile){ .session = session };
+	*profile = (struct profile){ .session = session,
+				     .merges_threads = options->keep.merges_threads };
 	TRY(ingest(session, options, tally));
 
 	list_by_event(profile);

@@ -19,7 +19,9 @@ typedef VECTOR(struct entry_place) entry_place_vector;
 struct profile {
 	struct session *session;
 	struct tally tally;
-	struct site *sites; /* by location id, to the session's level of detail */
+	bool merges_threads; /* so some contexts have no entries, though their threads had samples
+			      */
+	struct site *sites;  /* by location id, to the session's level of detail */
 	VECTOR(entry_place_vector) by_event;
 };
 

@@ -17,7 +17,17 @@ struct cached_address {
 
 /* A context, and the addresses as its samples saw them. */
 struct view_key {
-	u32 context, space, mode;
+	u32 context, space, mode; /* with the space NO_ID, an entry's address is its location id */
+};
+
+struct namesake_key {
+	const char *name;
+	u64 event;
+};
+
+struct namesake {
+	struct namesake_key key;
+	u32 context;
 };
 
 struct view {
@@ -33,6 +43,8 @@ struct missed_frame {
 struct queued_counts {
 	u64 period, first;
 	u32 depth;
+	bool starts_stack; /* the sampled address is the first frame, and gets its location from
+			      there */
 };
 
 struct shard {
@@ -40,6 +52,7 @@ struct shard {
 	struct shard_options options;
 	struct tally_part part;
 	DICT(struct view) views;
+	DICT(struct namesake) namesakes;
 
 	struct locator locator;
 	struct context_thread last_thread;
@@ -105,8 +118,11 @@ static void settle_stacks(struct shard *shard)
 		stacks[i] =
 			(struct span){ (const u8 *)frames, shard->counts[i].depth * sizeof(u32) };
 	interner_add_many(&shard->part.stacks, stacks, shard->queued, ids);
-	for (size_t i = 0; i < shard->queued; i++)
+	for (size_t i = 0; i < shard->queued; i++) {
 		shard->keys[i].stack = stacks[i].size ? ids[i] : NO_ID;
+		if (shard->counts[i].starts_stack)
+			shard->keys[i].address = *(const u32 *)stacks[i].bytes;
+	}
 	shard->frames.count = 0;
 }
 
@@ -197,19 +213,33 @@ static u32 intern_context(struct shard *shard, const struct sample *sample,
 	return interner_add(&shard->part.contexts, shard->context.items, shard->context.count);
 }
 
+/* Thousands of short processes run the same stacks, and would each have entries for them. */
+static u32 first_namesake(struct shard *shard, u32 event, u32 context)
+{
+	size_t known = shard->namesakes.count;
+
+	if (!shard->options.merges_threads || !shard->locator.thread.name)
+		return context;
+
+	struct namesake *namesake =
+		dict_add(&shard->namesakes, { shard->locator.thread.name, event });
+	if (shard->namesakes.count > known)
+		namesake->context = context;
+	return namesake->context;
+}
+
 /* Most samples have the view of the one before. */
-static inline u32 view_of(struct shard *shard, const struct sample *sample)
+static inline u32 view_of(struct shard *shard, const struct sample *sample, u32 space)
 {
 	const struct context_thread *last = &shard->last_thread;
 	struct context_thread thread = { sample->event, sample->origin.pid, sample->origin.tid,
 					 shard->locator.thread.since };
-	struct view_key key = { shard->last_view_key.context,
-				locator_space(&shard->locator, sample_mode(sample)),
-				sample_mode(sample) };
+	struct view_key key = { shard->last_view_key.context, space, sample_mode(sample) };
 
 	if (shard->options.facets || shard->last_view == NO_ID || thread.event != last->event ||
 	    thread.pid != last->pid || thread.tid != last->tid || thread.moment != last->moment) {
-		key.context = intern_context(shard, sample, thread);
+		key.context =
+			first_namesake(shard, thread.event, intern_context(shard, sample, thread));
 		shard->last_thread = thread;
 	} else if (key.space == shard->last_view_key.space &&
 		   key.mode == shard->last_view_key.mode) {
@@ -220,22 +250,30 @@ static inline u32 view_of(struct shard *shard, const struct sample *sample)
 	return shard->last_view;
 }
 
-static inline void queue_sample(struct shard *shard, const struct sample *sample,
-				struct stamp stamp, u32 view, u32 depth)
+static inline void enqueue(struct shard *shard, u64 address, u32 view, struct queued_counts counts)
 {
-	shard->keys[shard->queued] = (struct entry_key){ sample->ip, view, NO_ID };
-	shard->counts[shard->queued] =
-		(struct queued_counts){ sample->period, stamp.time ? stamp.time : stamp.position,
-					depth };
-	if (++shard->queued == QUEUE_SIZE || (depth && shard->frames.count > MOST_QUEUED_FRAMES))
+	shard->keys[shard->queued] = (struct entry_key){ address, view, NO_ID };
+	shard->counts[shard->queued] = counts;
+	if (++shard->queued == QUEUE_SIZE ||
+	    (counts.depth && shard->frames.count > MOST_QUEUED_FRAMES))
 		empty_queue(shard);
 }
 
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp)
 {
+	struct queued_counts counts = { sample->period, stamp.time ? stamp.time : stamp.position };
+	enum cpu_mode mode = sample_mode(sample);
+
 	locator_seek(&shard->locator, &sample->origin, stamp);
-	queue_sample(shard, sample, stamp, view_of(shard, sample),
-		     shard->options.most_frames ? queue_stack(shard, sample) : 0);
+	if (shard->options.most_frames) {
+		counts.depth = queue_stack(shard, sample);
+		counts.starts_stack = counts.depth && shard->stack[0].address == sample->ip &&
+				      shard->stack[0].mode == mode;
+	}
+	enqueue(shard, sample->ip,
+		view_of(shard, sample,
+			counts.starts_stack ? NO_ID : locator_space(&shard->locator, mode)),
+		counts);
 }
 
 /* Nearly every sample of a flat profile comes through this loop, which keeps all in registers. */
@@ -260,7 +298,8 @@ size_t shard_count_alike(struct shard *shard, const struct events *events,
 		if (sample.origin.tid != last.tid || sample.origin.pid != last.pid ||
 		    sample.origin.time <= after || sample.origin.time >= before)
 			break;
-		queue_sample(shard, &sample, (struct stamp){ sample.origin.time }, view, 0);
+		enqueue(shard, sample.ip, view,
+			(struct queued_counts){ sample.period, sample.origin.time });
 	}
 	return at;
 }
@@ -269,18 +308,24 @@ size_t shard_count_alike(struct shard *shard, const struct events *events,
 static void locate_entries(struct shard *shard, struct entry *entries, size_t count)
 {
 	struct location locations[QUEUE_SIZE];
+	struct entry *waiting[QUEUE_SIZE];
 	u32 ids[QUEUE_SIZE] = { 0 };
+	size_t unknown = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		struct view_key view = shard->views.items[entries[i].key.view].key;
+	for (struct entry *entry = entries; entry < entries + count; entry++) {
+		struct view_key view = shard->views.items[entry->key.view].key;
 
-		entries[i].context = view.context;
-		locations[i] =
-			location_in(shard->machine, view.space, view.mode, entries[i].key.address);
+		entry->context = view.context;
+		entry->location = entry->key.address;
+		if (view.space != NO_ID) {
+			waiting[unknown] = entry;
+			locations[unknown++] = location_in(shard->machine, view.space, view.mode,
+							   entry->key.address);
+		}
 	}
-	dict_intern_many(&shard->part.locations, locations, count, ids);
-	for (size_t i = 0; i < count; i++)
-		entries[i].location = ids[i];
+	dict_intern_many(&shard->part.locations, locations, unknown, ids);
+	for (size_t i = 0; i < unknown; i++)
+		waiting[i]->location = ids[i];
 }
 
 void shard_finish(struct shard *shard, struct tally_part *part)
@@ -294,6 +339,7 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 
 	*part = shard->part;
 	dict_deinit(&shard->views);
+	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);
 	vector_deinit(&shard->frames);
 	free(shard);

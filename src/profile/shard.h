@@ -10,7 +10,8 @@
 struct shard_options {
 	unsigned facets;
 	u64 time_quantum;
-	size_t most_frames; /* 0 leaves stacks out */
+	bool merges_threads; /* the first thread of each name stands for all of that name */
+	size_t most_frames;  /* 0 leaves stacks out */
 };
 
 struct shard *shard_create(const struct machine *machine, const struct shard_options *options);

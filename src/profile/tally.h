@@ -44,7 +44,7 @@ struct context {
 };
 
 struct entry_key {
-	u64 address; /* of the sampled instruction */
+	u64 address; /* of the sampled instruction, in the terms of the view */
 	u32 view;    /* its context and address space, as the worker numbered them */
 	u32 stack;   /* in the entry's part; NO_ID if the sample has none */
 };

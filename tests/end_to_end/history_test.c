@@ -85,6 +85,21 @@ TEST(history_first_name_reaches_back_in_report_and_exit_forgets_in_script)
 	assert_rows("perch script -F comm", ":100\nsecond\n:100\n");
 }
 
+TEST(history_threads_of_one_name_add_up_and_all_widen_the_column)
+{
+	r->has_stacks = true;
+	start_app(r);
+	for (s32 pid = 200; pid < 203; pid++) {
+		add_task(r, RECORD_FORK, pid, pid, TEST_PID);
+		add_stack(r, &app, "main;leaf", (struct sample_spec){ .pid = pid });
+	}
+	add_comm(r, 202, 202, "renamed-later");
+	save(r);
+	assert_contains(run("perch report -n -s comm,sym").out, " 3  app            [.] leaf\n");
+	assert_rows("perch report --no-children -g none -F sample,pid",
+		    "1 200:app\n1 201:app\n1 202:renamed-later\n");
+}
+
 TEST(history_later_use_of_a_thread_id_does_not_reach_back)
 {
 	start_app(r);

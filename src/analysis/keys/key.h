@@ -46,6 +46,7 @@ struct key {
 	enum detail detail; /* what must be known of addresses */
 	unsigned facets;    /* what the tally must keep */
 	bool of_code;	    /* it depends on the instruction, and so differs for each caller */
+	bool of_thread;	    /* it tells apart threads that have the same name */
 	bool needs_memory_mode;
 
 	int least_width;

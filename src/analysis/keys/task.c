@@ -180,7 +180,7 @@ static void format_ip(const struct subject *subject, struct text *text)
 }
 
 const struct key task_keys[] = {
-	{ "pid", "    Pid:Command", format_tid, identify_tid, ASCENDING },
+	{ "pid", "    Pid:Command", format_tid, identify_tid, ASCENDING, .of_thread = true },
 	{ "comm", "Command", format_comm, .width = comm_width },
 	{ "comm_nodigit", "CommandNoDigit", format_comm_without_digits },
 	{ "parent", "Parent symbol", format_parent, identify_parent, .detail = DETAIL_SYMBOL },
@@ -190,11 +190,11 @@ const struct key task_keys[] = {
 	{ "transaction", "Transaction", format_transaction, identify_transaction, DESCENDING,
 	  .facets = FACET_TRANSACTION, .least_width = 27 },
 	{ "cgroup", "Cgroup", format_cgroup, identify_cgroup, ASCENDING, .facets = FACET_CGROUP },
-	{ "cgroup_id", "cgroup id (dev/inode)", format_cgroup_namespace },
+	{ "cgroup_id", "cgroup id (dev/inode)", format_cgroup_namespace, .of_thread = true },
 	{ "time", "Time", format_time, identify_time, ASCENDING, .facets = FACET_TIME,
 	  .least_width = 12, .is_unpadded = true },
 	{ "addr", "Address", format_ip, identify_ip, ASCENDING, .facets = FACET_IP,
 	  .least_width = 18 },
-	{ "tgid", "   Tgid:Command", format_pid, identify_pid, ASCENDING },
+	{ "tgid", "   Tgid:Command", format_pid, identify_pid, ASCENDING, .of_thread = true },
 	{ 0 },
 };

@@ -248,6 +248,21 @@ static void deal_shares(struct builder *builder, const struct section *section)
 	}
 }
 
+/* Threads whose samples were counted under a namesake still have a say in the widths of columns. */
+static void reduce_merged_threads(struct paths *paths, const struct selection *selection,
+				  const struct section *section)
+{
+	const struct tally *tally = &selection->profile->tally;
+	AUTO_FREE bool *is_shown = NEW_ARRAY(bool, paths->totals.count);
+
+	vector_each (event, &section->events)
+		is_shown[*event] = true;
+	for (u32 context = 0; context < interner_count(&tally->contexts); context++) {
+		if (is_shown[tally_context(tally, context)->thread.event])
+			reduce_context(paths, selection, context, NO_ID);
+	}
+}
+
 static bool shows_most(const struct profile *profile, const struct query *query,
 		       const struct section *section)
 {
@@ -290,6 +305,9 @@ void paths_init(struct paths *paths, const struct profile *profile, const struct
 							      used->key.context, used->key.parent);
 		}
 	}
+	if (profile->merges_threads)
+		reduce_merged_threads(paths, &builder.selection, section);
+
 	AUTO_FREE u32 *frame_of = reduce_locations(paths, &builder.selection, builder.takes_all);
 	hash_index_deinit(&paths->tuples.index);
 	builder.frame_of = frame_of;
