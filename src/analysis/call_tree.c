@@ -228,6 +228,8 @@ static void grow(struct call_tree *tree, u32 id)
 void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 {
 	const struct paths *paths = &table->paths;
+	u32 first = table->rows.items[row].first_occurrence,
+	    count = table->rows.items[row].occurrence_count;
 	struct branch root = { 0 };
 
 	tree->table = table;
@@ -235,11 +237,13 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 	tree->branches.count = tree->parties.count = tree->walkers.count = 0;
 	if (tree->slots.count < paths->node_locations.count)
 		vector_extend(&tree->slots, paths->node_locations.count - tree->slots.count);
-	for (u32 i = 0; i < table->rows.items[row].occurrence_count; i++) {
-		struct occurrence occurrence =
-			table->occurrences.items[table->rows.items[row].first_occurrence + i];
+	for (u32 i = 0; i < count; i++) {
+		struct occurrence occurrence = table->occurrences.items[first + i];
 		const u64 *sums = &paths->sums.items[(size_t)occurrence.path * table->query->sums];
+		u32 later = table->occurrences.items[first + MIN(i + LOOK_AHEAD, count - 1)].path;
 
+		__builtin_prefetch(&paths->all.items[later]);
+		__builtin_prefetch(&paths->sums.items[(size_t)later * table->query->sums]);
 		vector_push(
 			&tree->walkers,
 			{
