@@ -114,15 +114,15 @@ static void settle_stacks(struct shard *shard)
 	u32 ids[QUEUE_SIZE] = { 0 };
 
 	settle_missed_frames(shard);
-	for (size_t i = 0; i < shard->queued; frames += shard->counts[i++].depth)
+	for (size_t i = 0; i < shard->queued; frames += shard->counts[i++].depth) {
 		stacks[i] =
 			(struct span){ (const u8 *)frames, shard->counts[i].depth * sizeof(u32) };
-	interner_add_many(&shard->part.stacks, stacks, shard->queued, ids);
-	for (size_t i = 0; i < shard->queued; i++) {
-		shard->keys[i].stack = stacks[i].size ? ids[i] : NO_ID;
 		if (shard->counts[i].starts_stack)
-			shard->keys[i].address = *(const u32 *)stacks[i].bytes;
+			shard->keys[i].address = frames[0];
 	}
+	interner_add_many(&shard->part.stacks, stacks, shard->queued, ids);
+	for (size_t i = 0; i < shard->queued; i++)
+		shard->keys[i].stack = stacks[i].size ? ids[i] : NO_ID;
 	shard->frames.count = 0;
 }
 
