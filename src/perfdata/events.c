@@ -10,8 +10,7 @@ struct error *events_add(struct events *events, const struct attr *attr)
 			    .name = "",
 			    .leader = events->all.count,
 			    .group_size = 1,
-			    .start_size = sizeof(u64) *
-					  __builtin_popcountll(attr->sample_type & SAMPLE_START),
+			    .start_size = size_of_fields(attr->sample_type & SAMPLE_START),
 			    .has_branch_counters = attr->branch_sample_type & BRANCH_COUNTERS,
 		    });
 	return NULL;
@@ -65,13 +64,12 @@ static size_t id_offset(u64 sample_type, u32 type, size_t size)
 	if (type == RECORD_SAMPLE) {
 		u64 before = sample_type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR);
 
-		return sample_type & SAMPLE_IDENTIFIER ? 0
-						       : sizeof(u64) * __builtin_popcountll(before);
+		return sample_type & SAMPLE_IDENTIFIER ? 0 : size_of_fields(before);
 	}
 
 	u64 after =
 		sample_type & SAMPLE_IDENTIFIER ? 0 : sample_type & (SAMPLE_STREAM_ID | SAMPLE_CPU);
-	return size - sizeof(u64) * (1 + __builtin_popcountll(after));
+	return size - sizeof(u64) - size_of_fields(after);
 }
 
 u32 events_find_owner(const struct events *events, u32 type, struct span body, bool big_endian)

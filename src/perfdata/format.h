@@ -202,3 +202,9 @@ enum feature {
 	FEATURE_CLN_SIZE,
 	FEATURE_COUNT,
 };
+
+/* The bytes taken by fields of one word each, given a bit for each field. */
+static inline size_t size_of_fields(u64 fields)
+{
+	return sizeof(u64) * __builtin_popcountll(fields);
+}

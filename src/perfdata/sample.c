@@ -9,20 +9,15 @@ static inline u64 optional_u64(struct cursor *cursor, bool present)
 	return present ? cursor_u64(cursor) : 0;
 }
 
-static size_t words_of(u64 fields)
-{
-	return sizeof(u64) * __builtin_popcountll(fields);
-}
-
 static size_t times_size(u64 read_format)
 {
-	return words_of(read_format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
+	return size_of_fields(read_format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
 }
 
 /* In a group the two times come once, before the counters; alone, they follow the value. */
 static size_t counter_size(u64 read_format)
 {
-	size_t size = sizeof(u64) + words_of(read_format & (READ_ID | READ_LOST));
+	size_t size = sizeof(u64) + size_of_fields(read_format & (READ_ID | READ_LOST));
 
 	return read_format & READ_GROUP ? size : size + times_size(read_format);
 }
@@ -72,7 +67,7 @@ static struct registers read_registers(struct cursor *cursor, u64 mask)
 	struct registers registers = { .abi = cursor_u64(cursor) };
 
 	if (registers.abi)
-		registers.values = cursor_take(cursor, words_of(mask));
+		registers.values = cursor_take(cursor, size_of_fields(mask));
 	return registers;
 }
 
@@ -148,11 +143,11 @@ struct origin origin_read(const struct attr *attr, const struct record *record)
 	struct cursor cursor = record->body;
 	struct origin origin;
 
-	cursor_take(&cursor, cursor.left - words_of(type & SAMPLE_ORIGIN));
+	cursor_take(&cursor, cursor.left - size_of_fields(type & SAMPLE_ORIGIN));
 	origin.pid = type & SAMPLE_TID ? (s32)cursor_u32(&cursor) : -1;
 	origin.tid = type & SAMPLE_TID ? (s32)cursor_u32(&cursor) : -1;
 	origin.time = optional_u64(&cursor, type & SAMPLE_TIME);
-	cursor_take(&cursor, words_of(type & (SAMPLE_ID | SAMPLE_STREAM_ID)));
+	cursor_take(&cursor, size_of_fields(type & (SAMPLE_ID | SAMPLE_STREAM_ID)));
 	origin.cpu = type & SAMPLE_CPU ? (s32)cursor_u32(&cursor) : -1;
 	return origin;
 }

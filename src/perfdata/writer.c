@@ -89,7 +89,7 @@ static struct error *add_record(struct writer *writer, u32 type, u16 misc, const
 	u64 sample_type = type < RECORD_FIRST_OF_TOOL
 				  ? writer->header->events.all.items[0].attr.sample_type
 				  : 0;
-	size_t origin_size = sizeof(u64) * __builtin_popcountll(sample_type & SAMPLE_ORIGIN);
+	size_t origin_size = size_of_fields(sample_type & SAMPLE_ORIGIN);
 	u16 misc_and_size[2] = { misc, RECORD_HEADER_SIZE + body->count + origin_size };
 	AUTO_TEXT struct text record = { 0 };
 
