@@ -1,0 +1,23 @@
+/* The instructions of one stretch of code, as a disassembler finds them. */
+#pragma once
+
+#include "binary/code/instruction.h"
+
+enum {
+	MNEMONIC_WIDTH = 6 /* with its prefixes; a space follows */
+};
+
+#define BAD_INSTRUCTION "(bad)"
+
+struct listing {
+	const struct code *code;
+	instruction_vector *instructions;
+	struct arena *arena;
+	size_t covered; /* how many bytes have their instruction */
+};
+
+/* Adds the instruction at `offset`. Any bytes that were skipped become one bad instruction. */
+void listing_add(struct listing *listing, size_t offset, struct instruction instruction);
+
+/* Covers the bytes that are left. */
+void listing_finish(struct listing *listing);

@@ -1,0 +1,158 @@
+#include "binary/code/objdump.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "binary/code/architecture.h"
+
+/* Lines can be long, as each may name a C++ symbol. */
+enum {
+	OUTPUT_ALLOWANCE = 16 << 20,
+	OUTPUT_PER_BYTE = 256,
+	COMPLAINT_SIZE = 256,
+};
+
+struct child {
+	const char *program;
+	const char *arguments[10];
+	string_vector environment;
+	struct arena arena;
+	struct text output;
+	char complaint[COMPLAINT_SIZE]; /* the first line of its standard error */
+};
+
+static void child_deinit(struct child *child)
+{
+	vector_deinit(&child->environment);
+	arena_deinit(&child->arena);
+	text_deinit(&child->output);
+}
+
+static void child_prepare(struct child *child, const struct code *code, const char *style)
+{
+	struct arena *arena = &child->arena;
+	const char **next = child->arguments + 1;
+
+	*next++ = "-d";
+	*next++ = "-z";
+	*next++ = "--no-show-raw-insn";
+	*next++ = arena_format(arena, "--start-address=0x%" PRIx64, code->address);
+	*next++ = arena_format(arena, "--stop-address=0x%" PRIx64,
+			       saturating_add(code->address, code->bytes.size));
+	if (style) {
+		*next++ = "-M";
+		*next++ = style;
+	}
+	/* "--" would not do: a name that starts with '@' is a file of more options even then. */
+	*next = arena_format(arena, "%s%s", *code->path == '/' ? "" : "./", code->path);
+
+	for (char **variable = environ; *variable; variable++) {
+		if (!string_starts(*variable, "LC_ALL="))
+			vector_push(&child->environment, *variable);
+	}
+	vector_push(&child->environment, "LC_ALL=C");
+	vector_push(&child->environment, NULL);
+}
+
+/* Returns 0 or an errno. */
+static int child_spawn(struct child *child, int output, int complaints, pid_t *pid)
+{
+	posix_spawn_file_actions_t actions;
+
+	child->arguments[0] = child->program;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+
+	int failure = posix_spawnp(pid, child->program, &actions, NULL, (char **)child->arguments,
+				   (char **)child->environment.items);
+	posix_spawn_file_actions_destroy(&actions);
+	return failure;
+}
+
+static void child_read_complaint(struct child *child, int complaints)
+{
+	char *line = child->complaint;
+
+	if (pread(complaints, line, sizeof(child->complaint) - 1, 0) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		string_make_printable(line);
+	}
+}
+
+static struct error *child_finish(struct child *child, pid_t pid, int output, size_t limit)
+{
+	struct error *error = NULL;
+	int status = 0;
+
+	if (!file_read_all(output, limit, &child->output)) {
+		error = error_from_errno("cannot read its output");
+		kill(pid, SIGKILL);
+	}
+	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	if (!error && WIFSIGNALED(status))
+		return error_create("it was killed by signal %d", WTERMSIG(status));
+	if (!error && WEXITSTATUS(status))
+		return error_create("it exited with status %d", WEXITSTATUS(status));
+	return error;
+}
+
+/* Runs `fallback` instead, if there is one and the program does not exist. */
+static struct error *child_run(struct child *child, const char *fallback, size_t limit)
+{
+	AUTO_CLOSE int complaints = file_create_temporary();
+	int ends[2];
+	pid_t pid;
+
+	if (complaints < 0)
+		return error_from_errno("cannot create a temporary file");
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return error_from_errno("cannot create a pipe");
+
+	AUTO_CLOSE int output = ends[0];
+	int failure = child_spawn(child, ends[1], complaints, &pid);
+	if (failure == ENOENT && fallback) {
+		child->program = fallback;
+		failure = child_spawn(child, ends[1], complaints, &pid);
+	}
+	close(ends[1]);
+	if (failure) {
+		errno = failure;
+		return error_from_errno("cannot run it");
+	}
+
+	struct error *error = child_finish(child, pid, output, limit);
+	child_read_complaint(child, complaints);
+	return error;
+}
+
+struct error *objdump_list(const struct disassembler *disassembler, struct listing *listing)
+{
+	const struct code *code = listing->code;
+	const char *usual = architecture_find(code->machine)->objdump ?: "objdump";
+	__attribute__((cleanup(
+		child_deinit))) struct child child = { .program = disassembler->objdump ?: usual };
+
+	if (!code->path)
+		return error_create("%s cannot disassemble code that is in no file", child.program);
+	child_prepare(&child, code, disassembler->style);
+
+	struct error *cause = child_run(&child, disassembler->objdump ? NULL : "objdump",
+					OUTPUT_ALLOWANCE + code->bytes.size * OUTPUT_PER_BYTE);
+	text_string(&child.output);
+	if (!cause && objdump_parse(child.output.items, listing))
+		return NULL;
+
+	const char *reason = cause ? cause->message : "it printed no instructions";
+	struct error *error = error_create(
+		"cannot disassemble %s with %s (%s); name a program such as %s with --objdump",
+		code->path, child.program, *child.complaint ? child.complaint : reason, usual);
+	error_destroy(cause);
+	return error;
+}

@@ -1,0 +1,10 @@
+/* Disassembly by a child process: GNU's objdump or LLVM's. */
+#pragma once
+
+#include "binary/code/listing.h"
+
+struct error *objdump_list(const struct disassembler *disassembler, struct listing *listing);
+
+/* Adds the instructions in objdump's output, which it cuts up. False if there is not even a bad
+ * one. */
+bool objdump_parse(char *output, struct listing *listing);
