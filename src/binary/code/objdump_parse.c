@@ -74,7 +74,7 @@ static struct instruction parse_instruction(const struct architecture *architect
 	struct instruction instruction = { 0 };
 	const char *comment = cut_comment(line, architecture->comment);
 	bool has_symbol = strstr(line, " <");
-	u64 address;
+	u64 address = 0;
 
 	copy_text(text, line);
 	instruction.flow = architecture_flow(architecture, text->items);

@@ -163,7 +163,7 @@ void x86_print_prefixes(const struct x86_printer *printer)
 	for (int i = 0; i < raw->prefix_count; i++) {
 		ZydisPrefixType type = raw->prefixes[i].type;
 
-		if (type == ZYDIS_PREFIX_TYPE_MANDATORY)
+		if (type == ZYDIS_PREFIX_TYPE_MANDATORY && !x86_is_string(printer->info))
 			continue;
 
 		const char *name = name_prefix(printer, raw->prefixes[i].value,

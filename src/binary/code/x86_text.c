@@ -62,6 +62,14 @@ static int count_candidates(const ZydisDecodedInstruction *info)
 	}
 }
 
+/* Zydis names the part of a register that is read, and objdump the one that is encoded. */
+static void widen(ZydisDecodedOperand *operand, int bits)
+{
+	ZydisRegisterClass class = bits == 64 ? ZYDIS_REGCLASS_GPR64 : bits == 32 ? ZYDIS_REGCLASS_GPR32 : ZYDIS_REGCLASS_GPR16;
+
+	operand->reg.value = ZydisRegisterEncode(class, ZydisRegisterGetId(operand->reg.value));
+}
+
 static void choose_operands(struct x86_printer *printer)
 {
 	const ZydisDecodedInstruction *info = printer->info;
@@ -71,6 +79,8 @@ static void choose_operands(struct x86_printer *printer)
 		if (is_shown(printer, &printer->x86->operands[i]))
 			show(printer, &printer->x86->operands[i]);
 	}
+	if (info->mnemonic == M(MOV) && !printer->memory && x86_register_class(printer->operands) == ZYDIS_REGCLASS_SEGMENT)
+		widen(&printer->operands[1], info->operand_width);
 	if (x86_is_wide_nop(info)) {
 		show_register(printer, ZYDIS_REGISTER_AX);
 		show_register(printer, ZYDIS_REGISTER_AX);
