@@ -1,10 +1,6 @@
 /* Zydis's mnemonics respelled as objdump's, with AT&T's size suffixes. */
 #include "binary/code/x86_printer.h"
 
-enum {
-	MNEMONIC_COUNT = M(MAX_VALUE) + 1
-};
-
 /* clang-format off */
 static const char *const renamed[MNEMONIC_COUNT] = {
 	[M(JZ)] = "je",         [M(JNZ)] = "jne",       [M(JNB)] = "jae",
@@ -30,7 +26,7 @@ static const char *const reversed_in_att[MNEMONIC_COUNT] = {
 	[M(FDIVP)] = "fdivrp", [M(FDIVRP)] = "fdivp",
 };
 
-/* How AT&T syntax tells the size of an operand in memory. */
+/* How a mnemonic tells a size: mostly in AT&T syntax, for an operand in memory. */
 enum suffix {
 	NO_SUFFIX,
 	UNLESS_REGISTER, /* b, w, l or q, unless a register operand tells it */
@@ -40,6 +36,10 @@ enum suffix {
 	X87_INTEGER,     /* s, l or ll */
 	NARROWED,        /* x, y or z, if the result is an %xmm register whatever the source is */
 	CLASSIFIED,      /* x, y or z */
+
+	/* These show in Intel syntax too, and with or without memory. */
+	IF_16_BIT,       /* w, unless an operand tells it */
+	IF_64_BIT,       /* q */
 };
 
 static const u8 suffixes[MNEMONIC_COUNT] = {
@@ -77,6 +77,13 @@ static const u8 suffixes[MNEMONIC_COUNT] = {
 	[M(VCVTUQQ2PH)] = NARROWED,    [M(VCVTUQQ2PS)] = NARROWED,
 
 	[M(VFPCLASSPD)] = CLASSIFIED, [M(VFPCLASSPH)] = CLASSIFIED, [M(VFPCLASSPS)] = CLASSIFIED,
+
+	[M(ENTER)] = IF_16_BIT, [M(IRET)] = IF_16_BIT,  [M(LEAVE)] = IF_16_BIT,
+	[M(POP)] = IF_16_BIT,   [M(POPF)] = IF_16_BIT,  [M(PUSH)] = IF_16_BIT,
+	[M(PUSHF)] = IF_16_BIT,
+
+	[M(PCMPESTRI)] = IF_64_BIT,  [M(PCMPESTRM)] = IF_64_BIT,  [M(SYSEXIT)] = IF_64_BIT,
+	[M(SYSRET)] = IF_64_BIT,     [M(VPCMPESTRI)] = IF_64_BIT, [M(VPCMPESTRM)] = IF_64_BIT,
 };
 
 /* Instructions whose immediate operand has a name, which goes into the mnemonic after a stem. */
@@ -174,6 +181,19 @@ static const char *memory_suffix(const struct x86_printer *printer)
 	}
 }
 
+static const char *suffix_of(const struct x86_printer *printer)
+{
+	const ZydisDecodedInstruction *info = printer->info;
+	bool is_told = x86_is_general_register(printer->operands) ||
+		       (printer->memory && printer->is_intel);
+
+	if (suffixes[info->mnemonic] == IF_16_BIT)
+		return info->operand_width == 16 && !is_told ? "w" : "";
+	if (suffixes[info->mnemonic] == IF_64_BIT)
+		return info->operand_width == 64 ? "q" : "";
+	return printer->memory && !printer->is_intel ? memory_suffix(printer) : "";
+}
+
 bool x86_size_is_ambiguous(const struct x86_printer *printer)
 {
 	enum suffix suffix = suffixes[printer->info->mnemonic];
@@ -267,8 +287,7 @@ void x86_print_mnemonic(struct x86_printer *printer)
 		text_add(printer->text, name + strlen("fn"));
 	} else if (!print_family_name(printer, name)) {
 		text_add(printer->text, name);
-		text_add(printer->text, x86_branch_hint(info));
-		if (printer->memory && !printer->is_intel)
-			text_add(printer->text, memory_suffix(printer));
+		text_add(printer->text, x86_branch_hint(printer));
+		text_add(printer->text, suffix_of(printer));
 	}
 }

@@ -5,6 +5,33 @@ enum {
 	SIB_BASE_STACK = 4
 };
 
+/* Where Intel syntax names another size than that of the memory that is touched. */
+static const char *const nominal_sizes[MNEMONIC_COUNT] = {
+	[M(CLDEMOTE)] = "BYTE",
+	[M(CLFLUSH)] = "BYTE",
+	[M(CLFLUSHOPT)] = "BYTE",
+	[M(CLWB)] = "BYTE",
+	[M(CMPXCHG16B)] = "OWORD",
+	[M(INVEPT)] = "OWORD",
+	[M(INVVPID)] = "OWORD",
+	[M(ENQCMD)] = "",
+	[M(ENQCMDS)] = "",
+	[M(LDDQU)] = "",
+	[M(LDTILECFG)] = "",
+	[M(LEA)] = "",
+	[M(LGDT)] = "",
+	[M(LIDT)] = "",
+	[M(MOVDIR64B)] = "",
+	[M(SGDT)] = "",
+	[M(SIDT)] = "",
+	[M(STTILECFG)] = "",
+	[M(VLDDQU)] = "",
+	[M(WRSSD)] = "",
+	[M(WRSSQ)] = "",
+	[M(WRUSSD)] = "",
+	[M(WRUSSQ)] = "",
+};
+
 static u64 low_bits(u64 value, int bits)
 {
 	return bits < 64 ? value & (BIT(bits) - 1) : value;
@@ -156,49 +183,22 @@ static void print_intel_address(struct text *text, const struct address *address
 	text_char(text, ']');
 }
 
-static void print_intel_size(const struct x86_printer *printer, const ZydisDecodedOperand *operand)
+/* "" if objdump names none. */
+static const char *intel_size(const ZydisDecodedInstruction *info,
+			      const ZydisDecodedOperand *operand)
 {
 	static const char *const names[] = {
 		[1] = "BYTE",	[2] = "WORD",	  [4] = "DWORD",    [6] = "FWORD",    [8] = "QWORD",
 		[10] = "TBYTE", [16] = "XMMWORD", [32] = "YMMWORD", [64] = "ZMMWORD",
 	};
-	const ZydisDecodedInstruction *info = printer->info;
-	size_t size = operand->size / 8;
+	size_t size = info->meta.category == ZYDIS_CATEGORY_PREFETCH ? 1 : operand->size / 8;
 
+	if (nominal_sizes[info->mnemonic])
+		return nominal_sizes[info->mnemonic];
 	/* The accumulator beside a bare address tells the size. */
 	if (info->mnemonic == M(MOV) && !(info->attributes & ZYDIS_ATTRIB_HAS_MODRM))
-		return;
-	switch (info->mnemonic) {
-	case M(LEA):
-	case M(LDDQU):
-	case M(VLDDQU):
-	case M(LGDT):
-	case M(LIDT):
-	case M(SGDT):
-	case M(SIDT):
-	case M(MOVDIR64B):
-	case M(LDTILECFG):
-	case M(STTILECFG):
-		return;
-	case M(CMPXCHG16B):
-	case M(INVEPT):
-	case M(INVVPID):
-		text_add(printer->text, "OWORD PTR ");
-		return;
-	case M(CLDEMOTE):
-	case M(CLFLUSH):
-	case M(CLFLUSHOPT):
-	case M(CLWB):
-		size = 1;
-		break;
-	default:
-		if (info->meta.category == ZYDIS_CATEGORY_PREFETCH)
-			size = 1;
-	}
-	if (size < ARRAY_SIZE(names) && names[size]) {
-		text_add(printer->text, names[size]);
-		text_add(printer->text, x86_broadcasts(info) ? " BCST " : " PTR ");
-	}
+		return "";
+	return size < ARRAY_SIZE(names) && names[size] ? names[size] : "";
 }
 
 static void print_memory(const struct x86_printer *printer, const ZydisDecodedOperand *operand)
@@ -209,14 +209,17 @@ static void print_memory(const struct x86_printer *printer, const ZydisDecodedOp
 	bool is_absolute = !address.base && !address.index;
 	bool is_implied = operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN;
 	ZydisRegister segment = x86_segment_override(info);
+	const char *size = printer->is_intel ? intel_size(info, operand) : "";
 
 	if (is_implied)
 		segment = memory->segment;
 	else if (!segment && is_absolute && printer->is_intel)
 		segment = ZYDIS_REGISTER_DS;
 
-	if (printer->is_intel)
-		print_intel_size(printer, operand);
+	if (*size) {
+		text_add(printer->text, size);
+		text_add(printer->text, x86_broadcasts(info) ? " BCST " : " PTR ");
+	}
 	if (segment) {
 		print_register(printer, segment);
 		text_char(printer->text, ':');

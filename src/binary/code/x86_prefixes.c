@@ -117,7 +117,7 @@ static const char *name_segment(const struct x86_printer *printer, u8 prefix, bo
 
 	if (prefix == PREFIX_DS && info->attributes & ZYDIS_ATTRIB_HAS_NOTRACK)
 		return "notrack";
-	if (*x86_branch_hint(info) && (prefix == PREFIX_CS || prefix == PREFIX_DS))
+	if (*x86_branch_hint(printer) && (prefix == PREFIX_CS || prefix == PREFIX_DS))
 		return NULL;
 	if (counts && printer->memory && segments[prefix] == x86_segment_override(info))
 		return NULL;
@@ -173,11 +173,16 @@ void x86_print_prefixes(const struct x86_printer *printer)
 			text_char(printer->text, ' ');
 		}
 	}
+	/* These came after their AVX-512 twins, which an assembler picks unless it is told. */
+	if (printer->info->meta.isa_set == ZYDIS_ISA_SET_AVX_VNNI)
+		text_add(printer->text, "{vex} ");
 }
 
-const char *x86_branch_hint(const ZydisDecodedInstruction *info)
+const char *x86_branch_hint(const struct x86_printer *printer)
 {
-	if (info->attributes & ZYDIS_ATTRIB_HAS_BRANCH_TAKEN)
+	ZydisInstructionAttributes attributes = printer->is_intel ? 0 : printer->info->attributes;
+
+	if (attributes & ZYDIS_ATTRIB_HAS_BRANCH_TAKEN)
 		return ",pt";
-	return info->attributes & ZYDIS_ATTRIB_HAS_BRANCH_NOT_TAKEN ? ",pn" : "";
+	return attributes & ZYDIS_ATTRIB_HAS_BRANCH_NOT_TAKEN ? ",pn" : "";
 }

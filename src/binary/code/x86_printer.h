@@ -6,6 +6,10 @@
 
 #define M(name) ZYDIS_MNEMONIC_##name
 
+enum {
+	MNEMONIC_COUNT = M(MAX_VALUE) + 1
+};
+
 struct x86_printer {
 	struct text *text;
 	const struct x86_instruction *x86;
@@ -25,8 +29,8 @@ void x86_print_prefixes(const struct x86_printer *printer);
 /* The segment that a prefix chooses, or none. */
 ZydisRegister x86_segment_override(const ZydisDecodedInstruction *info);
 
-/* ",pt", ",pn" or "". */
-const char *x86_branch_hint(const ZydisDecodedInstruction *info);
+/* ",pt", ",pn" or "". Intel syntax names the prefix instead. */
+const char *x86_branch_hint(const struct x86_printer *printer);
 
 /* Drops the last operand if it becomes part of the name, as the 1 of cmpltsd does. */
 void x86_print_mnemonic(struct x86_printer *printer);

@@ -1,6 +1,57 @@
 /* Chooses the operands that objdump shows, and puts the parts of an instruction together. */
 #include "binary/code/x86_printer.h"
 
+/* Where the operands that objdump shows are not those that Zydis calls visible. */
+enum quirk {
+	NO_QUIRK,
+	SHOWS_NONE,
+	SHOWS_ONE_HIDDEN,
+	OMITS_STACK_TOP,
+	NAMES_FULL_REGISTER, /* as wide as it is encoded, though only a part of it counts */
+};
+
+static const u8 quirks[MNEMONIC_COUNT] = {
+	[M(CLZERO)] = SHOWS_NONE,
+	[M(INVLPGA)] = SHOWS_NONE,
+	[M(INVLPGB)] = SHOWS_NONE,
+	[M(PVALIDATE)] = SHOWS_NONE,
+	[M(RMPADJUST)] = SHOWS_NONE,
+	[M(RMPUPDATE)] = SHOWS_NONE,
+	[M(SKINIT)] = SHOWS_NONE,
+	[M(VMLOAD)] = SHOWS_NONE,
+	[M(VMRUN)] = SHOWS_NONE,
+	[M(VMSAVE)] = SHOWS_NONE,
+	[M(BLENDVPD)] = SHOWS_ONE_HIDDEN,
+	[M(BLENDVPS)] = SHOWS_ONE_HIDDEN,
+	[M(PBLENDVB)] = SHOWS_ONE_HIDDEN,
+	[M(SHA256RNDS2)] = SHOWS_ONE_HIDDEN,
+	[M(XLAT)] = SHOWS_ONE_HIDDEN,
+	[M(FCOM)] = OMITS_STACK_TOP,
+	[M(FCOMP)] = OMITS_STACK_TOP,
+	[M(FUCOM)] = OMITS_STACK_TOP,
+	[M(FUCOMP)] = OMITS_STACK_TOP,
+	[M(LSL)] = NAMES_FULL_REGISTER,
+	[M(MOVMSKPD)] = NAMES_FULL_REGISTER,
+	[M(MOVMSKPS)] = NAMES_FULL_REGISTER,
+	[M(PMOVMSKB)] = NAMES_FULL_REGISTER,
+	[M(UD0)] = NAMES_FULL_REGISTER,
+	[M(UD1)] = NAMES_FULL_REGISTER,
+	[M(VMOVMSKPD)] = NAMES_FULL_REGISTER,
+	[M(VMOVMSKPS)] = NAMES_FULL_REGISTER,
+	[M(VPMOVMSKB)] = NAMES_FULL_REGISTER,
+};
+
+/* AT&T syntax spells out the fixed registers of these, which idle loops are made of. */
+static const struct {
+	ZydisMnemonic mnemonic;
+	ZydisRegister registers[3]; /* in Intel's order; %rax stands for an address */
+} fixed_operands[] = {
+	{ M(MONITOR), { ZYDIS_REGISTER_EDX, ZYDIS_REGISTER_ECX, ZYDIS_REGISTER_RAX } },
+	{ M(MONITORX), { ZYDIS_REGISTER_EDX, ZYDIS_REGISTER_ECX, ZYDIS_REGISTER_RAX } },
+	{ M(MWAIT), { ZYDIS_REGISTER_ECX, ZYDIS_REGISTER_EAX } },
+	{ M(MWAITX), { ZYDIS_REGISTER_EBX, ZYDIS_REGISTER_ECX, ZYDIS_REGISTER_EAX } },
+};
+
 static void show(struct x86_printer *printer, const ZydisDecodedOperand *operand)
 {
 	ZydisDecodedOperand *copy = &printer->operands[printer->operand_count++];
@@ -16,20 +67,6 @@ static void show_register(struct x86_printer *printer, ZydisRegister name)
 	     &(ZydisDecodedOperand){ .type = ZYDIS_OPERAND_TYPE_REGISTER, .reg.value = name });
 }
 
-/* Whether the top of the x87 stack is named beside the other operand. */
-static bool names_stack_top(const ZydisDecodedInstruction *info)
-{
-	switch (info->mnemonic) {
-	case M(FCOM):
-	case M(FCOMP):
-	case M(FUCOM):
-	case M(FUCOMP):
-		return false;
-	default:
-		return info->raw.modrm.mod == 3;
-	}
-}
-
 static bool is_shown(const struct x86_printer *printer, const ZydisDecodedOperand *operand)
 {
 	const ZydisDecodedInstruction *info = printer->info;
@@ -42,32 +79,42 @@ static bool is_shown(const struct x86_printer *printer, const ZydisDecodedOperan
 	if (is_implied && operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
 		return printer->is_intel; /* the 1 of a shift */
 	if (is_implied && x86_register_class(operand) == ZYDIS_REGCLASS_X87)
-		return names_stack_top(info);
+		return info->raw.modrm.mod == 3 && quirks[info->mnemonic] != OMITS_STACK_TOP;
 	return true;
 }
 
-/* How many operands to consider: objdump shows some that Zydis calls hidden. */
 static int count_candidates(const ZydisDecodedInstruction *info)
 {
-	switch (info->mnemonic) {
-	case M(XLAT):
-		return 1;
-	case M(BLENDVPD):
-	case M(BLENDVPS):
-	case M(PBLENDVB):
-	case M(SHA256RNDS2):
-		return 3;
-	default:
-		return x86_is_string(info) ? 2 : info->operand_count_visible;
-	}
+	if (x86_is_string(info))
+		return 2;
+	if (quirks[info->mnemonic] == SHOWS_NONE)
+		return 0;
+	return info->operand_count_visible + (quirks[info->mnemonic] == SHOWS_ONE_HIDDEN);
 }
 
-/* Zydis names the part of a register that is read, and objdump the one that is encoded. */
-static void widen(ZydisDecodedOperand *operand, int bits)
+static void resize_register(ZydisDecodedOperand *operand, int bits)
 {
-	ZydisRegisterClass class = bits == 64 ? ZYDIS_REGCLASS_GPR64 : bits == 32 ? ZYDIS_REGCLASS_GPR32 : ZYDIS_REGCLASS_GPR16;
+	ZydisRegisterClass class = bits == 64	? ZYDIS_REGCLASS_GPR64
+				   : bits == 32 ? ZYDIS_REGCLASS_GPR32
+						: ZYDIS_REGCLASS_GPR16;
 
-	operand->reg.value = ZydisRegisterEncode(class, ZydisRegisterGetId(operand->reg.value));
+	if (x86_is_general_register(operand))
+		operand->reg.value =
+			ZydisRegisterEncode(class, ZydisRegisterGetId(operand->reg.value));
+}
+
+static void show_fixed_operands(struct x86_printer *printer)
+{
+	array_each (fixed, fixed_operands) {
+		if (fixed->mnemonic != printer->info->mnemonic)
+			continue;
+		array_each (name, fixed->registers) {
+			if (*name == ZYDIS_REGISTER_RAX && printer->info->address_width != 64)
+				show_register(printer, ZYDIS_REGISTER_EAX);
+			else if (*name)
+				show_register(printer, *name);
+		}
+	}
 }
 
 static void choose_operands(struct x86_printer *printer)
@@ -79,12 +126,17 @@ static void choose_operands(struct x86_printer *printer)
 		if (is_shown(printer, &printer->x86->operands[i]))
 			show(printer, &printer->x86->operands[i]);
 	}
-	if (info->mnemonic == M(MOV) && !printer->memory && x86_register_class(printer->operands) == ZYDIS_REGCLASS_SEGMENT)
-		widen(&printer->operands[1], info->operand_width);
+	if (quirks[info->mnemonic] == NAMES_FULL_REGISTER ||
+	    x86_register_class(printer->operands) == ZYDIS_REGCLASS_SEGMENT) {
+		for (int i = 0; i < printer->operand_count; i++)
+			resize_register(&printer->operands[i], info->operand_width);
+	}
 	if (x86_is_wide_nop(info)) {
 		show_register(printer, ZYDIS_REGISTER_AX);
 		show_register(printer, ZYDIS_REGISTER_AX);
 	}
+	if (!count && !printer->is_intel)
+		show_fixed_operands(printer);
 }
 
 void x86_print(struct text *text, const struct x86_instruction *x86, enum x86_syntax syntax,
