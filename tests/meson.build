@@ -21,6 +21,7 @@ if cmocka.found()
     'unit/base_test.c',
     'unit/binary_test.c',
     'unit/cli_test.c',
+    'unit/instruction_test.c',
     'unit/machine_test.c',
     'end_to_end/command_line_test.c',
     'end_to_end/format_test.c',

@@ -1,0 +1,262 @@
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "binary/code/x86.h"
+#include "binary/elf_file.h"
+#include "support/test.h"
+
+/* Code and what it disassembles to. */
+struct sample {
+	struct elf_file *file;
+	struct code code;
+	instruction_vector instructions;
+	struct arena arena;
+	struct text text;
+};
+
+static void sample_deinit(struct sample *sample)
+{
+	if (sample->file)
+		elf_file_close(sample->file);
+	vector_deinit(&sample->instructions);
+	arena_deinit(&sample->arena);
+	text_deinit(&sample->text);
+}
+
+#define AUTO_SAMPLE __attribute__((cleanup(sample_deinit)))
+
+static struct sample sample_of_file(const char *path)
+{
+	elf_files_init();
+
+	struct elf_file *file = elf_file_open(path);
+	assert_non_null(file);
+
+	struct elf_section text = elf_file_section(file, ".text");
+	return (struct sample){ file,
+				{ elf_section_bytes(&text), text.header.sh_addr,
+				  file->header.e_machine, path } };
+}
+
+#define SAMPLE_OF_BYTES(machine, string)                                                           \
+	((struct sample){                                                                          \
+		.code = {                                                                          \
+			{ (const u8 *)(string), sizeof(string) - 1 }, 0x1000, machine, "code" } })
+
+static void sample_disassemble(struct sample *sample, struct disassembler disassembler)
+{
+	u64 next = sample->code.address;
+
+	sample->instructions.count = 0;
+
+	struct error *error =
+		disassemble(&disassembler, &sample->code, &sample->instructions, &sample->arena);
+	if (error)
+		fail_msg("%s", error->message);
+	vector_each (instruction, &sample->instructions) {
+		assert_int_equal(instruction->address, next);
+		next += instruction->size;
+	}
+	assert_int_equal(next, sample->code.address + sample->code.bytes.size);
+}
+
+/* A line for each instruction: its text, then its flow and its target if it has them. */
+static const char *describe(struct sample *sample, struct disassembler disassembler)
+{
+	static const char *const flows[] = { "", " [conditional]", " [jump]", " [call]",
+					     " [return]" };
+	struct text *text = &sample->text;
+
+	sample_disassemble(sample, disassembler);
+	text->count = 0;
+	vector_each (instruction, &sample->instructions) {
+		text_format(text, "%s%s", instruction->text, flows[instruction->flow]);
+		if (instruction->is_direct || instruction->refers_to_data)
+			text_format(text, " [%s %" PRIx64 "]",
+				    instruction->is_direct ? "to" : "data", instruction->target);
+		text_char(text, '\n');
+	}
+	return text_string(text);
+}
+
+static void assert_same_as_objdump(const char *path, const char *style)
+{
+	AUTO_SAMPLE struct sample ours = sample_of_file(path), theirs = sample_of_file(path);
+
+	sample_disassemble(&ours, (struct disassembler){ style });
+	sample_disassemble(&theirs, (struct disassembler){ style, "objdump" });
+	for (size_t i = 0; i < MIN(ours.instructions.count, theirs.instructions.count); i++) {
+		const struct instruction *a = &ours.instructions.items[i];
+		const struct instruction *b = &theirs.instructions.items[i];
+
+		assert_string_equal(a->text, b->text);
+		assert_int_equal(a->size, b->size);
+		assert_int_equal(a->flow, b->flow);
+		assert_int_equal(a->target, b->target);
+		assert_int_equal(a->is_direct, b->is_direct);
+		assert_int_equal(a->refers_to_data, b->refers_to_data);
+	}
+}
+
+static const char *own_libc(void)
+{
+	Dl_info library;
+
+	assert_true(dladdr(stdin, &library));
+	return library.dli_fname;
+}
+
+TEST(instruction_libc_reads_as_objdump_prints_it)
+{
+	assert_same_as_objdump(own_libc(), NULL);
+}
+
+TEST(instruction_libc_reads_as_objdump_prints_it_in_intel_syntax)
+{
+	assert_same_as_objdump(own_libc(), "intel");
+}
+
+#ifdef __x86_64__
+TEST(instruction_rare_forms_read_as_objdump_prints_them)
+{
+	write_text(
+		"rare.s",
+		"start: vaddps {rz-sae},%zmm1,%zmm2,%zmm3{%k1}{z}\n"
+		"vmulpd 8(%rax){1to8},%zmm1,%zmm2; vcvtpd2ps (%rax){1to4},%xmm0\n"
+		"vcmpnge_uqps {sae},%zmm1,%zmm2,%k1; vcvtsi2ss %rax,{rn-sae},%xmm1,%xmm2\n"
+		"vcvtpd2psy (%rax),%xmm0; vfpclasspsz $1,(%rax),%k1; vpcmpub $3,%ymm1,%ymm2,%k1\n"
+		"vgatherdps 4(%rax,%zmm1,4),%zmm2{%k1}; vpgatherdd %ymm0,(,%ymm1,8),%ymm2\n"
+		"pclmulqdq $0x10,%xmm1,%xmm2; blendvps %xmm1,%xmm2; crc32w (%rax),%ecx\n"
+		"fsubr %st,%st(2); fdivp; fcomp %st(1); fildll (%rax); fstsw %ax\n"
+		"lock cmpxchg16b (%rdi); repnz scasb; rep movsq; xlat; in (%dx),%al\n"
+		"notrack jmp *%rax; bnd jmp start; jne,pt start; loop start; lretq\n"
+		"movabs 0x1122334455,%eax; enter $8,$1; pushw $1; mov %eax,%fs\n"
+		"invlpg (%rax); monitor; prefetchw (%rax); rex.W call start\n");
+	assert_int_equal(run("as -o rare.o rare.s").status, 0);
+	assert_same_as_objdump("rare.o", "att");
+	assert_same_as_objdump("rare.o", "intel");
+}
+#endif
+
+TEST(instruction_x86_flows_and_targets)
+{
+	AUTO_SAMPLE struct sample sample =
+		SAMPLE_OF_BYTES(EM_X86_64, "\x48\x8d\x05\x10\0\0\0\x75\xf7\xe8\0\1\0\0\xff\x50\x08"
+					   "\xff\x25\xf0\xff\xff\xff\xc3");
+
+	assert_string_equal(describe(&sample, (struct disassembler){ 0 }),
+			    "lea    0x10(%rip),%rax [data 1017]\n"
+			    "jne    1000 [conditional] [to 1000]\n"
+			    "call   110e [call] [to 110e]\n"
+			    "call   *0x8(%rax) [call]\n"
+			    "jmp    *-0x10(%rip) [jump] [data 1007]\n"
+			    "ret [return]\n");
+}
+
+TEST(instruction_i386_has_its_own_opcodes_and_wraps_around)
+{
+	AUTO_SAMPLE struct sample sample = SAMPLE_OF_BYTES(EM_386, "\x40\x55\xe9\0\xe0\xff\xff");
+
+	assert_string_equal(describe(&sample, (struct disassembler){ "intel" }),
+			    "inc    eax\npush   ebp\njmp    fffff007 [jump] [to fffff007]\n");
+}
+
+TEST(instruction_bad_bytes_become_one_and_decoding_goes_on)
+{
+	AUTO_SAMPLE struct sample sample =
+		SAMPLE_OF_BYTES(EM_X86_64, "\x55\x06\x07\x0e\x90\x48\x8b");
+
+	assert_string_equal(describe(&sample, (struct disassembler){ 0 }),
+			    "push   %rbp\n(bad)\nnop\n(bad)\n");
+	assert_int_equal(sample.instructions.items[1].size, 3);
+}
+
+TEST(instruction_random_bytes_are_covered_with_printable_text)
+{
+	static u8 bytes[1 << 17];
+	u64 seed = 1;
+
+	array_each (byte, bytes)
+		*byte = random_below(&seed, 256);
+	for (int round = 0; round < 4; round++) {
+		AUTO_SAMPLE struct sample sample = {
+			.code = { { bytes, sizeof(bytes) }, 0, round & 1 ? EM_386 : EM_X86_64 }
+		};
+
+		sample_disassemble(&sample, (struct disassembler){ round & 2 ? "intel" : "att" });
+		vector_each (instruction, &sample.instructions)
+			assert_true(*instruction->text && string_is_printable(instruction->text));
+	}
+}
+
+TEST(instruction_arm64_goes_through_objdump)
+{
+	write_text("arm.s", ".globl _start; _start: mov x0, #10; ldr x1, value; adrp x2, value\n"
+			    "b.ne _start; tbz w0, #3, _start; bl _start; blr x1; br x2\n"
+			    ".inst 0xffffffff, 0xffffffff; b _start; ret; .data; value: .quad 0\n");
+	run("aarch64-linux-gnu-as -o arm.o arm.s && "
+	    "aarch64-linux-gnu-ld -Ttext=0x1000 -Tdata=0x2008 -o ./-arm arm.o");
+	assert_int_equal(last_result().status, 0);
+
+	AUTO_SAMPLE struct sample sample = sample_of_file("-arm");
+	assert_string_equal(describe(&sample, (struct disassembler){ 0 }),
+			    "mov    x0, #0xa\n"
+			    "ldr    x1, 2008 [data 2008]\n"
+			    "adrp   x2, 2000\n"
+			    "b.ne   1000 [conditional] [to 1000]\n"
+			    "tbz    w0, #3, 1000 [conditional] [to 1000]\n"
+			    "bl     1000 [call] [to 1000]\n"
+			    "blr    x1 [call]\n"
+			    "br     x2 [jump]\n"
+			    "(bad)\n"
+			    "b      1000 [jump] [to 1000]\n"
+			    "ret [return]\n");
+}
+
+static void write_objdump(const char *commands)
+{
+	AUTO_FREE char *script = string_format("#!/bin/sh\n%s\n", commands);
+
+	write_text("dump", script);
+	assert_int_equal(chmod("dump", 0700), 0);
+}
+
+TEST(instruction_register_that_looks_like_a_number_is_no_target)
+{
+	AUTO_SAMPLE struct sample sample = SAMPLE_OF_BYTES(EM_RISCV, "sixteen bytes...");
+
+	write_objdump("echo '  1000:\tjalr\ta5\n  1002:\tbeqz\ta0,1000 <f>\n"
+		      "  1004:\tld\ta0,8(a0) # 2008 <v>\n  1008:      \tj\t0x1002\n  100c:\tret'");
+	assert_string_equal(describe(&sample, (struct disassembler){ .objdump = "./dump" }),
+			    "jalr   a5 [call]\n"
+			    "beqz   a0,1000 [conditional] [to 1000]\n"
+			    "ld     a0,8(a0) [data 2008]\n"
+			    "j      1002 [jump] [to 1002]\n"
+			    "ret [return]\n");
+}
+
+static void assert_objdump_fails(const char *program, const char *cause)
+{
+	AUTO_SAMPLE struct sample sample = SAMPLE_OF_BYTES(EM_AARCH64, "four");
+	struct error *error = disassemble(&(struct disassembler){ .objdump = program },
+					  &sample.code, &sample.instructions, &sample.arena);
+
+	assert_non_null(error);
+	assert_contains(error->message, program);
+	assert_contains(error->message, cause);
+	assert_contains(error->message, "aarch64-linux-gnu-objdump with --objdump");
+	assert_int_equal(sample.instructions.count, 0);
+	error_destroy(error);
+}
+
+TEST(instruction_failing_objdump_is_named_with_the_cause)
+{
+	assert_objdump_fails("no-such-objdump", "No such file or directory");
+	write_objdump("echo 'unknown architecture' >&2; exit 1");
+	assert_objdump_fails("./dump", "unknown architecture");
+	write_objdump("true");
+	assert_objdump_fails("./dump", "no instructions");
+	write_objdump("exec yes");
+	assert_objdump_fails("./dump", "File too large");
+}
