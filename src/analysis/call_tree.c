@@ -88,17 +88,12 @@ static void choose_guide(struct call_tree *tree, struct walker *walkers, size_t 
 		walkers[positions[spare[i].agreed]++] = spare[i];
 }
 
-static const struct site *site_of_node(const struct call_tree *tree, u32 node)
-{
-	return &tree->table->profile->sites[tree->table->paths.node_locations.items[node]];
-}
-
 static int compare_nodes(const void *left, const void *right, void *data)
 {
 	const struct call_tree *tree = data;
 	u32 a = *(const u32 *)left, b = *(const u32 *)right;
-	const struct symbol *first = site_of_node(tree, a)->symbol,
-			    *second = site_of_node(tree, b)->symbol;
+	const struct symbol *first = call_tree_site(tree, a)->symbol,
+			    *second = call_tree_site(tree, b)->symbol;
 	const u32 *locations = tree->table->paths.node_locations.items;
 	int order = COMPARE(tree->slots.items[b].period, tree->slots.items[a].period);
 
@@ -211,6 +206,28 @@ static void fork_branch(struct call_tree *tree, u32 id)
 		tree->slots.items[*node] = (struct fork_slot){ 0 };
 }
 
+static void add_up_histories(struct call_tree *tree, struct branch *branch,
+			     const struct party *party)
+{
+	const struct table *table = tree->table;
+
+	branch->first_history = tree->histories.count;
+	for (u32 i = 0; i < branch->length; i++) {
+		struct history_sums *sums = vector_extend(&tree->histories, 1);
+
+		for (u32 member = 0; member < party->count; member++) {
+			const struct walker *walker = &tree->walkers.items[party->start + member];
+			u32 location =
+				table->paths.frames.items[walker->at[party->followed + i]].location;
+			const struct branch_note *note =
+				tally_note(&table->profile->tally, location);
+
+			if (note)
+				history_sums_add(sums, note, walker->samples);
+		}
+	}
+}
+
 static void grow(struct call_tree *tree, u32 id)
 {
 	struct party party = tree->parties.items[id];
@@ -220,6 +237,8 @@ static void grow(struct call_tree *tree, u32 id)
 		choose_guide(tree, walkers, party.count);
 	tree->branches.items[id].frames = walkers[0].at + party.followed;
 	tree->branches.items[id].length = walkers[0].agreed - party.followed;
+	if (tree->table->query->history_sum)
+		add_up_histories(tree, &tree->branches.items[id], &party);
 	fork_branch(tree, id);
 	for (u32 i = 0; i < tree->branches.items[id].child_count; i++)
 		grow(tree, tree->branches.items[id].first_child + i);
@@ -234,7 +253,8 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 
 	tree->table = table;
 	tree->row = row;
-	tree->branches.count = tree->parties.count = tree->walkers.count = 0;
+	tree->branches.count = tree->histories.count = tree->parties.count = tree->walkers.count =
+		0;
 	if (tree->slots.count < paths->node_locations.count)
 		vector_extend(&tree->slots, paths->node_locations.count - tree->slots.count);
 	for (u32 i = 0; i < count; i++) {
@@ -265,6 +285,7 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 void call_tree_deinit(struct call_tree *tree)
 {
 	vector_deinit(&tree->branches);
+	vector_deinit(&tree->histories);
 	vector_deinit(&tree->walkers);
 	vector_deinit(&tree->spare_walkers);
 	vector_deinit(&tree->parties);
@@ -328,23 +349,4 @@ void call_tree_list_ends(const struct call_tree *tree, id_vector *ends)
 			vector_push(ends, id);
 	}
 	vector_sort(ends, compare_ends, tree->branches.items);
-}
-
-void call_tree_format_frame(const struct call_tree *tree, u32 frame, struct text *text)
-{
-	const struct query_options *options = &tree->table->query->options;
-	const struct site *site = site_of_node(tree, node_of(tree, frame));
-
-	if (!site->symbol) {
-		text_add(text, site->location.offset ? "0x" : "");
-		text_hex(text, site->location.offset, 0);
-		return;
-	}
-	text_add(text, symbol_name(site->symbol));
-	if (options->graph.key == GRAPH_BY_FUNCTION)
-		return;
-	text_char(text, ' ');
-	if (!site_format_line(tree->table->profile->session, site, options->style.full_source_path,
-			      text))
-		text_format(text, "+%" PRIu64, site->symbol_offset);
 }

@@ -10,6 +10,7 @@
 struct branch {
 	const u32 *frames; /* ids in the table's paths */
 	u32 length;
+	u32 first_history; /* in a branch history, each frame has its sums from here on */
 	u32 parent;
 	u32 first_child, child_count; /* the children lie side by side, largest first */
 	u64 period, samples;	      /* of all that pass through */
@@ -25,6 +26,7 @@ struct call_tree {
 	const struct table *table;
 	u32 row;
 	VECTOR(struct branch) branches;
+	VECTOR(struct history_sums) histories;
 
 	VECTOR(struct walker) walkers, spare_walkers;
 	VECTOR(struct party) parties; /* by branch */
@@ -52,4 +54,11 @@ struct call_tree_rest call_tree_rest(const struct call_tree *tree, u32 branch, s
 /* Replaces `ends` with the branches where enough samples end, for flat and folded graphs. */
 void call_tree_list_ends(const struct call_tree *tree, id_vector *ends);
 
-void call_tree_format_frame(const struct call_tree *tree, u32 frame, struct text *text);
+/* The frame at an index in a branch. */
+void call_tree_format_frame(const struct call_tree *tree, const struct branch *branch, u32 index,
+			    struct text *text);
+
+static inline const struct site *call_tree_site(const struct call_tree *tree, u32 node)
+{
+	return &tree->table->profile->sites[tree->table->paths.node_locations.items[node]];
+}

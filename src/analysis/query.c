@@ -7,6 +7,10 @@
 #define MEMORY_KEYS                                                                                \
 	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,"  \
 	"local_p_stage_cyc"
+#define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
+#define HISTORY_KEYS                                                                               \
+	"srcline,symbol,dso,callchain_branch_predicted,callchain_branch_abort,callchain_branch_"   \
+	"cycles,ipc_null"
 #define USUAL_PARENT "^sys_|^do_page_fault"
 
 enum {
@@ -57,8 +61,7 @@ static struct error *parse_list(struct query *query, const char *list, bool as_o
 
 		in_braces = (in_braces || strchr(*word, '{')) && !strchr(*word, '}');
 		if (*bare)
-			TRY(fields_look_up(found, *bare, as_output, query->options.memory_mode,
-					   header));
+			TRY(fields_look_up(found, *bare, as_output, &query->options, header));
 		for (size_t i = first; i < found->count; i++)
 			found->items[i].level = level;
 		level += !in_braces;
@@ -68,31 +71,32 @@ static struct error *parse_list(struct query *query, const char *list, bool as_o
 		       : NULL;
 }
 
-static const char *usual_keys(const struct query_options *options, const struct events *events)
+static const char *usual_keys(const struct query_options *options, const struct header *header)
 {
+	if (options->branches)
+		return options->branches == BRANCHES_AS_SAMPLES ? BRANCH_KEYS : HISTORY_KEYS;
 	if (options->memory_mode)
 		return MEMORY_KEYS;
-	vector_each (event, &events->all) {
+	vector_each (event, &header->events.all) {
 		if (event->attr.type != TYPE_TRACEPOINT)
 			return USUAL_KEYS;
 	}
-	return options->style.raw_trace ? "trace_fields" : "trace";
+	return !header->tracing ? USUAL_KEYS : options->style.raw_trace ? "trace_fields" : "trace";
 }
 
 static const char *sort_text(struct query *query, const struct header *header)
 {
 	const struct query_options *options = &query->options;
-	const char *usual = header->tracing || options->memory_mode
-				    ? usual_keys(options, &header->events)
-				    : USUAL_KEYS;
-	const char *sort = options->sort;
+	const char *usual = usual_keys(options, header), *sort = options->sort;
 
 	if (!sort)
 		return replaces_usual(options->fields) ? "" : usual;
 	/* perf adds its IPC column when "symbol" is spelled out, and scripts count on the columns.
 	 */
 	if (strstr(sort, "symbol"))
-		sort = arena_format(&query->arena, "%s,ipc_null", sort);
+		sort = arena_format(&query->arena, "%s,%s", sort,
+				    options->branches == BRANCHES_AS_SAMPLES ? "ipc_lbr"
+									     : "ipc_null");
 	return replaces_usual(sort) ? sort : arena_format(&query->arena, "%s,%s", usual, sort + 1);
 }
 
@@ -198,6 +202,10 @@ static void number_fields(struct query *query)
 		vector_push(&query->keys, *id);
 	}
 	query->levels = MAX(query->levels, 1);
+	if (query->options.branches == BRANCHES_AS_STACKS) {
+		query->history_sum = query->sums;
+		query->sums += sizeof(struct history_sums) / sizeof(u64);
+	}
 }
 
 static struct error *choose_fields(struct query *query, const struct header *header,
@@ -210,12 +218,12 @@ static struct error *choose_fields(struct query *query, const struct header *hea
 	query->sort_text = sort_text(query, header);
 	if (options->parent)
 		query->sort_text = arena_format(&query->arena, "%s,parent", query->sort_text);
-	query->starts_with_symbol =
-		!options->fields && options->sort && string_starts(options->sort, "sym");
+	query->starts_with_symbol = !options->fields && options->sort &&
+				    string_starts(options->sort, "sym") && !options->branches;
 	TRY(parse_list(query, query->sort_text, false, header, &lists->sort));
 	TRY(parse_list(query, output, true, header, &lists->output));
 	if (has_metric(&lists->sort, SUM_CHILDREN) || has_metric(&lists->output, SUM_CHILDREN))
-		options->children = !options->memory_mode;
+		options->children = !options->memory_mode && !options->branches;
 	else if (replaces_usual(options->fields))
 		options->children = false;
 	TRY(parse_list(query, implied_metrics(query), true, header, &lists->implied));
@@ -262,7 +270,8 @@ struct error *query_compile(struct query *query, const struct query_options *opt
 			    const struct header *header)
 {
 	u64 sample_types = events_sample_types(&header->events);
-	bool has_stacks = sample_types & SAMPLE_CALLCHAIN;
+	bool has_stacks = options->branches ? options->branches == BRANCHES_AS_STACKS
+					    : sample_types & SAMPLE_CALLCHAIN;
 	struct graph_options *graph = &query->options.graph;
 	struct field_lists lists = { 0 };
 
@@ -270,11 +279,17 @@ struct error *query_compile(struct query *query, const struct query_options *opt
 	if (options->memory_mode && !(sample_types & SAMPLE_DATA_SRC))
 		return error_create("--mem-mode needs the data sources of samples, and the "
 				    "recording has none; record with -d");
+	if (options->branches && !(sample_types & SAMPLE_BRANCH_STACK))
+		return error_create("the recording has no branch stacks; record with -b");
+	if (options->branches && options->memory_mode)
+		return error_create("--mem-mode and branch stacks are mutually exclusive");
 	if (options->hierarchy && replaces_usual(options->fields) && !options->sort)
 		query->options.sort = options->fields;
-	query->options.children &= has_stacks && !options->memory_mode;
+	query->options.children &= has_stacks && !options->memory_mode && !options->branches;
 	if (!has_stacks)
 		graph->style = GRAPH_NONE;
+	if (options->branches == BRANCHES_AS_STACKS)
+		graph->key = GRAPH_BY_LINE;
 	if (graph->order == ORDER_USUAL)
 		graph->order = query->options.children ? ORDER_CALLER : ORDER_CALLEE;
 
@@ -307,11 +322,12 @@ static bool matches_stacks(const struct query *query)
 struct ingest_options query_ingest_options(const struct query *query)
 {
 	const struct query_options *options = &query->options;
-	bool needs_stacks =
-		options->children || options->graph.style != GRAPH_NONE || matches_stacks(query);
+	bool needs_stacks = options->children || options->graph.style != GRAPH_NONE ||
+			    matches_stacks(query) || query->history_sum;
 	struct ingest_options ingest = {
 		.keep.facets = (options->memory_mode ? FACET_WEIGHT : 0) |
 			       (options->socket >= 0 ? FACET_CPU : 0),
+		.keep.branches = options->branches,
 		.keep.time_quantum = options->time_quantum,
 		.keep.most_frames = needs_stacks ? MIN(options->most_frames, MOST_FRAMES) : 0,
 		.filter = &options->filter,
@@ -322,8 +338,9 @@ struct ingest_options query_ingest_options(const struct query *query)
 
 	/* With nothing hidden, a table can tell from the contexts alone which threads it shows. */
 	bool *merges = &ingest.keep.merges_threads;
-	*merges = !ingest.keep.facets && filter_admits_all(&options->filter) &&
-		  !query->uses_parent && !options->hide_unresolved && !options->symbol_part;
+	*merges = !ingest.keep.facets && options->branches != BRANCHES_AS_SAMPLES &&
+		  filter_admits_all(&options->filter) && !query->uses_parent &&
+		  !options->hide_unresolved && !options->symbol_part;
 	vector_each (field, &query->fields)
 		*merges &= !field->key || !field->key->of_thread;
 	return ingest;

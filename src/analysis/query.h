@@ -39,11 +39,13 @@ struct graph_options {
 	enum graph_value value;
 	double threshold; /* in percent */
 	u64 print_limit;  /* 0 for none */
+	bool shows_branches;
 };
 
 struct query_options {
 	const char *sort, *fields; /* as for -s and -F */
 	bool children, hierarchy, memory_mode;
+	enum branch_use branches;
 	bool show_samples, show_period, show_cpu_utilization;
 	struct key_style style;
 	struct graph_options graph;
@@ -79,6 +81,7 @@ struct query {
 	id_vector order;	      /* the fields that rows are sorted by */
 	id_vector keys;		      /* the fields that are keys, by level */
 	unsigned levels, sums;
+	unsigned history_sum;	 /* where a struct history_sums lies among the sums, or 0 */
 	const char *sort_text;	 /* the sort keys in force */
 	bool starts_with_symbol; /* so a call graph need not repeat its first frame */
 	bool uses_parent, uses_ignored_callees;

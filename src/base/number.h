@@ -38,3 +38,9 @@ static inline double percent_of(u64 part, u64 whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
+
+/* perf compares in single precision, which decides what lies just on a --percent-limit. */
+static inline bool percent_reaches(double percent, double limit)
+{
+	return (float)percent >= (float)limit;
+}

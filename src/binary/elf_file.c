@@ -15,6 +15,12 @@ static void read_segments(struct elf_file *file)
 	size_t count = 0;
 	GElf_Phdr header;
 
+	if (file->header.e_type == ET_REL) {
+		/* In a module every section counts from 0, and the kernel puts .text first. */
+		GElf_Shdr text = elf_file_section(file, ".text").header;
+
+		file->module_text = (struct segment){ text.sh_offset, 0, text.sh_size };
+	}
 	elf_getphdrnum(file->elf, &count);
 	for (int i = 0; (size_t)i < count && gelf_getphdr(file->elf, i, &header); i++) {
 		if (header.p_type == PT_LOAD)
@@ -31,7 +37,8 @@ static void restore_offsets(struct elf_file *file)
 {
 	struct elf_section text = elf_file_section(file, ".text");
 
-	if (!text.handle || text.header.sh_type != SHT_NOBITS)
+	file->lacks_code = text.handle && text.header.sh_type == SHT_NOBITS;
+	if (!file->lacks_code)
 		return;
 	vector_each (segment, &file->segments) {
 		segment->offset = segment->address - file->segments.items[0].address;
@@ -55,6 +62,7 @@ static struct elf_file *adopt(Elf *elf, const char *path, void *image)
 	ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
 	if (id_size > 0)
 		file->build_id = build_id_from((struct span){ id, id_size });
+	file->bytes.bytes = (const u8 *)elf_rawfile(elf, &file->bytes.size);
 	read_segments(file);
 	restore_offsets(file);
 	return file;
@@ -148,6 +156,22 @@ struct span elf_section_bytes(const struct elf_section *section)
 
 	return data && data->d_buf ? (struct span){ data->d_buf, data->d_size }
 				   : (struct span){ 0 };
+}
+
+struct span elf_file_bytes_at(const struct elf_file *file, u64 address, u64 size)
+{
+	const struct segment *found = &file->module_text;
+
+	vector_each (segment, &file->segments) {
+		if (address - segment->address < segment->file_size)
+			found = segment;
+	}
+
+	u64 into = address - found->address, offset = saturating_add(found->offset, into);
+	if (file->lacks_code || into >= found->file_size || offset >= file->bytes.size)
+		return (struct span){ 0 };
+	return (struct span){ file->bytes.bytes + offset,
+			      MIN(size, MIN(found->file_size - into, file->bytes.size - offset)) };
 }
 
 bool elf_file_address(const struct elf_file *file, u64 offset, u64 *address)

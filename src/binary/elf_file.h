@@ -14,9 +14,12 @@ struct elf_file {
 	char *path;
 	char source_letter; /* perf's letter for the kind of place that it was found in */
 	Elf *elf;
+	struct span bytes;
 	GElf_Ehdr header;
+	bool lacks_code; /* as a separate debug file does */
 	struct build_id build_id;
 	VECTOR(struct segment) segments;
+	struct segment module_text;
 	void *image; /* the bytes, if they did not come from a file */
 };
 
@@ -47,6 +50,14 @@ const char *elf_section_name(const struct elf_file *file, const struct elf_secti
 
 /* Empty if the section is missing or has no bytes in this file. */
 struct span elf_section_bytes(const struct elf_section *section);
+
+/* As many as `size` of the bytes that are loaded at a link-time address. Any thread may ask. */
+struct span elf_file_bytes_at(const struct elf_file *file, u64 address, u64 size);
+
+static inline bool elf_file_is_x86(const struct elf_file *file)
+{
+	return file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_386;
+}
 
 /* The link-time address of what lies at an offset in the file. Any thread may ask. */
 bool elf_file_address(const struct elf_file *file, u64 offset, u64 *address);

@@ -1,3 +1,4 @@
+#include "binary/dwarf/debug_info.h"
 #include "binary/image_private.h"
 
 struct library *library_create(const struct search *search)
@@ -10,12 +11,12 @@ struct library *library_create(const struct search *search)
 	return library;
 }
 
-static void listing_deinit(struct listing *listing)
+static void symbol_list_deinit(struct symbol_list *list)
 {
-	symbols_deinit(&listing->symbols);
-	text_deinit(&listing->text);
-	free(listing->path);
-	*listing = (struct listing){ 0 };
+	symbols_deinit(&list->symbols);
+	text_deinit(&list->text);
+	free(list->path);
+	*list = (struct symbol_list){ 0 };
 }
 
 void library_destroy(struct library *library)
@@ -23,8 +24,10 @@ void library_destroy(struct library *library)
 	if (!library)
 		return;
 	vector_each (image, &library->images) {
-		lines_destroy((*image)->lines);
-		listing_deinit(&(*image)->own);
+		debug_info_destroy((*image)->debug_info);
+		elf_file_close((*image)->shared_dwarf);
+		symbols_deinit(&(*image)->slots);
+		symbol_list_deinit(&(*image)->own);
 		elf_file_close((*image)->files.binary);
 		elf_file_close((*image)->files.debug);
 		free(*image);
@@ -32,7 +35,7 @@ void library_destroy(struct library *library)
 	vector_deinit(&library->images);
 	vector_deinit(&library->by_identity);
 	interner_deinit(&library->identities);
-	listing_deinit(&library->kallsyms);
+	symbol_list_deinit(&library->kallsyms);
 	free(library);
 }
 
@@ -82,17 +85,22 @@ struct image *library_share(struct library *library, const struct text *identity
 	return image;
 }
 
+static inline struct image *with_part(struct image *image, enum image_part part)
+{
+	if (!atomic_load_explicit(&image->has_loaded[part], memory_order_acquire)) {
+		pthread_mutex_lock(&image->lock);
+		if (!image->has_loaded[part])
+			image_load_part(image, part);
+		image->has_loaded[part] = true;
+		pthread_mutex_unlock(&image->lock);
+	}
+	return image;
+}
+
 /* Returns the image that has the symbols. */
 static struct image *loaded(struct image *image)
 {
-	if (!atomic_load_explicit(&image->loaded, memory_order_acquire)) {
-		pthread_mutex_lock(&image->lock);
-		if (!image->loaded)
-			image_load_symbols(image);
-		image->loaded = true;
-		pthread_mutex_unlock(&image->lock);
-	}
-	return image->twin ? loaded(image->twin) : image;
+	return with_part(image, PART_SYMBOLS)->twin ? loaded(image->twin) : image;
 }
 
 void image_load(struct image *image)
@@ -119,25 +127,55 @@ struct symbol_offset image_find_symbol(struct image *image, u64 offset)
 	return (struct symbol_offset){ symbol, address - symbol->start };
 }
 
+const struct symbols *image_symbols(struct image *image)
+{
+	return loaded(image)->symbols;
+}
+
+struct symbol_offset image_name_address(struct image *image, u64 address)
+{
+	const struct symbol *symbol = symbols_find(image_symbols(image), address);
+
+	if (!symbol)
+		symbol = symbols_find(&with_part(loaded(image), PART_SLOTS)->slots, address);
+	return (struct symbol_offset){ symbol, symbol ? address - symbol->start : 0 };
+}
+
+struct debug_info *image_debug_info(struct image *image)
+{
+	return with_part(loaded(image), PART_DEBUG_INFO)->debug_info;
+}
+
 struct source_line image_find_line(struct image *image, u64 offset)
 {
-	struct source_line line = { 0 };
 	u64 address;
 
-	image = loaded(image);
-	if (!image_address(image, offset, &address) ||
-	    (!image->files.binary && !image->files.debug))
-		return line;
-	pthread_mutex_lock(&image->lock);
-	if (!image->lines_loaded && image->files.debug)
-		image->lines = lines_create(image->files.debug);
-	if (!image->lines_loaded && !image->lines && image->files.binary)
-		image->lines = lines_create(image->files.binary);
-	image->lines_loaded = true;
-	if (image->lines)
-		line = lines_find(image->lines, address);
-	pthread_mutex_unlock(&image->lock);
-	return line;
+	return image_address(image, offset, &address) ? lines_find(image_debug_info(image), address)
+						      : (struct source_line){ 0 };
+}
+
+const struct inlined_call *image_find_inlined(struct image *image, u64 offset)
+{
+	u64 address;
+
+	if (!image_address(image, offset, &address))
+		return NULL;
+	return inlines_find(image_debug_info(image), address, image->library->search->demangle);
+}
+
+struct code image_code(struct image *image, u64 address, u64 size)
+{
+	const struct elf_file *file = loaded(image)->files.binary;
+
+	if (!file)
+		return (struct code){ 0 };
+	return (struct code){ elf_file_bytes_at(file, address, size), address,
+			      file->header.e_machine, file->path };
+}
+
+bool image_is_relocatable(struct image *image)
+{
+	return !loaded(image)->layout || loaded(image)->layout->header.e_type != ET_EXEC;
 }
 
 bool image_kernel_span(struct image *image, u64 *start, u64 *end)

@@ -1,11 +1,12 @@
 /*
- * An image is what this machine has for an object: its symbols and its source lines, each loaded at
- * first use. The library owns all images and shares the work between copies of one build.
+ * An image is what this machine has for an object: its symbols, its code and its DWARF, each
+ * loaded at first use. The library owns all images and shares the work between copies of one build.
  * Any thread may call these functions.
  */
 #pragma once
 
-#include "binary/lines.h"
+#include "binary/code/instruction.h"
+#include "binary/dwarf/inlines.h"
 #include "binary/search.h"
 #include "binary/symbols.h"
 
@@ -40,6 +41,22 @@ struct symbol_offset {
 
 struct symbol_offset image_find_symbol(struct image *image, u64 offset);
 struct source_line image_find_line(struct image *image, u64 offset);
+const struct inlined_call *image_find_inlined(struct image *image, u64 offset);
+
+/* Those below go by the addresses of image_address(). */
+const struct symbols *image_symbols(struct image *image);
+
+/* As image_find_symbol(), but a slot of the global offset table has the name of its target. */
+struct symbol_offset image_name_address(struct image *image, u64 address);
+
+/* It has fewer bytes, or none, if the binary has fewer there or is missing. */
+struct code image_code(struct image *image, u64 address, u64 size);
+
+/* False for an executable that always runs at the addresses that it was linked for. */
+bool image_is_relocatable(struct image *image);
+
+/* NULL if there is none. */
+struct debug_info *image_debug_info(struct image *image);
 
 /* The run-time addresses that a kernel's symbols span. False if it has none. */
 bool image_kernel_span(struct image *image, u64 *start, u64 *end);

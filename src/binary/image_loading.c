@@ -1,54 +1,55 @@
 /* Where the symbols of each kind of object come from. */
 #include "base/file.h"
-#include "binary/elf_symbols.h"
+#include "binary/dwarf/debug_info.h"
 #include "binary/image_private.h"
+#include "binary/relocations.h"
 #include "binary/symbol_lists.h"
 
-static void read_kallsyms(struct listing *listing, const char *path, bool demangle)
+static void read_kallsyms(struct symbol_list *list, const char *path, bool demangle)
 {
-	if (!path || listing->symbols.all.count)
+	if (!path || list->symbols.all.count)
 		return;
-	listing->text.count = 0;
-	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &listing->text))
+	list->text.count = 0;
+	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &list->text))
 		return;
-	text_string(&listing->text);
+	text_string(&list->text);
 
-	bool has_zeroes = string_starts(listing->text.items, "00000000");
-	kallsyms_parse(&listing->symbols, listing->text.items, demangle);
-	listing->trouble = listing->symbols.all.count ? IMAGE_FINE
-			   : has_zeroes		      ? IMAGE_HIDDEN
-						      : IMAGE_UNREADABLE;
-	if (listing->symbols.all.count)
-		listing->path = string_copy(path);
+	bool has_zeroes = string_starts(list->text.items, "00000000");
+	kallsyms_parse(&list->symbols, list->text.items, demangle);
+	list->trouble = list->symbols.all.count ? IMAGE_FINE
+			: has_zeroes		? IMAGE_HIDDEN
+						: IMAGE_UNREADABLE;
+	if (list->symbols.all.count)
+		list->path = string_copy(path);
 }
 
-static const struct listing *library_kallsyms(struct library *library)
+static const struct symbol_list *library_kallsyms(struct library *library)
 {
 	const struct search *search = library->search;
-	struct listing *listing = &library->kallsyms;
+	struct symbol_list *list = &library->kallsyms;
 
 	pthread_mutex_lock(&library->kallsyms_lock);
 	if (!library->kallsyms_loaded) {
 		AUTO_FREE char *cached = search_cached_kallsyms(search);
 
-		listing->trouble = IMAGE_MISSING;
-		read_kallsyms(listing, search->kallsyms, search->demangle_kernel);
+		list->trouble = IMAGE_MISSING;
+		read_kallsyms(list, search->kallsyms, search->demangle_kernel);
 		if (!search->kallsyms && search_kernel_is_running(search))
-			read_kallsyms(listing, "/proc/kallsyms", search->demangle_kernel);
+			read_kallsyms(list, "/proc/kallsyms", search->demangle_kernel);
 		if (!search->kallsyms)
-			read_kallsyms(listing, cached, search->demangle_kernel);
+			read_kallsyms(list, cached, search->demangle_kernel);
 		library->kallsyms_loaded = true;
 	}
 	pthread_mutex_unlock(&library->kallsyms_lock);
-	return listing;
+	return list;
 }
 
-static void use_listing(struct image *image, const struct listing *listing, char letter)
+static void use_list(struct image *image, const struct symbol_list *list, char letter)
 {
-	image->symbols = &listing->symbols;
-	image->source = listing->path;
-	image->trouble = listing->trouble;
-	if (listing->path)
+	image->symbols = &list->symbols;
+	image->source = list->path;
+	image->trouble = list->trouble;
+	if (list->path)
 		image->source_letter = letter;
 }
 
@@ -89,7 +90,7 @@ static void load_jit_map(struct image *image)
 	AUTO_FREE char *moved = search_path(search, image->object.path);
 	const char *path = access(moved, F_OK) == 0 ? moved : image->object.path;
 	AUTO_CLOSE int fd = file_open_regular(path);
-	struct listing *map = &image->own;
+	struct symbol_list *map = &image->own;
 
 	if (fd >= 0 && !search->trust_any_owner && !file_is_trusted(fd)) {
 		map->trouble = IMAGE_UNTRUSTED;
@@ -100,7 +101,7 @@ static void load_jit_map(struct image *image)
 		jit_map_parse(&map->symbols, map->text.items);
 		map->path = string_copy(path);
 	}
-	use_listing(image, map, 'j');
+	use_list(image, map, 'j');
 }
 
 /* The kernel may have been loaded at another address than its symbols say. */
@@ -131,14 +132,14 @@ static void load_kernel(struct image *image)
 	if (use_elf_table(image, image->files.binary, SHT_SYMTAB, search->demangle_kernel))
 		image->source_letter = 'v';
 	else
-		use_listing(image, library_kallsyms(image->library), 'k');
+		use_list(image, library_kallsyms(image->library), 'k');
 	if (image->files.saw_other_build)
 		image->trouble = IMAGE_OTHER_BUILD;
 	place_kernel(image);
 }
 
 /* Modules land elsewhere at every boot, so kallsyms serves only if it has this one in its place. */
-static bool kallsyms_has_module(const struct listing *kallsyms, const struct object *module)
+static bool kallsyms_has_module(const struct symbol_list *kallsyms, const struct object *module)
 {
 	const struct symbols *symbols = &kallsyms->symbols;
 	size_t first = vector_partition_point(&symbols->all, symbol, symbol->start < module->base);
@@ -154,10 +155,10 @@ static bool kallsyms_has_module(const struct listing *kallsyms, const struct obj
 static void load_module(struct image *image)
 {
 	const struct search *search = image->library->search;
-	const struct listing *kallsyms = library_kallsyms(image->library);
+	const struct symbol_list *kallsyms = library_kallsyms(image->library);
 
 	if (kallsyms_has_module(kallsyms, &image->object)) {
-		use_listing(image, kallsyms, 'k');
+		use_list(image, kallsyms, 'k');
 		image->shift = image->object.base;
 		return;
 	}
@@ -189,7 +190,7 @@ static struct image *find_twin(struct image *image)
 	return first == image ? NULL : first;
 }
 
-void image_load_symbols(struct image *image)
+static void load_symbols(struct image *image)
 {
 	const struct search *search = image->library->search;
 
@@ -217,4 +218,35 @@ void image_load_symbols(struct image *image)
 	case OBJECT_ANONYMOUS:
 		break;
 	}
+}
+
+static void load_debug_info(struct image *image)
+{
+	const struct elf_file *debug = image->files.debug;
+	const struct elf_file *file = debug && elf_file_section(debug, ".debug_info").handle
+					      ? debug
+					      : image->files.binary;
+
+	if (!file)
+		return;
+	image->shared_dwarf = search_shared_dwarf(image->library->search, file);
+	image->debug_info = debug_info_create(file, image->shared_dwarf);
+}
+
+static void load_slots(struct image *image)
+{
+	if (image->files.binary)
+		got_symbols_load(&image->slots, image->files.binary, image->symbols,
+				 image->library->search->demangle);
+}
+
+void image_load_part(struct image *image, enum image_part part)
+{
+	static void (*const loaders[IMAGE_PARTS])(struct image *) = {
+		[PART_SYMBOLS] = load_symbols,
+		[PART_DEBUG_INFO] = load_debug_info,
+		[PART_SLOTS] = load_slots,
+	};
+
+	loaders[part](image);
 }

@@ -8,7 +8,7 @@
 #include "binary/image.h"
 
 /* Symbols from a text file, with the text that their names point into. */
-struct listing {
+struct symbol_list {
 	struct symbols symbols;
 	struct text text;
 	char *path;
@@ -23,18 +23,24 @@ struct library {
 
 	pthread_mutex_t kallsyms_lock;
 	bool kallsyms_loaded;
-	struct listing kallsyms; /* serves the kernel and its modules */
+	struct symbol_list kallsyms; /* serves the kernel and its modules */
+};
+
+enum image_part {
+	PART_SYMBOLS,
+	PART_DEBUG_INFO,
+	PART_SLOTS,
+	IMAGE_PARTS
 };
 
 struct image {
 	struct library *library;
 	struct object object;
-	pthread_mutex_t lock; /* held while loading, and while reading lines */
-	atomic_bool loaded;
-	struct image *twin; /* the same build under another path, which then does all the work */
+	pthread_mutex_t lock; /* held while loading */
+	struct image *twin;   /* the same build under another path, which then does all the work */
 
 	struct found_files files;
-	struct listing own;
+	struct symbol_list own;
 	const struct symbols *symbols;
 	const struct elf_file *layout; /* turns offsets into addresses; if NULL, `shift` does */
 	u64 shift;
@@ -43,13 +49,15 @@ struct image {
 	char source_letter;
 	enum image_trouble trouble;
 
-	bool lines_loaded;
-	struct lines *lines;
+	/* Each of these is loaded at first use. */
+	atomic_bool has_loaded[IMAGE_PARTS];
+	struct debug_info *debug_info;
+	struct elf_file *shared_dwarf;
+	struct symbols slots; /* of the global offset table */
 };
 
-/* Finds the image's files and fills its symbols, or else its `twin`. Called once, with its lock
- * held. */
-void image_load_symbols(struct image *image);
+/* Called once, with the image's lock held. PART_SYMBOLS goes first, and may just set `twin`. */
+void image_load_part(struct image *image, enum image_part part);
 
 /* The image that was first offered under this identity, which may be this one. */
 struct image *library_share(struct library *library, const struct text *identity,

@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 #include <sys/utsname.h>
 
+#include "base/cursor.h"
 #include "base/file.h"
 #include "binary/elf_symbols.h"
 
@@ -73,15 +74,12 @@ static bool has_symbol(const struct elf_file *file, const char *wanted)
 
 static bool is_wanted_build(const struct hunt *hunt, const struct elf_file *file)
 {
-	size_t size = 0;
-
 	if (hunt->wanted.size)
 		return build_id_equals(&hunt->wanted, &file->build_id);
 	if (hunt->anchor)
 		return has_symbol(file, hunt->anchor);
-
-	const char *bytes = hunt->checksum ? elf_rawfile(file->elf, &size) : NULL;
-	return !hunt->checksum || libdeflate_crc32(0, bytes, size) == *hunt->checksum;
+	return !hunt->checksum ||
+	       libdeflate_crc32(0, file->bytes.bytes, file->bytes.size) == *hunt->checksum;
 }
 
 static void consider(struct hunt *hunt, char letter, struct elf_file *file)
@@ -185,6 +183,27 @@ static struct elf_file *find_debug_file(const struct search *search, const struc
 		/* The cache may have a stripped copy of a binary that is whole in its place. */
 		if (binary && binary->source_letter == 'B' && !has_symbols_or_lines(binary))
 			try_recorded_path(&hunt, 'd', "%s", object->path);
+	}
+	return hunt.file;
+}
+
+struct elf_file *search_shared_dwarf(const struct search *search, const struct elf_file *file)
+{
+	struct elf_section section = elf_file_section(file, ".gnu_debugaltlink");
+	struct cursor link = cursor_over(elf_section_bytes(&section), false);
+	const char *path = cursor_string(&link);
+	struct hunt hunt = { search, build_id_from(cursor_take(&link, link.left)) };
+
+	if (!hunt.wanted.size)
+		return NULL;
+	try_by_build_id(&hunt);
+	if (path[0] == '/') {
+		try_recorded_path(&hunt, 'l', "%s", path);
+	} else {
+		AUTO_FREE char *beside = string_format(
+			"%.*s%s", (int)(path_base(file->path) - file->path), file->path, path);
+
+		try_path(&hunt, 'l', beside);
 	}
 	return hunt.file;
 }

@@ -41,6 +41,9 @@ void search_files(const struct search *search, const struct object *object,
 void search_vmlinux(const struct search *search, const struct object *kernel,
 		    struct found_files *found);
 
+/* The file into which dwz has moved what a debug file shares with others, or NULL. */
+struct elf_file *search_shared_dwarf(const struct search *search, const struct elf_file *file);
+
 /* The path of the recorded kernel's kallsyms in the cache, to be freed, or NULL. */
 char *search_cached_kallsyms(const struct search *search);
 

@@ -57,9 +57,8 @@ bool symbols_start_at(const struct symbols *symbols, u64 address)
 	return last != NO_ID && symbols->all.items[last].start == address;
 }
 
-/* NULL if the name is not mangled. Older Rust names are also valid C++ names, so Rust goes first.
- */
-static char *demangle(const char *name)
+/* Older Rust names are also valid C++ names, so Rust goes first. */
+char *demangle(const char *name)
 {
 	if (!string_starts(name, "_Z") && !string_starts(name, "_R"))
 		return NULL;

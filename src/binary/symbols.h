@@ -16,6 +16,7 @@ struct symbol {
 	u32 enclosing;		    /* the nearest earlier symbol that reaches past `start` */
 	u16 module; /* in kallsyms, differs between neighbouring modules; 0 in the kernel */
 	bool is_untyped : 1, is_data : 1, is_weak : 1, is_global : 1, is_mangled : 1, is_plt : 1;
+	bool is_slot : 1; /* a pointer to what it is named for */
 };
 
 /* All zeroes is an empty table. */
@@ -53,5 +54,8 @@ const struct symbol *symbols_find_named(const struct symbols *symbols, const cha
 
 /* The printable, demangled name, which lasts as long as the table. */
 const char *symbol_name(const struct symbol *symbol);
+
+/* To be freed; NULL if the name is not mangled. */
+char *demangle(const char *name);
 
 void symbols_deinit(struct symbols *symbols);

@@ -25,14 +25,16 @@ struct invocation {
 struct command {
 	const char *name, *operands, *summary;
 	struct error *(*run)(struct invocation *invocation);
-	void (*print_more_help)(struct text *text);
+	void (*print_more_help)(struct text *text); /* may be NULL */
 };
 
-extern const struct command report_command, script_command, record_command;
+extern const struct command report_command, annotate_command, script_command, record_command;
 
 /* Applies the configuration and the command line. Sets *done if help was asked for, and printed. */
 struct error *command_parse(struct invocation *invocation, const struct option_set *options,
 			    bool *done);
+
+bool command_uses_color(const struct invocation *invocation, enum switch_state choice);
 
 /* Sends the output through a pager from here on, if it goes to a terminal. */
 void pager_start(struct invocation *invocation);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "view/text/header_text.h"
 
 enum {
 	MOST_JOBS = 1024
@@ -174,6 +175,16 @@ struct error *input_open(struct input *input, struct invocation *invocation, str
 	};
 	TRY(session_open(&input->session, &options));
 	return complete_filter(input, filter);
+}
+
+struct text *input_start_output(struct input *input, struct invocation *invocation)
+{
+	progress_line_stop(&input->progress);
+	pager_start(invocation);
+	if ((input->shows_header && !invocation->quiet) || input->only_header)
+		header_print(session_header(&input->session), input->full_header,
+			     &invocation->output.text);
+	return &invocation->output.text;
 }
 
 void input_close(struct input *input)

@@ -27,5 +27,8 @@ struct input input_defaults(void);
 struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
 			 bool forgets_exited);
 
+/* Ends the progress line, starts the pager and prints the header if it was asked for. */
+struct text *input_start_output(struct input *input, struct invocation *invocation);
+
 /* May be called without input_open(), and after it has failed. */
 void input_close(struct input *input);

@@ -6,8 +6,8 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 
-static const struct command *const commands[] = { &report_command, &script_command,
-						  &record_command };
+static const struct command *const commands[] = { &report_command, &annotate_command,
+						  &script_command, &record_command };
 
 struct main_options {
 	struct invocation invocation;
@@ -39,10 +39,21 @@ struct error *command_parse(struct invocation *invocation, const struct option_s
 		    command->summary, command->name, *command->operands ? " " : "",
 		    command->operands);
 	options_print_help(options, text);
-	command->print_more_help(text);
+	if (command->print_more_help)
+		command->print_more_help(text);
 	text_add(text, "\nDefaults are in (), keys of ~/.perfconfig in []. --no-OPTION turns a "
 		       "switch off.\n");
 	return NULL;
+}
+
+bool command_uses_color(const struct invocation *invocation, enum switch_state choice)
+{
+	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (choice != SWITCH_UNSET)
+		return choice == SWITCH_ON;
+	return invocation->stdout_is_terminal && !(no_color && *no_color) && terminal &&
+	       !string_equals(terminal, "dumb");
 }
 
 static void print_overview(const struct option_set *options, struct text *text)
@@ -60,9 +71,9 @@ static void print_overview(const struct option_set *options, struct text *text)
 static struct error *find_command(const char *name, const struct command **found)
 {
 	static const char *const only_in_perf[] = {
-		"annotate", "archive", "bench",	 "buildid-cache", "buildid-list", "c2c",
-		"config",   "diff",    "evlist", "inject",	  "list",	  "lock",
-		"mem",	    "probe",   "sched",	 "stat",	  "top",	  "trace",
+		"archive", "bench",  "buildid-cache", "buildid-list", "c2c",   "config",
+		"diff",	   "evlist", "inject",	      "list",	      "lock",  "mem",
+		"probe",   "sched",  "stat",	      "top",	      "trace",
 	};
 	struct suggestion suggestion = { .typed = name };
 

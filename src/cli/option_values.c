@@ -1,4 +1,6 @@
 /* The parsers of the plain kinds of option. */
+#include <strings.h>
+
 #include "cli/options.h"
 #include "profile/filter.h"
 
@@ -51,4 +53,43 @@ struct error *option_accepted(void *target, const struct option_value *value)
 struct error *option_only_off(void *target, const struct option_value *value)
 {
 	return value->negated ? NULL : error_create("this option of perf's is not supported");
+}
+
+int option_choose(const char *word, const char *const *choices)
+{
+	for (int i = 0; word && *word && choices[i]; i++) {
+		if (strncasecmp(word, choices[i], strlen(word)) == 0)
+			return i;
+	}
+	return -1;
+}
+
+struct error *option_switch(void *target, const struct option_value *value)
+{
+	*(enum switch_state *)target = value->negated ? SWITCH_OFF : SWITCH_ON;
+	return NULL;
+}
+
+struct error *option_color(void *target, const struct option_value *value)
+{
+	int choice = option_choose(value->text,
+				   (const char *const[]){ "auto", "always", "never", NULL });
+
+	if (!value->text)
+		choice = value->negated	      ? SWITCH_OFF
+			 : value->from_config ? SWITCH_UNSET
+					      : SWITCH_ON;
+	*(enum switch_state *)target = MAX(choice, 0);
+	return choice >= 0 ? NULL : error_create("it is one of always, never and auto");
+}
+
+struct error *option_percent(void *target, const struct option_value *value)
+{
+	double percent;
+
+	TRY(option_needs_text(value));
+	if (!parse_percent(value->text, &percent))
+		return error_create("'%s' is not a percentage from 0 to 100", value->text);
+	*(double *)target = percent;
+	return NULL;
 }

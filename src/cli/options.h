@@ -41,6 +41,16 @@ struct option {
 #define SWITCH(parse, offset) TAKES_NOTHING, NULL, parse, offset
 #define VALUE(argument, parse, offset) TAKES_VALUE, argument, parse, offset
 
+/* For a switch whose default depends on something else. */
+enum switch_state {
+	SWITCH_UNSET,
+	SWITCH_ON,
+	SWITCH_OFF
+};
+
+option_parser option_switch;   /* enum switch_state */
+option_parser option_color;    /* enum switch_state, from auto, always or never */
+option_parser option_percent;  /* double */
 option_parser option_flag;     /* bool */
 option_parser option_string;   /* const char * */
 option_parser option_unsigned; /* u64 */
@@ -48,6 +58,9 @@ option_parser option_numbers;  /* struct number_set */
 option_parser option_names;    /* struct name_set */
 option_parser option_accepted; /* for what is always so */
 option_parser option_only_off; /* for what is never so: only the --no- form is taken */
+
+/* The position of the first choice that begins with the word, or -1. NULL ends the choices. */
+int option_choose(const char *word, const char *const *choices);
 
 /* Fails if the option was negated, which only a switch can be. */
 struct error *option_needs_text(const struct option_value *value);

@@ -1,10 +1,10 @@
-#include "analysis/hybrid.h"
 #include "analysis/keys/lookup.h"
+#include "cli/annotate_options.h"
 #include "cli/input.h"
 #include "cli/report_options.h"
 #include "profile/caveats.h"
 #include "profile/feed.h"
-#include "view/text/header_text.h"
+#include "view/text/blocks_text.h"
 #include "view/text/report_text.h"
 #include "view/text/table_text.h"
 
@@ -15,18 +15,20 @@ struct report {
 	struct query query;
 	struct profile profile;
 	struct sections sections;
+	struct blocks blocks;
 };
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
 {
-	if (!options->query.hierarchy || options->sections.hybrid_merge != HYBRID_WITH_PARTS)
+	if (!options->query.hierarchy ||
+	    options->sections.options.hybrid_merge != HYBRID_WITH_PARTS)
 		return NULL;
-	if (!options->merge_is_from_config)
+	if (!options->sections.merge_is_from_config)
 		return error_create("--hierarchy and --hybrid-merge are mutually exclusive; "
 				    "--hybrid-merge=total works with a hierarchy");
 	notices_add(notices, "core.hybrid-merge ignored: --hierarchy cannot display merged hybrid "
 			     "events; --hybrid-merge=total can");
-	options->sections.hybrid_merge = HYBRID_APART;
+	options->sections.options.hybrid_merge = HYBRID_APART;
 	return NULL;
 }
 
@@ -34,9 +36,6 @@ static struct error *settle_options(struct report *report)
 {
 	struct invocation *invocation = report->invocation;
 	struct report_options *options = &report->options;
-	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
-	bool suits_color = invocation->stdout_is_terminal && !(no_color && *no_color) && terminal &&
-			   !string_equals(terminal, "dumb");
 
 	if (invocation->words[0] && invocation->words[1])
 		return error_create(
@@ -45,11 +44,27 @@ static struct error *settle_options(struct report *report)
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	invocation->quiet = options->style.quiet;
-	options->style.color =
-		options->color == COLOR_ALWAYS || (options->color == COLOR_AUTO && suits_color);
+	options->style.color = command_uses_color(invocation, options->color);
 	options->style.time_slices = report->input.times;
-	options->sections.lead_member = options->lead_member;
 	return settle_hierarchy(options, &invocation->notices);
+}
+
+/* As in perf, branches are counted without being asked for only if the header of a file says so. */
+static enum branch_use choose_branch_use(const struct report_options *options,
+					 const struct header *header)
+{
+	u64 sample_types = events_sample_types(&header->events);
+	bool is_usual = header_has(header, FEATURE_BRANCH_STACK) && !header->is_pipe &&
+			sample_types & SAMPLE_BRANCH_STACK && !(sample_types & SAMPLE_STACK_USER) &&
+			!options->query.memory_mode;
+
+	if (options->total_cycles)
+		return BRANCHES_AS_SAMPLES;
+	if (options->query.graph.shows_branches)
+		return BRANCHES_AS_STACKS;
+	return options->branch_mode == SWITCH_ON || (!options->branch_mode && is_usual)
+		       ? BRANCHES_AS_SAMPLES
+		       : BRANCHES_IGNORED;
 }
 
 static void remark_on_options(const struct report *report)
@@ -57,79 +72,55 @@ static void remark_on_options(const struct report *report)
 	const struct header *header = session_header(&report->input.session);
 	const struct report_options *options = &report->options;
 	struct notices *notices = &report->invocation->notices;
-	u64 sample_types = events_sample_types(&header->events);
-	bool can_merge = hybrid_can_merge(header);
 
-	if (can_merge && !options->merge_is_chosen)
-		notices_add(notices, "this recording has a table for each type of core; "
-				     "--hybrid-merge shows them as one");
-	if (!can_merge && options->sections.hybrid_merge != HYBRID_APART &&
-	    !options->merge_is_from_config)
-		notices_add(notices, "--hybrid-merge: no events to merge across core PMUs");
-	if (options->asks_for_graphs && !(sample_types & SAMPLE_CALLCHAIN))
+	section_choice_remark(&options->sections, header, notices);
+	if (!options->asks_for_graphs || report->query.options.graph.style != GRAPH_NONE)
+		return;
+	if (options->query.branches)
+		notices_add(notices, "there are no call graphs while branches are counted; add "
+				     "--no-branch-stack or --branch-history");
+	else
 		notices_add(
 			notices,
 			"there are no call graphs, as the recording has no stacks; record with -g");
-	if (sample_types & SAMPLE_BRANCH_STACK)
-		notices_add(notices, "the recording's branch stacks are not analysed; its samples "
-				     "are shown as with --no-branch-stack");
 }
 
-static void remark_on_samples(const struct report *report)
-{
-	const struct session *session = &report->input.session;
-	struct coverage coverage = { 0 };
-
-	coverage_add_profile(&coverage, &report->profile);
-	if (session->detail == DETAIL_SYMBOL)
-		caveats_of_coverage(session, &coverage);
-	coverage_deinit(&coverage);
-	caveats_of_recording(session, query_ingest_options(&report->query).keep.most_frames);
-	if (coverage.samples)
-		return;
-	if (session->census.records[RECORD_SAMPLE] > session->census.unreadable)
-		notices_add(session->notices,
-			    "the filters leave none of the samples in %s; check --time and --cpu",
-			    session->reader.name);
-	else
-		notices_add(session->notices, "%s has no samples", session->reader.name);
-}
-
-static struct error *plan_sections(struct report *report)
-{
-	const struct profile *profile = &report->profile;
-	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->by_event.count);
-	size_t most_members = 0;
-
-	for (size_t event = 0; event < profile->by_event.count; event++)
-		has_samples[event] = profile->by_event.items[event].count;
-	sections_init(&report->sections, session_header(profile->session), has_samples,
-		      &report->options.sections);
-	vector_each (section, &report->sections.all)
-		most_members = MAX(most_members, section->members);
-	if (most_members == 1 && report->options.lead_member)
-		return error_create(
-			"--group-sort-idx needs a group of events; --group makes one of them all");
-	if (most_members && report->options.lead_member >= most_members)
-		notices_add(profile->session->notices,
-			    "--group-sort-idx: no group has %" PRIu64
-			    " members after its leader, so rows go by the leader",
-			    report->options.lead_member);
-	return NULL;
-}
-
-/* The pager and the progress line both want the terminal. */
 static struct text *start_output(struct report *report)
 {
-	struct invocation *invocation = report->invocation;
-	const struct input *input = &report->input;
+	return input_start_output(&report->input, report->invocation);
+}
 
-	progress_line_stop(&report->input.progress);
-	pager_start(invocation);
-	if ((input->shows_header && !invocation->quiet) || input->only_header)
-		header_print(session_header(&input->session), input->full_header,
-			     &invocation->output.text);
-	return &invocation->output.text;
+static void start_tables(struct report *report)
+{
+	struct text *text = start_output(report);
+
+	if (!report->invocation->quiet)
+		report_print_opening(&report->input.session, &report->query,
+				     report->input.shows_header, text);
+}
+
+/* The blocks of all events are one table, under the titles of all. */
+static void print_blocks(struct report *report)
+{
+	const struct query_options *options = &report->query.options;
+	struct text *text = &report->invocation->output.text;
+	ranked_block_vector ranked = { 0 };
+
+	start_tables(report);
+	vector_each (section, &report->sections.all) {
+		struct table table;
+
+		table_init(&table, &report->profile, &report->query, section);
+		if (!report->invocation->quiet)
+			table_print_title(&table, &report->options.style, text);
+		table_deinit(&table);
+	}
+	blocks_rank(&report->blocks, &options->filter, options->percent_limit, &ranked);
+	blocks_print(&report->blocks, &ranked, &report->options.style, &options->style, text);
+	vector_deinit(&ranked);
+	if (!report->blocks.total_cycles)
+		notices_add(&report->invocation->notices,
+			    "the branches have no cycle counts, which takes a CPU that times them");
 }
 
 static void print_tables(struct report *report)
@@ -143,12 +134,8 @@ static void print_tables(struct report *report)
 		struct table table;
 
 		table_init(&table, &report->profile, &report->query, section);
-		if (section == report->sections.all.items) {
-			start_output(report);
-			if (!quiet)
-				report_print_opening(session, &report->query,
-						     report->input.shows_header, &output->text);
-		}
+		if (section == report->sections.all.items)
+			start_tables(report);
 		table_print(&table, &report->options.style, report->input.pool, output);
 		table_deinit(&table);
 		is_merged |= section->is_merged;
@@ -165,23 +152,32 @@ static struct error *report_stats(struct report *report)
 
 	TRY(feed_skip_all(session));
 	caveats_of_recording(session, false);
-	report_print_stats(session, report->options.sections.skip_empty, start_output(report));
+	report_print_stats(session, report->options.sections.options.skip_empty,
+			   start_output(report));
 	return NULL;
 }
 
 static struct error *report_samples(struct report *report)
 {
 	struct session *session = &report->input.session;
+	struct report_options *options = &report->options;
 
-	TRY(query_compile(&report->query, &report->options.query, session_header(session)));
+	options->query.branches = choose_branch_use(options, session_header(session));
+	options->query.style.blocks = &report->blocks;
+	if (options->total_cycles)
+		options->query.sort = "comm";
+	TRY(query_compile(&report->query, &options->query, session_header(session)));
 	remark_on_options(report);
-	session->detail = query_detail(&report->query);
+	session->detail = options->total_cycles ? DETAIL_SYMBOL : query_detail(&report->query);
 
 	struct ingest_options wanted = query_ingest_options(&report->query);
+	wanted.keep.facets |= options->total_cycles ? FACET_BRANCHES : 0;
 	TRY(profile_load(&report->profile, session, &wanted));
-	remark_on_samples(report);
-	TRY(plan_sections(report));
-	print_tables(report);
+	caveats_of_profile(&report->profile, wanted.keep.most_frames);
+	TRY(section_choice_apply(&options->sections, &report->profile, &report->sections));
+	if (wanted.keep.facets & FACET_BRANCHES)
+		blocks_init(&report->blocks, &report->profile, &options->query.filter);
+	(options->total_cycles ? print_blocks : print_tables)(report);
 	return NULL;
 }
 
@@ -189,6 +185,8 @@ static struct error *parse_and_report(struct report *report)
 {
 	const struct option_table tables[] = {
 		{ report_option_rows, &report->options },
+		{ section_choice_options, &report->options.sections },
+		{ disassembler_options, &report->options.query.style.disassembler },
 		{ filter_options, &report->options.query.filter },
 		{ input_options, &report->input },
 		{ 0 },
@@ -216,6 +214,7 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_report(&report);
 
 	output_flush(&invocation->output);
+	blocks_deinit(&report.blocks);
 	sections_deinit(&report.sections);
 	profile_deinit(&report.profile);
 	query_deinit(&report.query);

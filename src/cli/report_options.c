@@ -1,7 +1,5 @@
 #include "cli/report_options.h"
 
-#include <strings.h>
-
 #include "profile/stack.h"
 
 enum {
@@ -18,7 +16,7 @@ struct report_options report_options_defaults(void)
 			.time_quantum = NS_PER_SECOND / 10,
 			.socket = -1,
 		},
-		.sections.skip_empty = true,
+		.sections.options.skip_empty = true,
 		.style.headings = true,
 	};
 }
@@ -29,33 +27,12 @@ void report_options_deinit(struct report_options *options)
 	vector_deinit(&options->style.widths);
 }
 
-/* The position of the first choice that begins with the word, or -1. NULL ends the choices. */
-static int choose(const char *word, const char *const *choices)
-{
-	for (int i = 0; word && *word && choices[i]; i++) {
-		if (strncasecmp(word, choices[i], strlen(word)) == 0)
-			return i;
-	}
-	return -1;
-}
-
-static struct error *parse_threshold(void *target, const struct option_value *value)
-{
-	double percent;
-
-	TRY(option_needs_text(value));
-	if (!parse_percent(value->text, &percent))
-		return error_create("'%s' is not a percentage from 0 to 100", value->text);
-	*(double *)target = percent;
-	return NULL;
-}
-
 /* As in perf, the limit is the threshold of call graphs too, until a later option sets that. */
 static struct error *parse_percent_limit(void *target, const struct option_value *value)
 {
 	struct query_options *query = target;
 
-	TRY(parse_threshold(&query->percent_limit, value));
+	TRY(option_percent(&query->percent_limit, value));
 	query->graph.threshold = query->percent_limit;
 	return NULL;
 }
@@ -69,21 +46,21 @@ static struct error *parse_graph_word(void *target, const struct option_value *v
 	struct graph_options *graph = target;
 	const char *word = value->text;
 
-	if (choose(word, styles) >= 0)
-		graph->style = choose(word, styles);
-	else if (choose(word, orders) >= 0)
-		graph->order = ORDER_CALLER + choose(word, orders);
-	else if (choose(word, keys) >= 0)
-		graph->key = choose(word, keys);
-	else if (choose(word, values) >= 0)
-		graph->value = choose(word, values);
+	if (option_choose(word, styles) >= 0)
+		graph->style = option_choose(word, styles);
+	else if (option_choose(word, orders) >= 0)
+		graph->order = ORDER_CALLER + option_choose(word, orders);
+	else if (option_choose(word, keys) >= 0)
+		graph->key = option_choose(word, keys);
+	else if (option_choose(word, values) >= 0)
+		graph->value = option_choose(word, values);
 	else if (string_equals(word, "branch"))
-		return error_create(
-			"perf's 'branch' is not supported: branch stacks are not analysed");
+		graph->shows_branches = true;
 	else
-		return error_create("'%s' is none of graph, fractal, flat, folded, none, caller, "
-				    "callee, function, address, srcline, percent, period and count",
-				    word);
+		return error_create(
+			"'%s' is none of graph, fractal, flat, folded, none, caller, "
+			"callee, function, address, srcline, branch, percent, period and count",
+			word);
 	return NULL;
 }
 
@@ -109,7 +86,7 @@ static struct error *parse_graph(void *target, const struct option_value *value)
 			continue;
 		}
 		error = has_threshold ? option_unsigned(&graph->print_limit, &part)
-				      : parse_threshold(&graph->threshold, &part);
+				      : option_percent(&graph->threshold, &part);
 		has_threshold = true;
 	}
 	options->asks_for_graphs = graph->style != GRAPH_NONE;
@@ -123,49 +100,13 @@ static struct error *parse_inverted(void *target, const struct option_value *val
 	return NULL;
 }
 
-static struct error *parse_hybrid_merge(void *target, const struct option_value *value)
-{
-	struct report_options *options = target;
-
-	if (value->text && strcasecmp(value->text, "total") != 0)
-		return error_create("'%s' is not 'total', the only value that it takes",
-				    value->text);
-	options->sections.hybrid_merge = value->negated ? HYBRID_APART
-					 : value->text	? HYBRID_TOTAL_ONLY
-							: HYBRID_WITH_PARTS;
-	options->merge_is_chosen = true;
-	options->merge_is_from_config = value->from_config;
-	return NULL;
-}
-
-/* The configuration only says whether recorded groups are shown together; the option also makes
- * one. */
-static struct error *parse_group(void *target, const struct option_value *value)
-{
-	*(enum grouping *)target = value->negated	? GROUP_NOTHING
-				   : value->from_config ? GROUP_AS_RECORDED
-							: GROUP_ALL;
-	return NULL;
-}
-
 static struct error *parse_percentage(void *target, const struct option_value *value)
 {
-	int choice = choose(value->text, (const char *const[]){ "absolute", "relative", NULL });
+	int choice =
+		option_choose(value->text, (const char *const[]){ "absolute", "relative", NULL });
 
 	*(bool *)target = choice == 1;
 	return choice >= 0 ? NULL : error_create("it is either absolute or relative");
-}
-
-static struct error *parse_color(void *target, const struct option_value *value)
-{
-	int choice = choose(value->text, (const char *const[]){ "auto", "always", "never", NULL });
-
-	if (!value->text)
-		choice = value->negated	      ? COLOR_NEVER
-			 : value->from_config ? COLOR_AUTO
-					      : COLOR_ALWAYS;
-	*(enum color_mode *)target = MAX(choice, 0);
-	return choice >= 0 ? NULL : error_create("it is one of always, never and auto");
 }
 
 static struct error *parse_widths(void *target, const struct option_value *value)
@@ -218,17 +159,18 @@ const struct option report_option_rows[] = {
 	{ 0, "percent-limit", VALUE("PERCENT", parse_percent_limit, AT(query)),
 	  "hide rows and call graph branches under this share", "report.percent-limit",
 	  .config_is_strict = true },
-	{ 0, "hybrid-merge", TAKES_ATTACHED, "total", parse_hybrid_merge, 0,
-	  "merge the same event across hybrid core PMUs; =total leaves out the cell of each PMU",
-	  "core.hybrid-merge" },
-	{ 0, "group", SWITCH(parse_group, AT(sections.grouping)),
+	{ 0, "group", SWITCH(option_grouping, AT(sections.options.grouping)),
 	  "show events side by side (on for recorded groups)", "report.group" },
-	{ 0, "group-sort-idx", VALUE("N", option_unsigned, AT(lead_member)),
-	  "sort and limit by this member of a group, counting from 0" },
-	{ 0, "skip-empty", FLAG(AT(sections.skip_empty)), "leave out events without samples (on)",
-	  "report.skip-empty" },
+	{ 0, "skip-empty", FLAG(AT(sections.options.skip_empty)),
+	  "leave out events without samples (on)", "report.skip-empty" },
 	{ 0, "mem-mode", FLAG(AT(query.memory_mode)),
 	  "profile memory accesses, weighing each by its latency" },
+	{ 'b', "branch-stack", SWITCH(option_switch, AT(branch_mode)),
+	  "count taken branches rather than samples (on if recorded with -b)" },
+	{ 0, "branch-history", FLAG(AT(query.graph.shows_branches)),
+	  "show the branches that led to each sample, as its call graph" },
+	{ 0, "total-cycles", FLAG(AT(total_cycles)),
+	  "rank blocks of straight code by their cycles" },
 	{ 0, "stats", FLAG(AT(only_stats)), "only count the records of each type" },
 
 	{ 'g', "call-graph", TAKES_OPTIONAL, "WORDS", parse_graph, 0,
@@ -250,7 +192,7 @@ const struct option report_option_rows[] = {
 	  .config_key = "call-graph.order" },
 	{ 0, NULL, VALUE(NULL, parse_graph_word, AT(query.graph)),
 	  .config_key = "call-graph.sort-key" },
-	{ 0, NULL, VALUE(NULL, parse_threshold, AT(query.graph.threshold)),
+	{ 0, NULL, VALUE(NULL, option_percent, AT(query.graph.threshold)),
 	  .config_key = "call-graph.threshold" },
 	{ 0, NULL, VALUE(NULL, option_unsigned, AT(query.graph.print_limit)),
 	  .config_key = "call-graph.print-limit" },
@@ -272,7 +214,7 @@ const struct option report_option_rows[] = {
 	  "show the fields of tracepoints as plain values" },
 	{ 'v', "verbose", FLAG(AT(query.style.verbose)), "show addresses and whole paths" },
 	{ 'q', "quiet", FLAG(AT(style.quiet)), "print only the rows: no headings, no notices" },
-	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", parse_color, AT(color),
+	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, AT(color),
 	  "always, never or auto (auto)", "color.ui" },
 	{ 0, NULL, FLAG(AT(style.headings)), .config_key = "ui.show-headers" },
 
@@ -288,13 +230,11 @@ const struct option report_option_rows[] = {
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),
 	  "show only samples in these binaries" },
 
-	{ 'b', "branch-stack", SWITCH(option_only_off, 0) },
 	{ 'm', "modules", SWITCH(option_accepted, 0) },
 	{ 0 },
 };
 
 const char report_unsupported_options[] =
-	"D/dump-raw-trace M/disassembler-style T/threads addr2line addr2line-style asm-raw "
-	"branch-history disable-order gtk latency mmaps objdump parallelism percent-type prefix "
-	"prefix-strip pretty samples show-on-off-events show-ref-call-graph source stitch-lbr "
-	"switch-off switch-on tasks total-cycles tui unwind-style";
+	"D/dump-raw-trace T/threads addr2line addr2line-style asm-raw disable-order gtk latency "
+	"mmaps parallelism percent-type prefix prefix-strip pretty samples show-on-off-events "
+	"show-ref-call-graph source stitch-lbr switch-off switch-on tasks tui unwind-style";

@@ -1,25 +1,16 @@
 /* The options of `perch report`. */
 #pragma once
 
-#include "analysis/series.h"
-#include "cli/options.h"
+#include "cli/section_choice.h"
 #include "view/text/table_layout.h"
-
-enum color_mode {
-	COLOR_AUTO,
-	COLOR_ALWAYS,
-	COLOR_NEVER
-};
 
 struct report_options {
 	struct query_options query;
-	struct section_options sections;
+	struct section_choice sections;
 	struct table_style style;
-	enum color_mode color;
-	u64 lead_member;
-	bool only_stats;
+	enum switch_state color, branch_mode;
+	bool only_stats, total_cycles;
 	bool asks_for_graphs; /* on the command line */
-	bool merge_is_chosen, merge_is_from_config;
 };
 
 extern const struct option report_option_rows[];

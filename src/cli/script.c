@@ -1,7 +1,6 @@
 #include "view/text/script/script.h"
 #include "cli/input.h"
 #include "profile/stack.h"
-#include "view/text/header_text.h"
 
 static struct error *parse_fields(void *target, const struct option_value *value)
 {
@@ -34,6 +33,10 @@ static const struct option rows[] = {
 	  "print only the sampled address, not the stack" },
 	{ 0, "max-stack", VALUE("N", option_unsigned, AT(most_frames)),
 	  "print only the innermost N frames" },
+	{ 0, "max-blocks", VALUE("N", option_unsigned, AT(most_blocks)),
+	  "with brstackinsn, print only the last N blocks" },
+	{ 'v', "verbose", FLAG(AT(verbose)),
+	  "with brcntr, print the names of events and their counts" },
 	{ 0, "ns", FLAG(AT(nanoseconds)), "show times in nanoseconds" },
 	{ 0, "reltime", FLAG(AT(relative_time)), "show times since the first line" },
 	{ 0, "deltatime", FLAG(AT(delta_time)), "show times since the line before" },
@@ -58,11 +61,11 @@ static const struct option rows[] = {
 };
 
 static const char unsupported[] =
-	"a/all-cpus d/debug-mode D/dump-raw-trace g/gen-script l/list s/script v/verbose "
+	"a/all-cpus d/debug-mode D/dump-raw-trace g/gen-script l/list s/script "
 	"addr-range "
 	"addr2line call-ret-trace call-trace dlarg dlfilter dump-unsorted-raw-trace graph-function "
 	"guest-code guestkallsyms guestmodules guestmount guestvmlinux insn-trace list-dlfilters "
-	"max-blocks merge-callchains per-event-dump show-bpf-events show-on-off-events "
+	"merge-callchains per-event-dump show-bpf-events show-on-off-events "
 	"show-round-events show-text-poke-events stitch-lbr stop-bt switch-off switch-on "
 	"unwind-style xed";
 
@@ -86,10 +89,7 @@ static struct error *parse_and_print(struct invocation *invocation, struct scrip
 		return error_create("--reltime and --deltatime are mutually exclusive");
 	TRY(input_open(input, invocation, &options->filter, true));
 
-	pager_start(invocation);
-	if (input->shows_header || input->only_header)
-		header_print(session_header(&input->session), input->full_header,
-			     &invocation->output.text);
+	input_start_output(input, invocation);
 	if (input->only_header)
 		return NULL;
 	if (!invocation->stdout_is_terminal)
@@ -99,7 +99,7 @@ static struct error *parse_and_print(struct invocation *invocation, struct scrip
 
 static struct error *run(struct invocation *invocation)
 {
-	struct script_options options = { .most_frames = MOST_FRAMES };
+	struct script_options options = { .most_frames = MOST_FRAMES, .most_blocks = INT32_MAX };
 	struct input input = input_defaults();
 	struct error *error = parse_and_print(invocation, &options, &input);
 

@@ -115,8 +115,15 @@ enum {
 
 /* attr.branch_sample_type */
 enum {
+	BRANCH_ANY = 1 << 3,
+	BRANCH_CALL_STACK = 1 << 11,
+	BRANCH_FILTERS = 0x3c70, /* calls, returns, conditional and indirect jumps */
 	BRANCH_HW_INDEX = 1 << 17,
 	BRANCH_COUNTERS = 1 << 19,
+};
+
+enum {
+	BRANCH_ENTRY_SIZE = 3 * sizeof(u64)
 };
 
 /* attr.type; higher numbers are given to PMUs at boot. */

@@ -1,9 +1,5 @@
 #include "perfdata/sample.h"
 
-enum {
-	BRANCH_ENTRY_SIZE = 3 * sizeof(u64)
-};
-
 static inline u64 optional_u64(struct cursor *cursor, bool present)
 {
 	return present ? cursor_u64(cursor) : 0;
@@ -58,6 +54,8 @@ static void read_branches(struct sample_extras *extras, struct cursor *cursor,
 
 	optional_u64(cursor, event->attr.branch_sample_type & BRANCH_HW_INDEX);
 	extras->branches = cursor_take_array(cursor, count, BRANCH_ENTRY_SIZE);
+	extras->branches_are_calls = event->attr.branch_sample_type & BRANCH_CALL_STACK;
+	extras->has_all_branches = event->attr.branch_sample_type & BRANCH_ANY;
 	if (event->has_branch_counters)
 		extras->branch_counters = cursor_take_array(cursor, count, sizeof(u64));
 }

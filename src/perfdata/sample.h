@@ -18,12 +18,13 @@ struct registers {
 struct sample_extras {
 	struct span counters; /* walk them with sample_counter() */
 	struct span raw;
-	struct span branches; /* from, to and flags, newest first */
-	struct span branch_counters;
+	struct span branches, branch_counters; /* walk them with sample_branch() */
 	struct registers user_registers, interrupt_registers;
 	struct span user_stack;
 	u64 weight;
 	u16 instruction_latency, retire_latency;
+	bool branches_are_calls; /* that have not returned */
+	bool has_all_branches;	 /* so the code between two of them ran straight through */
 	u64 data_source, transaction, physical_address, cgroup, data_page_size, code_page_size;
 };
 

@@ -27,7 +27,7 @@ void coverage_add(struct coverage *coverage, const struct site *site, u64 sample
 }
 
 /* Entries lead to their sites at random, so their samples are gathered by location first. */
-void coverage_add_profile(struct coverage *coverage, const struct profile *profile)
+static void coverage_add_profile(struct coverage *coverage, const struct profile *profile)
 {
 	AUTO_FREE u64 *samples = NEW_ARRAY(u64, profile->tally.locations.count);
 
@@ -186,4 +186,24 @@ void caveats_of_recording(const struct session *session, bool shows_stacks)
 	    events_sample_types(session_events(session)) & SAMPLE_STACK_USER)
 		notices_add(notices, "user stacks recorded with --call-graph dwarf are not "
 				     "unwound; record with -g and frame pointers");
+}
+
+void caveats_of_profile(const struct profile *profile, bool shows_stacks)
+{
+	const struct session *session = profile->session;
+	struct coverage coverage = { 0 };
+
+	coverage_add_profile(&coverage, profile);
+	if (session->detail == DETAIL_SYMBOL)
+		caveats_of_coverage(session, &coverage);
+	coverage_deinit(&coverage);
+	caveats_of_recording(session, shows_stacks);
+	if (coverage.samples)
+		return;
+	if (session->census.records[RECORD_SAMPLE] > session->census.unreadable)
+		notices_add(session->notices,
+			    "the filters leave none of the samples in %s; check --time and --cpu",
+			    session->reader.name);
+	else
+		notices_add(session->notices, "%s has no samples", session->reader.name);
 }

@@ -13,8 +13,6 @@ struct coverage {
 /* `site` is where the samples were taken, looked up with DETAIL_SYMBOL. */
 void coverage_add(struct coverage *coverage, const struct site *site, u64 samples);
 
-void coverage_add_profile(struct coverage *coverage, const struct profile *profile);
-
 /* Moves the counts from one to the other. */
 void coverage_merge(struct coverage *into, struct coverage *from);
 void coverage_deinit(struct coverage *coverage);
@@ -24,3 +22,6 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 
 /* Tells of lost and unreadable samples and the like, once all records have been read. */
 void caveats_of_recording(const struct session *session, bool shows_stacks);
+
+/* Tells of both, and of a profile that is empty. */
+void caveats_of_profile(const struct profile *profile, bool shows_stacks);

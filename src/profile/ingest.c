@@ -34,6 +34,37 @@ read_sample(const struct counting *counting, const struct record *record, struct
 	return false;
 }
 
+/* As in perf, filters of code choose among the samples, and not among their branches. */
+static bool is_hidden(const struct counting *counting, struct shard *shard,
+		      const struct sample *sample, struct stamp stamp)
+{
+	const struct filter *filter = counting->options->filter;
+
+	if (filter_detail(filter) == DETAIL_NONE)
+		return false;
+
+	struct site site = site_of(counting->session, shard_locate(shard, sample, stamp),
+				   filter_detail(filter));
+	return !filter_admits_site(filter, &site);
+}
+
+/* The members of a group that is read as a whole each get the sample, but its branches ran once. */
+static inline void count_sample(const struct counting *counting, struct shard *shard,
+				const struct sample *sample, struct stamp stamp,
+				bool is_first_member)
+{
+	const struct shard_options *keep = &counting->options->keep;
+
+	if (keep->branches == BRANCHES_AS_SAMPLES && is_first_member)
+		shard_count_branches(shard, sample, stamp,
+				     is_hidden(counting, shard, sample, stamp));
+	if (keep->branches == BRANCHES_AS_SAMPLES)
+		return;
+	shard_count(shard, sample, stamp);
+	if (keep->facets & FACET_BRANCHES && is_first_member)
+		shard_count_branches(shard, sample, stamp, false);
+}
+
 static void count_batch(void *data, size_t item, unsigned worker)
 {
 	struct counting *counting = data;
@@ -53,7 +84,8 @@ static void count_batch(void *data, size_t item, unsigned worker)
 				  filter_counts(filter, &sample.origin);
 
 		if (is_counted)
-			shard_count(shard, &sample, batch_stamp(batch, at, sample.origin.time));
+			count_sample(counting, shard, &sample,
+				     batch_stamp(batch, at, sample.origin.time), true);
 		at += record.size;
 		if (is_counted && is_plain)
 			at = shard_count_alike(shard, session_events(counting->session), batch, at);
@@ -98,9 +130,10 @@ static void count_slice(void *data, size_t item, unsigned worker)
 			continue;
 
 		const struct attr *attr = &header->events.all.items[sample.event].attr;
-		for (size_t member = 0;
+		for (size_t member = 0, counted = 0;
 		     sample_next_member(&sample, &header->events, attr, &member);)
-			shard_count(shard, &sample, counting->records[i].stamp);
+			count_sample(counting, shard, &sample, counting->records[i].stamp,
+				     !counted++);
 	}
 }
 
@@ -133,8 +166,8 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 		.options = options,
 		.shards = shards,
 		.tally = tally,
-		.needs_whole_samples =
-			needs_order || options->keep.facets || options->keep.most_frames,
+		.needs_whole_samples = needs_order || options->keep.branches ||
+				       options->keep.facets || options->keep.most_frames,
 	};
 
 	for (unsigned i = 0; i < workers; i++)

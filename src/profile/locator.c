@@ -10,6 +10,18 @@ struct location location_in(const struct machine *machine, u32 space, enum cpu_m
 	return (struct location){ address + mapping->bias, mapping->object, mode };
 }
 
+struct location location_in_either(const struct machine *machine, u32 user_space, u32 kernel_space,
+				   u64 address)
+{
+	struct location location = location_in(machine, user_space, MODE_USER, address);
+
+	if (location.object == NO_ID)
+		location = location_in(machine, kernel_space, MODE_KERNEL, address);
+	if (location.object == NO_ID)
+		location.mode = MODE_UNKNOWN;
+	return location;
+}
+
 void locator_refresh(struct locator *locator, const struct origin *origin, struct stamp stamp)
 {
 	const struct machine *machine = locator->machine;

@@ -14,6 +14,18 @@ struct location {
 struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,
 			    u64 address);
 
+/* For an address that comes without a mode, as those of branches do. */
+struct location location_in_either(const struct machine *machine, u32 user_space, u32 kernel_space,
+				   u64 address);
+
+/* A total order that does not depend on the ids of locations. */
+static inline int location_compare(const struct location *a, const struct location *b)
+{
+	if (a->offset != b->offset)
+		return COMPARE(a->offset, b->offset);
+	return a->object != b->object ? COMPARE(a->object, b->object) : COMPARE(a->mode, b->mode);
+}
+
 /* Remembers its last answers, since neighbouring samples mostly share them. One for each thread. */
 struct locator {
 	const struct machine *machine;
@@ -52,4 +64,10 @@ static inline struct location locator_locate(const struct locator *locator, enum
 					     u64 address)
 {
 	return location_in(locator->machine, locator_space(locator, mode), mode, address);
+}
+
+static inline struct location locator_locate_either(const struct locator *locator, u64 address)
+{
+	return location_in_either(locator->machine, locator->thread.space, locator->kernel_space,
+				  address);
 }

@@ -117,3 +117,10 @@ struct thread_state profile_thread(const struct profile *profile, const struct c
 		state.name = thread_first_name(threads, state.thread);
 	return state;
 }
+
+bool profile_admits_thread(const struct profile *profile, const struct filter *filter,
+			   const struct context *context)
+{
+	return filter_admits_thread(filter, context->thread.pid, context->thread.tid,
+				    profile_thread(profile, context).name);
+}

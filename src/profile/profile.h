@@ -44,3 +44,6 @@ static inline struct counted profile_entry(const struct profile *profile, struct
 
 /* The thread of a context. Its first name also stands for the time before it got one. */
 struct thread_state profile_thread(const struct profile *profile, const struct context *context);
+
+bool profile_admits_thread(const struct profile *profile, const struct filter *filter,
+			   const struct context *context);

@@ -1,6 +1,7 @@
 #include "profile/shard.h"
 
-#include "profile/stack.h"
+#include "profile/branch_history.h"
+#include "profile/branch_tally.h"
 
 enum {
 	ADDRESS_CACHE_SIZE = 1 << 13,
@@ -51,6 +52,7 @@ struct shard {
 	const struct machine *machine;
 	struct shard_options options;
 	struct tally_part part;
+	struct branch_tally branches;
 	DICT(struct view) views;
 	DICT(struct namesake) namesakes;
 
@@ -70,6 +72,7 @@ struct shard {
 
 	struct cached_address addresses[ADDRESS_CACHE_SIZE];
 	struct stack_frame stack[MOST_FRAMES];
+	struct branch_note notes[MOST_FRAMES];
 };
 
 struct shard *shard_create(const struct machine *machine, const struct shard_options *options)
@@ -168,6 +171,26 @@ static u32 queue_stack(struct shard *shard, const struct sample *sample)
 	return depth;
 }
 
+static u32 queue_history(struct shard *shard, const struct sample *sample)
+{
+	size_t depth =
+		branch_history_of(sample, shard->stack, shard->notes, shard->options.most_frames);
+
+	for (size_t i = 0; i < depth; i++) {
+		struct stack_frame frame = shard->stack[i];
+		u32 id = dict_intern(
+			&shard->part.locations,
+			frame.mode ? locator_locate(&shard->locator, frame.mode, frame.address)
+				   : locator_locate_either(&shard->locator, frame.address));
+
+		if (shard->notes[i].role)
+			id = NOTED_FRAME +
+			     dict_intern(&shard->part.noted_frames, { id, shard->notes[i] });
+		vector_push(&shard->frames, id);
+	}
+	return depth;
+}
+
 static void fill_facets(struct context *context, const struct shard_options *options,
 			const struct sample *sample, const struct locator *locator)
 {
@@ -259,13 +282,20 @@ static inline void enqueue(struct shard *shard, u64 address, u32 view, struct qu
 		empty_queue(shard);
 }
 
+static inline u64 order_of(struct stamp stamp)
+{
+	return stamp.time ? stamp.time : stamp.position;
+}
+
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp)
 {
-	struct queued_counts counts = { sample->period, stamp.time ? stamp.time : stamp.position };
+	struct queued_counts counts = { sample->period, order_of(stamp) };
 	enum cpu_mode mode = sample_mode(sample);
 
 	locator_seek(&shard->locator, &sample->origin, stamp);
-	if (shard->options.most_frames) {
+	if (shard->options.branches == BRANCHES_AS_STACKS) {
+		counts.depth = queue_history(shard, sample);
+	} else if (shard->options.most_frames) {
 		counts.depth = queue_stack(shard, sample);
 		counts.starts_stack = counts.depth && shard->stack[0].address == sample->ip &&
 				      shard->stack[0].mode == mode;
@@ -274,6 +304,28 @@ void shard_count(struct shard *shard, const struct sample *sample, struct stamp 
 		view_of(shard, sample,
 			counts.starts_stack ? NO_ID : locator_space(&shard->locator, mode)),
 		counts);
+}
+
+struct location shard_locate(struct shard *shard, const struct sample *sample, struct stamp stamp)
+{
+	locator_seek(&shard->locator, &sample->origin, stamp);
+	return locator_locate(&shard->locator, sample_mode(sample), sample->ip);
+}
+
+void shard_count_branches(struct shard *shard, const struct sample *sample, struct stamp stamp,
+			  bool is_hidden)
+{
+	struct sample anywhere = *sample;
+
+	anywhere.ip = 0; /* so that FACET_IP does not split the branches by their samples */
+	locator_seek(&shard->locator, &sample->origin, stamp);
+
+	u32 view = view_of(shard, &anywhere, NO_ID);
+	branch_tally_add(&shard->branches, sample,
+			 &(struct branch_origin){ &shard->locator,
+						  shard->views.items[view].key.context,
+						  order_of(stamp), is_hidden,
+						  shard->options.facets & FACET_BRANCH_CYCLES });
 }
 
 /* Nearly every sample of a flat profile comes through this loop, which keeps all in registers. */
@@ -336,8 +388,14 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	for (size_t done = 0; done < shard->part.entries.count; done += QUEUE_SIZE)
 		locate_entries(shard, shard->part.entries.items + done,
 			       MIN(QUEUE_SIZE, shard->part.entries.count - done));
+	if (shard->options.branches == BRANCHES_AS_SAMPLES)
+		branch_tally_make_entries(&shard->branches, shard->machine,
+					  shard->options.facets & FACET_IP, &shard->part);
+	if (shard->options.facets & FACET_BRANCHES)
+		branch_tally_locate(&shard->branches, shard->machine, &shard->part);
 
 	*part = shard->part;
+	branch_tally_deinit(&shard->branches);
 	dict_deinit(&shard->views);
 	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);

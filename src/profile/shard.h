@@ -7,7 +7,15 @@
 #include "profile/batch.h"
 #include "profile/tally.h"
 
+/* What is made of branch stacks, beside FACET_BRANCHES. */
+enum branch_use {
+	BRANCHES_IGNORED,
+	BRANCHES_AS_SAMPLES, /* each branch makes an entry, and its sample none */
+	BRANCHES_AS_STACKS,
+};
+
 struct shard_options {
+	enum branch_use branches;
 	unsigned facets;
 	u64 time_quantum;
 	bool merges_threads; /* the first thread of each name stands for all of that name */
@@ -20,6 +28,13 @@ struct shard *shard_create(const struct machine *machine, const struct shard_opt
 void shard_look_afresh(struct shard *shard);
 
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp);
+
+/* Where the sample was taken. */
+struct location shard_locate(struct shard *shard, const struct sample *sample, struct stamp stamp);
+
+/* `is_hidden` becomes BRANCH_HIDDEN. */
+void shard_count_branches(struct shard *shard, const struct sample *sample, struct stamp stamp,
+			  bool is_hidden);
 
 /*
  * Counts the samples from offset `at` on for as long as they have the event, thread, mode and

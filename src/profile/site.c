@@ -33,6 +33,43 @@ struct site site_of(const struct session *session, struct location location, enu
 	return site;
 }
 
+static const char *why_no_code(const struct object *object, enum image_trouble trouble)
+{
+	if (object->kind == OBJECT_KERNEL)
+		return "the kernel's code is not in kallsyms; give its vmlinux with -k";
+	if (object->kind == OBJECT_JIT || object->kind == OBJECT_KERNEL_FUNCTION)
+		return "its code was made at run time and is not in the recording";
+	if (trouble == IMAGE_OTHER_BUILD)
+		return "its build id differs from the recording's; give the recorded build with "
+		       "--symfs";
+	return "the binary was not found; give a copy of the recorded machine's files with --symfs";
+}
+
+struct error *site_code(const struct session *session, const struct site *site, u64 address,
+			u64 size, struct code *code)
+{
+	struct image *image = session_image(session, site->location.object);
+
+	*code = image_code(image, address, size);
+	if (code->bytes.size > LARGEST_FUNCTION)
+		return error_create("%s: a function may have at most %d MB of code",
+				    site->object->long_name, LARGEST_FUNCTION >> 20);
+	return code->bytes.size ? NULL
+				: error_create("%s: %s", site->object->long_name,
+					       why_no_code(site->object, image_trouble(image)));
+}
+
+struct error *site_disassemble(const struct session *session, const struct site *site,
+			       const struct disassembler *disassembler,
+			       instruction_vector *instructions, struct arena *arena)
+{
+	const struct symbol *function = site->symbol;
+	struct code code;
+
+	TRY(site_code(session, site, function->start, function->end - function->start, &code));
+	return disassemble(disassembler, &code, instructions, arena);
+}
+
 struct source_line site_line(const struct session *session, const struct site *site)
 {
 	if (!site->object)

@@ -4,6 +4,10 @@
 #include "profile/locator.h"
 #include "profile/session.h"
 
+enum {
+	LARGEST_FUNCTION = 16 << 20
+};
+
 struct site {
 	struct location location;
 	const struct object *object; /* NULL if nothing was mapped there */
@@ -12,6 +16,25 @@ struct site {
 };
 
 struct site site_of(const struct session *session, struct location location, enum detail detail);
+
+/* The first byte of the site's function, which it must have. */
+static inline struct site site_function_start(const struct site *site)
+{
+	struct site start = *site;
+
+	start.location.offset -= site->symbol_offset;
+	start.symbol_offset = 0;
+	return start;
+}
+
+/* Code of the site's object, by image_address(). The error names the file that is missing. */
+struct error *site_code(const struct session *session, const struct site *site, u64 address,
+			u64 size, struct code *code);
+
+/* Adds the instructions of the site's function. */
+struct error *site_disassemble(const struct session *session, const struct site *site,
+			       const struct disassembler *disassembler,
+			       instruction_vector *instructions, struct arena *arena);
 
 struct source_line site_line(const struct session *session, const struct site *site);
 

@@ -1,7 +1,23 @@
 #include "profile/stack.h"
 
-size_t stack_of(const struct sample *sample, struct stack_frame frames[MOST_FRAMES], size_t most)
+#include "perfdata/branch.h"
+
+/* The CPU's record of the calls that have not returned: the callee of the last, then each call. */
+static size_t list_recorded_calls(const struct sample *sample, struct stack_frame *frames,
+				  size_t most)
 {
+	size_t count = MIN(sample_branch_count(sample) + 1, most);
+
+	for (size_t i = 0; i < count; i++)
+		frames[i] = (struct stack_frame){ i ? sample_branch(sample, i - 1).from
+						    : sample_branch(sample, 0).to,
+						  MODE_USER };
+	return count;
+}
+
+size_t stack_of(const struct sample *sample, struct stack_frame *frames, size_t most)
+{
+	bool has_calls = sample->extras.branches_are_calls && sample_branch_count(sample);
 	enum cpu_mode mode = MODE_USER;
 	size_t count = 0;
 
@@ -10,6 +26,8 @@ size_t stack_of(const struct sample *sample, struct stack_frame frames[MOST_FRAM
 
 		if (word < CHAIN_FIRST_MARKER)
 			frames[count++] = (struct stack_frame){ word, mode };
+		else if (word == CHAIN_USER && has_calls)
+			return count + list_recorded_calls(sample, frames + count, most - count);
 		else if (word == CHAIN_USER)
 			mode = MODE_USER;
 		else if (word == CHAIN_KERNEL)

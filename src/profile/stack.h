@@ -14,4 +14,4 @@ struct stack_frame {
 };
 
 /* Fills `frames` with at most `most` of the innermost frames, innermost first, and counts them. */
-size_t stack_of(const struct sample *sample, struct stack_frame frames[MOST_FRAMES], size_t most);
+size_t stack_of(const struct sample *sample, struct stack_frame *frames, size_t most);

@@ -43,14 +43,41 @@ static void renumber_part(void *data, size_t item, unsigned worker)
 		u32 *frames = (u32 *)stack->bytes;
 
 		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
-			frames[i] = ids->locations[frames[i]];
+			frames[i] = frames[i] & NOTED_FRAME ? frames[i] : ids->locations[frames[i]];
 	}
 	vector_each (entry, &part->entries) {
 		entry->context = ids->contexts[entry->context];
 		entry->location = ids->locations[entry->location];
 	}
+	vector_each (branch, &part->branches) {
+		branch->context = ids->contexts[branch->context];
+		branch->from = ids->locations[branch->from];
+		branch->start = branch->start == NO_ID ? NO_ID : ids->locations[branch->start];
+	}
+	vector_each (noted, &part->noted_frames)
+		noted->key.location = ids->locations[noted->key.location];
 	free(ids->locations);
 	free(ids->contexts);
+}
+
+/* Each noted frame becomes a location of its own, so that stacks hold nothing but locations. */
+static void adopt_notes(struct tally *tally, struct tally_part *part)
+{
+	u32 first = tally->locations.count;
+
+	if (!part->noted_frames.count)
+		return;
+	vector_each (noted, &part->noted_frames) {
+		vector_push(&tally->locations, tally->locations.items[noted->key.location]);
+		vector_push(&tally->notes, noted->key.note);
+	}
+	vector_each (stack, &part->stacks.values) {
+		u32 *frames = (u32 *)stack->bytes;
+
+		for (size_t i = 0; i < stack->size / sizeof(u32); i++)
+			frames[i] += frames[i] & NOTED_FRAME ? first - NOTED_FRAME : 0;
+	}
+	dict_deinit(&part->noted_frames);
 }
 
 static int compare_largest_first(const void *a, const void *b, void *context)
@@ -78,6 +105,8 @@ void tally_unite(struct tally *tally, struct pool *pool)
 	hash_index_deinit(&tally->locations.index);
 	pool_run(pool, tally->parts.count - 1, renumber_part,
 		 &(struct merging){ tally, renumberings });
+	vector_each (part, &tally->parts)
+		adopt_notes(tally, part);
 }
 
 void tally_deinit(struct tally *tally)
@@ -85,8 +114,10 @@ void tally_deinit(struct tally *tally)
 	vector_each (part, &tally->parts) {
 		interner_deinit(&part->stacks);
 		dict_deinit(&part->entries);
+		vector_deinit(&part->branches);
 	}
 	vector_deinit(&tally->parts);
+	vector_deinit(&tally->notes);
 	dict_deinit(&tally->locations);
 	interner_deinit(&tally->contexts);
 }

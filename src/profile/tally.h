@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "profile/locator.h"
+#include "profile/branch_types.h"
 
 /* What the tally tells apart beyond event, thread and stack, if the query asks for it. */
 enum facet {
@@ -22,6 +22,8 @@ enum facet {
 	FACET_TRANSACTION = 1 << 9,
 	FACET_CGROUP = 1 << 10,
 	FACET_PAYLOAD = 1 << 11,
+	FACET_BRANCH_CYCLES = 1 << 12,
+	FACET_BRANCHES = 1 << 13, /* each part's `branches` */
 };
 
 struct context_thread {
@@ -37,6 +39,7 @@ struct context {
 	u64 ip, weight, data_address, data_source, physical_address;
 	u64 code_page_size, data_page_size, transaction, cgroup;
 	struct location data_location;
+	struct context_branch branch;
 	s32 cpu;
 	u16 instruction_latency, retire_latency;
 	u64 payload_size;
@@ -63,11 +66,24 @@ struct known_location {
 
 typedef DICT(struct known_location) location_dict;
 
+/* A frame of a branch history. Until the tally is united, stacks have NOTED_FRAME plus its index.
+ */
+struct noted_frame {
+	struct {
+		u32 location;
+		struct branch_note note;
+	} key;
+};
+
+#define NOTED_FRAME (UINT32_C(1) << 31)
+
 /* What one worker has counted. Its locations and contexts pass to the tally. */
 struct tally_part {
 	DICT(struct entry) entries;
 	struct interner stacks; /* each an array of location ids, innermost first */
+	VECTOR(struct taken_branch) branches;
 	location_dict locations;
+	DICT(struct noted_frame) noted_frames;
 	struct interner contexts;
 };
 
@@ -75,6 +91,8 @@ struct tally {
 	VECTOR(struct tally_part) parts;
 	location_dict locations;
 	struct interner contexts;
+	VECTOR(struct branch_note)
+	notes; /* of the last locations, which are copies of earlier ones */
 };
 
 /* Gives all parts the same ids for locations and contexts. After this, only read the tally. */
@@ -83,6 +101,15 @@ void tally_unite(struct tally *tally, struct pool *pool);
 static inline const struct context *tally_context(const struct tally *tally, u32 context)
 {
 	return interner_value(&tally->contexts, context);
+}
+
+/* NULL unless the location is a frame of a branch history. */
+static inline const struct branch_note *tally_note(const struct tally *tally, u32 location)
+{
+	size_t from_end = tally->locations.count - location;
+
+	return from_end <= tally->notes.count ? &tally->notes.items[tally->notes.count - from_end]
+					      : NULL;
 }
 
 void tally_deinit(struct tally *tally);

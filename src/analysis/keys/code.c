@@ -24,12 +24,12 @@ static struct key_value identify_object(const struct subject *subject)
 				     : (struct key_value){ .scope = 1 };
 }
 
-static void format_object(const struct subject *subject, struct text *text)
+void key_format_object(const struct subject *subject, struct text *text)
 {
 	text_add(text, subject->site->object ? object_name(subject) : "[unknown]");
 }
 
-static int object_width(const struct subject *subject)
+int key_object_width(const struct subject *subject)
 {
 	return subject->site->object ? (int)strlen(object_name(subject)) : ADDRESS_DIGITS;
 }
@@ -40,13 +40,13 @@ static struct key_value identify_address(const struct site *site)
 	return (struct key_value){ site->location.offset, 1 + site->location.mode };
 }
 
-static struct key_value identify_symbol(const struct subject *subject)
+struct key_value key_identify_symbol(const struct subject *subject)
 {
 	return subject->site->symbol ? key_number((uintptr_t)subject->site->symbol)
 				     : identify_address(subject->site);
 }
 
-static void format_symbol(const struct subject *subject, struct text *text)
+void key_format_symbol(const struct subject *subject, struct text *text)
 {
 	const struct site *site = subject->site;
 
@@ -59,26 +59,26 @@ static void format_symbol(const struct subject *subject, struct text *text)
 }
 
 /* With -v, the address of the row's first sample and the kind of file that named it. */
-static void format_symbol_verbosely(const struct subject *subject, struct text *text)
+void key_format_symbol_verbosely(const struct subject *subject, struct text *text)
 {
 	const struct site *site = subject->site;
 	char source = site->object ? image_source_letter(session_image(subject->profile->session,
 								       site->location.object))
 				   : '!';
 	text_format(text, "%-#18" PRIx64 " %c ", site->location.offset, source);
-	format_symbol(subject, text);
+	key_format_symbol(subject, text);
 }
 
-static void format_symbol_offset(const struct subject *subject, struct text *text)
+void key_format_symbol_offset(const struct subject *subject, struct text *text)
 {
-	format_symbol(subject, text);
+	key_format_symbol(subject, text);
 	if (subject->site->symbol) {
 		text_add(text, "+0x");
 		text_hex(text, subject->site->symbol_offset, 0);
 	}
 }
 
-static void format_source_line(const struct subject *subject, struct text *text)
+void key_format_line(const struct subject *subject, struct text *text)
 {
 	const struct site *site = subject->site;
 
@@ -152,19 +152,19 @@ static void format_no_ipc(const struct subject *subject, struct text *text)
 #define OF_SYMBOL .of_code = true, .detail = DETAIL_SYMBOL
 
 const struct key code_keys[] = {
-	{ "dso", "Shared Object", format_object, identify_object, .of_code = true,
-	  .detail = DETAIL_OBJECT, .width = object_width },
-	{ "symbol", "Symbol", format_symbol, identify_symbol, BY_TEXT_AFTER_MODE, OF_SYMBOL,
-	  .is_unpadded = true, .format_row = format_symbol_verbosely,
+	{ "dso", "Shared Object", key_format_object, identify_object, .of_code = true,
+	  .detail = DETAIL_OBJECT, .width = key_object_width },
+	{ "symbol", "Symbol", key_format_symbol, key_identify_symbol, BY_TEXT_AFTER_MODE, OF_SYMBOL,
+	  .is_unpadded = true, .format_row = key_format_symbol_verbosely,
 	  .format_row_is_verbose = true },
-	{ "srcline", "Source:Line", format_source_line, OF_SYMBOL, .is_unpadded = true },
+	{ "srcline", "Source:Line", key_format_line, OF_SYMBOL, .is_unpadded = true },
 	{ "srcfile", "Source File", format_source_file, OF_SYMBOL, .is_unpadded = true },
 	{ "symbol_size", "Symbol size", format_symbol_size, identify_symbol_size, DESCENDING,
 	  OF_SYMBOL, .is_right_aligned = true },
 	{ "dso_size", "DSO size", format_object_size, identify_object_size, DESCENDING,
 	  .of_code = true, .detail = DETAIL_OBJECT, .is_right_aligned = true },
-	{ "ipc_null", "IPC   [IPC Coverage]", format_no_ipc, identify_symbol, OF_SYMBOL },
-	{ "symoff", "Symbol Offset", format_symbol_offset, .order = BY_TEXT_AFTER_MODE, OF_SYMBOL,
-	  .is_unpadded = true },
+	{ "ipc_null", "IPC   [IPC Coverage]", format_no_ipc, key_identify_symbol, OF_SYMBOL },
+	{ "symoff", "Symbol Offset", key_format_symbol_offset, .order = BY_TEXT_AFTER_MODE,
+	  OF_SYMBOL, .is_unpadded = true },
 	{ 0 },
 };

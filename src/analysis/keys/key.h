@@ -7,9 +7,11 @@
 #include "perfdata/tracing.h"
 #include "profile/profile.h"
 
-/* How the user wants values shown. */
+/* How the user wants values shown, and what has been worked out for the keys that need it. */
 struct key_style {
 	bool verbose, full_source_path, nanoseconds, raw_trace;
+	struct disassembler disassembler;
+	const struct blocks *blocks; /* with FACET_BRANCHES */
 };
 
 /* What a key is asked about. A key of the code gets only `site`; any other gets all but `site`. */
@@ -20,7 +22,10 @@ struct subject {
 	const struct context *context;
 	const struct site *parent; /* the frame that matched --parent, or NULL */
 	const struct trace_field *trace_field;
-	u64 samples; /* of the row, for a key that is formatted by row */
+
+	/* Of the row, for a key that is formatted by row. */
+	u64 samples;
+	const struct history_sums *history;
 };
 
 struct key_value {
@@ -35,6 +40,13 @@ enum key_order {
 	DESCENDING
 };
 
+enum key_need {
+	NEEDS_NOTHING,
+	NEEDS_MEMORY_MODE,
+	NEEDS_BRANCH_MODE,
+	NEEDS_BRANCH_HISTORY
+};
+
 struct key {
 	const char *name, *heading;
 	void (*format)(const struct subject *subject, struct text *text);
@@ -47,7 +59,7 @@ struct key {
 	unsigned facets;    /* what the tally must keep */
 	bool of_code;	    /* it depends on the instruction, and so differs for each caller */
 	bool of_thread;	    /* it tells apart threads that have the same name */
-	bool needs_memory_mode;
+	enum key_need needs;
 
 	int least_width;
 	int (*width)(const struct subject *subject); /* if not that of the text */
@@ -59,10 +71,22 @@ struct key {
 };
 
 /* Each table ends with a NULL name. */
-extern const struct key task_keys[], code_keys[], memory_keys[], trace_keys[];
+extern const struct key task_keys[], code_keys[], memory_keys[], trace_keys[], branch_keys[];
+
+/* What `symbol` stands for in branch mode. */
+extern const struct key branch_symbol_key;
 
 /* The key behind every column that shows one field of a tracepoint. */
 extern const struct key trace_field_key;
+
+/* Those of the keys of code that others build on. */
+struct key_value key_identify_symbol(const struct subject *subject);
+int key_object_width(const struct subject *subject);
+void key_format_object(const struct subject *subject, struct text *text);
+void key_format_symbol(const struct subject *subject, struct text *text);
+void key_format_symbol_verbosely(const struct subject *subject, struct text *text);
+void key_format_symbol_offset(const struct subject *subject, struct text *text);
+void key_format_line(const struct subject *subject, struct text *text);
 
 /* "[.] 0x0000000000001234". */
 void key_format_address(char mode, u64 address, struct text *text);

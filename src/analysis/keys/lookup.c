@@ -4,16 +4,13 @@
 
 #include "base/suggest.h"
 
-static const struct key *const key_tables[] = { task_keys, code_keys, trace_keys, memory_keys };
+static const struct key *const key_tables[] = { task_keys, code_keys, trace_keys, memory_keys,
+						branch_keys };
 
 /* The keys of perf that need what this program does not analyse. */
 static const struct {
-	const char *reason, *names[17];
+	const char *reason, *names[4];
 } unsupported[] = {
-	{ "branch stacks are not analysed",
-	  { "dso_from", "dso_to", "symbol_from", "symbol_to", "mispredict", "abort", "in_tx",
-	    "cycles", "srcline_from", "srcline_to", "ipc_lbr", "addr_from", "addr_to",
-	    "callchain_branch_predicted", "callchain_branch_abort", "callchain_branch_cycles" } },
 	{ "data types are not analysed", { "type", "typeoff", "typecln" } },
 	{ "wall-clock latency is not analysed", { "latency", "latency_children", "parallelism" } },
 	{ "AUX traces are not decoded", { "simd" } },
@@ -66,11 +63,18 @@ static const struct key *key_for_architecture(const struct key *key, const struc
 			true);
 }
 
-static struct error *add_key(field_vector *found, const struct key *key, bool memory_mode,
-			     const struct header *header)
+static struct error *add_key(field_vector *found, const struct key *key,
+			     const struct query_options *options, const struct header *header)
 {
-	if (key->needs_memory_mode && !memory_mode)
+	if (key->needs == NEEDS_MEMORY_MODE && !options->memory_mode)
 		return error_create("the key '%s' needs --mem-mode", key->name);
+	if (key->needs == NEEDS_BRANCH_MODE && options->branches != BRANCHES_AS_SAMPLES)
+		return error_create("the key '%s' needs -b, and a recording made with -b",
+				    key->name);
+	if (key->needs == NEEDS_BRANCH_HISTORY && options->branches != BRANCHES_AS_STACKS)
+		return error_create("the key '%s' needs --branch-history", key->name);
+	if (options->branches == BRANCHES_AS_SAMPLES && string_equals(key->name, "symbol"))
+		key = &branch_symbol_key;
 	key = key_for_architecture(key, header);
 	vector_push(found, { .key = key, .heading = key->heading });
 	return NULL;
@@ -153,7 +157,7 @@ static struct error *refuse(const char *word, bool as_output, const struct heade
 }
 
 struct error *fields_look_up(field_vector *found, const char *word, bool as_output,
-			     bool memory_mode, const struct header *header)
+			     const struct query_options *options, const struct header *header)
 {
 	size_t before = found->count;
 
@@ -161,11 +165,14 @@ struct error *fields_look_up(field_vector *found, const char *word, bool as_outp
 		const struct key *key = find_key(word, whole);
 		const struct metric *metric = find_metric(word, whole);
 
-		if (key && !(metric && as_output && whole))
-			return add_key(found, key, memory_mode, header);
+		/* A tracepoint may have a field such as "cycles". */
+		if (key && key->needs == NEEDS_BRANCH_MODE && !options->branches && whole)
+			add_trace_fields(found, word, header);
+		if (key && found->count == before && !(metric && as_output && whole))
+			return add_key(found, key, options, header);
 		if (metric)
 			add_metric(found, metric);
-		else if (whole)
+		else if (whole && !key)
 			add_trace_fields(found, word, header);
 		if (found->count > before)
 			return NULL;

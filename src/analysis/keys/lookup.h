@@ -10,7 +10,7 @@ typedef VECTOR(struct field) field_vector;
  * metric, and `as_output` picks the metric.
  */
 struct error *fields_look_up(field_vector *found, const char *word, bool as_output,
-			     bool memory_mode, const struct header *header);
+			     const struct query_options *options, const struct header *header);
 
 /* Adds the names of all keys and metrics, with spaces between them. */
 void fields_list_names(struct text *text);

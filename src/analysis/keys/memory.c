@@ -155,7 +155,7 @@ DATA_SOURCE_KEY(block)
 
 #define LOCAL(member, facet) format_##member, identify_##member, DESCENDING, .facets = (facet)
 #define TOTAL(member, facet) LOCAL(member, facet), .format_row = format_total_##member
-#define OF_DATA(facet) .needs_memory_mode = true, .facets = (facet)
+#define OF_DATA(facet) .needs = NEEDS_MEMORY_MODE, .facets = (facet)
 
 const struct key memory_keys[] = {
 	{ "local_weight", "Local Weight", LOCAL(weight, FACET_WEIGHT) },
@@ -179,7 +179,7 @@ const struct key memory_keys[] = {
 	{ "dcacheline", "Data Cacheline", format_cache_line, identify_cache_line,
 	  OF_DATA(FACET_DATA_ADDRESS), .least_width = ADDRESS_WIDTH },
 	{ "symbol_iaddr", "Code Symbol", format_instruction, identify_instruction,
-	  .needs_memory_mode = true, .of_code = true, .detail = DETAIL_SYMBOL },
+	  .needs = NEEDS_MEMORY_MODE, .of_code = true, .detail = DETAIL_SYMBOL },
 	{ "phys_daddr", "Data Physical Address", format_physical_address,
 	  OF_DATA(FACET_DATA_ADDRESS | FACET_PHYSICAL_ADDRESS), .least_width = ADDRESS_WIDTH },
 	{ "data_page_size", "Data Page Size", format_data_page_size, OF_DATA(FACET_PAGE_SIZES),

@@ -60,14 +60,13 @@ static void pack_criteria(struct candidates *candidates)
 		pack_criteria(candidates);                                                         \
 	} while (0)
 
-/* perf compares in single precision, which decides the rows that lie just on the limit. */
 static bool reaches_limit(const struct table *table, u32 row)
 {
 	size_t lead = table->section->lead;
 
-	return (float)percent_of(table_row_period(table, row, lead),
-				 table->totals.items[lead].period) >=
-	       (float)table->query->options.percent_limit;
+	return percent_reaches(
+		percent_of(table_row_period(table, row, lead), table->totals.items[lead].period),
+		table->query->options.percent_limit);
 }
 
 /* Lowest for the largest. */

@@ -41,13 +41,7 @@ struct builder {
 
 bool location_precedes(const struct profile *profile, u32 a, u32 b)
 {
-	const struct location *left = &profile->sites[a].location,
-			      *right = &profile->sites[b].location;
-
-	if (left->offset != right->offset)
-		return left->offset < right->offset;
-	return left->object != right->object ? left->object < right->object
-					     : left->mode < right->mode;
+	return location_compare(&profile->sites[a].location, &profile->sites[b].location) < 0;
 }
 
 static void survey_entry(const struct builder *builder, struct share *share,
@@ -108,6 +102,15 @@ static u64 period_of(const struct selection *selection, const struct entry *entr
 	       MAX(tally_context(&selection->profile->tally, entry->context)->weight, 1);
 }
 
+static u64 samples_of(const struct selection *selection, const struct entry *entry)
+{
+	if (selection->query->options.branches != BRANCHES_AS_SAMPLES)
+		return entry->samples;
+
+	const struct context *context = tally_context(&selection->profile->tally, entry->context);
+	return context->branch.traits.flags & BRANCH_NEWEST ? entry->samples : 0;
+}
+
 static void add_own_sums(const struct selection *selection, const struct entry *entry, u64 *sums)
 {
 	struct contribution samples = {
@@ -121,6 +124,18 @@ static void add_own_sums(const struct selection *selection, const struct entry *
 		if (field->metric && field->metric->amount)
 			sums[field->index] +=
 				field->metric->amount(field->metric, field->bin, &samples);
+	}
+}
+
+static void add_history_sums(const struct selection *selection, const struct selected *selected,
+			     struct history_sums *sums)
+{
+	for (size_t i = 0; i < selected->depth; i++) {
+		const struct branch_note *note =
+			tally_note(&selection->profile->tally, selected->stack[i]);
+
+		if (note)
+			history_sums_add(sums, note, selected->entry->samples);
 	}
 }
 
@@ -143,6 +158,9 @@ static void add_to_path(const struct selection *selection, struct share *share, 
 	sums[SUM_PERIOD] += period_of(selection, entry);
 	if (sum_count > COMMON_SUMS)
 		add_own_sums(selection, entry, sums);
+	if (selection->query->history_sum)
+		add_history_sums(selection, selected,
+				 (struct history_sums *)&sums[selection->query->history_sum]);
 }
 
 /* Adds the entry to the totals, and returns the tuple of its context, or NO_ID if it makes no path.
@@ -159,7 +177,7 @@ static u32 admit(const struct selection *selection, struct share *share,
 	bool is_shown = values != NO_ID && selection_makes_row(selection, selected);
 
 	if (selected->is_counted && (is_shown || !selection->query->options.relative)) {
-		share->totals.samples += entry->samples;
+		share->totals.samples += samples_of(selection, entry);
 		share->totals.period += period_of(selection, entry);
 		share->totals.period_with_stack +=
 			selected->depth ? period_of(selection, entry) : 0;

@@ -2,6 +2,7 @@
 
 struct frame_key {
 	u32 values, node, is_hidden;
+	struct branch_note note;
 };
 
 struct shared_frame {
@@ -65,17 +66,25 @@ static void offer_location(const struct reduction *reduction, u32 *kept, u32 loc
 		*kept = location;
 }
 
-/* Says which function or line the site is in; false if graphs show it by its address. */
-static bool name_node(const struct selection *selection, const struct site *site, struct text *name)
+/* Says which function or line the location is in; false if it is a node of its own. */
+static bool name_node(const struct selection *selection, u32 location, struct text *name)
 {
+	const struct site *site = &selection->profile->sites[location];
+	const struct branch_note *note = tally_note(&selection->profile->tally, location);
 	enum graph_key key = selection->query->options.graph.key;
 
 	name->count = 0;
 	text_bytes(name, &site->symbol, sizeof(const struct symbol *));
-	if (!site->symbol || key == GRAPH_BY_ADDRESS)
-		return false;
-	return key == GRAPH_BY_FUNCTION ||
-	       site_format_line(selection->profile->session, site, true, name);
+	if (note)
+		text_char(name, (char)note->role);
+	if (site->symbol && key != GRAPH_BY_ADDRESS &&
+	    (key == GRAPH_BY_FUNCTION ||
+	     site_format_line(selection->profile->session, site, true, name)))
+		return true;
+	/* The frames of a branch history have a location for each thing that was noted there. */
+	if (note)
+		text_bytes(name, &site->location, sizeof(site->location));
+	return note;
 }
 
 static void find_nodes(const struct reduction *reduction)
@@ -88,7 +97,7 @@ static void find_nodes(const struct reduction *reduction)
 	for (size_t i = 0; i < reduction->locations.count; i++) {
 		u32 location = reduction->locations.items[i], *node = &reduction->nodes[i];
 
-		*node = name_node(selection, &selection->profile->sites[location], &name)
+		*node = name_node(selection, location, &name)
 				? interner_add(&names, name.items, name.count)
 				: NO_ID;
 		if (*node == shown->count)
@@ -123,8 +132,11 @@ static u32 add_frame(struct reduction *reduction, u32 location, u32 values, u32 
 		frame.node = paths->node_locations.count;
 		vector_push(&paths->node_locations, location);
 	} else {
-		struct shared_frame *shared =
-			dict_add(&reduction->shared_frames, { values, node, frame.is_hidden });
+		const struct branch_note *note =
+			tally_note(&reduction->selection->profile->tally, location);
+		struct shared_frame *shared = dict_add(
+			&reduction->shared_frames, { values, node, frame.is_hidden,
+						     note ? *note : (struct branch_note){ 0 } });
 
 		if (reduction->shared_frames.count == known) {
 			offer_location(reduction, &paths->frames.items[shared->frame].location,

@@ -32,7 +32,10 @@ u8 selection_find_traits(const struct selection *selection, u32 location)
 	traits |= symbol_matches(site, query->uses_ignored_callees, &query->ignored_callees)
 			  ? HAS_IGNORED_CALLEES
 			  : 0;
-	traits |= filter_admits_site(&query->options.filter, site) ? IS_ADMITTED : 0;
+	traits |= query->options.branches == BRANCHES_AS_SAMPLES ||
+				  filter_admits_site(&query->options.filter, site)
+			  ? IS_ADMITTED
+			  : 0;
 	atomic_fetch_or_explicit(&selection->traits[location], traits, memory_order_relaxed);
 	return traits;
 }
@@ -69,6 +72,16 @@ static u32 find_parent(const struct selection *selection, const struct selected 
 	return NO_ID;
 }
 
+static bool is_resolved(const struct selection *selection, const struct entry *entry)
+{
+	const struct profile *profile = selection->profile;
+	const struct context *context = tally_context(&profile->tally, entry->context);
+
+	return !selection_has_trait(selection, entry->location, IS_UNRESOLVED) &&
+	       (selection->query->options.branches != BRANCHES_AS_SAMPLES ||
+		site_of(profile->session, context->branch.from, DETAIL_SYMBOL).symbol);
+}
+
 void selection_apply(const struct selection *selection, const struct entry_place *places,
 		     size_t count, struct selected *selected)
 {
@@ -88,8 +101,8 @@ void selection_apply(const struct selection *selection, const struct entry_place
 			cut_ignored_callees(selection, one);
 		if (query->uses_parent)
 			one->parent = find_parent(selection, one);
-		one->is_counted = !query->options.hide_unresolved ||
-				  !selection_has_trait(selection, own, IS_UNRESOLVED);
+		one->is_counted =
+			!query->options.hide_unresolved || is_resolved(selection, one->entry);
 		one->is_admitted = one->is_counted &&
 				   selection_has_trait(selection, own, IS_ADMITTED) &&
 				   (one->parent != NO_ID || !query->options.only_with_parent);
@@ -113,8 +126,8 @@ bool selection_admits_context(const struct selection *selection, const struct co
 
 	if (options->socket >= 0 && options->socket != header_socket_of(header, context->cpu))
 		return false;
-	return filter_admits_thread(&options->filter, context->thread.pid, context->thread.tid,
-				    profile_thread(selection->profile, context).name);
+	return !(context->branch.traits.flags & BRANCH_HIDDEN) &&
+	       profile_admits_thread(selection->profile, &options->filter, context);
 }
 
 size_t selection_list_path(const struct selection *selection, const struct selected *selected,

@@ -68,6 +68,7 @@ struct label table_label(const struct table *table, u32 row, const struct field 
 		.site = &table->profile->sites[origin->location],
 		.context = tally_context(&table->profile->tally, origin->context),
 		.samples = table_sums(table, row, 0)[SUM_SAMPLES],
+		.history = (const void *)&table_sums(table, row, 0)[table->query->history_sum],
 	};
 	scratch->count = 0;
 	field->key->format_row(&subject, scratch);

@@ -3,9 +3,9 @@
 #include "binary/code/objdump.h"
 #include "binary/code/x86_text.h"
 
-static void list_x86(struct listing *listing, enum x86_syntax syntax)
+static void list_x86(struct disassembly *disassembly, enum x86_syntax syntax)
 {
-	const struct code *code = listing->code;
+	const struct code *code = disassembly->code;
 	AUTO_TEXT struct text text = { 0 };
 	struct x86_instruction x86;
 
@@ -20,8 +20,8 @@ static void list_x86(struct listing *listing, enum x86_syntax syntax)
 		struct instruction instruction = x86_describe(&x86, code->address + offset);
 		text.count = 0;
 		x86_print(&text, &x86, syntax, instruction.target);
-		instruction.text = arena_copy(listing->arena, text.items, text.count);
-		listing_add(listing, offset, instruction);
+		instruction.text = arena_copy(disassembly->arena, text.items, text.count);
+		disassembly_add(disassembly, offset, instruction);
 		offset += instruction.size;
 	}
 }
@@ -29,18 +29,20 @@ static void list_x86(struct listing *listing, enum x86_syntax syntax)
 struct error *disassemble(const struct disassembler *disassembler, const struct code *code,
 			  instruction_vector *instructions, struct arena *arena)
 {
-	struct listing listing = { .code = code, .instructions = instructions, .arena = arena };
+	struct disassembly disassembly = { .code = code,
+					   .instructions = instructions,
+					   .arena = arena };
 	const char *style = disassembler->style ?: "att";
 	bool is_built_in = machine_is_x86(code->machine) && !disassembler->objdump;
 
 	if (!code->bytes.size)
 		return NULL;
 	if (is_built_in && string_equals(style, "att"))
-		list_x86(&listing, SYNTAX_ATT);
+		list_x86(&disassembly, SYNTAX_ATT);
 	else if (is_built_in && string_equals(style, "intel"))
-		list_x86(&listing, SYNTAX_INTEL);
+		list_x86(&disassembly, SYNTAX_INTEL);
 	else
-		TRY(objdump_list(disassembler, &listing));
-	listing_finish(&listing);
+		TRY(objdump_list(disassembler, &disassembly));
+	disassembly_finish(&disassembly);
 	return NULL;
 }

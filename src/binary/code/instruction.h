@@ -1,6 +1,6 @@
 /*
- * Machine code as text, the same for every architecture. x86 is decoded in process and anything else
- * by objdump. Any thread may call these functions.
+ * Machine code as text, the same for every architecture. x86 is decoded in process and anything
+ * else by objdump. Any thread may call these functions.
  */
 #pragma once
 
@@ -27,7 +27,7 @@ struct instruction {
 	const char *text;
 	u32 size;
 	enum flow flow;
-	bool is_direct;	    /* a branch to `target` */
+	bool is_direct;	     /* a branch to `target` */
 	bool refers_to_data; /* at `target`; an indirect branch may, too */
 };
 

@@ -132,9 +132,9 @@ static struct error *child_run(struct child *child, const char *fallback, size_t
 	return error;
 }
 
-struct error *objdump_list(const struct disassembler *disassembler, struct listing *listing)
+struct error *objdump_list(const struct disassembler *disassembler, struct disassembly *disassembly)
 {
-	const struct code *code = listing->code;
+	const struct code *code = disassembly->code;
 	const char *usual = architecture_find(code->machine)->objdump ?: "objdump";
 	__attribute__((cleanup(
 		child_deinit))) struct child child = { .program = disassembler->objdump ?: usual };
@@ -146,7 +146,7 @@ struct error *objdump_list(const struct disassembler *disassembler, struct listi
 	struct error *cause = child_run(&child, disassembler->objdump ? NULL : "objdump",
 					OUTPUT_ALLOWANCE + code->bytes.size * OUTPUT_PER_BYTE);
 	text_string(&child.output);
-	if (!cause && objdump_parse(child.output.items, listing))
+	if (!cause && objdump_parse(child.output.items, disassembly))
 		return NULL;
 
 	const char *reason = cause ? cause->message : "it printed no instructions";

@@ -1,10 +1,11 @@
 /* Disassembly by a child process: GNU's objdump or LLVM's. */
 #pragma once
 
-#include "binary/code/listing.h"
+#include "binary/code/disassembly.h"
 
-struct error *objdump_list(const struct disassembler *disassembler, struct listing *listing);
+struct error *objdump_list(const struct disassembler *disassembler,
+			   struct disassembly *disassembly);
 
 /* Adds the instructions in objdump's output, which it cuts up. False if there is not even a bad
  * one. */
-bool objdump_parse(char *output, struct listing *listing);
+bool objdump_parse(char *output, struct disassembly *disassembly);

@@ -123,9 +123,9 @@ static char *next_line(char **output, const struct code *code, size_t least, siz
 	return NULL;
 }
 
-bool objdump_parse(char *output, struct listing *listing)
+bool objdump_parse(char *output, struct disassembly *disassembly)
 {
-	const struct code *code = listing->code;
+	const struct code *code = disassembly->code;
 	const struct architecture *architecture = architecture_find(code->machine);
 	AUTO_TEXT struct text text = { 0 };
 	size_t offset, end;
@@ -142,8 +142,8 @@ bool objdump_parse(char *output, struct listing *listing)
 		struct instruction instruction = parse_instruction(architecture, line, &text);
 		instruction.address = code->address + offset;
 		instruction.size = end - offset;
-		instruction.text = arena_copy(listing->arena, text.items, text.count);
-		listing_add(listing, offset, instruction);
+		instruction.text = arena_copy(disassembly->arena, text.items, text.count);
+		disassembly_add(disassembly, offset, instruction);
 	}
 	return true;
 }

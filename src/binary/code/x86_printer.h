@@ -1,7 +1,7 @@
 /* What the parts of x86_print() share. */
 #pragma once
 
-#include "binary/code/listing.h"
+#include "binary/code/disassembly.h"
 #include "binary/code/x86_text.h"
 
 #define M(name) ZYDIS_MNEMONIC_##name

@@ -44,9 +44,10 @@ static void start_line(const struct graph_printer *printer, const char *strokes)
 	text_add(printer->text, strokes);
 }
 
-static void end_line_with_frame(const struct graph_printer *printer, u32 frame)
+static void end_line_with_frame(const struct graph_printer *printer, const struct branch *branch,
+				u32 index)
 {
-	call_tree_format_frame(&printer->tree, frame, printer->text);
+	call_tree_format_frame(&printer->tree, branch, index, printer->text);
 	text_char(printer->text, '\n');
 }
 
@@ -61,12 +62,12 @@ static void print_branch(struct graph_printer *printer, u32 id, bool is_last)
 	print_value(printer, branch->period, branch->samples,
 		    call_tree_base(&printer->tree, branch->parent));
 	text_add(printer->text, "--");
-	end_line_with_frame(printer, branch->frames[0]);
+	end_line_with_frame(printer, branch, 0);
 
 	text_add(&printer->margin, is_last ? NO_STROKE : STROKE);
 	for (u32 i = 1; i < branch->length; i++) {
 		start_line(printer, "");
-		end_line_with_frame(printer, branch->frames[i]);
+		end_line_with_frame(printer, branch, i);
 	}
 	print_children(printer, id);
 	printer->margin.count -= strlen(STROKE);
@@ -101,7 +102,7 @@ static void print_trunk(struct graph_printer *printer, const struct branch *trun
 		} else {
 			start_line(printer, "");
 		}
-		end_line_with_frame(printer, trunk->frames[i]);
+		end_line_with_frame(printer, trunk, i);
 	}
 }
 
@@ -135,7 +136,7 @@ static void print_stack(struct graph_printer *printer, u32 end, int margin, cons
 		for (u32 i = 0; i < branch->length; i++) {
 			text_add(printer->text, before);
 			text_repeat(printer->text, ' ', margin);
-			call_tree_format_frame(&printer->tree, branch->frames[i], printer->text);
+			call_tree_format_frame(&printer->tree, branch, i, printer->text);
 			before = between;
 		}
 	}

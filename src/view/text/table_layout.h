@@ -14,6 +14,17 @@ struct table_style {
 	const char *time_slices; /* as the user gave them, for the title */
 };
 
+/* Changes what was added since `start`: a separator within a value would make a field too many. */
+static inline void table_style_mask_separators(const struct table_style *style, struct text *text,
+					       size_t start)
+{
+	if (!style->separator)
+		return;
+	text_string(text);
+	for (char *found = text->items + start; (found = strstr(found, style->separator)); found++)
+		*found = '.';
+}
+
 struct column {
 	const struct field *field;
 	size_t first_series, series_count; /* a metric has a cell for each */

@@ -19,17 +19,23 @@ struct printing {
 	struct row_printer *printers; /* one for each worker */
 };
 
-static void print_title(const struct table *table, const struct table_style *style,
-			struct text *text)
+void table_print_sample_count(u64 samples, const struct section *section, struct text *text)
 {
-	const struct query *query = table->query;
 	const char *unit = " KMG";
-	u64 samples = table->grand_total.samples;
 
 	for (; samples > 1000 && unit[1]; unit++)
 		samples /= 1000;
-	text_format(text, "# Samples: %" PRIu64 "%c of event%s '%s'", samples, *unit,
-		    table->section->is_group ? "s" : "", table->section->title);
+	text_format(text, "Samples: %" PRIu64 "%c of event%s '%s'", samples, *unit,
+		    section->is_group ? "s" : "", section->title);
+}
+
+void table_print_title(const struct table *table, const struct table_style *style,
+		       struct text *text)
+{
+	const struct query *query = table->query;
+
+	text_add(text, "# ");
+	table_print_sample_count(table->grand_total.samples, table->section, text);
 	if (style->time_slices) {
 		text_add(text, " (time slices: ");
 		text_printable(text, style->time_slices);
@@ -85,14 +91,6 @@ static void print_metric(const struct table_layout *layout, u32 row, const struc
 	text_pad(text, start, column->width + hidden);
 }
 
-/* A separator within a value would make a field too many. */
-static void mask_separators(struct text *text, size_t start, const char *separator)
-{
-	text_string(text);
-	for (char *found = text->items + start; (found = strstr(found, separator)); found++)
-		*found = '.';
-}
-
 static void print_key(const struct table_layout *layout, u32 row, const struct column *column,
 		      bool is_last, struct text *scratch, struct text *text)
 {
@@ -108,8 +106,7 @@ static void print_key(const struct table_layout *layout, u32 row, const struct c
 	if (key->is_right_aligned && !in_hierarchy)
 		text_repeat(text, ' ', column->width - (long)length);
 	text_bytes(text, label.text, length);
-	if (layout->style->separator && !string_equals(layout->style->separator, "."))
-		mask_separators(text, start, layout->style->separator);
+	table_style_mask_separators(layout->style, text, start);
 	if (!is_last || !key->is_unpadded)
 		text_pad(text, start, column->width);
 }
@@ -200,7 +197,7 @@ void table_print(const struct table *table, const struct table_style *style, str
 
 	table_layout_init(&printing.layout, table, style);
 	if (!style->quiet)
-		print_title(table, style, &output->text);
+		table_print_title(table, style, &output->text);
 	if (!style->quiet && style->headings)
 		table_layout_print_headings(&printing.layout, &output->text);
 	cut_into_slices(&printing, table);

@@ -17,10 +17,8 @@ static const char *const kind_names[EVENT_KINDS] = { "hw", "sw", "trace", "raw",
 static struct error *refuse(const char *name)
 {
 	static const char *const unsupported[] = {
-		"brstack",	 "brstacksym", "brstackoff",  "brstackinsn", "brstackinsnlen",
-		"brstackdisasm", "brcntr",     "flags",	      "callindent",  "insn",
-		"insnlen",	 "disasm",     "ipc",	      "synth",	     "srccode",
-		"metric",	 "bpf-output", "machine_pid", "vcpu",
+		"flags",  "callindent", "ipc",	       "synth", "srccode",
+		"metric", "bpf-output", "machine_pid", "vcpu",
 	};
 	struct suggestion suggestion = { .typed = name };
 
@@ -111,20 +109,26 @@ static u64 usual_fields(enum event_kind kind, bool with_stack)
 	       (kind == KIND_RAW ? MEMORY_FIELDS : 0);
 }
 
-struct error *fields_for_event(const struct listing *listing, const struct event *event,
+struct error *fields_for_event(const struct script_plan *plan, const struct event *event,
 			       u64 *fields)
 {
-	const struct header *header = session_header(listing->session);
+	const struct header *header = session_header(plan->session);
 	enum event_kind kind = kind_of(header, &event->attr);
-	const struct field_choice *choice = &listing->options->fields[kind];
+	const struct field_choice *choice = &plan->options->fields[kind];
 	u64 recorded = event->attr.sample_type;
-	u64 usual = choice->is_replaced ? 0
-					: usual_fields(kind, listing->shows_stacks &&
-								     recorded & SAMPLE_CALLCHAIN);
+	u64 usual = choice->is_replaced
+			    ? 0
+			    : usual_fields(kind, plan->shows_stacks && recorded & SAMPLE_CALLCHAIN);
 
 	*fields = (usual | choice->added) & ~choice->removed;
 	if (*fields & BIT(FIELD_TOD) && !header_has(header, FEATURE_CLOCK_DATA))
 		return error_create("the field 'tod' needs the recording's clock; record with -k");
+	if (*fields & EXECUTED_FIELDS && recorded & SAMPLE_BRANCH_STACK &&
+	    event->attr.branch_sample_type & BRANCH_FILTERS &&
+	    !(event->attr.branch_sample_type & BRANCH_ANY))
+		return error_create("only some kinds of branch were recorded for %s, so the code "
+				    "between them is not known; record with -j any",
+				    event->name);
 	array_each (field, script_fields) {
 		u64 bit = BIT(field - script_fields);
 

@@ -12,7 +12,7 @@ enum {
 
 static const struct header *header_of(const struct line *line)
 {
-	return session_header(line->listing->session);
+	return session_header(line->plan->session);
 }
 
 static const struct event *event_of(const struct line *line)
@@ -23,7 +23,7 @@ static const struct event *event_of(const struct line *line)
 static void print_comm(struct line *line)
 {
 	const char *name = line->locator.thread.name;
-	bool above_stack = line->listing->shows_stacks && line_has(line, FIELD_IP) &&
+	bool above_stack = line->plan->shows_stacks && line_has(line, FIELD_IP) &&
 			   event_of(line)->attr.sample_type & SAMPLE_CALLCHAIN;
 
 	if (!name) {
@@ -31,7 +31,7 @@ static void print_comm(struct line *line)
 		text_format(&line->scratch, ":%d", line->sample.origin.tid);
 		name = text_string(&line->scratch);
 	}
-	if (line->listing->options->narrow)
+	if (line->plan->options->narrow)
 		text_format(line->text, "%8.8s", name);
 	else
 		text_right(line->text, name, above_stack ? 0 : COMM_WIDTH);
@@ -55,7 +55,7 @@ static void print_tid(struct line *line)
 
 static void print_cpu(struct line *line)
 {
-	text_format(line->text, line->listing->options->narrow ? "%3d " : "[%03d] ",
+	text_format(line->text, line->plan->options->narrow ? "%3d " : "[%03d] ",
 		    line->sample.origin.cpu);
 }
 
@@ -79,22 +79,22 @@ static void print_misc(struct line *line)
 static void print_time_of_day(struct line *line)
 {
 	header_print_time_of_day(header_of(line), line->sample.origin.time,
-				 line->listing->options->nanoseconds, line->text);
+				 line->plan->options->nanoseconds, line->text);
 	text_char(line->text, ' ');
 }
 
 static void print_time(struct line *line)
 {
-	struct listing *listing = line->listing;
+	struct script_plan *plan = line->plan;
 	u64 time = line->sample.origin.time;
 
-	if (listing->options->relative_time || listing->options->delta_time) {
-		u64 origin = listing->time_origin ? listing->time_origin : time;
+	if (plan->options->relative_time || plan->options->delta_time) {
+		u64 origin = plan->time_origin ? plan->time_origin : time;
 
-		listing->time_origin = listing->options->delta_time ? time : origin;
+		plan->time_origin = plan->options->delta_time ? time : origin;
 		time -= MIN(time, origin);
 	}
-	text_seconds(line->text, time, 5, listing->options->nanoseconds);
+	text_seconds(line->text, time, 5, plan->options->nanoseconds);
 	text_add(line->text, ": ");
 }
 
@@ -106,7 +106,7 @@ static void print_period(struct line *line)
 
 static void print_event(struct line *line)
 {
-	text_right(line->text, event_of(line)->name, line->listing->event_width);
+	text_right(line->text, event_of(line)->name, line->plan->event_width);
 	text_add(line->text, ": ");
 }
 
@@ -134,7 +134,7 @@ static void print_address(struct line *line)
 	if (location.object == NO_ID)
 		location = locator_locate(&line->locator, MODE_KERNEL, line->sample.address);
 
-	struct site site = site_of(line->listing->session, location, line->listing->detail);
+	struct site site = site_of(line->plan->session, location, line->plan->detail);
 	line_describe_site(line, &site, line->text);
 }
 
@@ -163,7 +163,7 @@ static void print_retire_latency(struct line *line)
 static void print_cgroup(struct line *line)
 {
 	const char *path =
-		machine_cgroup_path(&line->listing->session->machine, line->sample.extras.cgroup);
+		machine_cgroup_path(&line->plan->session->machine, line->sample.extras.cgroup);
 
 	text_format(line->text, " %s", path ? path : "unknown");
 }
@@ -263,6 +263,16 @@ const struct field_description script_fields[SCRIPT_FIELDS] = {
 	[FIELD_SRCLINE] = { "srcline" },
 	[FIELD_IREGS] = { "iregs", print_interrupt_registers, SAMPLE_REGS_INTR },
 	[FIELD_UREGS] = { "uregs", print_user_registers, SAMPLE_REGS_USER },
+	[FIELD_BRSTACK] = { "brstack", line_print_branches, SAMPLE_BRANCH_STACK },
+	[FIELD_BRSTACKSYM] = { "brstacksym", line_print_branches, SAMPLE_BRANCH_STACK },
+	[FIELD_BRSTACKOFF] = { "brstackoff", line_print_branches, SAMPLE_BRANCH_STACK },
+	[FIELD_INSNLEN] = { "insnlen", line_print_instruction, SAMPLE_IP },
+	[FIELD_INSN] = { "insn", line_print_instruction, SAMPLE_IP },
+	[FIELD_DISASM] = { "disasm", line_print_instruction, SAMPLE_IP },
+	[FIELD_BRSTACKINSN] = { "brstackinsn", line_print_executed, SAMPLE_BRANCH_STACK },
+	[FIELD_BRSTACKINSNLEN] = { "brstackinsnlen", line_print_executed, SAMPLE_BRANCH_STACK },
+	[FIELD_BRSTACKDISASM] = { "brstackdisasm", line_print_executed, SAMPLE_BRANCH_STACK },
+	[FIELD_BRCNTR] = { "brcntr", line_print_executed, SAMPLE_BRANCH_STACK },
 	[FIELD_PHYS_ADDR] = { "phys_addr", print_physical_address, SAMPLE_PHYS_ADDR },
 	[FIELD_DATA_PAGE_SIZE] = { "data_page_size", print_data_page_size, SAMPLE_DATA_PAGE_SIZE },
 	[FIELD_CODE_PAGE_SIZE] = { "code_page_size", print_code_page_size, SAMPLE_CODE_PAGE_SIZE },
@@ -270,10 +280,13 @@ const struct field_description script_fields[SCRIPT_FIELDS] = {
 
 void line_print_fields(struct line *line, enum script_field end)
 {
+	void (*last)(struct line *) = NULL;
+
 	for (u64 left = line->fields & (BIT(end) - 1); left; left &= left - 1) {
 		const struct field_description *field = &script_fields[__builtin_ctzll(left)];
 
-		if (field->print)
+		if (field->print && field->print != last)
 			field->print(line);
+		last = field->print;
 	}
 }

@@ -12,11 +12,11 @@ enum {
 
 static const char *object_name(const struct line *line, const struct site *site)
 {
-	const struct session *session = line->listing->session;
+	const struct session *session = line->plan->session;
 
 	if (!site->object)
 		return "[unknown]";
-	if (site->object->kind == OBJECT_KERNEL && line->listing->options->show_kernel_path) {
+	if (site->object->kind == OBJECT_KERNEL && line->plan->options->show_kernel_path) {
 		const char *source = image_source(session_image(session, site->location.object));
 
 		return source ? source : site->object->long_name;
@@ -27,16 +27,8 @@ static const char *object_name(const struct line *line, const struct site *site)
 		       : site->object->long_name;
 }
 
-void line_describe_site(const struct line *line, const struct site *site, struct text *text)
+void line_describe_object(const struct line *line, const struct site *site, struct text *text)
 {
-	if (line_has(line, FIELD_SYM)) {
-		text_char(text, ' ');
-		text_add(text, site->symbol ? symbol_name(site->symbol) : "[unknown]");
-		if (site->symbol && line_has(line, FIELD_SYMOFF)) {
-			text_add(text, "+0x");
-			text_hex(text, site->symbol_offset, 0);
-		}
-	}
 	if (line_has(line, FIELD_DSO) || line_has(line, FIELD_DSOFF)) {
 		text_add(text, " (");
 		text_printable(text, object_name(line, site));
@@ -49,6 +41,19 @@ void line_describe_site(const struct line *line, const struct site *site, struct
 	}
 }
 
+void line_describe_site(const struct line *line, const struct site *site, struct text *text)
+{
+	if (line_has(line, FIELD_SYM)) {
+		text_char(text, ' ');
+		text_add(text, site->symbol ? symbol_name(site->symbol) : "[unknown]");
+		if (site->symbol && line_has(line, FIELD_SYMOFF)) {
+			text_add(text, "+0x");
+			text_hex(text, site->symbol_offset, 0);
+		}
+	}
+	line_describe_object(line, site, text);
+}
+
 static void describe_frame(const struct line *line, u64 address, const struct site *site,
 			   struct text *text)
 {
@@ -57,9 +62,9 @@ static void describe_frame(const struct line *line, u64 address, const struct si
 	if (!line_has(line, FIELD_SRCLINE) || !site->object)
 		return;
 	text_add(text, "\n  ");
-	if (!site_format_line(line->listing->session, site,
-			      line->listing->options->full_source_path, text))
-		site_format_place(line->listing->session, site, text);
+	if (!site_format_line(line->plan->session, site, line->plan->options->full_source_path,
+			      text))
+		site_format_place(line->plan->session, site, text);
 }
 
 static void fill_slot(struct line *line, struct cached_frame *slot, struct cached_frame wanted,
@@ -70,9 +75,9 @@ static void fill_slot(struct line *line, struct cached_frame *slot, struct cache
 		arena_deinit(&line->cached_texts);
 		line->cached_size = 0;
 	}
-	wanted.site = site_of(line->listing->session,
-			      locator_locate(&line->locator, mode, wanted.address),
-			      line->listing->detail);
+	wanted.site =
+		site_of(line->plan->session, locator_locate(&line->locator, mode, wanted.address),
+			line->plan->detail);
 	line->scratch.count = 0;
 	describe_frame(line, wanted.address, &wanted.site, &line->scratch);
 	wanted.text = arena_copy(&line->cached_texts, line->scratch.items, line->scratch.count);
@@ -103,18 +108,17 @@ static void print_frame(struct line *line, char before, enum cpu_mode mode, u64 
 
 void line_print_code(struct line *line)
 {
-	const struct listing *listing = line->listing;
+	const struct script_plan *plan = line->plan;
 	const struct sample *sample = &line->sample;
 
-	if (!listing->shows_stacks ||
-	    !(session_events(listing->session)->all.items[sample->event].attr.sample_type &
+	if (!plan->shows_stacks ||
+	    !(session_events(plan->session)->all.items[sample->event].attr.sample_type &
 	      SAMPLE_CALLCHAIN)) {
 		print_frame(line, ' ', sample_mode(sample), sample->ip);
 		return;
 	}
 
-	size_t count =
-		stack_of(sample, line->frames, MIN(listing->options->most_frames, MOST_FRAMES));
+	size_t count = stack_of(sample, line->frames, MIN(plan->options->most_frames, MOST_FRAMES));
 	text_char(line->text, '\n');
 	for (size_t i = 0; i < count; i++) {
 		print_frame(line, '\t', line->frames[i].mode, line->frames[i].address);

@@ -1,7 +1,9 @@
 /* What the parts of `perch script` share while they print one record. */
 #pragma once
 
+#include "analysis/branch_counters.h"
 #include "profile/caveats.h"
+#include "profile/decoded_runs.h"
 #include "profile/stack.h"
 #include "view/text/script/script.h"
 
@@ -31,15 +33,29 @@ enum script_field {
 	FIELD_SRCLINE,
 	FIELD_IREGS,
 	FIELD_UREGS,
+	FIELD_BRSTACK,
+	FIELD_BRSTACKSYM,
+	FIELD_BRSTACKOFF,
+	FIELD_INSNLEN,
+	FIELD_INSN,
+	FIELD_DISASM,
+	FIELD_BRSTACKINSN,
+	FIELD_BRSTACKINSNLEN,
+	FIELD_BRSTACKDISASM,
+	FIELD_BRCNTR,
 	FIELD_PHYS_ADDR,
 	FIELD_DATA_PAGE_SIZE,
 	FIELD_CODE_PAGE_SIZE,
 	SCRIPT_FIELDS,
 };
 
+#define EXECUTED_FIELDS                                                                            \
+	(BIT(FIELD_BRSTACKINSN) | BIT(FIELD_BRSTACKINSNLEN) | BIT(FIELD_BRSTACKDISASM) |           \
+	 BIT(FIELD_BRCNTR))
+
 /* What holds for the whole listing. Only a listing with relative times, which one worker prints,
  * changes it. */
-struct listing {
+struct script_plan {
 	const struct session *session;
 	const struct script_options *options;
 	VECTOR(u64) fields; /* by event */
@@ -47,6 +63,7 @@ struct listing {
 	bool shows_stacks;
 	enum detail detail;
 	u64 time_origin;
+	struct branch_counters counters;
 };
 
 enum {
@@ -65,13 +82,14 @@ struct cached_frame {
 
 /* One worker's state. */
 struct line {
-	struct listing *listing;
+	struct script_plan *plan;
 	struct text *text;
 	struct sample sample;
 	u32 record_type;
 	u64 fields;
 	struct locator locator;
 	struct coverage coverage;
+	struct decoded_runs runs;
 
 	struct cached_frame cache[FRAME_CACHE_SIZE];
 	struct arena cached_texts;
@@ -82,8 +100,9 @@ struct line {
 
 struct field_description {
 	const char *name;
-	void (*print)(struct line *line); /* NULL if another field prints it */
-	u64 needs;			  /* the event must record one of these sample_type bits */
+	void (*print)(
+		struct line *line); /* NULL if another field prints it; neighbours may share one */
+	u64 needs;		    /* the event must record one of these sample_type bits */
 };
 
 extern const struct field_description script_fields[SCRIPT_FIELDS];
@@ -94,7 +113,7 @@ static inline bool line_has(const struct line *line, enum script_field field)
 }
 
 /* The fields that an event prints. Fails if the user asked for one that no event records. */
-struct error *fields_for_event(const struct listing *listing, const struct event *event,
+struct error *fields_for_event(const struct script_plan *plan, const struct event *event,
 			       u64 *fields);
 
 /* Prints the fields before `end` that the line has. */
@@ -105,6 +124,19 @@ void line_print_code(struct line *line);
 
 /* Adds the symbol and the object, as far as the line has those fields. */
 void line_describe_site(const struct line *line, const struct site *site, struct text *text);
+
+void line_describe_object(const struct line *line, const struct site *site, struct text *text);
+
+/* An address of a branch, which comes without a mode. */
+static inline struct site line_site_of_branch(const struct line *line, u64 address)
+{
+	return site_of(line->plan->session, locator_locate_either(&line->locator, address),
+		       line->plan->detail);
+}
+
+void line_print_branches(struct line *line);
+void line_print_instruction(struct line *line);
+void line_print_executed(struct line *line);
 
 const struct cached_frame *line_look_up(struct line *line, enum cpu_mode mode, u64 address);
 

@@ -9,7 +9,7 @@ enum {
 
 struct script {
 	struct session *session;
-	struct listing listing;
+	struct script_plan plan;
 	struct output *output;
 	struct error *error;
 	struct line *lines; /* one for each worker */
@@ -21,7 +21,7 @@ static bool admits_thread(const struct line *line)
 {
 	const struct origin *origin = &line->sample.origin;
 
-	return filter_admits_thread(&line->listing->options->filter, origin->pid, origin->tid,
+	return filter_admits_thread(&line->plan->options->filter, origin->pid, origin->tid,
 				    line->locator.thread.name);
 }
 
@@ -29,7 +29,7 @@ static void print_sample(struct script *script, struct line *line, const struct 
 			 struct stamp stamp)
 {
 	const struct events *events = session_events(script->session);
-	const struct filter *filter = &script->listing.options->filter;
+	const struct filter *filter = &script->plan.options->filter;
 	struct sample *sample = &line->sample;
 	u32 event = events_owner(events, record);
 
@@ -41,7 +41,7 @@ static void print_sample(struct script *script, struct line *line, const struct 
 	if (!filter_counts(filter, &sample->origin) || !admits_thread(line))
 		return;
 
-	line->fields = script->listing.fields.items[event];
+	line->fields = script->plan.fields.items[event];
 	const struct site *site = &line_look_up(line, sample_mode(sample), sample->ip)->site;
 	if (!filter_admits_site(filter, site))
 		return;
@@ -49,7 +49,7 @@ static void print_sample(struct script *script, struct line *line, const struct 
 
 	for (size_t member = 0;
 	     sample_next_member(sample, events, &events->all.items[event].attr, &member);) {
-		line->fields = script->listing.fields.items[sample->event];
+		line->fields = script->plan.fields.items[sample->event];
 		line_print_fields(line, SCRIPT_FIELDS);
 		text_add(line->text, line->fields ? "\n" : "");
 	}
@@ -63,12 +63,12 @@ static void print_side_band(struct script *script, struct line *line, const stru
 	u32 event = events_owner(events, record);
 	struct side_band side_band;
 
-	if (!(script->listing.options->shown_records & BIT(record->type)) ||
+	if (!(script->plan.options->shown_records & BIT(record->type)) ||
 	    !side_band_read(&side_band, record))
 		return;
 	line->sample.event = event == NO_ID ? 0 : event;
 	line->sample.misc = record->misc;
-	line->fields = script->listing.fields.items[line->sample.event];
+	line->fields = script->plan.fields.items[line->sample.event];
 	*origin = origin_read(&events->all.items[line->sample.event].attr, record);
 
 	/* The line has the name of the thread that the record is about, after any change but its
@@ -80,7 +80,7 @@ static void print_side_band(struct script *script, struct line *line, const stru
 		subject.pid = subject.tid = 0;
 	stamp.position += record->type != RECORD_EXIT;
 	locator_seek(&line->locator, &subject, stamp);
-	if (!filter_counts(&script->listing.options->filter, origin) || !admits_thread(line))
+	if (!filter_counts(&script->plan.options->filter, origin) || !admits_thread(line))
 		return;
 	line_print_fields(line, FIELD_PERIOD);
 	side_band_print(&side_band, line->text);
@@ -93,7 +93,7 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 	struct slice slice = slice_at(item, script->record_count, script->slice_size);
 	struct line *line = &script->lines[worker];
 
-	line->listing = &script->listing;
+	line->plan = &script->plan;
 	line->text = text;
 	line->locator = locator_for(&script->session->machine);
 	for (size_t i = slice.start; i < slice.end; i++) {
@@ -109,23 +109,24 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 }
 
 /* A pipe may bring more events at any time. */
-static struct error *describe_new_events(struct listing *listing)
+static struct error *describe_new_events(struct script_plan *plan)
 {
-	const struct events *events = session_events(listing->session);
-	const u64 of_symbols = BIT(FIELD_SYM) | BIT(FIELD_SRCLINE),
+	const struct events *events = session_events(plan->session);
+	const u64 of_symbols = BIT(FIELD_SYM) | BIT(FIELD_SRCLINE) | BIT(FIELD_BRSTACKSYM) |
+			       EXECUTED_FIELDS,
 		  of_objects = BIT(FIELD_DSO) | BIT(FIELD_DSOFF);
 
-	while (listing->fields.count < events->all.count) {
-		const struct event *event = &events->all.items[listing->fields.count];
-		u64 *fields = vector_extend(&listing->fields, 1);
+	while (plan->fields.count < events->all.count) {
+		const struct event *event = &events->all.items[plan->fields.count];
+		u64 *fields = vector_extend(&plan->fields, 1);
 
-		TRY(fields_for_event(listing, event, fields));
+		TRY(fields_for_event(plan, event, fields));
 		if (event_is_dummy(event))
 			continue;
-		listing->event_width = MAX(listing->event_width, (int)strlen(event->name));
-		listing->detail = MAX(listing->detail, *fields & of_symbols   ? DETAIL_SYMBOL
-						       : *fields & of_objects ? DETAIL_OBJECT
-									      : DETAIL_NONE);
+		plan->event_width = MAX(plan->event_width, (int)strlen(event->name));
+		plan->detail = MAX(plan->detail, *fields & of_symbols	? DETAIL_SYMBOL
+						 : *fields & of_objects ? DETAIL_OBJECT
+									: DETAIL_NONE);
 	}
 	return NULL;
 }
@@ -133,11 +134,11 @@ static struct error *describe_new_events(struct listing *listing)
 static bool print_records(void *data, const struct ordered_record *records, size_t count)
 {
 	struct script *script = data;
-	const struct script_options *options = script->listing.options;
+	const struct script_options *options = script->plan.options;
 	/* A relative time depends on the line before it, so one slice is printed at a time. */
 	size_t at_once = options->relative_time || options->delta_time ? script->slice_size : count;
 
-	script->error = describe_new_events(&script->listing);
+	script->error = describe_new_events(&script->plan);
 	for (size_t done = 0; done < count && !script->error; done += at_once) {
 		script->records = records + done;
 		script->record_count = MIN(at_once, count - done);
@@ -148,13 +149,33 @@ static bool print_records(void *data, const struct ordered_record *records, size
 	return !script->error && !script->output->failure;
 }
 
+static struct error *print_counter_legend(struct script *script)
+{
+	struct script_plan *plan = &script->plan;
+	u64 all_fields = 0;
+
+	vector_each (fields, &plan->fields)
+		all_fields |= *fields;
+	if (!(all_fields & BIT(FIELD_BRCNTR)))
+		return NULL;
+	branch_counters_init(&plan->counters, session_header(plan->session),
+			     plan->session->notices);
+	if (!plan->counters.columns.count)
+		return error_create(
+			"the field 'brcntr' needs branch counters, and the recording has "
+			"none to show; record with -j any,counter");
+	branch_counters_format_legend(&plan->counters, "# ", &script->output->text);
+	return NULL;
+}
+
 static struct error *print_all(struct script *script)
 {
 	struct session *session = script->session;
 
-	TRY(describe_new_events(&script->listing));
-	session->detail = script->listing.detail;
-	TRY(sequence_run(session, script->listing.options->shown_records, print_records, script));
+	TRY(describe_new_events(&script->plan));
+	TRY(print_counter_legend(script));
+	session->detail = script->plan.detail;
+	TRY(sequence_run(session, script->plan.options->shown_records, print_records, script));
 	return script->error;
 }
 
@@ -167,23 +188,31 @@ struct error *script_print(struct session *session, const struct script_options 
 	struct coverage coverage = { 0 };
 	struct script script = {
 		.session = session,
-		.listing = { session, options, .shows_stacks = shows_stacks,
-			     .detail = filter_detail(&options->filter) },
+		.plan = { session, options, .shows_stacks = shows_stacks,
+			  .detail = filter_detail(&options->filter) },
 		.output = output,
 		.lines = lines,
-		.slice_size = shows_stacks ? STACKS_PER_SLICE : RECORDS_PER_SLICE,
+		.slice_size = shows_stacks || events_sample_types(session_events(session)) &
+						      SAMPLE_BRANCH_STACK
+				      ? STACKS_PER_SLICE
+				      : RECORDS_PER_SLICE,
 	};
 
 	struct error *error = print_all(&script);
 	for (struct line *line = lines; line < lines + pool_workers(session->pool); line++) {
 		coverage_merge(&coverage, &line->coverage);
+		if (line->runs.failure)
+			notices_add(session->notices, "some instructions are left out: %s",
+				    line->runs.failure->message);
+		decoded_runs_deinit(&line->runs);
 		arena_deinit(&line->cached_texts);
 		text_deinit(&line->scratch);
 	}
-	if (script.listing.detail == DETAIL_SYMBOL)
+	if (script.plan.detail == DETAIL_SYMBOL)
 		caveats_of_coverage(session, &coverage);
 	caveats_of_recording(session, shows_stacks);
 	coverage_deinit(&coverage);
-	vector_deinit(&script.listing.fields);
+	branch_counters_deinit(&script.plan.counters);
+	vector_deinit(&script.plan.fields);
 	return error;
 }

@@ -23,10 +23,10 @@ struct field_choice {
 struct script_options {
 	struct field_choice fields[EVENT_KINDS];
 	struct filter filter;
-	u64 most_frames;
+	u64 most_frames, most_blocks;
 	u64 shown_records; /* a bit for each type of side-band record to print */
 	bool hide_stacks, nanoseconds, relative_time, delta_time, narrow, full_source_path,
-		show_kernel_path;
+		show_kernel_path, verbose;
 };
 
 /* Takes the value of one -F: "comm,tid", "+addr,-dso" or "trace:time,event". */

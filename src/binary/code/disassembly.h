@@ -9,7 +9,7 @@ enum {
 
 #define BAD_INSTRUCTION "(bad)"
 
-struct listing {
+struct disassembly {
 	const struct code *code;
 	instruction_vector *instructions;
 	struct arena *arena;
@@ -17,7 +17,8 @@ struct listing {
 };
 
 /* Adds the instruction at `offset`. Any bytes that were skipped become one bad instruction. */
-void listing_add(struct listing *listing, size_t offset, struct instruction instruction);
+void disassembly_add(struct disassembly *disassembly, size_t offset,
+		     struct instruction instruction);
 
 /* Covers the bytes that are left. */
-void listing_finish(struct listing *listing);
+void disassembly_finish(struct disassembly *disassembly);

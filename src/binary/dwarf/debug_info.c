@@ -1,0 +1,146 @@
+#include "binary/dwarf/debug_info.h"
+
+#include <dwarf.h>
+
+#include "base/file.h"
+#include "base/sort.h"
+#include "binary/dwarf/plain_elf.h"
+
+enum {
+	READERS = 8
+};
+
+struct unit_range {
+	u64 start, end;
+	Dwarf_Off die;
+	u32 reader;
+};
+
+/* libdw finds a unit only through .debug_aranges, which clang omits, hence an index of our own. */
+struct debug_info {
+	struct plain_elf plain, shared;
+	VECTOR(struct unit_range) ranges;
+	struct dwarf_reader readers[READERS];
+};
+
+static Dwarf *begin(const struct plain_elf *plain, Elf **elf)
+{
+	*elf = plain->bytes.size ? elf_memory((char *)plain->bytes.bytes, plain->bytes.size) : NULL;
+	return *elf ? dwarf_begin_elf(*elf, DWARF_C_READ, NULL) : NULL;
+}
+
+static void open_reader(const struct debug_info *info, struct dwarf_reader *reader)
+{
+	reader->is_open = true;
+	reader->dwarf = begin(&info->plain, &reader->elf);
+	reader->shared_dwarf = begin(&info->shared, &reader->shared_elf);
+	if (reader->dwarf && reader->shared_dwarf)
+		dwarf_setalt(reader->dwarf, reader->shared_dwarf);
+}
+
+static void index_units(struct debug_info *info, Dwarf *dwarf)
+{
+	Dwarf_Addr base, start, end;
+	Dwarf_Die unit;
+	u32 dealt = 0;
+
+	for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
+		size_t before = info->ranges.count;
+
+		for (ptrdiff_t next = 0;
+		     (next = dwarf_ranges(&unit, next, &base, &start, &end)) > 0;) {
+			/* Code that the linker dropped is left at address 0. */
+			if (start && start < end)
+				vector_push(&info->ranges, { start, end, dwarf_dieoffset(&unit),
+							     dealt % READERS });
+		}
+		dealt += info->ranges.count > before;
+	}
+	vector_sort_by(&info->ranges, start);
+}
+
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared)
+{
+	if (file->header.e_type == ET_REL || !elf_file_section(file, ".debug_info").handle)
+		return NULL;
+
+	struct debug_info *info = NEW(struct debug_info);
+	info->plain = plain_elf_of(file);
+	if (shared)
+		info->shared = plain_elf_of(shared);
+	array_each (reader, info->readers)
+		pthread_mutex_init(&reader->lock, NULL);
+	open_reader(info, &info->readers[0]);
+	if (info->readers[0].dwarf)
+		index_units(info, info->readers[0].dwarf);
+	return info;
+}
+
+void debug_info_destroy(struct debug_info *info)
+{
+	if (!info)
+		return;
+	array_each (reader, info->readers) {
+		dwarf_end(reader->dwarf);
+		dwarf_end(reader->shared_dwarf);
+		elf_end(reader->elf);
+		elf_end(reader->shared_elf);
+		dict_deinit(&reader->cache);
+		arena_deinit(&reader->arena);
+	}
+	vector_deinit(&info->ranges);
+	free(info->plain.block);
+	free(info->shared.block);
+	free(info);
+}
+
+struct unit debug_info_unit(struct debug_info *info, u64 address)
+{
+	size_t after =
+		info ? vector_partition_point(&info->ranges, range, range->start <= address) : 0;
+
+	if (!after || address >= info->ranges.items[after - 1].end)
+		return (struct unit){ 0 };
+
+	const struct unit_range *range = &info->ranges.items[after - 1];
+	struct unit unit = { &info->readers[range->reader] };
+
+	pthread_mutex_lock(&unit.reader->lock);
+	if (!unit.reader->is_open)
+		open_reader(info, unit.reader);
+	if (dwarf_offdie(unit.reader->dwarf, range->die, &unit.die))
+		return unit;
+	unit_release(&unit);
+	return (struct unit){ 0 };
+}
+
+void unit_release(const struct unit *unit)
+{
+	if (unit->reader)
+		pthread_mutex_unlock(&unit->reader->lock);
+}
+
+/* libdw opens the file that a skeleton names whatever it is, and would wait on a FIFO for ever. */
+static bool names_regular_file(Dwarf_Die *skeleton)
+{
+	const char *name = die_string(skeleton, DW_AT_dwo_name);
+	const char *directory = die_string(skeleton, DW_AT_comp_dir);
+
+	name = name ? name : die_string(skeleton, DW_AT_GNU_dwo_name);
+	if (!name || (name[0] != '/' && !directory))
+		return false;
+
+	AUTO_FREE char *path = string_format("%s/%s", name[0] == '/' ? "" : directory, name);
+	AUTO_CLOSE int fd = file_open_regular(path);
+	return fd >= 0;
+}
+
+Dwarf_Die unit_contents(const struct unit *unit)
+{
+	Dwarf_Die die = unit->die, split;
+
+	if (names_regular_file(&die) &&
+	    dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
+		return split;
+	return die;
+}

@@ -1,0 +1,101 @@
+/*
+ * The DWARF of one binary. libdw is not thread-safe, even for reading, so the units are dealt out
+ * among several readers, each with a handle and a lock of its own. Any thread may ask for a unit.
+ * Only the units that are asked for are read.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <pthread.h>
+
+#include "base/arena.h"
+#include "base/dict.h"
+#include "binary/elf_file.h"
+
+struct cache_key {
+	const void *subject; /* such as the bytes of a DIE */
+	const void *kind;    /* any address that the user of the cache owns */
+};
+
+struct cached {
+	struct cache_key key;
+	void *value;
+};
+
+/* What is made from a reader's DIEs lasts as long as the debug info, and goes into its arena. */
+struct dwarf_reader {
+	pthread_mutex_t lock;
+	bool is_open;
+	Elf *elf, *shared_elf;
+	Dwarf *dwarf, *shared_dwarf;
+	DICT(struct cached) cache;
+	struct arena arena;
+};
+
+struct unit {
+	struct dwarf_reader *reader; /* NULL if there is no unit */
+	Dwarf_Die die;		     /* with the lines and the directory */
+};
+
+/*
+ * NULL if the file has no DWARF. `shared` is the file into which dwz has moved parts of it, or
+ * NULL. Both must outlive the result.
+ */
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared);
+void debug_info_destroy(struct debug_info *info);
+
+/* The unit with the code at an address, locked until unit_release(). Takes NULL for `info` too. */
+struct unit debug_info_unit(struct debug_info *info, u64 address);
+void unit_release(const struct unit *unit);
+
+#define AUTO_RELEASE __attribute__((cleanup(unit_release)))
+
+/* The root of the unit's functions and types, which split DWARF keeps in another file. */
+Dwarf_Die unit_contents(const struct unit *unit);
+
+/* The place for what is worked out once about a subject; NULL at first. Good until the next call.
+ */
+static inline void **reader_cache(struct dwarf_reader *reader, const void *subject,
+				  const void *kind)
+{
+	return &dict_add(&reader->cache, { subject, kind })->value;
+}
+
+/* A copy, in the reader's arena, of the items of a vector, which is then freed. */
+#define reader_keep(reader, v)                                                                     \
+	do {                                                                                       \
+		void *kept_ = arena_copy(&(reader)->arena, (v)->items,                             \
+					 (v)->count * sizeof(typeof(*(v)->items)));                \
+		free((v)->items);                                                                  \
+		(v)->items = kept_;                                                                \
+	} while (0)
+
+/* `child` names a Dwarf_Die that the loop declares. */
+#define die_each_child(child, parent)                                                              \
+	for (Dwarf_Die child, *at_##child = dwarf_child(parent, &(child)) == 0 ? &(child) : NULL;  \
+	     at_##child; at_##child = dwarf_siblingof(&(child), &(child)) == 0 ? &(child) : NULL)
+
+/* These look in the DIE's origin and declaration too. */
+static inline u64 die_number(Dwarf_Die *die, unsigned name, u64 otherwise)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0
+		       ? value
+		       : otherwise;
+}
+
+static inline const char *die_string(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static inline bool die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *found)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), found);
+}

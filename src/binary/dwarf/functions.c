@@ -1,0 +1,68 @@
+#include "binary/dwarf/functions.h"
+
+#include <dwarf.h>
+
+#include "base/sort.h"
+#include "binary/dwarf/names.h"
+
+struct function_range {
+	u64 start, end;
+	Dwarf_Die die;
+};
+
+typedef VECTOR(struct function_range) function_vector;
+
+static const char index_of_functions;
+
+static void add_ranges(function_vector *functions, Dwarf_Die *die)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+		if (start && start < end)
+			vector_push(functions, { start, end, *die });
+	}
+}
+
+/* Lambdas and the methods of local classes lie within functions, but only outside C. */
+static void add_functions(function_vector *functions, Dwarf_Die *parent, bool is_c, int depth)
+{
+	die_each_child (child, parent) {
+		int tag = dwarf_tag(&child);
+		bool may_hold_functions = tag == DW_TAG_namespace || tag == DW_TAG_module ||
+					  tag == DW_TAG_structure_type ||
+					  tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
+					  tag == DW_TAG_enumeration_type ||
+					  tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+
+		if (tag == DW_TAG_subprogram)
+			add_ranges(functions, &child);
+		if (may_hold_functions && !is_c && depth < DEEPEST_DIE)
+			add_functions(functions, &child, is_c, depth + 1);
+	}
+}
+
+static const function_vector *functions_of(const struct unit *unit)
+{
+	void **cached = reader_cache(unit->reader, unit->die.addr, &index_of_functions);
+
+	if (!*cached) {
+		Dwarf_Die root = unit_contents(unit);
+		function_vector functions = { 0 };
+
+		add_functions(&functions, &root, die_is_in_c(&root), 0);
+		vector_sort_by(&functions, start);
+		reader_keep(unit->reader, &functions);
+		*cached = arena_copy(&unit->reader->arena, &functions, sizeof(functions));
+	}
+	return *cached;
+}
+
+Dwarf_Die *unit_function_at(const struct unit *unit, u64 address)
+{
+	const function_vector *functions = functions_of(unit);
+	size_t after = vector_partition_point(functions, range, range->start <= address);
+
+	return after && address < functions->items[after - 1].end ? &functions->items[after - 1].die
+								  : NULL;
+}

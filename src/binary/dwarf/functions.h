@@ -1,0 +1,11 @@
+/* Which function a unit has at an address. The unit must be held. */
+#pragma once
+
+#include "binary/dwarf/debug_info.h"
+
+enum {
+	DEEPEST_DIE = 256 /* what is nested deeper is not looked at */
+};
+
+/* The DW_TAG_subprogram whose code is there, or NULL. It lasts as long as the debug info. */
+Dwarf_Die *unit_function_at(const struct unit *unit, u64 address);

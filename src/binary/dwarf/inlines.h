@@ -1,0 +1,17 @@
+/* The functions that were inlined at an address. Any thread may ask. */
+#pragma once
+
+#include "binary/dwarf/lines.h"
+
+/* It lasts as long as the debug info. */
+struct inlined_call {
+	const char *function; /* printable */
+	struct source_line call;
+	const struct inlined_call *outer; /* NULL if the caller is a real function */
+};
+
+/* The innermost, or NULL. */
+const struct inlined_call *inlines_find(struct debug_info *info, u64 address, bool demangles);
+
+/* Where the real function at the address is defined. */
+struct source_line inlines_function_line(struct debug_info *info, u64 address);

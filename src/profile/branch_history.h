@@ -1,0 +1,9 @@
+/* A sample's branches as a stack: where each went and where it came from, and then the callers. */
+#pragma once
+
+#include "profile/stack.h"
+#include "profile/tally.h"
+
+/* As stack_of(), with a note for each frame. The frames of branches have MODE_UNKNOWN. */
+size_t branch_history_of(const struct sample *sample, struct stack_frame frames[MOST_FRAMES],
+			 struct branch_note notes[MOST_FRAMES], size_t most);

@@ -1,0 +1,31 @@
+/* A listing as `perch annotate` prints it. Any thread may print one. */
+#pragma once
+
+#include "analysis/listing/listing.h"
+
+enum listing_form {
+	LISTING_PLAIN,	/* --stdio */
+	LISTING_SIMPLE, /* --stdio2 */
+	LISTING_SOURCE, /* --source-only */
+};
+
+enum cost_unit {
+	COST_IN_PERCENT,
+	COST_IN_SAMPLES,
+	COST_IN_PERIOD
+};
+
+struct listing_style {
+	enum listing_form form;
+	enum cost_unit unit;
+	struct percent_type percent;
+	bool shows_source, shows_bytes, shows_lines, shows_cycle_range, full_paths;
+	bool verbose, color;
+
+	/* Of the simple form. */
+	bool uses_offsets, counts_jumps;
+	u64 offset_level;	 /* offsets go on 1: jump targets, 2: calls too, 3: all */
+	struct cost shown_total; /* of all the functions that are annotated */
+};
+
+void listing_print(struct listing *listing, const struct listing_style *style, struct text *text);

@@ -1,0 +1,59 @@
+/* What the forms of a listing have in common. */
+#pragma once
+
+#include "view/text/annotate/annotate.h"
+
+#define LEAST_NOTABLE_PERCENT 0.5
+
+struct listing_printer {
+	struct listing *listing;
+	const struct listing_style *style;
+	struct text *text;
+	const struct source_file *last_source;
+};
+
+static inline const struct section *printer_section(const struct listing_printer *printer)
+{
+	return printer->listing->annotator->costs->section;
+}
+
+/* Of a cell, with the space that parts it from the next, and of the cells of all series. */
+int cost_cell_width(enum cost_unit unit);
+int printer_costs_width(const struct listing_printer *printer);
+
+const char *cost_heading(enum cost_unit unit);
+
+/* Such as "local period". */
+const char *percent_type_name(struct percent_type type);
+
+void print_cost_cell(const struct listing_style *style, struct cost cost, double percent,
+		     struct text *text);
+
+/* A space and a cell for each series. */
+void print_costs(const struct listing_printer *printer, const struct cost *by_series);
+
+bool printer_has_cost(const struct listing_printer *printer, const struct cost *by_series);
+
+/* The largest percentage among the series. */
+double printer_heat(const struct listing_printer *printer, const struct cost *by_series);
+
+/* Says which cell is which, where the title does not. */
+void print_series_names(const struct section *section, struct text *text);
+
+/* The source lines that go above a row, each after `margin`. */
+void print_source_above(struct listing_printer *printer, const struct listing_row *row,
+			const char *margin);
+
+/* Adds "file.c:12". */
+void print_line_name(const struct listing_printer *printer, const struct source_line *line);
+
+/* With --asm-raw. */
+void print_bytes(const struct listing_printer *printer, const struct listing_row *row);
+
+/* "3", or "3(2/9)" with the least and the most. */
+void format_cycles(const struct block *block, bool with_range, struct text *text);
+
+void print_plain_listing(struct listing_printer *printer);
+void print_simple_listing(struct listing_printer *printer);
+void print_source_listing(struct listing_printer *printer);
+void print_plain_title(const struct listing_printer *printer, const char *subject);

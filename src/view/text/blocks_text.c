@@ -1,0 +1,130 @@
+#include "view/text/blocks_text.h"
+
+#include "view/text/color.h"
+
+enum block_column {
+	SHARE,
+	CYCLES,
+	SHARE_OF_AVERAGES,
+	AVERAGE,
+	COUNTERS,
+	RANGE,
+	OBJECT,
+	COLUMNS
+};
+
+static const struct {
+	const char *heading;
+	int width;
+} columns[COLUMNS] = {
+	{ "Sampled Cycles%", 15 }, { "Sampled Cycles", 14 }, { "Avg Cycles%", 11 },
+	{ "Avg Cycles", 10 },	   { "Branch Counter", 30 }, { "[Program Block Range]", 70 },
+	{ "Shared Object", 20 },
+};
+
+static void format_cycles(u64 cycles, struct text *text)
+{
+	if (cycles >= 1000000)
+		text_format(text, "%.1fM", (double)cycles / 1e6);
+	else if (cycles >= 1000)
+		text_format(text, "%.1fK", (double)cycles / 1e3);
+	else
+		text_unsigned(text, cycles, 0);
+}
+
+static void format_range(const struct session *session, const struct block *block, bool full_path,
+			 struct text *text)
+{
+	struct site start = block->start ? *block->start : site_function_start(block->end);
+
+	text_char(text, '[');
+	if (site_format_line(session, &start, full_path, text)) {
+		text_add(text, " -> ");
+		if (site_format_line(session, block->end, full_path, text)) {
+			text_char(text, ']');
+			return;
+		}
+	}
+	text->count = 0;
+	text_format(text, "[%7" PRIx64 " -> %7" PRIx64 "]", start.symbol_offset,
+		    block->end->symbol_offset);
+}
+
+static void format_cell(const struct blocks *blocks, const struct ranked_block *ranked,
+			enum block_column column, const struct key_style *values, struct text *text)
+{
+	const struct block *block = ranked->block;
+
+	if (column == SHARE || column == SHARE_OF_AVERAGES)
+		text_format(text, "%.2f%%",
+			    column == SHARE ? ranked->share : ranked->share_of_averages);
+	else if (column == CYCLES || column == AVERAGE)
+		format_cycles(column == CYCLES ? block->counts.cycles : block_average_cycles(block),
+			      text);
+	else if (column == COUNTERS)
+		branch_counters_format(&blocks->counters, block->counters, block->counts.count,
+				       values->verbose, text);
+	else if (column == RANGE)
+		format_range(blocks->profile->session, block, values->full_source_path, text);
+	else
+		text_add(text, block->end->object->name);
+}
+
+static bool is_shown(const struct blocks *blocks, enum block_column column)
+{
+	return column != COUNTERS || blocks->counters.columns.count;
+}
+
+static void print_headings(const struct blocks *blocks, const struct table_style *style,
+			   struct text *text)
+{
+	const char *gap = style->separator ? style->separator : "  ";
+
+	if (blocks->counters.columns.count) {
+		branch_counters_format_legend(&blocks->counters, "# ", text);
+		text_add(text, "#\n");
+	}
+	for (enum block_column column = 0; column < COLUMNS; column++) {
+		if (is_shown(blocks, column))
+			text_format(text, "%s%*s", column ? gap : "# ",
+				    style->separator ? 0 : columns[column].width,
+				    columns[column].heading);
+	}
+	for (enum block_column column = 0; column < COLUMNS && !style->separator; column++) {
+		if (is_shown(blocks, column)) {
+			text_add(text, column ? gap : "\n# ");
+			text_repeat(text, '.', columns[column].width);
+		}
+	}
+	text_add(text, "\n#\n");
+}
+
+void blocks_print(const struct blocks *blocks, const ranked_block_vector *ranked,
+		  const struct table_style *style, const struct key_style *values,
+		  struct text *text)
+{
+	AUTO_TEXT struct text cell = { 0 };
+
+	if (!style->quiet && style->headings)
+		print_headings(blocks, style, text);
+	vector_each (row, ranked) {
+		for (enum block_column column = 0; column < COLUMNS; column++) {
+			if (!is_shown(blocks, column))
+				continue;
+			cell.count = 0;
+			format_cell(blocks, row, column, values, &cell);
+			text_add(text, !style->separator ? "  " : column ? style->separator : "");
+
+			bool colored = style->color && column == SHARE &&
+				       color_begin_share(text, row->share);
+			size_t start = text->count;
+			text_right(text, text_string(&cell),
+				   style->separator ? 0 : columns[column].width);
+			table_style_mask_separators(style, text, start);
+			if (colored)
+				color_end(text);
+		}
+		text_char(text, '\n');
+	}
+	text_char(text, '\n');
+}
