@@ -17,12 +17,16 @@ builder = declare_dependency(
 cmocka = dependency('cmocka', required: false)
 if cmocka.found()
   suite = executable('suite',
+    'support/compiled.c',
     'support/test.c',
     'unit/base_test.c',
     'unit/binary_test.c',
     'unit/cli_test.c',
     'unit/instruction_test.c',
     'unit/machine_test.c',
+    'end_to_end/annotate_test.c',
+    'end_to_end/blocks_test.c',
+    'end_to_end/branch_test.c',
     'end_to_end/command_line_test.c',
     'end_to_end/format_test.c',
     'end_to_end/graph_test.c',

@@ -134,10 +134,11 @@ const struct symbols *image_symbols(struct image *image)
 
 struct symbol_offset image_name_address(struct image *image, u64 address)
 {
-	const struct symbol *symbol = symbols_find(image_symbols(image), address);
+	const struct symbol *symbol =
+		symbols_find(&with_part(loaded(image), PART_SLOTS)->slots, address);
 
 	if (!symbol)
-		symbol = symbols_find(&with_part(loaded(image), PART_SLOTS)->slots, address);
+		symbol = symbols_find(image_symbols(image), address);
 	return (struct symbol_offset){ symbol, symbol ? address - symbol->start : 0 };
 }
 

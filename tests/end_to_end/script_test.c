@@ -42,7 +42,7 @@ TEST(script_fields_are_chosen_for_all_events_or_one_kind)
 	assert_rows("perch script -F time --reltime", "0.000000:\n0.500000:\n");
 	assert_refused("perch script -F addr", "'addr' was not recorded");
 	assert_refused("perch script -F symb", "did you mean 'sym'?");
-	assert_refused("perch script -F brstack", "'brstack' is not supported");
+	assert_refused("perch script -F callindent", "'callindent' is not supported");
 }
 
 TEST(script_filters_pick_samples)

@@ -59,11 +59,11 @@ static void collapse_rows(void)
 	for (char *rest = copy, *line; (line = string_next_line(&rest));) {
 		size_t start = rows.count;
 
-		for (char *word; *line != '#' && (word = strsep(&line, " \t"));) {
+		if (*line == '#')
+			continue;
+		for (char *word; (word = strsep(&line, " \t"));) {
 			if (*word)
 				text_format(&rows, "%s%s", rows.count > start ? " " : "", word);
-			if (!line)
-				break;
 		}
 		text_add(&rows, rows.count > start ? "\n" : "");
 	}
