@@ -213,8 +213,6 @@ TEST(annotate_kernel_needs_its_vmlinux)
 	add_mmap(r, -1, moved, 0x1000, moved, "[kernel.kallsyms]_text", 0);
 	add_sample(r, (struct sample_spec){ .mode = MODE_KERNEL, .ip = moved + 2 });
 	save(r);
-	print_error("%s",
-		    run("perch annotate -k vmlinux 2>&1; nm vmlinux; perch report -k vmlinux").out);
 	assert_contains(run("perch annotate -k vmlinux").rows,
 			": 3 1: add $1, %eax\n100.00 : ffffffff81000002: add $0x1,%eax\n");
 	assert_refused("perch annotate --kallsyms kallsyms work", "give its vmlinux with -k");
