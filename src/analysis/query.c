@@ -128,6 +128,15 @@ static bool has_metric(const field_vector *fields, unsigned common_sum)
 	return false;
 }
 
+static bool has_key_of_types(const field_vector *fields)
+{
+	vector_each (field, fields) {
+		if (field->key && field->key->needs == NEEDS_TYPES)
+			return true;
+	}
+	return false;
+}
+
 /* Columns are the implied metrics, -F, then -s. Rows go by overhead, -s, then -F. */
 static void arrange(struct query *query, const struct field_lists *lists)
 {
@@ -226,6 +235,8 @@ static struct error *choose_fields(struct query *query, const struct header *hea
 		options->children = !options->memory_mode && !options->branches;
 	else if (replaces_usual(options->fields))
 		options->children = false;
+	query->uses_types = has_key_of_types(&lists->sort) || has_key_of_types(&lists->output);
+	options->children &= !query->uses_types;
 	TRY(parse_list(query, implied_metrics(query), true, header, &lists->implied));
 	arrange(query, lists);
 	if (!options->hierarchy)

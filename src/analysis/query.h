@@ -84,7 +84,7 @@ struct query {
 	unsigned history_sum;	 /* where a struct history_sums lies among the sums, or 0 */
 	const char *sort_text;	 /* the sort keys in force */
 	bool starts_with_symbol; /* so a call graph need not repeat its first frame */
-	bool uses_parent, uses_ignored_callees;
+	bool uses_types, uses_parent, uses_ignored_callees;
 	regex_t parent, ignored_callees;
 	struct arena arena;
 };

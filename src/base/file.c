@@ -40,6 +40,13 @@ bool file_is_trusted(int fd)
 	return fstat(fd, &status) == 0 && (status.st_uid == 0 || status.st_uid == geteuid());
 }
 
+s64 file_modified(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 ? status.st_mtime : 0;
+}
+
 bool file_read_all(int fd, size_t limit, struct text *text)
 {
 	struct stat status;

@@ -14,6 +14,9 @@ int file_create_temporary(void);
 /* Whether the file belongs to this user or to root, and so was not planted by somebody else. */
 bool file_is_trusted(int fd);
 
+/* In seconds since the epoch; 0 if it cannot be told. */
+s64 file_modified(int fd);
+
 /* Adds all of a file to `text`. Fails with EFBIG past `limit` bytes. */
 bool file_read_all(int fd, size_t limit, struct text *text);
 bool file_read_path(const char *path, size_t limit, struct text *text);

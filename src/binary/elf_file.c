@@ -81,7 +81,11 @@ struct elf_file *elf_file_open(const char *path)
 	/* A recording can name more binaries than a process may hold open. */
 	if (elf)
 		elf_cntl(elf, ELF_C_FDREAD);
-	return elf ? adopt(elf, path, NULL) : NULL;
+
+	struct elf_file *file = elf ? adopt(elf, path, NULL) : NULL;
+	if (file)
+		file->modified = file_modified(fd);
+	return file;
 }
 
 struct elf_file *elf_file_of_own_vdso(void)

@@ -13,6 +13,7 @@ struct segment {
 struct elf_file {
 	char *path;
 	char source_letter; /* perf's letter for the kind of place that it was found in */
+	s64 modified;	    /* 0 if it is not in a file */
 	Elf *elf;
 	struct span bytes;
 	GElf_Ehdr header;
@@ -53,6 +54,15 @@ struct span elf_section_bytes(const struct elf_section *section);
 
 /* As many as `size` of the bytes that are loaded at a link-time address. Any thread may ask. */
 struct span elf_file_bytes_at(const struct elf_file *file, u64 address, u64 size);
+
+static inline bool elf_file_loads(const struct elf_file *file, u64 address)
+{
+	vector_each (segment, &file->segments) {
+		if (address - segment->address < segment->memory_size)
+			return true;
+	}
+	return false;
+}
 
 static inline bool elf_file_is_x86(const struct elf_file *file)
 {

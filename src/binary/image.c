@@ -174,6 +174,11 @@ struct code image_code(struct image *image, u64 address, u64 size)
 			      file->header.e_machine, file->path };
 }
 
+const struct elf_file *image_binary(struct image *image)
+{
+	return loaded(image)->files.binary;
+}
+
 bool image_is_relocatable(struct image *image)
 {
 	return !loaded(image)->layout || loaded(image)->layout->header.e_type != ET_EXEC;

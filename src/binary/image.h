@@ -52,6 +52,9 @@ struct symbol_offset image_name_address(struct image *image, u64 address);
 /* It has fewer bytes, or none, if the binary has fewer there or is missing. */
 struct code image_code(struct image *image, u64 address, u64 size);
 
+/* NULL if it was not found. */
+const struct elf_file *image_binary(struct image *image);
+
 /* False for an executable that always runs at the addresses that it was linked for. */
 bool image_is_relocatable(struct image *image);
 

@@ -43,6 +43,7 @@ static bool read_source(struct source_file *file, const char *path)
 
 	if (fd < 0 || !file_read_all(fd, LARGEST_SOURCE_FILE, &file->text))
 		return false;
+	file->modified = file_modified(fd);
 	text_string(&file->text);
 	for (char *rest = file->text.items, *line; (line = string_next_line(&rest));)
 		vector_push(&file->lines, line);
@@ -61,7 +62,8 @@ static struct source_file *load(const struct source_search *search, const char *
 }
 
 const struct source_file *source_files_find(struct source_files *files,
-					    const struct source_line *line)
+					    const struct source_line *line,
+					    const struct elf_file *binary)
 {
 	AUTO_FREE char *compiled = compiled_path(line);
 	AUTO_FREE char *moved = files->search.prefix ? moved_path(&files->search, compiled) : NULL;
@@ -75,7 +77,10 @@ const struct source_file *source_files_find(struct source_files *files,
 	if (id == files->all.count)
 		vector_push(&files->all, load(&files->search, interner_value(&files->paths, id)));
 
-	const struct source_file *file = files->all.items[id];
+	struct source_file *file = files->all.items[id];
+	/* The time of a packaged header says nothing, and nor does that of a fresh copy. */
+	file->is_newer |= binary->modified && file->modified > binary->modified &&
+			  !string_starts(path, "/usr/") && !files->search.prefix;
 	pthread_mutex_unlock(&files->lock);
 	return file;
 }
@@ -100,27 +105,43 @@ bool source_file_format_line(const struct source_file *file, int number, bool ke
 	return true;
 }
 
-void source_files_remark(const struct source_files *files, struct notices *notices)
+static bool is_missing(const struct source_file *file)
+{
+	return !file->lines.count;
+}
+
+static bool is_newer(const struct source_file *file)
+{
+	return file->is_newer;
+}
+
+static void remark_on(const struct source_files *files, bool (*applies)(const struct source_file *),
+		      const char *trouble, const char *advice, struct notices *notices)
 {
 	const char *first = NULL;
-	size_t missing = 0;
+	size_t count = 0;
 
 	vector_each (file, &files->all) {
-		if ((*file)->lines.count)
-			continue;
-		missing++;
-		if (!first || strcmp((*file)->path, first) < 0)
+		count += applies(*file);
+		if (applies(*file) && (!first || strcmp((*file)->path, first) < 0))
 			first = (*file)->path;
 	}
-	if (!missing)
+	if (!first)
 		return;
 
 	AUTO_TEXT struct text subject = { 0 };
 	text_printable(&subject, first);
-	if (missing > 1)
-		text_format(&subject, " and %zu more", missing - 1);
-	notices_add(notices,
-		    "source not found: %s; --prefix DIR looks under DIR, and --prefix-strip N "
-		    "drops the first N directories",
-		    text_string(&subject));
+	if (count > 1)
+		text_format(&subject, " and %zu more", count - 1);
+	notices_add(notices, "%s: %s; %s", trouble, text_string(&subject), advice);
+}
+
+void source_files_remark(const struct source_files *files, struct notices *notices)
+{
+	remark_on(
+		files, is_missing, "source not found",
+		"--prefix DIR looks under DIR, and --prefix-strip N drops the first N directories",
+		notices);
+	remark_on(files, is_newer, "source newer than the binary",
+		  "if it was edited, its lines may not be those that were compiled", notices);
 }

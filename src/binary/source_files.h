@@ -7,6 +7,7 @@
 #include "base/interner.h"
 #include "base/text.h"
 #include "binary/dwarf/lines.h"
+#include "binary/elf_file.h"
 
 enum {
 	LARGEST_SOURCE_FILE = 64 << 20
@@ -23,6 +24,8 @@ struct source_file {
 	const char *path;    /* that was looked for */
 	string_vector lines; /* none if it was not found */
 	struct text text;
+	s64 modified;
+	bool is_newer; /* than a binary that was built from it */
 };
 
 struct source_files {
@@ -37,11 +40,12 @@ void source_files_deinit(struct source_files *files);
 
 /* The file that a line is in, whose path must be known. */
 const struct source_file *source_files_find(struct source_files *files,
-					    const struct source_line *line);
+					    const struct source_line *line,
+					    const struct elf_file *binary);
 
 /* Adds a line, printable and with its tabs expanded. False if the file has no such line. */
 bool source_file_format_line(const struct source_file *file, int number, bool keeps_indent,
 			     struct text *text);
 
-/* Names the files that were not found. */
+/* Names the files that were not found, or may have changed. */
 void source_files_remark(const struct source_files *files, struct notices *notices);

@@ -1,116 +1,10 @@
 #include "analysis/listing/function_choice.h"
-#include "cli/annotate_options.h"
-#include "cli/input.h"
+#include "cli/annotation.h"
 #include "profile/caveats.h"
 
-struct task {
-	const struct hot_function *function;
-	struct error *error;
-	bool lacks_lines;
-};
-
-struct annotation {
-	struct invocation *invocation;
-	struct annotate_options options;
-	struct input input;
-	struct profile profile;
-	struct sections sections;
-	VECTOR(struct costs) costs; /* by section */
-	struct blocks blocks;
-	struct source_files sources;
-	const char *function; /* its whole name, or NULL for all */
-
-	struct annotator annotator;
-	VECTOR(struct task) tasks; /* of the section at hand */
-	size_t chosen, printed;
-	struct error *failure; /* of the first function that could not be listed */
-};
-
-static bool needs_lines(const struct listing_style *style)
+static bool is_about_data(const struct annotate_options *options)
 {
-	return style->shows_source || style->shows_lines || style->form == LISTING_SOURCE;
-}
-
-static void print_function(void *data, size_t item, unsigned worker, struct text *text)
-{
-	const struct annotation *annotation = data;
-	struct task *task = &annotation->tasks.items[item];
-	struct listing listing;
-
-	task->error = listing_init(&listing, &annotation->annotator, task->function);
-	if (!task->error) {
-		task->lacks_lines =
-			annotation->annotator.sources && !image_debug_info(listing.image);
-		listing_print(&listing, &annotation->options.style, text);
-	}
-	listing_deinit(&listing);
-}
-
-static void choose_tasks(struct annotation *annotation, const struct costs *costs)
-{
-	struct cost *total = &annotation->options.style.shown_total;
-
-	annotation->tasks.count = 0;
-	*total = (struct cost){ 0 };
-	vector_each (function, &costs->functions) {
-		if (annotation->function &&
-		    !string_equals(annotation->function, symbol_name(function->start.symbol)))
-			continue;
-		if (costs_reach(costs, function->costs, annotation->options.percent_limit))
-			vector_push(&annotation->tasks, { function });
-		if (annotation->function)
-			costs_add_members(costs, total, function->costs);
-	}
-	if (!annotation->function)
-		costs_add_members(costs, total, costs->totals);
-	annotation->chosen += annotation->tasks.count;
-}
-
-static void remark_on_task(struct annotation *annotation, const struct task *task)
-{
-	struct notices *notices = &annotation->invocation->notices;
-
-	annotation->printed += !task->error;
-	if (task->lacks_lines)
-		notices_add(
-			notices,
-			"%s has no source lines; build it with -g, or install its debug symbols",
-			task->function->start.object->long_name);
-	if (task->error && !annotation->function && !annotation->options.skips_missing)
-		notices_add(notices, "not annotated: %s", task->error->message);
-	annotation->failure = error_first(annotation->failure, task->error);
-}
-
-static struct error *print_listings(struct annotation *annotation)
-{
-	struct invocation *invocation = annotation->invocation;
-	const struct annotate_options *options = &annotation->options;
-
-	if (annotation->blocks.counters.columns.count && options->style.form != LISTING_SOURCE)
-		branch_counters_format_legend(&annotation->blocks.counters, "# ",
-					      &invocation->output.text);
-	vector_each (costs, &annotation->costs) {
-		annotation->annotator =
-			(struct annotator){ costs, &annotation->blocks, options->disassembler,
-					    needs_lines(&options->style) ? &annotation->sources
-									 : NULL };
-		choose_tasks(annotation, costs);
-		output_in_parallel(&invocation->output, annotation->input.pool,
-				   annotation->tasks.count, print_function, annotation);
-		vector_each (task, &annotation->tasks)
-			remark_on_task(annotation, task);
-	}
-	if (options->style.shows_source || options->style.form == LISTING_SOURCE)
-		source_files_remark(&annotation->sources, &invocation->notices);
-	if (!annotation->chosen && options->percent_limit)
-		notices_add(&invocation->notices, "--percent-limit leaves no function to annotate");
-	else if (!annotation->chosen)
-		notices_add(&invocation->notices, "no function with a name has samples");
-	if (annotation->printed || !annotation->failure || options->skips_missing)
-		return NULL;
-	return error_create("cannot annotate %s: %s",
-			    annotation->function ? annotation->function : "any function",
-			    annotation->failure->message);
+	return options->data_types || options->type_statistics || options->instruction_statistics;
 }
 
 static struct error *load(struct annotation *annotation)
@@ -129,16 +23,17 @@ static struct error *load(struct annotation *annotation)
 	TRY(profile_load(&annotation->profile, session, &wanted));
 	caveats_of_profile(&annotation->profile, false);
 	TRY(section_choice_apply(&options->sections, &annotation->profile, &annotation->sections));
+	if (options->function)
+		TRY(function_choose(&annotation->profile, &options->filter, options->function));
+	if (is_about_data(options) || options->code_with_type)
+		typing_init(&annotation->typing, &annotation->profile, &options->filter,
+			    &options->types);
+	if (is_about_data(options))
+		typing_find_accesses(&annotation->typing, &options->filter);
 	vector_each (section, &annotation->sections.all)
 		costs_init(vector_extend(&annotation->costs, 1), &annotation->profile, section,
 			   &options->filter);
-	blocks_init(&annotation->blocks, &annotation->profile, &options->filter);
-	options->sources.root = session->search.root;
-	source_files_init(&annotation->sources, &options->sources);
-	if (!options->function)
-		return NULL;
-	return function_choose(annotation->costs.items, annotation->costs.count, options->function,
-			       &annotation->function);
+	return NULL;
 }
 
 static struct error *settle_options(struct annotation *annotation)
@@ -161,6 +56,7 @@ static struct error *parse_and_annotate(struct annotation *annotation)
 	struct annotate_options *options = &annotation->options;
 	const struct option_table tables[] = {
 		{ annotate_option_rows, options },
+		{ type_option_rows, &options->types },
 		{ disassembler_options, &options->disassembler },
 		{ section_choice_options, &options->sections },
 		{ filter_options, &options->filter },
@@ -181,7 +77,9 @@ static struct error *parse_and_annotate(struct annotation *annotation)
 		TRY(load(annotation));
 	}
 	input_start_output(&annotation->input, annotation->invocation);
-	return annotation->input.only_header ? NULL : print_listings(annotation);
+	if (annotation->input.only_header)
+		return NULL;
+	return is_about_data(options) ? annotate_data(annotation) : annotate_code(annotation);
 }
 
 static struct error *run(struct invocation *invocation)
@@ -191,10 +89,7 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_annotate(&annotation);
 
 	output_flush(&invocation->output);
-	error_destroy(annotation.failure);
-	vector_deinit(&annotation.tasks);
-	source_files_deinit(&annotation.sources);
-	blocks_deinit(&annotation.blocks);
+	typing_deinit(&annotation.typing);
 	vector_each (costs, &annotation.costs)
 		costs_deinit(costs);
 	vector_deinit(&annotation.costs);
@@ -205,5 +100,7 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command annotate_command = { "annotate", "[FUNCTION]",
-					  "show the cost of each instruction or source line", run };
+const struct command annotate_command = {
+	"annotate", "[FUNCTION]", "show the cost of each instruction, source line or struct member",
+	run
+};

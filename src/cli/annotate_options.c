@@ -2,7 +2,8 @@
 
 struct annotate_options annotate_options_defaults(void)
 {
-	return (struct annotate_options){ .style = { .uses_offsets = true, .offset_level = 1 } };
+	return (struct annotate_options){ .types.corrects_skid = true,
+					  .style = { .uses_offsets = true, .offset_level = 1 } };
 }
 
 static struct error *parse_percent_type(void *target, const struct option_value *value)
@@ -35,6 +36,23 @@ static struct error *parse_hidden_source(void *target, const struct option_value
 	return NULL;
 }
 
+static struct error *parse_data_type(void *target, const struct option_value *value)
+{
+	struct annotate_options *options = target;
+
+	options->data_types = !value->negated;
+	options->type_name = value->text;
+	return NULL;
+}
+
+static struct error *parse_type_offset(void *target, const struct option_value *value)
+{
+	int choice = option_choose(value->text, (const char *const[]){ "decimal", "hex", NULL });
+
+	*(bool *)target = choice == 1;
+	return choice >= 0 ? NULL : error_create("it is either decimal or hex");
+}
+
 #define AT(member) offsetof(struct annotate_options, member)
 
 const struct option annotate_option_rows[] = {
@@ -57,6 +75,15 @@ const struct option annotate_option_rows[] = {
 	{ 0, "min-max-cycles", FLAG(AT(style.shows_cycle_range)),
 	  "with --stdio2, add the least and the most cycles of each block" },
 
+	{ 0, "data-type", TAKES_ATTACHED, "NAME", parse_data_type, 0,
+	  "print the layout of each type, or of this one, with the cost of its members" },
+	{ 0, "code-with-type", FLAG(AT(code_with_type)),
+	  "say which member each instruction touches" },
+	{ 0, "type-stat", FLAG(AT(type_statistics)),
+	  "count the sampled instructions that got no type, by the reason" },
+	{ 0, "insn-stat", FLAG(AT(instruction_statistics)),
+	  "count those with and without a type, by mnemonic" },
+
 	{ 0, "percent-type", VALUE("TYPE", parse_percent_type, AT(style.percent)),
 	  "local or global, then -period or -hits (local-period)" },
 	{ 'n', "show-nr-samples", FLAG(AT(shows_samples)),
@@ -64,7 +91,7 @@ const struct option annotate_option_rows[] = {
 	{ 0, "show-total-period", FLAG(AT(shows_period)), "show periods, not percentages",
 	  "annotate.show_total_period" },
 	{ 0, "percent-limit", VALUE("PERCENT", option_percent, AT(percent_limit)),
-	  "leave out functions under this share of the profile" },
+	  "leave out functions and types under this share of the profile" },
 	{ 0, "group", SWITCH(option_grouping, AT(sections.options.grouping)),
 	  "show events side by side (on for recorded groups)" },
 	{ 0, "skip-empty", FLAG(AT(sections.options.skip_empty)),
@@ -73,7 +100,8 @@ const struct option annotate_option_rows[] = {
 	  "say nothing of functions whose code is missing" },
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(filter.objects)),
 	  "show only functions in these binaries" },
-	{ 'v', "verbose", FLAG(AT(style.verbose)), "show branch counters as numbers" },
+	{ 'v', "verbose", FLAG(AT(style.verbose)),
+	  "show branch counters as numbers, and all the code that touches a member" },
 	{ 'q', "quiet", FLAG(AT(quiet)), "give no notices" },
 	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, AT(color),
 	  "always, never or auto (auto)", "color.ui" },
@@ -99,8 +127,18 @@ const struct option disassembler_options[] = {
 	{ 0 },
 };
 
-const char annotate_unsupported_options[] =
-	"D/dump-raw-trace addr2line code-with-type data-type gtk insn-stat tui type-stat";
+#undef AT
+#define AT(member) offsetof(struct type_options, member)
+
+const struct option type_option_rows[] = {
+	{ 0, "type-offset", VALUE("BASE", parse_type_offset, AT(hex_offsets)),
+	  "show offsets in types as decimal or hex (decimal)", "core.type-offset" },
+	{ 0, "skid", FLAG(AT(corrects_skid)),
+	  "take the type of an imprecise sample from the instruction before it (on)" },
+	{ 0 },
+};
+
+const char annotate_unsupported_options[] = "D/dump-raw-trace addr2line gtk tui";
 
 struct error *annotate_options_settle(struct annotate_options *options)
 {

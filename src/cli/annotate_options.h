@@ -5,7 +5,9 @@
 #include "view/text/annotate/annotate.h"
 
 struct annotate_options {
-	const char *function;
+	const char *function, *type_name;
+	struct type_options types;
+	bool data_types, code_with_type, type_statistics, instruction_statistics;
 	struct filter filter;
 	struct section_choice sections;
 	struct disassembler disassembler;
@@ -19,6 +21,7 @@ struct annotate_options {
 
 extern const struct option annotate_option_rows[];
 extern const struct option disassembler_options[]; /* into struct disassembler */
+extern const struct option type_option_rows[];	   /* into struct type_options */
 extern const char annotate_unsupported_options[];
 
 struct annotate_options annotate_options_defaults(void);

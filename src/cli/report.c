@@ -7,6 +7,7 @@
 #include "view/text/blocks_text.h"
 #include "view/text/report_text.h"
 #include "view/text/table_text.h"
+#include "view/text/types_text.h"
 
 struct report {
 	struct invocation *invocation;
@@ -16,6 +17,7 @@ struct report {
 	struct profile profile;
 	struct sections sections;
 	struct blocks blocks;
+	struct typing typing;
 };
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
@@ -41,6 +43,12 @@ static struct error *settle_options(struct report *report)
 		return error_create(
 			"unexpected '%s': report takes one word, a part of a function's name",
 			invocation->words[1]);
+	if (options->total_cycles &&
+	    (options->branch_mode == SWITCH_OFF || options->query.fields ||
+	     options->query.hierarchy || options->query.graph.shows_branches))
+		return error_create(
+			"--total-cycles has its own rows and columns, so it takes none of "
+			"--no-branch-stack, --branch-history, -F and -H");
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	invocation->quiet = options->style.quiet;
@@ -123,6 +131,18 @@ static void print_blocks(struct report *report)
 			    "the branches have no cycle counts, which takes a CPU that times them");
 }
 
+static void print_type_coverage(const struct report *report, const struct section *section)
+{
+	const struct filter *filter = &report->query.options.filter;
+	struct costs costs;
+
+	costs_init(&costs, &report->profile, section, filter);
+
+	struct type_coverage coverage = typing_coverage(&report->typing, &costs, filter);
+	type_coverage_print(&coverage, &report->invocation->output.text);
+	costs_deinit(&costs);
+}
+
 static void print_tables(struct report *report)
 {
 	const struct session *session = &report->input.session;
@@ -136,6 +156,8 @@ static void print_tables(struct report *report)
 		table_init(&table, &report->profile, &report->query, section);
 		if (section == report->sections.all.items)
 			start_tables(report);
+		if (report->query.uses_types && !quiet)
+			print_type_coverage(report, section);
 		table_print(&table, &report->options.style, report->input.pool, output);
 		table_deinit(&table);
 		is_merged |= section->is_merged;
@@ -164,7 +186,10 @@ static struct error *report_samples(struct report *report)
 
 	options->query.branches = choose_branch_use(options, session_header(session));
 	options->query.style.blocks = &report->blocks;
-	if (options->total_cycles)
+	options->query.style.typing = &report->typing;
+	if (options->total_cycles && options->query.sort)
+		notices_add(session->notices, "--total-cycles sorts by cycles, whatever -s says");
+	else if (options->total_cycles)
 		options->query.sort = "comm";
 	TRY(query_compile(&report->query, &options->query, session_header(session)));
 	remark_on_options(report);
@@ -177,6 +202,12 @@ static struct error *report_samples(struct report *report)
 	TRY(section_choice_apply(&options->sections, &report->profile, &report->sections));
 	if (wanted.keep.facets & FACET_BRANCHES)
 		blocks_init(&report->blocks, &report->profile, &options->query.filter);
+	if (report->query.uses_types) {
+		typing_init(&report->typing, &report->profile, &options->query.filter,
+			    &options->types);
+		typing_find_accesses(&report->typing, &options->query.filter);
+		typing_remark(&report->typing, &options->query.filter);
+	}
 	(options->total_cycles ? print_blocks : print_tables)(report);
 	return NULL;
 }
@@ -186,6 +217,7 @@ static struct error *parse_and_report(struct report *report)
 	const struct option_table tables[] = {
 		{ report_option_rows, &report->options },
 		{ section_choice_options, &report->options.sections },
+		{ type_option_rows, &report->options.types },
 		{ disassembler_options, &report->options.query.style.disassembler },
 		{ filter_options, &report->options.query.filter },
 		{ input_options, &report->input },
@@ -214,6 +246,7 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_report(&report);
 
 	output_flush(&invocation->output);
+	typing_deinit(&report.typing);
 	blocks_deinit(&report.blocks);
 	sections_deinit(&report.sections);
 	profile_deinit(&report.profile);

@@ -18,6 +18,7 @@ struct report_options report_options_defaults(void)
 		},
 		.sections.options.skip_empty = true,
 		.style.headings = true,
+		.types.corrects_skid = true,
 	};
 }
 

@@ -1,6 +1,7 @@
 /* The options of `perch report`. */
 #pragma once
 
+#include "analysis/types/typing.h"
 #include "cli/section_choice.h"
 #include "view/text/table_layout.h"
 
@@ -8,6 +9,7 @@ struct report_options {
 	struct query_options query;
 	struct section_choice sections;
 	struct table_style style;
+	struct type_options types;
 	enum switch_state color, branch_mode;
 	bool only_stats, total_cycles;
 	bool asks_for_graphs; /* on the command line */

@@ -99,7 +99,7 @@ static struct error *parse_and_print(struct invocation *invocation, struct scrip
 
 static struct error *run(struct invocation *invocation)
 {
-	struct script_options options = { .most_frames = MOST_FRAMES, .most_blocks = INT32_MAX };
+	struct script_options options = { .most_frames = MOST_FRAMES };
 	struct input input = input_defaults();
 	struct error *error = parse_and_print(invocation, &options, &input);
 

@@ -39,6 +39,17 @@ static inline unsigned attr_precision(const struct attr *attr)
 	return attr->flags >> ATTR_PRECISE_SHIFT & 3;
 }
 
+/* Whether an interrupt takes the sample, and so finds the instruction after the one that was slow.
+ */
+static inline bool attr_is_imprecise(const struct attr *attr)
+{
+	if (attr->type == TYPE_SOFTWARE)
+		return attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK;
+	/* AMD's IBS has a PMU of its own, and is precise without being asked to be. */
+	return attr->type != TYPE_TRACEPOINT && !attr_precision(attr) &&
+	       !(attr->type > TYPE_BREAKPOINT && attr->sample_type & SAMPLE_DATA_SRC);
+}
+
 /* The events that every kernel defines. */
 struct generic_event {
 	u32 type, config;

@@ -29,12 +29,8 @@ void coverage_add(struct coverage *coverage, const struct site *site, u64 sample
 /* Entries lead to their sites at random, so their samples are gathered by location first. */
 static void coverage_add_profile(struct coverage *coverage, const struct profile *profile)
 {
-	AUTO_FREE u64 *samples = NEW_ARRAY(u64, profile->tally.locations.count);
+	AUTO_FREE u64 *samples = profile_samples_by_location(profile);
 
-	vector_each (part, &profile->tally.parts) {
-		vector_each (entry, &part->entries)
-			samples[entry->location] += entry->samples;
-	}
 	for (size_t location = 0; location < profile->tally.locations.count; location++)
 		coverage_add(coverage, &profile->sites[location], samples[location]);
 }

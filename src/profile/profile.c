@@ -124,3 +124,42 @@ bool profile_admits_thread(const struct profile *profile, const struct filter *f
 	return filter_admits_thread(filter, context->thread.pid, context->thread.tid,
 				    profile_thread(profile, context).name);
 }
+
+u64 *profile_samples_by_location(const struct profile *profile)
+{
+	u64 *samples = NEW_ARRAY(u64, profile->tally.locations.count);
+
+	vector_each (part, &profile->tally.parts) {
+		vector_each (entry, &part->entries)
+			samples[entry->location] += entry->samples;
+	}
+	return samples;
+}
+
+u32 profile_split_locations(struct profile *profile, const bool *by_event)
+{
+	struct tally *tally = &profile->tally;
+	u32 first = tally->locations.count;
+	AUTO_FREE u32 *copy_of = NEW_ARRAY(u32, first);
+
+	vector_each (part, &tally->parts) {
+		vector_each (entry, &part->entries) {
+			u32 *copy = &copy_of[entry->location];
+
+			if (!by_event[tally_context(tally, entry->context)->thread.event])
+				continue;
+			if (!*copy) {
+				*copy = tally->locations.count;
+				vector_push(&tally->locations,
+					    tally->locations.items[entry->location]);
+			}
+			entry->location = *copy;
+		}
+	}
+	profile->sites = memory_resize(profile->sites, tally->locations.count, sizeof(struct site));
+	for (u32 location = 0; location < first; location++) {
+		if (copy_of[location])
+			profile->sites[copy_of[location]] = profile->sites[location];
+	}
+	return first;
+}

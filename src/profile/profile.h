@@ -47,3 +47,12 @@ struct thread_state profile_thread(const struct profile *profile, const struct c
 
 bool profile_admits_thread(const struct profile *profile, const struct filter *filter,
 			   const struct context *context);
+
+/* To be freed. */
+u64 *profile_samples_by_location(const struct profile *profile);
+
+/*
+ * Moves the entries of the chosen events to copies of their locations, so that those can mean
+ * something else for them. Returns the id of the first copy.
+ */
+u32 profile_split_locations(struct profile *profile, const bool *by_event);

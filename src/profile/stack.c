@@ -2,16 +2,14 @@
 
 #include "perfdata/branch.h"
 
-/* The CPU's record of the calls that have not returned: the callee of the last, then each call. */
+/* The CPU's record of the calls that have not returned, innermost first. */
 static size_t list_recorded_calls(const struct sample *sample, struct stack_frame *frames,
 				  size_t most)
 {
-	size_t count = MIN(sample_branch_count(sample) + 1, most);
+	size_t count = MIN(sample_branch_count(sample), most);
 
 	for (size_t i = 0; i < count; i++)
-		frames[i] = (struct stack_frame){ i ? sample_branch(sample, i - 1).from
-						    : sample_branch(sample, 0).to,
-						  MODE_USER };
+		frames[i] = (struct stack_frame){ sample_branch(sample, i).from, MODE_USER };
 	return count;
 }
 
@@ -24,10 +22,12 @@ size_t stack_of(const struct sample *sample, struct stack_frame *frames, size_t 
 	for (size_t at = 0; at < sample->chain.size && count < most; at += sizeof(u64)) {
 		u64 word = load_u64(sample->chain.bytes + at, sample->big_endian);
 
+		if (word < CHAIN_FIRST_MARKER && mode == MODE_USER && has_calls) {
+			frames[count++] = (struct stack_frame){ word, mode };
+			return count + list_recorded_calls(sample, frames + count, most - count);
+		}
 		if (word < CHAIN_FIRST_MARKER)
 			frames[count++] = (struct stack_frame){ word, mode };
-		else if (word == CHAIN_USER && has_calls)
-			return count + list_recorded_calls(sample, frames + count, most - count);
 		else if (word == CHAIN_USER)
 			mode = MODE_USER;
 		else if (word == CHAIN_KERNEL)

@@ -105,6 +105,7 @@ void tally_unite(struct tally *tally, struct pool *pool)
 	hash_index_deinit(&tally->locations.index);
 	pool_run(pool, tally->parts.count - 1, renumber_part,
 		 &(struct merging){ tally, renumberings });
+	tally->first_noted = tally->locations.count;
 	vector_each (part, &tally->parts)
 		adopt_notes(tally, part);
 }

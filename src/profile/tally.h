@@ -91,8 +91,10 @@ struct tally {
 	VECTOR(struct tally_part) parts;
 	location_dict locations;
 	struct interner contexts;
-	VECTOR(struct branch_note)
-	notes; /* of the last locations, which are copies of earlier ones */
+
+	/* The locations from this one on are copies of earlier ones, with these notes. */
+	u32 first_noted;
+	VECTOR(struct branch_note) notes;
 };
 
 /* Gives all parts the same ids for locations and contexts. After this, only read the tally. */
@@ -106,10 +108,9 @@ static inline const struct context *tally_context(const struct tally *tally, u32
 /* NULL unless the location is a frame of a branch history. */
 static inline const struct branch_note *tally_note(const struct tally *tally, u32 location)
 {
-	size_t from_end = tally->locations.count - location;
+	u32 index = location - tally->first_noted;
 
-	return from_end <= tally->notes.count ? &tally->notes.items[tally->notes.count - from_end]
-					      : NULL;
+	return index < tally->notes.count ? &tally->notes.items[index] : NULL;
 }
 
 void tally_deinit(struct tally *tally);

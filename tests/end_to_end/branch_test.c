@@ -111,7 +111,7 @@ TEST(branch_stack_of_calls_replaces_the_user_chain)
 	save(r);
 	assert_rows("perch report -s sym -g none",
 		    "100.00% 100.00% [.] helper\n100.00% 0.00% [.] work\n");
-	assert_rows("perch script -F ip,sym", "40100f helper\n401009 work\n");
+	assert_rows("perch script -F ip,sym", "401015 helper\n401009 work\n");
 	assert_refused("perch script -F brstackinsn", "record with -j any");
 }
 

@@ -12,6 +12,7 @@ struct key_style {
 	bool verbose, full_source_path, nanoseconds, raw_trace;
 	struct disassembler disassembler;
 	const struct blocks *blocks; /* with FACET_BRANCHES */
+	const struct typing *typing; /* with NEEDS_TYPES */
 };
 
 /* What a key is asked about. A key of the code gets only `site`; any other gets all but `site`. */
@@ -44,7 +45,8 @@ enum key_need {
 	NEEDS_NOTHING,
 	NEEDS_MEMORY_MODE,
 	NEEDS_BRANCH_MODE,
-	NEEDS_BRANCH_HISTORY
+	NEEDS_BRANCH_HISTORY,
+	NEEDS_TYPES
 };
 
 struct key {
@@ -71,7 +73,8 @@ struct key {
 };
 
 /* Each table ends with a NULL name. */
-extern const struct key task_keys[], code_keys[], memory_keys[], trace_keys[], branch_keys[];
+extern const struct key task_keys[], code_keys[], memory_keys[], trace_keys[], branch_keys[],
+	type_keys[];
 
 /* What `symbol` stands for in branch mode. */
 extern const struct key branch_symbol_key;

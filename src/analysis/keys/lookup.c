@@ -4,14 +4,13 @@
 
 #include "base/suggest.h"
 
-static const struct key *const key_tables[] = { task_keys, code_keys, trace_keys, memory_keys,
-						branch_keys };
+static const struct key *const key_tables[] = { task_keys,   code_keys,	  trace_keys,
+						memory_keys, branch_keys, type_keys };
 
 /* The keys of perf that need what this program does not analyse. */
 static const struct {
 	const char *reason, *names[4];
 } unsupported[] = {
-	{ "data types are not analysed", { "type", "typeoff", "typecln" } },
 	{ "wall-clock latency is not analysed", { "latency", "latency_children", "parallelism" } },
 	{ "AUX traces are not decoded", { "simd" } },
 };
@@ -73,6 +72,10 @@ static struct error *add_key(field_vector *found, const struct key *key,
 				    key->name);
 	if (key->needs == NEEDS_BRANCH_HISTORY && options->branches != BRANCHES_AS_STACKS)
 		return error_create("the key '%s' needs --branch-history", key->name);
+	if (key->needs == NEEDS_TYPES && options->branches == BRANCHES_AS_SAMPLES)
+		return error_create(
+			"the key '%s' is about samples, not branches; add --no-branch-stack",
+			key->name);
 	if (options->branches == BRANCHES_AS_SAMPLES && string_equals(key->name, "symbol"))
 		key = &branch_symbol_key;
 	key = key_for_architecture(key, header);
@@ -165,8 +168,10 @@ struct error *fields_look_up(field_vector *found, const char *word, bool as_outp
 		const struct key *key = find_key(word, whole);
 		const struct metric *metric = find_metric(word, whole);
 
-		/* A tracepoint may have a field such as "cycles". */
-		if (key && key->needs == NEEDS_BRANCH_MODE && !options->branches && whole)
+		/* A tracepoint may have a field such as "cycles" or "type". */
+		if (key && whole &&
+		    (key->needs == NEEDS_TYPES ||
+		     (key->needs == NEEDS_BRANCH_MODE && !options->branches)))
 			add_trace_fields(found, word, header);
 		if (key && found->count == before && !(metric && as_output && whole))
 			return add_key(found, key, options, header);

@@ -1,178 +1,181 @@
 #include "analysis/listing/function_choice.h"
 
-#include <ctype.h>
-
-#include "base/suggest.h"
+#include "analysis/listing/likeness.h"
 
 enum {
 	MOST_LISTED = 10
 };
 
-enum likeness {
-	UNLIKE,
-	HOLDS_IT,     /* somewhere in its name */
-	ENDS_WITH_IT, /* but for namespaces */
-	SAME_BUT_FOR_PARAMETERS,
-	SAME
-};
-
-/* The length of a name without what a compiler adds to its clones, and without its parameters. */
-static size_t stem_length(const char *name)
-{
-	const char *close = strrchr(name, ')');
-
-	if (!close || strstr(close, "::"))
-		return strcspn(name, ".@");
-	for (int depth = 0; close > name; close--) {
-		depth += (*close == ')') - (*close == '(');
-		if (!depth)
-			break;
-	}
-	return close - name;
-}
-
-static void format_without_templates(const char *name, size_t length, struct text *text)
-{
-	int depth = 0;
-
-	for (const char *at = name; at < name + length; at++) {
-		bool opens = *at == '<' || string_starts(at, "[abi:");
-
-		if (!opens && !depth)
-			text_char(text, *at);
-		depth += opens - (depth && (*at == '>' || *at == ']'));
-	}
-}
-
-/* A template function's name begins with its return type, and a space. */
-static enum likeness likeness_of_end(const char *name, size_t length, const char *typed)
-{
-	size_t wanted = strlen(typed);
-
-	if (wanted > length || memcmp(name + length - wanted, typed, wanted) != 0)
-		return UNLIKE;
-	if (wanted == length || name[length - wanted - 1] == ' ')
-		return SAME_BUT_FOR_PARAMETERS;
-	return name[length - wanted - 1] == ':' ? ENDS_WITH_IT : UNLIKE;
-}
-
-static enum likeness likeness_of(const struct symbol *symbol, const char *typed)
-{
-	const char *name = symbol_name(symbol);
-	AUTO_TEXT struct text bare = { 0 };
-
-	if (string_equals(name, typed) || string_equals(symbol->raw_name, typed))
-		return SAME;
-	format_without_templates(name, stem_length(name), &bare);
-
-	enum likeness best = MAX(likeness_of_end(name, strlen(name), typed),
-				 MAX(likeness_of_end(name, stem_length(name), typed),
-				     likeness_of_end(text_string(&bare), bare.count, typed)));
-	return best ? best : strcasestr(name, typed) ? HOLDS_IT : UNLIKE;
-}
-
-/* The distinct names that are most alike, hottest first. */
-struct candidates {
+struct candidate {
+	const struct symbol *key;
+	struct site site;
+	u64 samples; /* that the filter admits */
 	enum likeness likeness;
-	struct interner names;
-	const char *first;
 };
 
-static void offer(struct candidates *candidates, const struct symbol *symbol,
-		  enum likeness likeness)
+typedef DICT(struct candidate) candidate_dict;
+
+static void gather(candidate_dict *candidates, const struct profile *profile,
+		   const struct filter *filter)
 {
-	if (likeness > candidates->likeness) {
-		interner_deinit(&candidates->names);
-		*candidates = (struct candidates){ likeness, .first = symbol_name(symbol) };
+	vector_each (part, &profile->tally.parts) {
+		vector_each (entry, &part->entries) {
+			const struct site *site = &profile->sites[entry->location];
+			struct candidate *candidate =
+				site->symbol ? dict_add(candidates, site->symbol) : NULL;
+
+			if (!candidate)
+				continue;
+			candidate->site = *site;
+			if (filter_admits_all(filter) ||
+			    (filter_admits_site(filter, site) &&
+			     profile_admits_thread(profile, filter,
+						   tally_context(&profile->tally, entry->context))))
+				candidate->samples += entry->samples;
+		}
 	}
-	if (likeness && likeness == candidates->likeness)
-		interner_string(&candidates->names, symbol_name(symbol));
 }
 
-static struct error *list_candidates(const char *trouble, const struct interner *names)
+/* A function answers to the names of its aliases too, as cfree does to free. */
+static enum likeness likeness_with_aliases(const struct session *session, const struct site *site,
+					   const char *typed)
 {
-	AUTO_TEXT struct text list = { 0 };
+	const struct symbols *symbols =
+		image_symbols(session_image(session, site->location.object));
+	size_t first =
+		vector_partition_point(&symbols->all, symbol, symbol->start < site->symbol->start);
+	enum likeness best = likeness_of(site->symbol, typed);
 
-	for (u32 i = 0; i < MIN(interner_count(names), MOST_LISTED); i++)
-		text_format(&list, "\n  %s", (const char *)interner_value(names, i));
-	if (interner_count(names) > MOST_LISTED)
-		text_format(&list, "\n  and %zu more", interner_count(names) - MOST_LISTED);
-	return error_create("%s%s", trouble, text_string(&list));
+	for (size_t i = first;
+	     i < symbols->all.count && symbols->all.items[i].start == site->symbol->start; i++) {
+		if (best < ENDS_WITH_IT &&
+		    likeness_of(&symbols->all.items[i], typed) >= SAME_BUT_FOR_PARAMETERS)
+			best = ENDS_WITH_IT;
+	}
+	return best;
 }
 
-/* The last word of the name, which a mangled name holds as it is. */
-static char *telling_word(const char *typed)
+/* Those with admitted samples go first among the names that fit, and then the likest and the
+ * hottest. */
+static int compare_best_first(const void *left, const void *right, void *context)
 {
-	const char *end = typed + stem_length(typed), *start = end;
+	const struct candidate *a = left, *b = right;
+	int order =
+		COMPARE(b->samples && b->likeness > HOLDS_IT, a->samples && a->likeness > HOLDS_IT);
 
-	while (start > typed && (isalnum((u8)start[-1]) || start[-1] == '_'))
-		start--;
-	return string_format("%.*s", (int)(end - start), start);
+	order = order ? order : COMPARE(b->likeness, a->likeness);
+	order = order ? order : COMPARE(b->samples, a->samples);
+	return order ? order : strcmp(symbol_name(a->key), symbol_name(b->key));
 }
 
-static struct error *find_unsampled(const struct session *session, const char *typed)
+/* Adds a line for each distinct function that is at least that alike, and returns how many there
+ * are. */
+static size_t list_functions(const candidate_dict *candidates, enum likeness least,
+			     struct text *text)
+{
+	struct interner names = { 0 };
+
+	vector_each (candidate, candidates) {
+		const char *name = symbol_name(candidate->key);
+		size_t known = interner_count(&names);
+
+		if (candidate->samples && candidate->likeness >= least &&
+		    interner_add(&names, name, length_without_cold_part(name)) == known &&
+		    known < MOST_LISTED)
+			text_format(text, "\n  %s", (const char *)interner_value(&names, known));
+	}
+
+	size_t count = interner_count(&names);
+	if (count > MOST_LISTED)
+		text_format(text, "\n  and %zu more", count - MOST_LISTED);
+	interner_deinit(&names);
+	return count;
+}
+
+static bool describe_unsampled(const struct session *session, const char *typed, struct text *text)
 {
 	AUTO_FREE char *word = telling_word(typed);
 
-	for (u32 object = 0; object < session->images.count; object++) {
+	for (u32 object = session->images.count; object-- > 0;) {
 		vector_each (symbol, &image_symbols(session_image(session, object))->all) {
-			if (symbol->is_data || symbol->is_plt || !strstr(symbol->raw_name, word) ||
+			if (symbol->is_data || !strstr(symbol->raw_name, word) ||
 			    likeness_of(symbol, typed) < ENDS_WITH_IT)
 				continue;
-			return error_create("the function %s, in %s, has no samples",
-					    symbol_name(symbol),
-					    session_object(session, object)->name);
+			text_format(text, "the function %.*s, in %s, has no samples",
+				    (int)length_without_cold_part(symbol_name(symbol)),
+				    symbol_name(symbol), session_object(session, object)->name);
+			return true;
 		}
+	}
+	return false;
+}
+
+static const struct object *object_without_symbols(const struct profile *profile)
+{
+	for (const struct site *site = profile->sites;
+	     site < profile->sites + profile->tally.locations.count; site++) {
+		if (site->object && !site->symbol && site->object->kind == OBJECT_FILE &&
+		    image_trouble(session_image(profile->session, site->location.object)) !=
+			    IMAGE_FINE)
+			return site->object;
 	}
 	return NULL;
 }
 
-static struct error *refuse(const struct costs *sections, size_t section_count, const char *typed,
-			    struct candidates *candidates)
+static struct error *refuse(const struct profile *profile, const candidate_dict *candidates,
+			    const char *typed)
 {
-	struct arena stems = { 0 };
+	const struct object *unnamed = object_without_symbols(profile);
+	AUTO_TEXT struct text message = { 0 };
+	AUTO_TEXT struct text others = { 0 };
 
-	TRY(section_count ? find_unsampled(sections->profile->session, typed) : NULL);
-	for (const struct costs *costs = sections; costs < sections + section_count; costs++) {
-		vector_each (function, &costs->functions) {
-			const char *name = symbol_name(function->start.symbol);
-			const char *stem = arena_copy(&stems, name, stem_length(name));
-			struct suggestion suggestion = { .typed = typed };
-
-			suggestion_offer(&suggestion, stem);
-			if (strrchr(stem, ':'))
-				suggestion_offer(&suggestion, strrchr(stem, ':') + 1);
-			if (suggestion.best)
-				interner_string(&candidates->names, name);
-		}
-	}
-	arena_deinit(&stems);
-
-	AUTO_FREE char *trouble =
-		string_format("no function is called '%s'; %s", typed,
-			      interner_count(&candidates->names)
-				      ? "these have samples and a name like it:"
-				      : "`perch report -s sym` lists those with samples");
-	return list_candidates(trouble, &candidates->names);
+	if (candidates->count && candidates->items->likeness > HOLDS_IT)
+		return error_create("the filters leave none of the samples of %s", typed);
+	if (!describe_unsampled(profile->session, typed, &message))
+		text_format(&message, "no function is called '%s'%s", typed,
+			    unnamed ? ", but the symbols of some binaries with samples are missing"
+				    : "");
+	if (list_functions(candidates, MISSPELT, &others))
+		return error_create("%s; these have samples and a name like it:%s",
+				    text_string(&message), text_string(&others));
+	return error_create("%s; `perch report -s sym` lists the functions with samples",
+			    text_string(&message));
 }
 
-struct error *function_choose(const struct costs *sections, size_t section_count, const char *typed,
-			      const char **name)
+static struct error *choose(const struct profile *profile, struct filter *filter,
+			    const candidate_dict *candidates, const char *typed)
 {
-	AUTO_FREE char *ambiguous = string_format("'%s' is ambiguous; name one of these:", typed);
-	struct candidates candidates = { 0 };
-	struct error *error = NULL;
+	const struct candidate *best = candidates->count ? candidates->items : NULL;
+	AUTO_TEXT struct text names = { 0 };
 
-	for (const struct costs *costs = sections; costs < sections + section_count; costs++) {
-		vector_each (function, &costs->functions)
-			offer(&candidates, function->start.symbol,
-			      likeness_of(function->start.symbol, typed));
+	if (!best || !best->samples || best->likeness <= HOLDS_IT)
+		return refuse(profile, candidates, typed);
+	if (list_functions(candidates, best->likeness, &names) > 1)
+		return error_create("'%s' is ambiguous; name one of these:%s", typed,
+				    text_string(&names));
+	interner_deinit(&filter->symbols.names);
+	filter->symbols = (struct name_set){ 0 };
+	vector_each (candidate, candidates) {
+		if (candidate->samples && candidate->likeness == best->likeness)
+			interner_string(&filter->symbols.names, symbol_name(candidate->key));
 	}
-	*name = candidates.first;
-	if (candidates.likeness < ENDS_WITH_IT)
-		error = refuse(sections, section_count, typed, &candidates);
-	else if (interner_count(&candidates.names) > 1)
-		error = list_candidates(ambiguous, &candidates.names);
-	interner_deinit(&candidates.names);
+	return NULL;
+}
+
+struct error *function_choose(const struct profile *profile, struct filter *filter,
+			      const char *typed)
+{
+	candidate_dict candidates = { 0 };
+
+	if (!*typed)
+		return error_create("the name of the function is empty");
+	gather(&candidates, profile, filter);
+	vector_each (candidate, &candidates)
+		candidate->likeness =
+			likeness_with_aliases(profile->session, &candidate->site, typed);
+	vector_sort(&candidates, compare_best_first, NULL);
+
+	struct error *error = choose(profile, filter, &candidates, typed);
+	dict_deinit(&candidates);
 	return error;
 }

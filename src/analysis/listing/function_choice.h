@@ -1,11 +1,11 @@
 /* Finds the function that a user means by a name, which may lack its parameters and namespaces. */
 #pragma once
 
-#include "analysis/listing/costs.h"
+#include "profile/profile.h"
 
 /*
- * Sets *name to the whole name of the sampled function, which several functions may have. The error
- * tells apart a name that is ambiguous, that has no samples, and that no binary knows.
+ * Narrows the filter to the function, and the cold parts split off from it. The error tells apart a
+ * name that is ambiguous, that the filter hides, that has no samples, and that no binary knows.
  */
-struct error *function_choose(const struct costs *sections, size_t section_count, const char *typed,
-			      const char **name);
+struct error *function_choose(const struct profile *profile, struct filter *filter,
+			      const char *typed);

@@ -73,7 +73,8 @@ static void find_lines(struct listing *listing)
 			continue;
 		row->source = row->line.path == last->line.path
 				      ? last->source
-				      : source_files_find(listing->annotator->sources, &row->line);
+				      : source_files_find(listing->annotator->sources, &row->line,
+							  image_binary(listing->image));
 		dict_intern(&shown, { row->source, row->line.number });
 		if (row->source != last->source || row->line.number != last->line.number)
 			row->first_new_line = row->line.number;
@@ -132,6 +133,18 @@ static void find_traffic(struct listing *listing)
 	}
 }
 
+static void find_accesses(struct listing *listing)
+{
+	typing_analyse(listing->annotator->typing, &listing->function->start, &listing->accesses);
+	vector_each (one, &listing->accesses.all) {
+		u64 offset = one->own.address - listing->function->start.symbol->start;
+		struct listing_row *row = &listing->rows.items[listing_row_at(listing, offset)];
+
+		if (row->instruction->address == one->own.address)
+			row->access = &one->own;
+	}
+}
+
 struct error *listing_init(struct listing *listing, const struct annotator *annotator,
 			   const struct hot_function *function)
 {
@@ -146,6 +159,8 @@ struct error *listing_init(struct listing *listing, const struct annotator *anno
 		find_target(listing, row);
 	if (annotator->sources)
 		find_lines(listing);
+	if (annotator->typing)
+		find_accesses(listing);
 	find_blocks(listing);
 	find_traffic(listing);
 	return NULL;
@@ -155,5 +170,6 @@ void listing_deinit(struct listing *listing)
 {
 	vector_deinit(&listing->instructions);
 	vector_deinit(&listing->rows);
+	function_accesses_deinit(&listing->accesses);
 	arena_deinit(&listing->arena);
 }

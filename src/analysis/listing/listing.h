@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/blocks.h"
-#include "analysis/listing/costs.h"
+#include "analysis/types/typing.h"
 #include "binary/source_files.h"
 
 /* What the listings of one profile have in common. */
@@ -14,6 +14,7 @@ struct annotator {
 	const struct blocks *blocks;
 	struct disassembler disassembler;
 	struct source_files *sources; /* NULL leaves out lines */
+	const struct typing *typing;  /* NULL leaves out types */
 };
 
 /* Shares, in percent, of the runs that branch stacks show. */
@@ -37,6 +38,7 @@ struct listing_row {
 	const struct block *block; /* that it ends, or NULL */
 	double ipc;		   /* of that block, or 0 */
 	struct traffic traffic;
+	const struct access *access; /* NULL if it is not known, or not asked for */
 };
 
 struct listing {
@@ -45,6 +47,7 @@ struct listing {
 	struct image *image;
 	instruction_vector instructions;
 	VECTOR(struct listing_row) rows;
+	struct function_accesses accesses;
 	bool has_blocks;
 	struct function_ipc ipc;
 	int mnemonic_width;

@@ -6,10 +6,6 @@
 #include "base/sort.h"
 #include "binary/dwarf/plain_elf.h"
 
-enum {
-	READERS = 8
-};
-
 struct unit_range {
 	u64 start, end;
 	Dwarf_Off die;
@@ -20,7 +16,7 @@ struct unit_range {
 struct debug_info {
 	struct plain_elf plain, shared;
 	VECTOR(struct unit_range) ranges;
-	struct dwarf_reader readers[READERS];
+	struct dwarf_reader readers[DWARF_READERS];
 };
 
 static Dwarf *begin(const struct plain_elf *plain, Elf **elf)
@@ -44,17 +40,15 @@ static void index_units(struct debug_info *info, Dwarf *dwarf)
 	Dwarf_Die unit;
 	u32 dealt = 0;
 
-	for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
-		size_t before = info->ranges.count;
-
+	for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;
+	     dealt++) {
 		for (ptrdiff_t next = 0;
 		     (next = dwarf_ranges(&unit, next, &base, &start, &end)) > 0;) {
 			/* Code that the linker dropped is left at address 0. */
 			if (start && start < end)
 				vector_push(&info->ranges, { start, end, dwarf_dieoffset(&unit),
-							     dealt % READERS });
+							     dealt % DWARF_READERS });
 		}
-		dealt += info->ranges.count > before;
 	}
 	vector_sort_by(&info->ranges, start);
 }
@@ -94,24 +88,71 @@ void debug_info_destroy(struct debug_info *info)
 	free(info);
 }
 
-struct unit debug_info_unit(struct debug_info *info, u64 address)
+static const struct unit_range *range_at(const struct debug_info *info, u64 address)
 {
 	size_t after =
 		info ? vector_partition_point(&info->ranges, range, range->start <= address) : 0;
 
-	if (!after || address >= info->ranges.items[after - 1].end)
+	return after && address < info->ranges.items[after - 1].end ? &info->ranges.items[after - 1]
+								    : NULL;
+}
+
+size_t debug_info_reader_of(const struct debug_info *info, u64 address)
+{
+	const struct unit_range *range = range_at(info, address);
+
+	return range ? range->reader : 0;
+}
+
+static struct dwarf_reader *hold(struct debug_info *info, size_t number)
+{
+	struct dwarf_reader *reader = &info->readers[number];
+
+	pthread_mutex_lock(&reader->lock);
+	if (!reader->is_open)
+		open_reader(info, reader);
+	return reader;
+}
+
+struct unit debug_info_unit_in(const struct debug_info *info, struct dwarf_reader *reader,
+			       u64 address)
+{
+	const struct unit_range *range = range_at(info, address);
+	struct unit unit = { reader };
+
+	return range && dwarf_offdie(reader->dwarf, range->die, &unit.die) ? unit
+									   : (struct unit){ 0 };
+}
+
+struct unit debug_info_unit(struct debug_info *info, u64 address)
+{
+	const struct unit_range *range = range_at(info, address);
+
+	if (!range)
 		return (struct unit){ 0 };
 
-	const struct unit_range *range = &info->ranges.items[after - 1];
-	struct unit unit = { &info->readers[range->reader] };
+	struct dwarf_reader *reader = hold(info, range->reader);
+	struct unit unit = debug_info_unit_in(info, reader, address);
+	if (!unit.reader)
+		pthread_mutex_unlock(&reader->lock);
+	return unit;
+}
 
-	pthread_mutex_lock(&unit.reader->lock);
-	if (!unit.reader->is_open)
-		open_reader(info, unit.reader);
-	if (dwarf_offdie(unit.reader->dwarf, range->die, &unit.die))
-		return unit;
-	unit_release(&unit);
-	return (struct unit){ 0 };
+void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function *function,
+			  void *data)
+{
+	AUTO_RELEASE struct unit unit = { hold(info, reader) };
+	Dwarf *const files[] = { unit.reader->dwarf, unit.reader->shared_dwarf };
+
+	array_each (file, files) {
+		size_t dealt = 0;
+
+		for (Dwarf_CU *at = NULL;
+		     *file && dwarf_get_units(*file, at, &at, NULL, NULL, &unit.die, NULL) == 0;) {
+			if (dealt++ % DWARF_READERS == reader && unit.die.addr)
+				function(data, &unit);
+		}
+	}
 }
 
 void unit_release(const struct unit *unit)

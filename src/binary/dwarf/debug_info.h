@@ -12,6 +12,10 @@
 #include "base/dict.h"
 #include "binary/elf_file.h"
 
+enum {
+	DWARF_READERS = 8
+};
+
 struct cache_key {
 	const void *subject; /* such as the bytes of a DIE */
 	const void *kind;    /* any address that the user of the cache owns */
@@ -49,6 +53,24 @@ struct unit debug_info_unit(struct debug_info *info, u64 address);
 void unit_release(const struct unit *unit);
 
 #define AUTO_RELEASE __attribute__((cleanup(unit_release)))
+
+/* The number of the reader that debug_info_unit() takes for the address. */
+size_t debug_info_reader_of(const struct debug_info *info, u64 address);
+
+/* Any unit through a reader that is held already. It is not to be released. */
+struct unit debug_info_unit_in(const struct debug_info *info, struct dwarf_reader *reader,
+			       u64 address);
+
+/* Visits the units that were dealt to one reader, with or without code. */
+typedef void unit_function(void *data, const struct unit *unit);
+void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function *function,
+			  void *data);
+
+/* All readers read the same bytes, so any can find a DIE by the `addr` that another gave it. */
+static inline bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die)
+{
+	return bytes && dwarf_die_addr_die(reader->dwarf, (void *)bytes, die);
+}
 
 /* The root of the unit's functions and types, which split DWARF keeps in another file. */
 Dwarf_Die unit_contents(const struct unit *unit);

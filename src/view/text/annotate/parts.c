@@ -121,6 +121,19 @@ void print_source_above(struct listing_printer *printer, const struct listing_ro
 	}
 }
 
+void print_access(const struct listing_printer *printer, const struct listing_row *row)
+{
+	const struct access *access = row->access;
+	bool is_on_stack =
+		access && (access->outcome == ACCESS_STACK || access->outcome == ACCESS_CANARY);
+
+	if (access && (access->type || (is_on_stack && printer->style->verbose))) {
+		text_add(printer->text, "\t\t# data-type: ");
+		access_format(access, printer->listing->annotator->typing->options.hex_offsets,
+			      false, printer->text);
+	}
+}
+
 void print_bytes(const struct listing_printer *printer, const struct listing_row *row)
 {
 	const struct instruction *instruction = row->instruction;

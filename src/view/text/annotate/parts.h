@@ -47,6 +47,9 @@ void print_source_above(struct listing_printer *printer, const struct listing_ro
 /* Adds "file.c:12". */
 void print_line_name(const struct listing_printer *printer, const struct source_line *line);
 
+/* With --code-with-type. */
+void print_access(const struct listing_printer *printer, const struct listing_row *row);
+
 /* With --asm-raw. */
 void print_bytes(const struct listing_printer *printer, const struct listing_row *row);
 

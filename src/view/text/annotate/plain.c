@@ -67,6 +67,7 @@ static void print_row(const struct listing_printer *printer, const struct listin
 	text_char(text, ' ');
 	print_bytes(printer, row);
 	listing_format_plainly(row, text);
+	print_access(printer, row);
 	print_traffic(&row->traffic, text);
 	if (printer->style->shows_lines && row->source &&
 	    printer_heat(printer, row->costs) > LEAST_NOTABLE_PERCENT &&

@@ -170,6 +170,7 @@ void print_simple_listing(struct listing_printer *printer)
 			listing_format_simply(listing, row, text);
 		else
 			listing_format_plainly(row, text);
+		print_access(printer, row);
 		text_char(text, '\n');
 	}
 }

@@ -39,7 +39,8 @@ static void print_up_to(const struct listing_printer *printer, const struct line
 			const struct source_line *before)
 {
 	const struct source_file *file =
-		source_files_find(printer->listing->annotator->sources, &line->line);
+		source_files_find(printer->listing->annotator->sources, &line->line,
+				  image_binary(printer->listing->image));
 
 	if (!source_lines_share_file(before, &line->line))
 		print_remark(printer, NULL, file->path);

@@ -154,13 +154,12 @@ void line_print_executed(struct line *line)
 {
 	const struct sample *sample = &line->sample;
 	struct walk walk = { line };
-	u64 start = 0;
+	u64 start = 0, most = line->plan->options->most_blocks;
 
 	if (!sample_branch_count(sample))
 		return;
 	text_char(line->text, '\n');
-	for (size_t i = MIN(sample_branch_count(sample), line->plan->options->most_blocks + 1);
-	     i-- > 0;) {
+	for (size_t i = MIN(sample_branch_count(sample), most ? most + 1 : UINT64_MAX); i-- > 0;) {
 		struct branch_entry branch = sample_branch(sample, i);
 
 		if (branch.from || branch.to)

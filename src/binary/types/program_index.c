@@ -1,0 +1,190 @@
+#include "binary/types/program_index.h"
+
+#include <dwarf.h>
+
+#include "base/sort.h"
+#include "binary/dwarf/functions.h"
+
+/* Each reader surveys its own units into an index of its own. */
+struct survey {
+	struct debug_info *info;
+	struct program_index parts[DWARF_READERS];
+};
+
+static bool is_struct(int tag)
+{
+	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+/* Returns whether the name is new. */
+static bool add_entry(entry_dict *entries, struct named_entry entry)
+{
+	size_t known = entries->count;
+	struct named_entry *kept = dict_add(entries, entry.key);
+
+	if (entries->count > known)
+		*kept = entry;
+	else if (kept->size != entry.size || !entry.die)
+		kept->die = NULL;
+	return entries->count > known;
+}
+
+static void add_variable(struct program_index *index, Dwarf_Die *die)
+{
+	Dwarf_Attribute location, indexed;
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (!dwarf_attr(die, DW_AT_location, &location)) {
+		const char *linked = die_string(die, DW_AT_linkage_name),
+			   *name = dwarf_diename(die);
+
+		if (name && dwarf_hasattr(die, DW_AT_external))
+			add_entry(&index->declared_variables,
+				  (struct named_entry){ hash_string(0, linked ? linked : name),
+							die->addr });
+		return;
+	}
+	if (location.form != DW_FORM_exprloc && location.form != DW_FORM_block1)
+		return;
+	if (dwarf_getlocation(&location, &operations, &count) != 0 || count < 1 || count > 2)
+		return;
+
+	u8 first = operations->atom, last = operations[count - 1].atom;
+	Dwarf_Addr address = operations->number;
+	if (first == DW_OP_addrx || first == DW_OP_GNU_addr_index || first == DW_OP_constx ||
+	    first == DW_OP_GNU_const_index) {
+		if (dwarf_getlocation_attr(&location, operations, &indexed) != 0 ||
+		    (dwarf_formaddr(&indexed, &address) != 0 &&
+		     dwarf_formudata(&indexed, &address) != 0))
+			return;
+		first = DW_OP_addr;
+	}
+	if (last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address)
+		vector_push(&index->variables[STORAGE_THREAD], { address, die->addr });
+	else if (count == 1 && first == DW_OP_addr && address)
+		vector_push(&index->variables[STORAGE_STATIC], { address, die->addr });
+}
+
+/* An unnamed struct goes by the typedef nearest to it, as in struct data_type. */
+static void note_embedded(struct program_index *index, Dwarf_Die *member)
+{
+	const char *name = NULL;
+	Dwarf_Die type = *member;
+
+	for (int hops = 0; hops < DEEPEST_DIE && die_follow(&type, DW_AT_type, &type); hops++) {
+		int tag = dwarf_tag(&type);
+
+		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
+		    tag != DW_TAG_volatile_type && !is_struct(tag))
+			return;
+		name = dwarf_diename(&type) ? dwarf_diename(&type) : name;
+		if (name && is_struct(tag))
+			dict_intern(&index->embedded, hash_string(0, name));
+	}
+}
+
+/* `scope` is the hash of the names around the parent's children. */
+static void survey_children(struct program_index *index, Dwarf_Die *parent, u64 scope, int depth)
+{
+	die_each_child (child, parent) {
+		int tag = depth < DEEPEST_DIE ? dwarf_tag(&child) : 0;
+
+		if (tag == DW_TAG_variable) {
+			add_variable(index, &child);
+		} else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
+			note_embedded(index, &child);
+		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
+			if (!dwarf_hasattr(&child, DW_AT_declaration))
+				survey_children(index, &child, scope, depth + 1);
+		} else if (tag == DW_TAG_namespace ||
+			   (is_struct(tag) && !dwarf_hasattr(&child, DW_AT_declaration))) {
+			const char *name = dwarf_diename(&child);
+			u64 own = hash_string(scope, name ? name : "(anonymous namespace)");
+			struct named_entry definition = { own, child.addr,
+							  die_number(&child, DW_AT_byte_size, 0) };
+
+			if (!is_struct(tag) || !name || add_entry(&index->definitions, definition))
+				survey_children(index, &child, hash_string(own, "::"), depth + 1);
+		}
+	}
+}
+
+static void survey_unit(void *index, const struct unit *unit)
+{
+	Dwarf_Die root = unit_contents(unit);
+
+	survey_children(index, &root, 0, 0);
+}
+
+static void survey_part(void *data, size_t item, unsigned worker)
+{
+	struct survey *survey = data;
+
+	debug_info_each_unit(survey->info, item, survey_unit, &survey->parts[item]);
+}
+
+static void take_entries(entry_dict *into, entry_dict *from)
+{
+	vector_each (entry, from)
+		add_entry(into, *entry);
+	dict_deinit(from);
+}
+
+struct program_index *program_index_create(struct image *image, struct pool *pool)
+{
+	struct program_index *index = NEW(struct program_index);
+	struct survey survey = { image_debug_info(image) };
+
+	*index = (struct program_index){ image, survey.info, !image_is_relocatable(image) };
+	pool_run(pool, DWARF_READERS, survey_part, &survey);
+	array_each (part, survey.parts) {
+		for (enum storage storage = 0; storage < STORAGES; storage++)
+			vector_take(&index->variables[storage], &part->variables[storage]);
+		take_entries(&index->definitions, &part->definitions);
+		take_entries(&index->declared_variables, &part->declared_variables);
+		take_entries(&index->embedded, &part->embedded);
+	}
+
+	u64 thread_data_size = program_index_read_slots(index, image_binary(image));
+	vector_each (variable, &index->variables[STORAGE_THREAD])
+		variable->address -= thread_data_size;
+	for (enum storage storage = 0; storage < STORAGES; storage++)
+		vector_sort_by(&index->variables[storage], address);
+	return index;
+}
+
+void program_index_destroy(struct program_index *index)
+{
+	if (!index)
+		return;
+	array_each (variables, index->variables)
+		vector_deinit(variables);
+	dict_deinit(&index->definitions);
+	dict_deinit(&index->declared_variables);
+	dict_deinit(&index->embedded);
+	dict_deinit(&index->slots);
+	free(index);
+}
+
+static bool find_entry(const entry_dict *entries, struct dwarf_reader *reader, u64 key,
+		       Dwarf_Die *die)
+{
+	const struct named_entry *entry = dict_find(entries, key);
+
+	return entry && reader_die_at(reader, entry->die, die);
+}
+
+bool program_index_definition(const struct program_index *index, struct dwarf_reader *reader,
+			      u64 identity, Dwarf_Die *die)
+{
+	return find_entry(&index->definitions, reader, identity, die);
+}
+
+bool program_index_declaration(const struct program_index *index, struct dwarf_reader *reader,
+			       const char *symbol, Dwarf_Die *die)
+{
+	AUTO_FREE char *unversioned = string_format("%.*s", (int)strcspn(symbol, "@"), symbol);
+
+	return find_entry(&index->declared_variables, reader, hash_string(0, unversioned), die);
+}

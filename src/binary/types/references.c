@@ -1,0 +1,271 @@
+/* From the address of a memory operand to a type and a member. */
+#include "binary/types/tracker.h"
+
+enum {
+	CANARY_OFFSET = 0x28,
+	LOWEST_FIXED_ADDRESS = 0x10000,
+	FARTHEST_ELEMENT = 64
+};
+
+#define FARTHEST_OFFSET BIT(40)
+
+struct variable {
+	struct data_type *type; /* NULL if there is none */
+	u64 address;
+	const char *name;
+};
+
+static struct variable describe(const struct tracker *tracker, Dwarf_Die *die, u64 address)
+{
+	return (struct variable){ type_of_die(&tracker->types, die), address, dwarf_diename(die) };
+}
+
+/* The last that starts at or before the address, or with `later` the one after that. */
+static struct variable variable_near(const struct tracker *tracker, enum storage storage,
+				     u64 address, bool later)
+{
+	const typeof(tracker->index->variables[0]) *all = &tracker->index->variables[storage];
+	size_t at = vector_partition_point(all, one, one->address <= address) - 1 + later;
+	Dwarf_Die die;
+
+	return at < all->count && reader_die_at(tracker->types.reader, all->items[at].die, &die)
+		       ? describe(tracker, &die, all->items[at].address)
+		       : (struct variable){ 0 };
+}
+
+/* A variable that has no DWARF of its own, as one copied from a library, may still be declared. */
+static struct variable variable_at(const struct tracker *tracker, enum storage storage, u64 address)
+{
+	struct variable found = variable_near(tracker, storage, address, false);
+	Dwarf_Die die;
+
+	if (found.type && address - found.address < found.type->size)
+		return found;
+
+	const struct symbol *symbol =
+		storage == STORAGE_STATIC
+			? symbols_find(image_symbols(tracker->index->image), address)
+			: NULL;
+	if (!symbol || !symbol->is_data)
+		return (struct variable){ 0 };
+	if (found.type && found.address == symbol->start)
+		return found;
+	return program_index_declaration(tracker->index, tracker->types.reader, symbol->raw_name,
+					 &die)
+		       ? describe(tracker, &die, symbol->start)
+		       : (struct variable){ 0 };
+}
+
+static enum storage storage_of(struct value address)
+{
+	return address.kind == VALUE_THREAD ? STORAGE_THREAD : STORAGE_STATIC;
+}
+
+static struct value pointer_into(const struct variable *variable, struct value address)
+{
+	return (struct value){ variable->type, (s64)(address.offset - variable->address),
+			       address.stride, VALUE_POINTER, address.origin };
+}
+
+struct value tracker_as_pointer(const struct tracker *tracker, struct value address)
+{
+	if (address.kind != VALUE_STATIC && address.kind != VALUE_THREAD)
+		return address;
+
+	struct variable variable = variable_at(tracker, storage_of(address), address.offset);
+	return variable.type ? pointer_into(&variable, address) : value_unknown(0);
+}
+
+struct value tracker_constant(const struct tracker *tracker, s64 constant)
+{
+	struct value value = value_constant(constant);
+
+	if (tracker->index->has_fixed_addresses && (u64)constant >= LOWEST_FIXED_ADDRESS &&
+	    (constant > 0 || constant < -LOWEST_FIXED_ADDRESS) &&
+	    elf_file_loads(image_binary(tracker->index->image), constant))
+		value.kind = VALUE_STATIC;
+	return value;
+}
+
+struct value tracker_address(const struct tracker *tracker, const struct state *state,
+			     const struct memory_operand *memory)
+{
+	struct value sum = value_constant(0), displacement = value_constant(memory->displacement);
+
+	if (memory->is_code_relative)
+		return (struct value){ .kind = VALUE_STATIC, .offset = memory->displacement };
+	if (memory->base != NO_REGISTER)
+		sum = state->registers[memory->base];
+	if (memory->index != NO_REGISTER)
+		sum = value_add(sum,
+				value_multiply(state->registers[memory->index], memory->scale));
+	else if (memory->scale) /* a gather, whose indices are in a vector */
+		sum = value_add(sum, value_multiply(value_unknown(0), memory->scale));
+
+	/* A constant within the index belongs to the index, and must not lead to another variable.
+	 */
+	if (sum.kind == VALUE_NUMBER && !memory->segment) {
+		displacement = tracker_constant(tracker, memory->displacement);
+		sum.offset = displacement.kind == VALUE_STATIC && sum.stride
+				     ? sum.offset % sum.stride
+				     : sum.offset;
+	}
+	sum = value_add(sum, displacement);
+	if (memory->segment)
+		sum = value_add((struct value){ .kind = memory->segment == SEGMENT_FS ? VALUE_THREAD
+										      : VALUE_CPU },
+				sum);
+	return sum;
+}
+
+/*
+ * An offset outside a struct is in another element of an array of them, unless the struct is a part
+ * of larger ones: then a cast that DWARF does not show may have led to one of those.
+ */
+static struct finding search_elements(const struct tracker *tracker, struct data_type *type,
+				      struct touch touch)
+{
+	s64 size = (s64)type->size;
+	bool walks_array = size && touch.stride && touch.stride % size == 0;
+	bool is_scalar = type->kind != DATA_STRUCT;
+
+	if (!size || type->is_open)
+		return (struct finding){ FIT_NONE };
+	if (!is_scalar && !walks_array &&
+	    (dict_find(&tracker->index->embedded, type->tag) ||
+	     llabs(touch.offset / size) > FARTHEST_ELEMENT))
+		return (struct finding){ FIT_NONE };
+
+	touch.offset = (touch.offset % size + size) % size;
+	touch.stride = walks_array || is_scalar ? 0 : touch.stride;
+
+	struct finding found = member_search(type, &touch);
+	return walks_array || is_scalar || found.fit >= FIT_EXACT ? found
+								  : (struct finding){ FIT_NONE };
+}
+
+/* `is_whole` means that the pointer's type is that of a variable, with nothing more of it around.
+ */
+static bool try_pointer(const struct tracker *tracker, struct value pointer, struct touch touch,
+			bool is_whole, struct reference *reference)
+{
+	struct data_type *type = pointer.type;
+
+	if (pointer.kind != VALUE_POINTER || pointer.offset + FARTHEST_OFFSET > 2 * FARTHEST_OFFSET)
+		return false;
+	touch.offset = pointer.offset;
+	touch.stride = abs(pointer.stride);
+	data_type_expand(type);
+	reference->outcome = ACCESS_BAD_OFFSET;
+
+	bool is_inside = touch.offset >= 0 && ((u64)touch.offset < type->size || type->is_open);
+	struct finding found = is_inside || type->kind == DATA_ARRAY ? member_search(type, &touch)
+								     : (struct finding){ FIT_NONE };
+	if (!is_whole && (!found.fit || found.is_before_array) && (!is_inside || touch.stride)) {
+		struct finding element = search_elements(tracker, type, touch);
+
+		found = element.fit ? element : found;
+	}
+	if (!found.fit)
+		return false;
+	for (; type->kind == DATA_ARRAY; type = type->target)
+		found.offset %= (s64)type->target->size;
+	*reference = (struct reference){ reference->address, ACCESS_TYPED, type, found };
+	return true;
+}
+
+static bool try_variable(const struct tracker *tracker, struct variable variable,
+			 struct touch touch, struct reference *reference)
+{
+	if (!variable.type || !try_pointer(tracker, pointer_into(&variable, reference->address),
+					   touch, true, reference))
+		return false;
+	reference->is_cpu_base =
+		variable.name && (string_equals(variable.name, "this_cpu_off") ||
+				  string_equals(variable.name, "__per_cpu_offset"));
+	return true;
+}
+
+/* The compiler folds the constant of a[i - 1] into the address, which then lies before the array.
+ */
+static void resolve_static(const struct tracker *tracker, struct touch touch,
+			   struct reference *reference)
+{
+	struct value address = reference->address;
+	struct variable next = variable_near(tracker, storage_of(address), address.offset, true);
+	struct variable own = variable_at(tracker, storage_of(address), address.offset);
+	bool may_be_next = next.type && next.type->kind == DATA_ARRAY &&
+			   own.address != (u64)address.offset &&
+			   next.address - address.offset <= (u64)abs(address.stride) &&
+			   next.type->target->size == (u64)abs(address.stride);
+
+	if (!may_be_next || !try_variable(tracker, next, touch, reference))
+		try_variable(tracker, own, touch, reference);
+}
+
+static void resolve_frame(const struct tracker *tracker, const struct state *state,
+			  const struct step *step, struct touch touch, struct reference *reference)
+{
+	static const u8 bases[] = { FROM_CFA, RSP, RBP };
+	struct value address = reference->address;
+
+	array_each (base, bases) {
+		struct value start = *base == FROM_CFA ? (struct value){ .kind = VALUE_FRAME }
+						       : state->registers[*base];
+		s64 offset;
+
+		if (start.kind != VALUE_FRAME || start.stride)
+			continue;
+
+		const struct frame_variable *variable = variables_in_frame(
+			&tracker->variables, *base, (s64)((u64)address.offset - start.offset),
+			step->address, &offset);
+		if (variable && try_pointer(tracker,
+					    (struct value){ variable->type, offset, address.stride,
+							    VALUE_POINTER },
+					    touch, true, reference))
+			return;
+	}
+	reference->outcome = address.stride ? ACCESS_NO_VARIABLE : ACCESS_STACK;
+}
+
+/* Several variables may be in one register. The flow follows one, but another may fit better. */
+static void resolve_by_hints(const struct tracker *tracker, const struct state *state, u32 step,
+			     u8 holder, struct touch touch, struct reference *reference)
+{
+	const struct hint *hints = tracker->variables.hints.items;
+	u32 hint = holder == NO_REGISTER ? 0 : tracker->variables.facts[step].hints[holder];
+	struct state imagined;
+
+	for (; hint && reference->outcome != ACCESS_TYPED; hint = hints[hint].next) {
+		memcpy(imagined.registers, state->registers, sizeof(imagined.registers));
+		imagined.registers[holder] = value_pointer(hints[hint].type, hints[hint].offset);
+		try_pointer(tracker,
+			    tracker_address(tracker, &imagined, &tracker->steps.items[step].memory),
+			    touch, false, reference);
+	}
+}
+
+struct reference tracker_resolve(const struct tracker *tracker, const struct state *state, u32 step)
+{
+	const struct memory_operand *memory = &tracker->steps.items[step].memory;
+	struct reference reference = { tracker_address(tracker, state, memory),
+				       ACCESS_NO_VARIABLE };
+	struct value address = reference.address;
+	struct touch touch = { .size = memory->size,
+			       .is_float = memory->is_float,
+			       .is_dereferenced = steps_dereference_load(&tracker->steps, step),
+			       .bits = steps_bits_used(&tracker->steps, step) };
+
+	if (address.kind == VALUE_THREAD && address.offset == CANARY_OFFSET && !address.stride)
+		reference.outcome = ACCESS_CANARY;
+	else if (address.kind == VALUE_STATIC || address.kind == VALUE_THREAD)
+		resolve_static(tracker, touch, &reference);
+	else if (address.kind == VALUE_FRAME)
+		resolve_frame(tracker, state, &tracker->steps.items[step], touch, &reference);
+	else
+		try_pointer(tracker, address, touch, false, &reference);
+	resolve_by_hints(tracker, state, step, memory->base, touch, &reference);
+	resolve_by_hints(tracker, state, step, memory->index, touch, &reference);
+	return reference;
+}

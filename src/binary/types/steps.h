@@ -1,0 +1,120 @@
+/* A function's x86-64 code, reduced to what type tracking needs, and the ways through it. */
+#pragma once
+
+#include "binary/code/instruction.h"
+#include "binary/image.h"
+
+/* In the order of their encodings. */
+enum general_register {
+	RAX,
+	RCX,
+	RDX,
+	RBX,
+	RSP,
+	RBP,
+	RSI,
+	RDI,
+	REGISTERS = 16,
+	NO_REGISTER = REGISTERS
+};
+
+enum operand_kind {
+	OPERAND_OTHER,
+	OPERAND_REGISTER, /* the low part of a general one */
+	OPERAND_MEMORY,
+	OPERAND_IMMEDIATE
+};
+
+struct operand {
+	u8 kind, number, size;
+};
+
+enum segment_override {
+	SEGMENT_FLAT,
+	SEGMENT_FS,
+	SEGMENT_GS
+};
+
+struct memory_operand {
+	s64 displacement; /* the address itself, if it is relative to the code */
+	u16 size;
+	u8 base, index, scale, segment;
+	bool is_code_relative, is_read, is_written, is_float;
+};
+
+enum operation {
+	DO_OTHER, /* only overwrites */
+	DO_NOTHING,
+	DO_MOVE,
+	DO_EXTEND,
+	DO_MOVE_IF,
+	DO_EXCHANGE,
+	DO_ADDRESS,
+	DO_ADD,
+	DO_SUBTRACT,
+	DO_NEGATE,
+	DO_MULTIPLY,
+	DO_SHIFT_LEFT,
+	DO_SHIFT_RIGHT,
+	DO_AND,
+	DO_OR,
+	DO_XOR,
+	DO_TEST,
+	DO_PUSH,
+	DO_POP,
+	DO_LEAVE,
+	DO_TRAP
+};
+
+struct step {
+	u64 address;
+	s64 immediate; /* or the target of a direct branch */
+	const char *mnemonic;
+	struct memory_operand memory;
+	struct operand to, from;
+	u16 written; /* a bit for each register */
+	u8 size, operation, flow;
+	bool is_direct, has_memory, uses_stack, repeats;
+	bool ends_flow; /* a call that does not return, or padding */
+	bool starts_block;
+};
+
+typedef VECTOR(struct step) step_vector;
+
+/* Adds the steps of a stretch of code. A byte that cannot be decoded becomes a trap. */
+void steps_decode(step_vector *steps, const struct code *code);
+
+/* The step that starts at an address, or NO_ID. They must be in the order of their addresses. */
+u32 steps_find(const step_vector *steps, u64 address);
+
+static inline bool step_accesses_memory(const struct step *step)
+{
+	return step->has_memory && step->operation != DO_ADDRESS && step->operation != DO_NOTHING;
+}
+
+/* What the steps around one with a memory operand show: the bits that matter, and see struct touch.
+ */
+u64 steps_bits_used(const step_vector *steps, u32 step);
+bool steps_dereference_load(const step_vector *steps, u32 step);
+
+/* Steps that run in a row. A block without steps stands for all the targets of a jump table. */
+struct flow_block {
+	u32 first, end;
+	u32 first_edge, end_edge;
+	bool is_orphan; /* no way to it is known, as to the handler of an exception */
+};
+
+struct flow_edge {
+	u64 from; /* blocks */
+	u32 to;
+};
+
+struct flow_graph {
+	VECTOR(struct flow_block) blocks;
+	VECTOR(struct flow_edge) edges;
+	u32 *block_of; /* by step */
+};
+
+/* Sets starts_block in the steps. */
+void flow_graph_init(struct flow_graph *graph, step_vector *steps, u32 entry, struct image *image);
+void flow_graph_deinit(struct flow_graph *graph);

@@ -1,0 +1,319 @@
+#include "binary/types/type_reader.h"
+
+#include <dwarf.h>
+
+#include "binary/dwarf/names.h"
+#include "binary/types/program_index.h"
+
+enum {
+	DEEPEST_TYPE = 64,
+	MOST_MEMBERS = UINT16_MAX,
+	MOST_DIMENSIONS = 16
+};
+
+#define LARGEST_TYPE BIT(40)
+
+struct type_origin {
+	struct type_reader types;
+	Dwarf_Die die;
+	struct data_type *meaning; /* of a typedef */
+};
+
+typedef VECTOR(struct member) member_vector;
+
+static const char type_of_entry;
+
+static struct data_type *read_type(const struct type_reader *types, Dwarf_Die *die, int depth);
+
+static struct data_type *read_target(const struct type_reader *types, Dwarf_Die *die, int depth)
+{
+	Dwarf_Die target;
+
+	return die_follow(die, DW_AT_type, &target) ? read_type(types, &target, depth + 1) : NULL;
+}
+
+static struct data_type *keep(const struct type_reader *types, Dwarf_Die *die,
+			      struct data_type type, struct data_type *meaning)
+{
+	struct arena *arena = &types->reader->arena;
+	struct type_origin origin = { *types, *die, meaning };
+
+	type.origin = arena_copy(arena, &origin, sizeof(origin));
+	type.size = type.size < LARGEST_TYPE ? type.size : 0;
+	return arena_copy(arena, &type, sizeof(type));
+}
+
+static const char *keyword_of(Dwarf_Die *die)
+{
+	switch (dwarf_tag(die)) {
+	case DW_TAG_structure_type:
+		return "struct ";
+	case DW_TAG_class_type:
+		return "class ";
+	case DW_TAG_union_type:
+		return "union ";
+	case DW_TAG_enumeration_type:
+		return "enum ";
+	default:
+		return "";
+	}
+}
+
+static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *die,
+				    enum data_kind kind, int depth)
+{
+	const char *own = dwarf_diename(die);
+	AUTO_TEXT struct text name = { 0 };
+	Dwarf_Die definition;
+
+	if (*keyword_of(die))
+		die_format_scopes(types->reader, die, &name);
+	text_printable(&name, own ? own : "{...}");
+
+	u64 identity = hash_string(0, text_string(&name));
+	if (kind == DATA_STRUCT && dwarf_hasattr(die, DW_AT_declaration) &&
+	    program_index_definition(types->index, types->reader, identity, &definition))
+		return read_type(types, &definition, depth + 1);
+	return keep(types, die,
+		    (struct data_type){
+			    kind,
+			    arena_format(&types->reader->arena, "%s%s", keyword_of(die),
+					 text_string(&name)),
+			    die_number(die, DW_AT_byte_size, 0),
+			    own ? identity : identity + die_number(die, DW_AT_decl_line, 0),
+			    own ? hash_string(0, own) : 0,
+		    },
+		    NULL);
+}
+
+/* In C++ and Rust, names such as value_type say less than what they stand for. */
+static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die *die, int depth)
+{
+	struct data_type *meaning = read_target(types, die, depth);
+	const char *own = dwarf_diename(die);
+	bool names_it = meaning && meaning->kind == DATA_STRUCT && !meaning->tag;
+
+	if (!meaning || !own || (!names_it && !die_is_in_c(die)))
+		return meaning;
+
+	struct data_type type = *meaning;
+	type.name = string_make_printable(arena_string(&types->reader->arena, own));
+	type.is_expanded = false;
+	if (names_it)
+		type.identity = type.tag = hash_string(0, own);
+	return keep(types, die, type, meaning);
+}
+
+static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
+				struct data_type type, const char *suffix)
+{
+	type.name = arena_format(&types->reader->arena, "%s%s",
+				 type.target ? type.target->name : "void", suffix);
+	type.identity = hash_string(type.target ? type.target->identity : 0, suffix);
+	return keep(types, die, type, NULL);
+}
+
+static u64 length_of(Dwarf_Die *range)
+{
+	/* An upper bound that is missing, or is not a constant, gives 0. */
+	return die_number(range, DW_AT_count, die_number(range, DW_AT_upper_bound, UINT64_MAX) + 1);
+}
+
+static struct data_type *read_array(const struct type_reader *types, Dwarf_Die *die, int depth)
+{
+	struct data_type *type = read_target(types, die, depth);
+	u64 lengths[MOST_DIMENSIONS] = { 0 };
+	size_t count = 0;
+
+	die_each_child (range, die) {
+		if (count < MOST_DIMENSIONS)
+			lengths[count++] = length_of(&range);
+	}
+	for (count = MAX(count, 1); type && count-- > 0;) {
+		struct data_type array = { DATA_ARRAY, .target = type, .length = lengths[count] };
+
+		if (__builtin_mul_overflow(array.length, type->size, &array.size))
+			array.size = 0;
+		type = derive(types, die, array, "[]");
+	}
+	return type;
+}
+
+static struct data_type *make_type(const struct type_reader *types, Dwarf_Die *die, int depth)
+{
+	u64 encoding = die_number(die, DW_AT_encoding, 0);
+	Dwarf_Die whole;
+
+	if (die_follow(die, DW_AT_signature, &whole))
+		return read_type(types, &whole, depth + 1);
+	switch (dwarf_tag(die)) {
+	case DW_TAG_base_type:
+	case DW_TAG_enumeration_type:
+	case DW_TAG_ptr_to_member_type:
+		return read_named(types, die,
+				  encoding == DW_ATE_float || encoding == DW_ATE_complex_float
+					  ? DATA_FLOAT
+					  : DATA_INTEGER,
+				  depth);
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+		return read_named(types, die, DATA_STRUCT, depth);
+	case DW_TAG_typedef:
+		return read_typedef(types, die, depth);
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		return derive(types, die,
+			      (struct data_type){ DATA_POINTER, .size = sizeof(u64),
+						  .target = read_target(types, die, depth) },
+			      "*");
+	case DW_TAG_subroutine_type:
+		return derive(types, die,
+			      (struct data_type){ DATA_FUNCTION,
+						  .target = read_target(types, die, depth) },
+			      "()");
+	case DW_TAG_array_type:
+		return read_array(types, die, depth);
+	default: /* a qualifier */
+		return read_target(types, die, depth);
+	}
+}
+
+static struct data_type *read_type(const struct type_reader *types, Dwarf_Die *die, int depth)
+{
+	struct data_type *type = *reader_cache(types->reader, die->addr, &type_of_entry);
+
+	if (type || depth > DEEPEST_TYPE)
+		return type;
+	type = make_type(types, die, depth);
+	return *reader_cache(types->reader, die->addr, &type_of_entry) = type;
+}
+
+struct data_type *type_of_die(const struct type_reader *types, Dwarf_Die *typed)
+{
+	return read_target(types, typed, 0);
+}
+
+/* False for a static member, and for a virtual base, whose place only the object knows. */
+static bool find_offset(Dwarf_Die *die, u64 *offset)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Op *operations;
+	size_t count;
+
+	*offset = 0;
+	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
+		return !dwarf_hasattr(die, DW_AT_declaration);
+	if (dwarf_getlocation(&attribute, &operations, &count) != 0 || count != 1)
+		return false;
+	*offset = operations->number;
+	return *offset < LARGEST_TYPE;
+}
+
+/* Before DWARF 5, bits are counted from the top of a word of the member's type. */
+static void place_bits(struct member *member, Dwarf_Die *die)
+{
+	u64 bits = MIN(die_number(die, DW_AT_bit_size, 0), 64);
+	u64 first = 8 * member->offset + die_number(die, DW_AT_data_bit_offset, 0);
+
+	if (!bits)
+		return;
+	if (dwarf_hasattr(die, DW_AT_bit_offset))
+		first += 8 * die_number(die, DW_AT_byte_size, member->size) - bits -
+			 (s32)die_number(die, DW_AT_bit_offset, 0);
+	member->offset = first / 8 % LARGEST_TYPE;
+	member->first_bit = first % 8;
+	member->bits = bits;
+	member->size = (member->first_bit + bits + 7) / 8;
+}
+
+static const char *member_name(struct arena *arena, Dwarf_Die *die, bool is_base)
+{
+	Dwarf_Die base;
+	const char *name = is_base && die_follow(die, DW_AT_type, &base) ? dwarf_diename(&base)
+									 : dwarf_diename(die);
+
+	return name ? string_make_printable(arena_copy(arena, name, strcspn(name, "<"))) : NULL;
+}
+
+static void add_members(member_vector *members, const struct type_reader *types, Dwarf_Die *parent,
+			int depth)
+{
+	die_each_child (child, parent) {
+		int tag = dwarf_tag(&child);
+		struct member member = { .is_base = tag == DW_TAG_inheritance,
+					 .is_tag = dwarf_tag(parent) == DW_TAG_variant_part };
+
+		if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < DEEPEST_TYPE)
+			add_members(members, types, &child, depth + 1);
+		if ((tag != DW_TAG_member && !member.is_base) || members->count == MOST_MEMBERS ||
+		    !find_offset(&child, &member.offset) ||
+		    !(member.type = type_of_die(types, &child)))
+			continue;
+		member.name = member.is_tag
+				      ? "tag"
+				      : member_name(&types->reader->arena, &child, member.is_base);
+		member.size = member.type->size;
+		place_bits(&member, &child);
+		vector_push(members, member);
+	}
+}
+
+static void expand(struct data_type *type, int depth);
+
+/* A type that holds itself, as only a damaged file has, loses that member. */
+static void expand_struct(struct data_type *type, int depth)
+{
+	struct type_origin *origin = type->origin;
+	member_vector members = { 0 };
+	size_t kept = 0;
+
+	add_members(&members, &origin->types, &origin->die, 0);
+	vector_each (member, &members) {
+		expand(member->type, depth + 1);
+		if (!member->type->layout)
+			continue;
+		members.items[kept++] = *member;
+	}
+	members.count = kept;
+	reader_keep(origin->types.reader, &members);
+	type->members = members.items;
+	type->member_count = kept;
+	type->is_open = kept && members.items[kept - 1].type->is_open;
+}
+
+static void expand(struct data_type *type, int depth)
+{
+	struct data_type *meaning = type->origin->meaning;
+	u64 layout = hash_string(0, type->name);
+
+	if (type->is_expanded || depth > DEEPEST_TYPE)
+		return;
+	type->is_expanded = true;
+	type->layout = 0;
+	if (meaning) {
+		expand(meaning, depth + 1);
+		type->members = meaning->members;
+		type->member_count = meaning->member_count;
+		type->is_open = meaning->is_open;
+	} else if (type->kind == DATA_ARRAY) {
+		expand(type->target, depth + 1);
+		type->is_open = type->length <= 1;
+	} else if (type->kind == DATA_STRUCT) {
+		expand_struct(type, depth);
+	}
+	for (const struct member *member = type->members;
+	     member && member < type->members + type->member_count; member++)
+		layout = hash_string(layout + member->offset, member->name ? member->name : "");
+
+	const struct data_type *within = meaning		    ? meaning
+					 : type->kind == DATA_ARRAY ? type->target
+								    : NULL;
+	type->layout = !within || within->layout ? layout | 1 : 0;
+}
+
+void data_type_expand(struct data_type *type)
+{
+	expand(type, 0);
+}
