@@ -114,6 +114,31 @@ static inline u64 cursor_u64(struct cursor *cursor)
 	return taken.size ? load_u64(taken.bytes, cursor->big_endian) : 0;
 }
 
+/* LEB128, as DWARF has it. Bits past the 64th are dropped. */
+static inline u64 cursor_leb(struct cursor *cursor, bool is_signed)
+{
+	unsigned shift = 0;
+	u64 value = 0;
+	u8 byte;
+
+	do {
+		byte = cursor_u8(cursor);
+		value |= shift < 64 ? (u64)(byte & 0x7f) << shift : 0;
+		shift = MIN(shift + 7, 64);
+	} while (byte & 0x80);
+	return is_signed && shift < 64 && byte & 0x40 ? value | UINT64_MAX << shift : value;
+}
+
+static inline u64 cursor_uleb(struct cursor *cursor)
+{
+	return cursor_leb(cursor, false);
+}
+
+static inline s64 cursor_sleb(struct cursor *cursor)
+{
+	return (s64)cursor_leb(cursor, true);
+}
+
 /* A string that ends with a NUL, in place; "" if the NUL is missing. */
 static inline const char *cursor_string(struct cursor *cursor)
 {

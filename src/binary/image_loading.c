@@ -230,7 +230,8 @@ static void load_debug_info(struct image *image)
 	if (!file)
 		return;
 	image->shared_dwarf = search_shared_dwarf(image->library->search, file);
-	image->debug_info = debug_info_create(file, image->shared_dwarf);
+	image->debug_info =
+		debug_info_create(file, image->shared_dwarf, image->library->search->workers);
 }
 
 static void load_slots(struct image *image)

@@ -16,6 +16,7 @@ struct search {
 	bool ignore_vmlinux;
 	bool demangle, demangle_kernel;
 	bool trust_any_owner; /* of a JIT map */
+	unsigned workers;     /* that will read what is found */
 
 	/* The kernel that the recording was made on. */
 	struct build_id kernel_id;

@@ -25,6 +25,7 @@ struct error *session_open(struct session *session, const struct session_options
 		.notices = options->notices,
 		.progress = options->progress,
 	};
+	session->search.workers = pool_workers(options->pool);
 	machine_init(&session->machine, options->forgets_exited);
 	session->library = library_create(&session->search);
 	TRY(reader_open(&session->reader, options->path, options->force, options->notices));

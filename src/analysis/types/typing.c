@@ -145,7 +145,7 @@ static u32 split_skidded(struct typing *typing)
 void typing_find_accesses(struct typing *typing, const struct filter *filter)
 {
 	const struct profile *profile = typing->profile;
-	size_t share_count = typing->indexes.count * DWARF_READERS;
+	size_t share_count = typing->indexes.count * MOST_READERS;
 	AUTO_FREE wanted_vector *shares = NEW_ARRAY(wanted_vector, share_count);
 	struct finding_job job = { typing, shares, split_skidded(typing) };
 	AUTO_FREE u64 *samples = admitted_samples(profile, filter);
@@ -162,7 +162,7 @@ void typing_find_accesses(struct typing *typing, const struct filter *filter)
 
 		size_t reader = debug_info_reader_of(typing->indexes.items[index]->info,
 						     site->symbol->start);
-		vector_push(&shares[index * DWARF_READERS + reader],
+		vector_push(&shares[index * MOST_READERS + reader],
 			    { site->symbol->start + site->symbol_offset, location });
 	}
 	pool_run(profile->session->pool, share_count, analyse_share, &job);
@@ -243,15 +243,24 @@ void typing_remark(const struct typing *typing, const struct filter *filter)
 	const struct session *session = profile->session;
 	AUTO_FREE u64 *samples = admitted_samples(profile, filter);
 	AUTO_FREE u64 *by_object = NEW_ARRAY(u64, session->images.count);
-	u64 all = 0;
+	u64 all = 0, undefined = 0;
 
 	for (u32 location = 0; location < profile->tally.locations.count; location++) {
 		const struct site *site = &profile->sites[location];
 
 		all += samples[location];
+		undefined += typing->accesses[location].outcome == ACCESS_NO_LAYOUT
+				     ? samples[location]
+				     : 0;
 		if (site->symbol && typing->accesses[location].outcome == ACCESS_NO_DEBUG_INFO)
 			by_object[site->location.object] += samples[location];
 	}
+	if (percent_of(undefined, all) >= LEAST_PERCENT_WORTH_TELLING)
+		notices_add(session->notices,
+			    "%.1f%% of the samples are in structs that the debug info only "
+			    "declares; with "
+			    "clang, build with -fstandalone-debug",
+			    percent_of(undefined, all));
 	for (u32 object = 0; object < session->images.count; object++) {
 		if (percent_of(by_object[object], all) >= LEAST_PERCENT_WORTH_TELLING &&
 		    session_object(session, object)->kind != OBJECT_JIT)

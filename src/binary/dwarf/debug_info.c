@@ -16,7 +16,8 @@ struct unit_range {
 struct debug_info {
 	struct plain_elf plain, shared;
 	VECTOR(struct unit_range) ranges;
-	struct dwarf_reader readers[DWARF_READERS];
+	size_t reader_count;
+	struct dwarf_reader readers[MOST_READERS];
 };
 
 static Dwarf *begin(const struct plain_elf *plain, Elf **elf)
@@ -47,18 +48,20 @@ static void index_units(struct debug_info *info, Dwarf *dwarf)
 			/* Code that the linker dropped is left at address 0. */
 			if (start && start < end)
 				vector_push(&info->ranges, { start, end, dwarf_dieoffset(&unit),
-							     dealt % DWARF_READERS });
+							     dealt % info->reader_count });
 		}
 	}
 	vector_sort_by(&info->ranges, start);
 }
 
-struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared)
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared,
+				     size_t workers)
 {
 	if (file->header.e_type == ET_REL || !elf_file_section(file, ".debug_info").handle)
 		return NULL;
 
 	struct debug_info *info = NEW(struct debug_info);
+	info->reader_count = MIN(MAX(workers, 1), MOST_READERS);
 	info->plain = plain_elf_of(file);
 	if (shared)
 		info->shared = plain_elf_of(shared);
@@ -95,6 +98,11 @@ static const struct unit_range *range_at(const struct debug_info *info, u64 addr
 
 	return after && address < info->ranges.items[after - 1].end ? &info->ranges.items[after - 1]
 								    : NULL;
+}
+
+size_t debug_info_reader_count(const struct debug_info *info)
+{
+	return info->reader_count;
 }
 
 size_t debug_info_reader_of(const struct debug_info *info, u64 address)
@@ -149,7 +157,7 @@ void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function 
 
 		for (Dwarf_CU *at = NULL;
 		     *file && dwarf_get_units(*file, at, &at, NULL, NULL, &unit.die, NULL) == 0;) {
-			if (dealt++ % DWARF_READERS == reader && unit.die.addr)
+			if (dealt++ % info->reader_count == reader && unit.die.addr)
 				function(data, &unit);
 		}
 	}
@@ -184,4 +192,21 @@ Dwarf_Die unit_contents(const struct unit *unit)
 	    dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
 		return split;
 	return die;
+}
+
+struct cursor die_section(struct dwarf_reader *reader, Dwarf_Die *die, const char *name, u64 offset)
+{
+	const struct elf_file file = { .elf = dwarf_getelf(dwarf_cu_getdwarf(die->cu)) };
+	void **cached = reader_cache(reader, file.elf, name);
+
+	if (!*cached)
+		*cached = elf_getdata(elf_file_section(&file, name).handle, NULL);
+
+	const Elf_Data *data = *cached;
+	struct cursor cursor =
+		cursor_over(data && data->d_buf ? (struct span){ data->d_buf, data->d_size }
+						: (struct span){ 0 },
+			    elf_getident(file.elf, NULL)[EI_DATA] == ELFDATA2MSB);
+	cursor_take(&cursor, offset);
+	return cursor;
 }

@@ -9,11 +9,12 @@
 #include <pthread.h>
 
 #include "base/arena.h"
+#include "base/cursor.h"
 #include "base/dict.h"
 #include "binary/elf_file.h"
 
 enum {
-	DWARF_READERS = 8
+	MOST_READERS = 8
 };
 
 struct cache_key {
@@ -45,7 +46,8 @@ struct unit {
  * NULL if the file has no DWARF. `shared` is the file into which dwz has moved parts of it, or
  * NULL. Both must outlive the result.
  */
-struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared);
+struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared,
+				     size_t workers);
 void debug_info_destroy(struct debug_info *info);
 
 /* The unit with the code at an address, locked until unit_release(). Takes NULL for `info` too. */
@@ -53,6 +55,8 @@ struct unit debug_info_unit(struct debug_info *info, u64 address);
 void unit_release(const struct unit *unit);
 
 #define AUTO_RELEASE __attribute__((cleanup(unit_release)))
+
+size_t debug_info_reader_count(const struct debug_info *info);
 
 /* The number of the reader that debug_info_unit() takes for the address. */
 size_t debug_info_reader_of(const struct debug_info *info, u64 address);
@@ -74,6 +78,10 @@ static inline bool reader_die_at(struct dwarf_reader *reader, const void *bytes,
 
 /* The root of the unit's functions and types, which split DWARF keeps in another file. */
 Dwarf_Die unit_contents(const struct unit *unit);
+
+/* A section of the file that the DIE is in, from an offset on. `name` must be a literal. */
+struct cursor die_section(struct dwarf_reader *reader, Dwarf_Die *die, const char *name,
+			  u64 offset);
 
 /* The place for what is worked out once about a subject; NULL at first. Good until the next call.
  */

@@ -5,6 +5,7 @@
 
 #include "base/sort.h"
 #include "binary/dwarf/functions.h"
+#include "binary/dwarf/line_table.h"
 #include "binary/dwarf/names.h"
 
 struct call_node {
@@ -72,20 +73,21 @@ static struct inline_tree *tree_of(struct dwarf_reader *reader, Dwarf_Die *funct
 	return *cached = arena_copy(&reader->arena, &tree, sizeof(tree));
 }
 
-/* The file is a number in the list of whichever unit has the attribute. */
+/* The file is a number in the list of whichever unit has the attribute, or of that unit's skeleton.
+ */
 static struct source_line line_of(struct unit *unit, Dwarf_Die *die, unsigned file, unsigned line)
 {
-	struct source_line found = { .directory = die_string(&unit->die, DW_AT_comp_dir),
-				     .number = (int)die_number(die, line, 0) };
 	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
 	Dwarf_Die owner;
 
-	if (dwarf_attr_integrate(die, file, &attribute) &&
-	    dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) &&
-	    dwarf_getsrcfiles(&owner, &files, NULL) == 0)
-		found.path = dwarf_filesrc(files, die_number(die, file, 0), NULL, NULL);
-	return found;
+	if (!dwarf_attr_integrate(die, file, &attribute) ||
+	    !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
+		return (struct source_line){ 0 };
+
+	const struct line_table *table = line_table_of(
+		unit->reader, dwarf_hasattr(&owner, DW_AT_stmt_list) ? &owner : &unit->die);
+	return (struct source_line){ line_table_file(table, die_number(die, file, 0)),
+				     table->directory, (int)die_number(die, line, 0) };
 }
 
 static const struct inlined_call *describe(struct unit *unit, struct inline_tree *tree, u32 call,

@@ -1,18 +1,15 @@
 #include "binary/dwarf/lines.h"
 
-#include <dwarf.h>
-
-#include "binary/dwarf/debug_info.h"
+#include "binary/dwarf/line_table.h"
 
 struct source_line lines_find(struct debug_info *info, u64 address)
 {
 	AUTO_RELEASE struct unit unit = debug_info_unit(info, address);
-	Dwarf_Line *line = unit.reader ? dwarf_getsrc_die(&unit.die, address) : NULL;
-	struct source_line found = { 0 };
+	struct line_table *table = unit.reader ? line_table_of(unit.reader, &unit.die) : NULL;
+	const struct line_row *row = table ? line_table_find(unit.reader, table, address) : NULL;
 
-	if (line && dwarf_lineno(line, &found.number) == 0) {
-		found.path = dwarf_linesrc(line, NULL, NULL);
-		found.directory = die_string(&unit.die, DW_AT_comp_dir);
-	}
-	return found;
+	if (!row)
+		return (struct source_line){ 0 };
+	return (struct source_line){ line_table_file(table, row->file), table->directory,
+				     (int)row->line };
 }

@@ -195,7 +195,7 @@ void function_accesses_init(struct function_accesses *accesses, const struct pro
 
 	*accesses = (struct function_accesses){ 0 };
 	if (function && decode_function(&tracker, function)) {
-		variables_read(&tracker.variables, &tracker.types, function, &tracker.steps);
+		variables_read(&tracker.variables, &tracker.types, &unit, function, &tracker.steps);
 		describe_callees(&tracker);
 		flow_graph_init(&tracker.graph, &tracker.steps, tracker.entry, index->image);
 		tracker_solve(&tracker);

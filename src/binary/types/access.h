@@ -15,6 +15,7 @@ enum access_outcome {
 	ACCESS_CANARY,
 	ACCESS_NO_INSTRUCTION,
 	ACCESS_NO_VARIABLE,
+	ACCESS_NO_LAYOUT, /* its struct is declared, but nowhere defined */
 	ACCESS_BAD_OFFSET,
 	ACCESS_NO_PREDECESSOR,
 	ACCESS_OUTCOMES

@@ -120,12 +120,8 @@ static void set_register(const struct execution *run, u8 number, struct value va
 	struct state *state = run->state;
 	u32 origin = REGISTERS + 1 + run->index;
 
-	/* What this step made in an earlier turn of a loop is not what it makes now. */
-	array_each (other, state->registers)
-		other->origin = other->origin == origin ? 0 : other->origin;
-	for (u32 i = 0; i < state->slot_count; i++)
-		state->slots[i].value.origin =
-			state->slots[i].value.origin == origin ? 0 : state->slots[i].value.origin;
+	/* It cannot meet what the step made in an earlier turn of a loop, as that lost its origin
+	 * on entry. */
 	if (!value.origin &&
 	    (value.kind == VALUE_POINTER || (value.kind == VALUE_NUMBER && value.stride)))
 		value.origin = origin;
@@ -146,7 +142,8 @@ static struct value and_operands(const struct execution *run, struct value value
 
 static bool has_one_register_twice(const struct step *step)
 {
-	return step->from.kind == OPERAND_REGISTER && step->from.number == step->to.number;
+	return step->from.kind == OPERAND_REGISTER && step->to.kind == OPERAND_REGISTER &&
+	       step->from.number == step->to.number;
 }
 
 /* What a step leaves in its first operand. */
@@ -154,22 +151,22 @@ static struct value compute(const struct execution *run)
 {
 	const struct step *step = run->step;
 	const struct tracker *tracker = run->tracker;
+	if (step->operation == DO_MOVE || step->operation == DO_EXTEND)
+		return read_operand(run, &step->from);
+	if (step->operation == DO_ADDRESS)
+		return tracker_address(tracker, run->state, &step->memory);
+
 	struct value to =
 		step->to.kind == OPERAND_REGISTER
 			? read_operand(run, &step->to)
 			: in_slot(run->state, tracker_address(tracker, run->state, &step->memory));
-
 	switch (step->operation) {
-	case DO_MOVE:
-	case DO_EXTEND:
-		return read_operand(run, &step->from);
 	case DO_MOVE_IF:
 		return value_meet(tracker_as_pointer(tracker, to),
 				  tracker_as_pointer(tracker, read_operand(run, &step->from)));
-	case DO_ADDRESS:
-		return tracker_address(tracker, run->state, &step->memory);
 	case DO_ADD:
-		return value_add(to, read_operand(run, &step->from));
+		return has_one_register_twice(step) ? value_multiply(to, 2)
+						    : value_add(to, read_operand(run, &step->from));
 	case DO_SUBTRACT:
 		return has_one_register_twice(step)
 			       ? value_constant(0)
@@ -258,7 +255,8 @@ static void assign(const struct execution *run)
 				      ? narrowed(compute(run), step->to.size)
 				      : value_unknown(0);
 
-	store(state, address, step->repeats ? UINT16_MAX : step->memory.size, result);
+	if (sets_memory)
+		store(state, address, step->repeats ? UINT16_MAX : step->memory.size, result);
 	for (u32 left = step->written; left; left &= left - 1)
 		state->registers[__builtin_ctz(left)] = value_unknown(0);
 	if (sets_register)

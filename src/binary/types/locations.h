@@ -2,6 +2,7 @@
  * constant. */
 #pragma once
 
+#include "binary/dwarf/location_list.h"
 #include "binary/types/variables.h"
 
 struct variable_place {
@@ -12,9 +13,9 @@ struct variable_place {
 	u64 piece_offset, piece_size; /* the size is 0 if the variable is whole */
 };
 
-/* Set the first three members. */
+/* Set the first two members. */
 struct place_reader {
-	const Dwarf_Op *at, *end;
+	struct cursor expression;
 	const struct variable_place *frame_base;
 	u64 piece_offset;
 };

@@ -30,7 +30,7 @@ static struct finding fit_scalar(const struct touch *touch, struct data_type *ty
 			  : touch->is_dereferenced ? type->kind == DATA_POINTER
 						   : type->kind != DATA_FLOAT;
 
-	if (at.stride || (at.offset && at.offset + touch->size > type->size))
+	if (at.stride || (at.offset && (u64)at.offset + touch->size > type->size))
 		return (struct finding){ FIT_NONE };
 	if (at.offset || touch->size != type->size)
 		return (struct finding){ at.offset ? FIT_PART : FIT_START, .offset = at.offset };
@@ -72,9 +72,10 @@ static struct finding search_member(struct hunt *hunt, const struct member *memb
 {
 	const struct data_type *type = member->type;
 	s64 offset = at.offset - (s64)member->offset;
-	s64 earliest = member->bits		  ? 1 - (s64)MIN(hunt->touch->size, sizeof(u64))
-		       : type->kind == DATA_ARRAY ? -(s64)MIN(at.stride, type->target->size)
-						  : 0;
+	s64 earliest = member->bits ? 1 - (s64)MIN(hunt->touch->size, sizeof(u64))
+		       : type->kind == DATA_ARRAY && at.stride == type->target->size
+			       ? -(s64)at.stride
+			       : 0;
 
 	if (offset < earliest || (offset >= (s64)member->size && !(at.may_run_on && type->is_open)))
 		return (struct finding){ FIT_NONE };

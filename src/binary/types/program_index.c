@@ -3,12 +3,14 @@
 #include <dwarf.h>
 
 #include "base/sort.h"
+#include "binary/dwarf/expression.h"
 #include "binary/dwarf/functions.h"
+#include "binary/dwarf/location_list.h"
 
 /* Each reader surveys its own units into an index of its own. */
 struct survey {
 	struct debug_info *info;
-	struct program_index parts[DWARF_READERS];
+	struct program_index parts[MOST_READERS];
 };
 
 static bool is_struct(int tag)
@@ -29,40 +31,39 @@ static bool add_entry(entry_dict *entries, struct named_entry entry)
 	return entries->count > known;
 }
 
-static void add_variable(struct program_index *index, Dwarf_Die *die)
+static void add_declaration(struct program_index *index, Dwarf_Die *die)
 {
-	Dwarf_Attribute location, indexed;
-	Dwarf_Op *operations;
-	size_t count;
+	const char *linked = die_string(die, DW_AT_linkage_name), *name = dwarf_diename(die);
+
+	if (name)
+		add_entry(
+			&index->declared_variables,
+			(struct named_entry){ hash_string(0, linked ? linked : name), die->addr });
+}
+
+static void add_variable(struct program_index *index, const struct list_source *source,
+			 Dwarf_Die *die)
+{
+	struct dwarf_operation first, second = { 0 };
+	Dwarf_Attribute location;
+	struct cursor expression;
 
 	if (!dwarf_attr(die, DW_AT_location, &location)) {
-		const char *linked = die_string(die, DW_AT_linkage_name),
-			   *name = dwarf_diename(die);
-
-		if (name && dwarf_hasattr(die, DW_AT_external))
-			add_entry(&index->declared_variables,
-				  (struct named_entry){ hash_string(0, linked ? linked : name),
-							die->addr });
+		if (dwarf_hasattr(die, DW_AT_external))
+			add_declaration(index, die);
 		return;
 	}
-	if (location.form != DW_FORM_exprloc && location.form != DW_FORM_block1)
+	if (!location_is_single(&location, &expression) || !expression_next(&expression, &first))
 		return;
-	if (dwarf_getlocation(&location, &operations, &count) != 0 || count < 1 || count > 2)
-		return;
+	expression_next(&expression, &second);
 
-	u8 first = operations->atom, last = operations[count - 1].atom;
-	Dwarf_Addr address = operations->number;
-	if (first == DW_OP_addrx || first == DW_OP_GNU_addr_index || first == DW_OP_constx ||
-	    first == DW_OP_GNU_const_index) {
-		if (dwarf_getlocation_attr(&location, operations, &indexed) != 0 ||
-		    (dwarf_formaddr(&indexed, &address) != 0 &&
-		     dwarf_formudata(&indexed, &address) != 0))
-			return;
-		first = DW_OP_addr;
-	}
-	if (last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address)
+	bool is_indexed = first.code == DW_OP_addrx || first.code == DW_OP_GNU_addr_index ||
+			  first.code == DW_OP_constx || first.code == DW_OP_GNU_const_index;
+	u64 address = is_indexed ? list_source_address(source, first.number) : first.number;
+	if (second.code == DW_OP_form_tls_address || second.code == DW_OP_GNU_push_tls_address)
 		vector_push(&index->variables[STORAGE_THREAD], { address, die->addr });
-	else if (count == 1 && first == DW_OP_addr && address)
+	else if (!second.code && !expression.overrun && address &&
+		 (is_indexed || first.code == DW_OP_addr))
 		vector_push(&index->variables[STORAGE_STATIC], { address, die->addr });
 }
 
@@ -85,18 +86,19 @@ static void note_embedded(struct program_index *index, Dwarf_Die *member)
 }
 
 /* `scope` is the hash of the names around the parent's children. */
-static void survey_children(struct program_index *index, Dwarf_Die *parent, u64 scope, int depth)
+static void survey_children(struct program_index *index, const struct list_source *source,
+			    Dwarf_Die *parent, u64 scope, int depth)
 {
 	die_each_child (child, parent) {
 		int tag = depth < DEEPEST_DIE ? dwarf_tag(&child) : 0;
 
 		if (tag == DW_TAG_variable) {
-			add_variable(index, &child);
+			add_variable(index, source, &child);
 		} else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
 			note_embedded(index, &child);
 		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
 			if (!dwarf_hasattr(&child, DW_AT_declaration))
-				survey_children(index, &child, scope, depth + 1);
+				survey_children(index, source, &child, scope, depth + 1);
 		} else if (tag == DW_TAG_namespace ||
 			   (is_struct(tag) && !dwarf_hasattr(&child, DW_AT_declaration))) {
 			const char *name = dwarf_diename(&child);
@@ -105,16 +107,18 @@ static void survey_children(struct program_index *index, Dwarf_Die *parent, u64 
 							  die_number(&child, DW_AT_byte_size, 0) };
 
 			if (!is_struct(tag) || !name || add_entry(&index->definitions, definition))
-				survey_children(index, &child, hash_string(own, "::"), depth + 1);
+				survey_children(index, source, &child, hash_string(own, "::"),
+						depth + 1);
 		}
 	}
 }
 
 static void survey_unit(void *index, const struct unit *unit)
 {
+	struct list_source source = list_source_of(unit);
 	Dwarf_Die root = unit_contents(unit);
 
-	survey_children(index, &root, 0, 0);
+	survey_children(index, &source, &root, 0, 0);
 }
 
 static void survey_part(void *data, size_t item, unsigned worker)
@@ -137,7 +141,7 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 	struct survey survey = { image_debug_info(image) };
 
 	*index = (struct program_index){ image, survey.info, !image_is_relocatable(image) };
-	pool_run(pool, DWARF_READERS, survey_part, &survey);
+	pool_run(pool, debug_info_reader_count(survey.info), survey_part, &survey);
 	array_each (part, survey.parts) {
 		for (enum storage storage = 0; storage < STORAGES; storage++)
 			vector_take(&index->variables[storage], &part->variables[storage]);

@@ -15,6 +15,8 @@ struct variable {
 	const char *name;
 };
 
+static const char variable_of_entry;
+
 static struct variable describe(const struct tracker *tracker, Dwarf_Die *die, u64 address)
 {
 	return (struct variable){ type_of_die(&tracker->types, die), address, dwarf_diename(die) };
@@ -28,9 +30,19 @@ static struct variable variable_near(const struct tracker *tracker, enum storage
 	size_t at = vector_partition_point(all, one, one->address <= address) - 1 + later;
 	Dwarf_Die die;
 
-	return at < all->count && reader_die_at(tracker->types.reader, all->items[at].die, &die)
-		       ? describe(tracker, &die, all->items[at].address)
-		       : (struct variable){ 0 };
+	if (at >= all->count)
+		return (struct variable){ 0 };
+
+	struct dwarf_reader *reader = tracker->types.reader;
+	const struct variable *known =
+		*reader_cache(reader, all->items[at].die, &variable_of_entry);
+	if (known || !reader_die_at(reader, all->items[at].die, &die))
+		return known ? *known : (struct variable){ 0 };
+
+	struct variable found = describe(tracker, &die, all->items[at].address);
+	*reader_cache(reader, die.addr, &variable_of_entry) =
+		arena_copy(&reader->arena, &found, sizeof(found));
+	return found;
 }
 
 /* A variable that has no DWARF of its own, as one copied from a library, may still be declared. */
@@ -96,7 +108,9 @@ struct value tracker_address(const struct tracker *tracker, const struct state *
 		return (struct value){ .kind = VALUE_STATIC, .offset = memory->displacement };
 	if (memory->base != NO_REGISTER)
 		sum = state->registers[memory->base];
-	if (memory->index != NO_REGISTER)
+	if (memory->index != NO_REGISTER && memory->index == memory->base)
+		sum = value_multiply(sum, 1 + memory->scale);
+	else if (memory->index != NO_REGISTER)
 		sum = value_add(sum,
 				value_multiply(state->registers[memory->index], memory->scale));
 	else if (memory->scale) /* a gather, whose indices are in a vector */
@@ -156,7 +170,9 @@ static bool try_pointer(const struct tracker *tracker, struct value pointer, str
 	touch.offset = pointer.offset;
 	touch.stride = abs(pointer.stride);
 	data_type_expand(type);
-	reference->outcome = ACCESS_BAD_OFFSET;
+	reference->outcome = type->kind == DATA_STRUCT && !type->size && !type->member_count
+				     ? ACCESS_NO_LAYOUT
+				     : ACCESS_BAD_OFFSET;
 
 	bool is_inside = touch.offset >= 0 && ((u64)touch.offset < type->size || type->is_open);
 	struct finding found = is_inside || type->kind == DATA_ARRAY ? member_search(type, &touch)
@@ -192,7 +208,9 @@ static void resolve_static(const struct tracker *tracker, struct touch touch,
 			   struct reference *reference)
 {
 	struct value address = reference->address;
-	struct variable next = variable_near(tracker, storage_of(address), address.offset, true);
+	struct variable next =
+		address.stride ? variable_near(tracker, storage_of(address), address.offset, true)
+			       : (struct variable){ 0 };
 	struct variable own = variable_at(tracker, storage_of(address), address.offset);
 	bool may_be_next = next.type && next.type->kind == DATA_ARRAY &&
 			   own.address != (u64)address.offset &&

@@ -51,14 +51,15 @@ void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32
 
 static bool meet_value(const struct tracker *tracker, struct value *old, struct value other)
 {
-	if (values_are_equal(old, &other) || !other.kind)
+	const struct value nothing = value_unknown(0);
+
+	if (values_are_equal(old, &other) || !other.kind || values_are_equal(old, &nothing))
 		return false;
 
 	/* Addresses within one array stay addresses, but those of two variables may share a type.
 	 */
-	struct value met = old->kind ? value_meet(tracker_as_pointer(tracker, *old),
-						  tracker_as_pointer(tracker, other))
-				     : other;
+	struct value met = value_meet(tracker_as_pointer(tracker, *old),
+				      old->kind ? tracker_as_pointer(tracker, other) : other);
 	bool changed = !values_are_equal(old, &met);
 	*old = met;
 	return changed;

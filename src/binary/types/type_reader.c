@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "binary/dwarf/expression.h"
+#include "binary/dwarf/location_list.h"
 #include "binary/dwarf/names.h"
 #include "binary/types/program_index.h"
 
@@ -21,7 +23,16 @@ struct type_origin {
 
 typedef VECTOR(struct member) member_vector;
 
-static const char type_of_entry;
+static const char type_of_entry, type_of_likeness;
+
+/* Much quicker than die_number() where the attribute is missing. */
+static u64 own_number(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : 0;
+}
 
 static struct data_type *read_type(const struct type_reader *types, Dwarf_Die *die, int depth);
 
@@ -32,15 +43,27 @@ static struct data_type *read_target(const struct type_reader *types, Dwarf_Die 
 	return die_follow(die, DW_AT_type, &target) ? read_type(types, &target, depth + 1) : NULL;
 }
 
+/*
+ * Every unit describes the types of its headers anew. Those that are alike in all that `likeness`
+ * hashes are kept, and later expanded, only once.
+ */
 static struct data_type *keep(const struct type_reader *types, Dwarf_Die *die,
 			      struct data_type type, struct data_type *meaning)
 {
 	struct arena *arena = &types->reader->arena;
 	struct type_origin origin = { *types, *die, meaning };
+	u64 likeness = hash_string(hash_mix(hash_mix((uintptr_t)type.target, (uintptr_t)meaning) +
+						    type.length + type.identity,
+					    hash_mix(type.size, own_number(die, DW_AT_decl_line))),
+				   type.name);
+	void **kept = reader_cache(types->reader, (void *)likeness, &type_of_likeness);
 
+	if (*kept)
+		return *kept;
+	type.name = arena_string(arena, type.name);
 	type.origin = arena_copy(arena, &origin, sizeof(origin));
 	type.size = type.size < LARGEST_TYPE ? type.size : 0;
-	return arena_copy(arena, &type, sizeof(type));
+	return *kept = arena_copy(arena, &type, sizeof(type));
 }
 
 static const char *keyword_of(Dwarf_Die *die)
@@ -59,6 +82,18 @@ static const char *keyword_of(Dwarf_Die *die)
 	}
 }
 
+static u64 members_hash(Dwarf_Die *die)
+{
+	u64 hash = 0;
+
+	die_each_child (child, die) {
+		const char *name = dwarf_diename(&child);
+
+		hash = hash_string(hash + 1, name ? name : "");
+	}
+	return hash;
+}
+
 static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *die,
 				    enum data_kind kind, int depth)
 {
@@ -66,24 +101,22 @@ static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *
 	AUTO_TEXT struct text name = { 0 };
 	Dwarf_Die definition;
 
-	if (*keyword_of(die))
+	text_add(&name, keyword_of(die));
+	if (name.count)
 		die_format_scopes(types->reader, die, &name);
 	text_printable(&name, own ? own : "{...}");
 
-	u64 identity = hash_string(0, text_string(&name));
+	u64 identity = hash_string(0, text_string(&name) + strlen(keyword_of(die)));
 	if (kind == DATA_STRUCT && dwarf_hasattr(die, DW_AT_declaration) &&
 	    program_index_definition(types->index, types->reader, identity, &definition))
 		return read_type(types, &definition, depth + 1);
-	return keep(types, die,
-		    (struct data_type){
-			    kind,
-			    arena_format(&types->reader->arena, "%s%s", keyword_of(die),
-					 text_string(&name)),
-			    die_number(die, DW_AT_byte_size, 0),
-			    own ? identity : identity + die_number(die, DW_AT_decl_line, 0),
-			    own ? hash_string(0, own) : 0,
-		    },
-		    NULL);
+
+	struct data_type type = { kind, text_string(&name), own_number(die, DW_AT_byte_size),
+				  identity, own ? hash_string(0, own) : 0 };
+	/* Nothing but its place and its members tell one struct without a name from another. */
+	if (!own)
+		type.identity = hash_mix(own_number(die, DW_AT_decl_line), members_hash(die));
+	return keep(types, die, type, NULL);
 }
 
 /* In C++ and Rust, names such as value_type say less than what they stand for. */
@@ -96,8 +129,9 @@ static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die
 	if (!meaning || !own || (!names_it && !die_is_in_c(die)))
 		return meaning;
 
+	AUTO_FREE char *name = string_make_printable(string_copy(own));
 	struct data_type type = *meaning;
-	type.name = string_make_printable(arena_string(&types->reader->arena, own));
+	type.name = name;
 	type.is_expanded = false;
 	if (names_it)
 		type.identity = type.tag = hash_string(0, own);
@@ -107,8 +141,11 @@ static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die
 static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
 				struct data_type type, const char *suffix)
 {
-	type.name = arena_format(&types->reader->arena, "%s%s",
-				 type.target ? type.target->name : "void", suffix);
+	AUTO_TEXT struct text name = { 0 };
+
+	text_add(&name, type.target ? type.target->name : "void");
+	text_add(&name, suffix);
+	type.name = text_string(&name);
 	type.identity = hash_string(type.target ? type.target->identity : 0, suffix);
 	return keep(types, die, type, NULL);
 }
@@ -141,10 +178,10 @@ static struct data_type *read_array(const struct type_reader *types, Dwarf_Die *
 
 static struct data_type *make_type(const struct type_reader *types, Dwarf_Die *die, int depth)
 {
-	u64 encoding = die_number(die, DW_AT_encoding, 0);
+	u64 encoding = dwarf_tag(die) == DW_TAG_base_type ? own_number(die, DW_AT_encoding) : 0;
 	Dwarf_Die whole;
 
-	if (die_follow(die, DW_AT_signature, &whole))
+	if (dwarf_hasattr(die, DW_AT_signature) && die_follow(die, DW_AT_signature, &whole))
 		return read_type(types, &whole, depth + 1);
 	switch (dwarf_tag(die)) {
 	case DW_TAG_base_type:
@@ -199,26 +236,29 @@ struct data_type *type_of_die(const struct type_reader *types, Dwarf_Die *typed)
 static bool find_offset(Dwarf_Die *die, u64 *offset)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Op *operations;
-	size_t count;
+	struct dwarf_operation operation;
+	struct cursor expression;
 
 	*offset = 0;
 	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
 		return !dwarf_hasattr(die, DW_AT_declaration);
-	if (dwarf_getlocation(&attribute, &operations, &count) != 0 || count != 1)
+	if (dwarf_formudata(&attribute, offset) == 0)
+		return *offset < LARGEST_TYPE;
+	if (!location_is_single(&attribute, &expression) ||
+	    !expression_next(&expression, &operation))
 		return false;
-	*offset = operations->number;
-	return *offset < LARGEST_TYPE;
+	*offset = operation.number;
+	return operation.code == DW_OP_plus_uconst && !expression.left && *offset < LARGEST_TYPE;
 }
 
 /* Before DWARF 5, bits are counted from the top of a word of the member's type. */
 static void place_bits(struct member *member, Dwarf_Die *die)
 {
-	u64 bits = MIN(die_number(die, DW_AT_bit_size, 0), 64);
-	u64 first = 8 * member->offset + die_number(die, DW_AT_data_bit_offset, 0);
-
-	if (!bits)
+	if (!dwarf_hasattr(die, DW_AT_bit_size))
 		return;
+
+	u64 bits = MAX(MIN(own_number(die, DW_AT_bit_size), 64), 1);
+	u64 first = 8 * member->offset + own_number(die, DW_AT_data_bit_offset);
 	if (dwarf_hasattr(die, DW_AT_bit_offset))
 		first += 8 * die_number(die, DW_AT_byte_size, member->size) - bits -
 			 (s32)die_number(die, DW_AT_bit_offset, 0);

@@ -132,6 +132,7 @@ struct value value_meet(struct value old, struct value other)
 {
 	if (!other.kind || values_are_equal(&old, &other))
 		return old;
+	other.origin = 0;
 	if (!old.kind)
 		return other;
 	/* A pointer that is null on one path is not followed on that path. */

@@ -25,6 +25,7 @@ struct reading {
 	struct variables *variables;
 	const struct type_reader *types;
 	step_vector *steps;
+	struct list_source lists;
 	struct variable_place frame_base;
 	VECTOR(struct ranged_hint) hints;
 };
@@ -78,39 +79,39 @@ static void add_place(struct reading *reading, struct data_type *type,
 		vector_push(&reading->hints, { range, hint, place->base });
 }
 
-static void add_expression(struct reading *reading, struct data_type *type,
-			   const Dwarf_Op *operations, size_t count, struct code_range range)
+/* `*type` is looked up at the first place that is of any use. */
+static void add_entry(struct reading *reading, Dwarf_Die *die, struct data_type **type,
+		      const struct location_entry *entry)
 {
-	struct place_reader places = { operations, operations + count, &reading->frame_base };
+	struct place_reader places = { entry->expression, &reading->frame_base };
 	struct variable_place place;
 
-	while (place_next(&places, &place))
-		add_place(reading, type, &place, range);
+	while (entry->start < entry->end && place_next(&places, &place)) {
+		*type = *type ? *type : type_of_die(reading->types, die);
+		if (*type)
+			add_place(reading, *type, &place,
+				  (struct code_range){ entry->start, entry->end });
+	}
 }
 
 static void add_variable(struct reading *reading, Dwarf_Die *die, Dwarf_Die *scope)
 {
 	struct data_type *type = NULL;
-	Dwarf_Addr base, start, end;
+	struct location_entry entry;
 	Dwarf_Attribute location;
-	Dwarf_Op *operations;
-	size_t count;
+	Dwarf_Addr base;
 
-	if (!dwarf_attr(die, DW_AT_location, &location) ||
-	    !(type = type_of_die(reading->types, die)))
+	if (!dwarf_attr(die, DW_AT_location, &location))
 		return;
-	for (ptrdiff_t next = 0; (next = dwarf_getlocations(&location, next, &base, &start, &end,
-							    &operations, &count)) > 0;) {
-		if (end != (Dwarf_Addr)-1) {
-			add_expression(reading, type, operations, count,
-				       (struct code_range){ start, end });
-			continue;
-		}
-		for (ptrdiff_t part = 0;
-		     (part = dwarf_ranges(scope, part, &base, &start, &end)) > 0;)
-			add_expression(reading, type, operations, count,
-				       (struct code_range){ start, end });
+	if (location_is_single(&location, &entry.expression)) {
+		for (ptrdiff_t next = 0;
+		     (next = dwarf_ranges(scope, next, &base, &entry.start, &entry.end)) > 0;)
+			add_entry(reading, die, &type, &entry);
+		return;
 	}
+	for (struct location_list list = location_list_open(&reading->lists, &location);
+	     location_list_next(&list, &entry);)
+		add_entry(reading, die, &type, &entry);
 }
 
 static void add_call(struct reading *reading, Dwarf_Die *site)
@@ -199,9 +200,10 @@ static void spread_hint(struct variables *variables, const step_vector *steps,
 }
 
 void variables_read(struct variables *variables, const struct type_reader *types,
-		    Dwarf_Die *function, step_vector *steps)
+		    const struct unit *unit, Dwarf_Die *function, step_vector *steps)
 {
-	struct reading reading = { variables, types, steps, place_of_frame_base(function) };
+	struct reading reading = { variables, types, steps, list_source_of(unit),
+				   place_of_frame_base(function) };
 
 	*variables = (struct variables){ NEW_ARRAY(struct step_facts, steps->count) };
 	vector_extend(&variables->hints, 1);

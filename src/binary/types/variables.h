@@ -39,7 +39,7 @@ struct variables {
 
 /* Also marks the steps that call a function which does not return. */
 void variables_read(struct variables *variables, const struct type_reader *types,
-		    Dwarf_Die *function, step_vector *steps);
+		    const struct unit *unit, Dwarf_Die *function, step_vector *steps);
 void variables_deinit(struct variables *variables);
 
 /* The variable that has the byte at an offset from a register or the CFA, for the code at

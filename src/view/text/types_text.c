@@ -182,6 +182,7 @@ void type_statistics_print_reasons(const struct type_statistics *statistics, str
 		{ counts[ACCESS_NO_MEMORY], "no_mem_ops" },
 		{ counts[ACCESS_NO_DEBUG_INFO], "no_dbginfo" },
 		{ counts[ACCESS_NO_VARIABLE], "no_var" },
+		{ counts[ACCESS_NO_LAYOUT], "no_typeinfo" },
 		{ counts[ACCESS_BAD_OFFSET], "bad_offset" },
 	};
 

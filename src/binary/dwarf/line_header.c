@@ -1,0 +1,161 @@
+/* The header of a line table, with its lists of directories and files. */
+#include <dwarf.h>
+
+#include "binary/dwarf/line_table.h"
+
+struct header_reader {
+	struct dwarf_reader *reader;
+	Dwarf_Die *unit;
+	struct cursor at;
+	bool has_long_offsets;
+	string_vector directories;
+};
+
+static const char table_of_unit;
+
+static u64 read_offset(struct header_reader *header)
+{
+	return header->has_long_offsets ? cursor_u64(&header->at) : cursor_u32(&header->at);
+}
+
+static const char *string_in(struct header_reader *header, const char *section)
+{
+	struct cursor strings =
+		die_section(header->reader, header->unit, section, read_offset(header));
+
+	return cursor_string(&strings);
+}
+
+struct field {
+	const char *string;
+	u64 number;
+};
+
+static struct field read_field(struct header_reader *header, u64 form)
+{
+	struct cursor *at = &header->at;
+
+	switch (form) {
+	case DW_FORM_string:
+		return (struct field){ cursor_string(at) };
+	case DW_FORM_line_strp:
+		return (struct field){ string_in(header, ".debug_line_str") };
+	case DW_FORM_strp:
+		return (struct field){ string_in(header, ".debug_str") };
+	case DW_FORM_udata:
+		return (struct field){ .number = cursor_uleb(at) };
+	case DW_FORM_data1:
+		return (struct field){ .number = cursor_u8(at) };
+	case DW_FORM_data2:
+		return (struct field){ .number = cursor_u16(at) };
+	case DW_FORM_data4:
+		return (struct field){ .number = cursor_u32(at) };
+	case DW_FORM_data8:
+		return (struct field){ .number = cursor_u64(at) };
+	case DW_FORM_data16:
+	case DW_FORM_block:
+		cursor_take(at, form == DW_FORM_block ? cursor_uleb(at) : 16);
+		return (struct field){ 0 };
+	default:
+		cursor_fail(at);
+		return (struct field){ 0 };
+	}
+}
+
+static const char *join(struct header_reader *header, u64 directory, const char *name)
+{
+	if (!name || name[0] == '/' || directory >= header->directories.count ||
+	    !header->directories.items[directory])
+		return name;
+	return arena_format(&header->reader->arena, "%s/%s", header->directories.items[directory],
+			    name);
+}
+
+/* Since DWARF 5, a list begins by saying which fields its entries have. */
+static void read_described_list(struct header_reader *header, string_vector *paths)
+{
+	u8 field_count = cursor_u8(&header->at);
+	const struct cursor description = header->at;
+
+	for (int i = 0; i < 2 * field_count; i++)
+		cursor_uleb(&header->at);
+	for (u64 left = cursor_uleb(&header->at); left && field_count && !header->at.overrun;
+	     left--) {
+		struct cursor fields = description;
+		const char *name = NULL;
+		u64 directory = UINT64_MAX;
+
+		for (int i = 0; i < field_count; i++) {
+			u64 meaning = cursor_uleb(&fields);
+			struct field field = read_field(header, cursor_uleb(&fields));
+
+			name = meaning == DW_LNCT_path ? field.string : name;
+			directory = meaning == DW_LNCT_directory_index ? field.number : directory;
+		}
+		vector_push(paths, join(header, directory, name));
+	}
+}
+
+static void read_old_lists(struct header_reader *header, struct line_table *table)
+{
+	const char *name;
+
+	vector_push(&header->directories, table->directory);
+	while (*(name = cursor_string(&header->at)))
+		vector_push(&header->directories, name);
+	vector_push(&table->files, NULL);
+	while (*(name = cursor_string(&header->at))) {
+		vector_push(&table->files, join(header, cursor_uleb(&header->at), name));
+		cursor_uleb(&header->at); /* its time */
+		cursor_uleb(&header->at); /* its size */
+	}
+}
+
+static void read_header(struct header_reader *header, struct line_table *table)
+{
+	struct cursor *at = &header->at;
+	u64 size = cursor_u32(at);
+
+	header->has_long_offsets = size == UINT32_MAX;
+	*at = cursor_over(cursor_take(at, header->has_long_offsets ? cursor_u64(at) : size),
+			  at->big_endian);
+
+	u16 version = cursor_u16(at);
+	cursor_take(at, version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
+
+	u64 header_size = read_offset(header);
+	table->program = *at;
+	cursor_take(&table->program, header_size);
+	table->address_step = cursor_u8(at);
+	cursor_take(at, version >= 4 ? 2 : 1); /* for bundles of operations, and is_stmt */
+	table->line_base = (int8_t)cursor_u8(at);
+	table->line_range = cursor_u8(at);
+	table->operand_counts = cursor_take(at, (u8)(cursor_u8(at) - 1));
+	if (version >= 5) {
+		read_described_list(header, &header->directories);
+		read_described_list(header, &table->files);
+	} else {
+		read_old_lists(header, table);
+	}
+	if (at->overrun || !table->line_range)
+		cursor_fail(&table->program);
+}
+
+struct line_table *line_table_of(struct dwarf_reader *reader, Dwarf_Die *unit)
+{
+	struct line_table *known = *reader_cache(reader, unit->addr, &table_of_unit);
+
+	if (known)
+		return known;
+
+	struct line_table table = { die_string(unit, DW_AT_comp_dir) };
+	struct header_reader header = { reader, unit,
+					die_section(
+						reader, unit, ".debug_line",
+						die_number(unit, DW_AT_stmt_list, UINT64_MAX)) };
+	read_header(&header, &table);
+	vector_deinit(&header.directories);
+	reader_keep(reader, &table.files);
+	return *reader_cache(reader, unit->addr, &table_of_unit) =
+		       arena_copy(&reader->arena, &table, sizeof(table));
+}

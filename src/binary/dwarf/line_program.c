@@ -1,0 +1,123 @@
+/* The rows of a line table, which are the output of a small program. */
+#include <dwarf.h>
+
+#include "base/sort.h"
+#include "binary/dwarf/line_table.h"
+
+struct line_machine {
+	struct line_table *table;
+	struct line_row row;
+	size_t first_of_sequence;
+};
+
+static const struct line_row first_row = { .line = 1, .file = 1 };
+
+/* Of the rows for one address, only the last is of an instruction. */
+static void emit(struct line_machine *machine, struct line_row row)
+{
+	typeof(machine->table->rows) *rows = &machine->table->rows;
+
+	if (rows->count > machine->first_of_sequence && vector_last(rows)->address == row.address)
+		rows->count--;
+	vector_push(rows, row);
+}
+
+static void end_sequence(struct line_machine *machine)
+{
+	typeof(machine->table->rows) *rows = &machine->table->rows;
+
+	emit(machine, (struct line_row){ machine->row.address, 0, NO_ID });
+	/* Code that the linker dropped is left at address 0. */
+	if (rows->count == machine->first_of_sequence + 1 ||
+	    !rows->items[machine->first_of_sequence].address)
+		rows->count = machine->first_of_sequence;
+	*machine = (struct line_machine){ machine->table, first_row, rows->count };
+}
+
+static void run_extended(struct line_machine *machine, struct cursor *program)
+{
+	struct cursor operation =
+		cursor_over(cursor_take(program, cursor_uleb(program)), program->big_endian);
+	u8 code = cursor_u8(&operation);
+
+	if (code == DW_LNE_end_sequence)
+		end_sequence(machine);
+	else if (code == DW_LNE_set_address)
+		machine->row.address = operation.left == sizeof(u32) ? cursor_u32(&operation)
+								     : cursor_u64(&operation);
+}
+
+static void run_standard(struct line_machine *machine, struct cursor *program, u8 code)
+{
+	const struct line_table *table = machine->table;
+	struct line_row *row = &machine->row;
+
+	switch (code) {
+	case DW_LNS_copy:
+		emit(machine, *row);
+		break;
+	case DW_LNS_advance_pc:
+		row->address += table->address_step * cursor_uleb(program);
+		break;
+	case DW_LNS_advance_line:
+		row->line += (u32)cursor_sleb(program);
+		break;
+	case DW_LNS_set_file:
+		row->file = MIN(cursor_uleb(program), NO_ID - 1);
+		break;
+	case DW_LNS_const_add_pc:
+		row->address += table->address_step *
+				((UINT8_MAX - 1 - table->operand_counts.size) / table->line_range);
+		break;
+	case DW_LNS_fixed_advance_pc:
+		row->address += cursor_u16(program);
+		break;
+	default:
+		for (int i = 0; i < table->operand_counts.bytes[code - 1]; i++)
+			cursor_uleb(program);
+	}
+}
+
+static void read_rows(struct line_table *table)
+{
+	struct line_machine machine = { table, first_row };
+	struct cursor program = table->program;
+
+	while (program.left) {
+		u8 code = cursor_u8(&program);
+		int special = code - 1 - (int)table->operand_counts.size;
+
+		if (special >= 0) {
+			machine.row.address +=
+				(u64)table->address_step * (special / table->line_range);
+			machine.row.line += table->line_base + special % table->line_range;
+			emit(&machine, machine.row);
+		} else if (code) {
+			run_standard(&machine, &program, code);
+		} else {
+			run_extended(&machine, &program);
+		}
+	}
+	table->rows.count = machine.first_of_sequence;
+	vector_sort_by(&table->rows, address);
+}
+
+const struct line_row *line_table_find(struct dwarf_reader *reader, struct line_table *table,
+				       u64 address)
+{
+	if (!table->has_rows) {
+		table->has_rows = true;
+		read_rows(table);
+		reader_keep(reader, &table->rows);
+	}
+
+	size_t after = vector_partition_point(&table->rows, row, row->address <= address);
+	if (!after)
+		return NULL;
+
+	/* One stretch may end where another, which comes earlier in the table, begins. */
+	const struct line_row *row = &table->rows.items[after - 1];
+	if (row->file == NO_ID && after > 1 && row[-1].address == row->address)
+		row--;
+	return row->file == NO_ID ? NULL : row;
+}

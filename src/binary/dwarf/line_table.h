@@ -1,0 +1,40 @@
+/*
+ * A unit's line table. libdw takes five times the memory for one, and reads all its rows to give
+ * the name of a file. The reader must be held, and keeps the table.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "binary/dwarf/debug_info.h"
+
+struct line_row {
+	u64 address;
+	u32 line;
+	u32 file; /* NO_ID where a stretch of code ends */
+};
+
+struct line_table {
+	const char *directory;
+	string_vector files; /* by their numbers; some may be NULL */
+
+	/* What it takes to read the rows. */
+	struct cursor program;
+	struct span operand_counts;
+	u8 address_step, line_range;
+	int8_t line_base;
+
+	bool has_rows;
+	VECTOR(struct line_row) rows;
+};
+
+/* Reads only the header. A unit with no table, or a damaged one, has one that is empty. */
+struct line_table *line_table_of(struct dwarf_reader *reader, Dwarf_Die *unit);
+
+/* NULL if the address has no line. */
+const struct line_row *line_table_find(struct dwarf_reader *reader, struct line_table *table,
+				       u64 address);
+
+static inline const char *line_table_file(const struct line_table *table, u64 number)
+{
+	return number < table->files.count ? table->files.items[number] : NULL;
+}
