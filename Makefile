@@ -6,7 +6,8 @@ BUILD ?= build
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
 
-test: packages
+test:
+	@scripts/install-packages --tests
 	$(MAKE) --no-print-directory $(BUILD)/build.ninja
 	ninja -C $(BUILD) test-programs
 	$(BUILD)/tests/suite $(if $(ONLY),'$(ONLY)')

@@ -5,5 +5,6 @@ alias_target('demo-programs',
     override_options: ['optimization=0', 'b_sanitize=none'],
     build_by_default: false,
   ),
+  executable('orders', 'orders.c', override_options: ['b_sanitize=none'], build_by_default: false),
   executable('make-hybrid', 'make_hybrid.c', dependencies: builder, build_by_default: false),
 )

@@ -28,6 +28,7 @@ if cmocka.found()
     'end_to_end/blocks_test.c',
     'end_to_end/branch_test.c',
     'end_to_end/command_line_test.c',
+    'end_to_end/data_type_test.c',
     'end_to_end/format_test.c',
     'end_to_end/graph_test.c',
     'end_to_end/history_test.c',
@@ -37,7 +38,11 @@ if cmocka.found()
     'end_to_end/script_test.c',
     'end_to_end/symbols_test.c',
     'end_to_end/tracepoint_test.c',
-    c_args: '-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
+    'end_to_end/type_tracking_test.c',
+    c_args: [
+      '-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
+      '-DSOURCE_FOLDER="@0@"'.format(meson.project_source_root()),
+    ],
     dependencies: [builder, cmocka],
     build_by_default: false,
   )

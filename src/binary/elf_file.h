@@ -21,7 +21,8 @@ struct elf_file {
 	struct build_id build_id;
 	VECTOR(struct segment) segments;
 	struct segment module_text;
-	void *image; /* the bytes, if they did not come from a file */
+	struct segment thread_data; /* with its size rounded up to its alignment */
+	void *image;		    /* the bytes, if they did not come from a file */
 };
 
 struct elf_section {

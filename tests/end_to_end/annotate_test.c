@@ -228,3 +228,37 @@ TEST(annotate_names_calls_through_the_global_offset_table)
 	save(r);
 	assert_contains(run("perch annotate --stdio2").rows, "→ call *getpid@got\n");
 }
+
+TEST(annotate_takes_aliases_and_cold_parts_and_prefers_them_to_stubs)
+{
+	const struct symbol_spec symbols[] = {
+		{ "release_memory", 0, 16, STB_GLOBAL, STT_FUNC },
+		{ "free", 0, 16, STB_WEAK, STT_FUNC },
+		{ "_Z5splitl", 16, 16, STB_GLOBAL, STT_FUNC },
+		{ "_Z5splitl.cold", 32, 16, STB_LOCAL, STT_FUNC },
+		{ "_ZN1SltIlEEbT_", 48, 16, STB_GLOBAL, STT_FUNC },
+		{ 0 },
+	};
+
+	start_app(r);
+	write_elf("app", (struct elf_spec){ PROGRAM_BUILD, .symbols = symbols });
+	for (u64 offset = 0; offset < 64; offset += 16)
+		add_at(r, 0, LOAD_ADDRESS + offset, 1);
+	save(r);
+	assert_contains(run("perch annotate free").out, "<release_memory>:");
+	assert_contains(run("perch annotate split").out, "<split(long)>:");
+	assert_contains(last_result().out, "<split(long) [clone .cold]>:");
+	assert_contains(run("perch annotate 'S::operator<'").out, "operator< <long>(long)>:");
+	assert_refused("perch annotate --pid 1 free",
+		       "the filters leave none of the samples of free");
+	assert_refused("perch annotate ''", "is empty");
+	assert_refused("rm app; perch annotate free",
+		       "the symbols of some binaries with samples are missing");
+}
+
+TEST(annotate_warns_of_a_source_file_newer_than_its_binary)
+{
+	save_loop(r);
+	run("touch -d '1 hour ago' loop; perch annotate");
+	assert_notice("source newer than the binary");
+}

@@ -3,17 +3,6 @@
 #include "binary/elf_symbols.h"
 #include "binary/types/program_index.h"
 
-static u64 size_of_thread_data(const struct elf_file *file)
-{
-	GElf_Phdr header;
-
-	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
-		if (header.p_type == PT_TLS)
-			return round_up(header.p_memsz, MAX(header.p_align, 1));
-	}
-	return 0;
-}
-
 /* The argument is a module and an offset, which for a local variable needs no relocation. */
 static u64 offset_in_argument(const struct elf_file *file, u64 argument)
 {
@@ -22,14 +11,14 @@ static u64 offset_in_argument(const struct elf_file *file, u64 argument)
 	return cursor_u64(&offset);
 }
 
-u64 program_index_read_slots(struct program_index *index, const struct elf_file *file)
+void program_index_read_slots(struct program_index *index, const struct elf_file *file)
 {
 	struct elf_section section = elf_file_section(file, ".rela.dyn");
 	struct elf_section dynamic = elf_file_section_at(file, section.header.sh_link);
 	struct elf_section got = elf_file_section(file, ".got");
 	struct elf_symbol_table table = elf_symbol_table_in(file, &dynamic);
 	Elf_Data *data = section.handle ? elf_getdata(section.handle, NULL) : NULL;
-	u64 thread_data_size = size_of_thread_data(file);
+	u64 thread_data_size = file->thread_data.memory_size;
 	GElf_Rela entry;
 
 	for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
@@ -55,5 +44,4 @@ u64 program_index_read_slots(struct program_index *index, const struct elf_file 
 			continue;
 		*dict_add(&index->slots, slot.key) = slot;
 	}
-	return thread_data_size;
 }

@@ -76,6 +76,8 @@ static u64 bits_kept(const step_vector *steps, u32 load)
 			shift -= (int)(step->immediate & 63);
 		else if (has_constant && (step->operation == DO_AND || step->operation == DO_TEST))
 			return kept & shifted(step->immediate & low_bits(8 * step->to.size), shift);
+		else if (has_constant && (step->operation == DO_OR || step->operation == DO_XOR))
+			return kept & ~shifted(step->immediate, shift);
 		else if (step->operation != DO_EXTEND || !is_target || !is_source)
 			break;
 		kept &= shifted(low_bits(8 * (has_constant ? step->to.size : step->from.size)),

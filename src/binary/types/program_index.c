@@ -150,9 +150,14 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 		take_entries(&index->embedded, &part->embedded);
 	}
 
-	u64 thread_data_size = program_index_read_slots(index, image_binary(image));
-	vector_each (variable, &index->variables[STORAGE_THREAD])
-		variable->address -= thread_data_size;
+	const struct segment *thread_data = &image_binary(image)->thread_data;
+	program_index_read_slots(index, image_binary(image));
+	vector_each (variable, &index->variables[STORAGE_THREAD]) {
+		/* With split DWARF, GCC gives an address where an offset belongs. */
+		if (variable->address >= MAX(thread_data->address, thread_data->memory_size))
+			variable->address -= thread_data->address;
+		variable->address -= thread_data->memory_size;
+	}
 	for (enum storage storage = 0; storage < STORAGES; storage++)
 		vector_sort_by(&index->variables[storage], address);
 	return index;

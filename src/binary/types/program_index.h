@@ -63,5 +63,5 @@ bool program_index_definition(const struct program_index *index, struct dwarf_re
 bool program_index_declaration(const struct program_index *index, struct dwarf_reader *reader,
 			       const char *symbol, Dwarf_Die *die);
 
-/* Fills index->slots, and returns the size of the binary's thread-local data. */
-u64 program_index_read_slots(struct program_index *index, const struct elf_file *file);
+/* Fills index->slots. */
+void program_index_read_slots(struct program_index *index, const struct elf_file *file);
