@@ -302,6 +302,17 @@ bool call_tree_has_trunk(const struct call_tree *tree)
 						 table_row_period(tree->table, tree->row, 0);
 }
 
+bool call_tree_repeats_row(const struct call_tree *tree, const struct branch *trunk)
+{
+	const struct table *table = tree->table;
+	const struct symbol *first = call_tree_site(tree, node_of(tree, trunk->frames[0]))->symbol;
+
+	return table->query->starts_with_symbol &&
+	       (!first || !first->is_inlined ||
+		first ==
+			table->profile->sites[table->rows.items[tree->row].origin.location].symbol);
+}
+
 u64 call_tree_base(const struct call_tree *tree, u32 branch)
 {
 	const struct branch *parent = &tree->branches.items[branch];

@@ -41,6 +41,9 @@ void call_tree_deinit(struct call_tree *tree);
 /* Whether all of the row's period passes through one branch, which then needs no percentage. */
 bool call_tree_has_trunk(const struct call_tree *tree);
 
+/* Whether the first frame of the trunk need not be shown, as the row begins with its name. */
+bool call_tree_repeats_row(const struct call_tree *tree, const struct branch *trunk);
+
 /* The period that the shares of a branch's children are of. */
 u64 call_tree_base(const struct call_tree *tree, u32 branch);
 

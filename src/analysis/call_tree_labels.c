@@ -11,11 +11,13 @@ static void format_site(const struct table *table, const struct site *site, stru
 		return;
 	}
 	text_add(text, symbol_name(site->symbol));
-	if (options->graph.key == GRAPH_BY_FUNCTION)
-		return;
-	text_char(text, ' ');
-	if (!site_format_line(table->profile->session, site, options->style.full_source_path, text))
-		text_format(text, "+%" PRIu64, site->symbol_offset);
+	if (options->graph.key != GRAPH_BY_FUNCTION) {
+		text_char(text, ' ');
+		if (!site_format_line(table->profile->session, site,
+				      options->style.full_source_path, text))
+			text_format(text, "+%" PRIu64, site->symbol_offset);
+	}
+	text_add(text, site->symbol->is_inlined ? " (inlined)" : "");
 }
 
 static void format_history(const struct history_sums *sums, struct text *text)

@@ -2,12 +2,14 @@
 
 #include <elfutils/libdwelf.h>
 #include <link.h>
+#include <lzma.h>
 #include <sys/auxv.h>
 
 #include "base/file.h"
 
 enum {
-	PAGE = 4096
+	PAGE = 4096,
+	LARGEST_MINI_DEBUG_INFO = 256 << 20
 };
 
 static void read_segments(struct elf_file *file)
@@ -103,6 +105,29 @@ struct elf_file *elf_file_of_own_vdso(void)
 	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	void *image = memcpy(memory_resize(NULL, size, 1), header, size);
 	return adopt(elf_memory(image, size), "[vdso]", image);
+}
+
+struct elf_file *elf_file_of_mini_debug_info(const struct elf_file *binary)
+{
+	struct elf_section section = elf_file_section(binary, ".gnu_debugdata");
+	struct span packed = elf_section_bytes(&section);
+	lzma_stream stream = { .next_in = packed.bytes, .avail_in = packed.size };
+	lzma_ret status = packed.size ? lzma_stream_decoder(&stream, LARGEST_MINI_DEBUG_INFO, 0)
+				      : LZMA_DATA_ERROR;
+	struct text plain = { 0 };
+
+	while (status == LZMA_OK && plain.count < LARGEST_MINI_DEBUG_INFO) {
+		vector_reserve(&plain, packed.size);
+		stream.next_out = (u8 *)plain.items + plain.count;
+		stream.avail_out = plain.capacity - plain.count;
+		status = lzma_code(&stream, LZMA_FINISH);
+		plain.count = stream.total_out;
+	}
+	lzma_end(&stream);
+	if (status == LZMA_STREAM_END)
+		return adopt(elf_memory(plain.items, plain.count), binary->path, plain.items);
+	text_deinit(&plain);
+	return NULL;
 }
 
 void elf_file_close(struct elf_file *file)

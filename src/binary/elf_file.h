@@ -39,6 +39,9 @@ struct elf_file *elf_file_open(const char *path);
 /* A copy of this process's vDSO, or NULL. */
 struct elf_file *elf_file_of_own_vdso(void);
 
+/* The compressed file with a symbol table that a stripped binary may hold, or NULL. */
+struct elf_file *elf_file_of_mini_debug_info(const struct elf_file *binary);
+
 void elf_file_close(struct elf_file *file);
 
 struct elf_section elf_file_section(const struct elf_file *file, const char *name);

@@ -30,6 +30,9 @@ void library_destroy(struct library *library)
 		symbol_list_deinit(&(*image)->own);
 		elf_file_close((*image)->files.binary);
 		elf_file_close((*image)->files.debug);
+		elf_file_close((*image)->files.mini);
+		frame_table_destroy((*image)->frame_table);
+		vector_deinit(&(*image)->dump.loads);
 		free(*image);
 	}
 	vector_deinit(&library->images);
@@ -167,7 +170,14 @@ const struct inlined_call *image_find_inlined(struct image *image, u64 offset)
 struct code image_code(struct image *image, u64 address, u64 size)
 {
 	const struct elf_file *file = loaded(image)->files.binary;
+	const struct jit_dump *dump = &image->dump;
 
+	if (address < dump->bytes.size)
+		return (struct code){ { dump->bytes.bytes + address,
+					MIN(size, dump->bytes.size - address) },
+				      address,
+				      dump->machine,
+				      image->source };
 	if (!file)
 		return (struct code){ 0 };
 	return (struct code){ elf_file_bytes_at(file, address, size), address,
@@ -177,6 +187,21 @@ struct code image_code(struct image *image, u64 address, u64 size)
 const struct elf_file *image_binary(struct image *image)
 {
 	return loaded(image)->files.binary;
+}
+
+const struct elf_file *image_dwarf_file(struct image *image)
+{
+	return loaded(image)->dwarf_file;
+}
+
+const struct frame_table *image_frame_table(struct image *image)
+{
+	return with_part(loaded(image), PART_FRAME_TABLE)->frame_table;
+}
+
+const struct jit_dump *image_jit_dump(struct image *image)
+{
+	return &loaded(image)->dump;
 }
 
 bool image_is_relocatable(struct image *image)

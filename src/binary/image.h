@@ -7,14 +7,16 @@
 
 #include "binary/code/instruction.h"
 #include "binary/dwarf/inlines.h"
+#include "binary/jit_dump.h"
 #include "binary/search.h"
-#include "binary/symbols.h"
+#include "binary/unwind/frame_table.h"
 
 /* Why an image has no symbols, or not all of them. */
 enum image_trouble {
 	IMAGE_FINE,
 	IMAGE_MISSING,
 	IMAGE_OTHER_BUILD,
+	IMAGE_CHANGED,	    /* since a recording that has no build id for it */
 	IMAGE_UNVERIFIABLE, /* a module of another kernel, recorded without a build id */
 	IMAGE_STRIPPED,
 	IMAGE_UNTRUSTED,  /* a JIT map that another user wrote */
@@ -52,8 +54,13 @@ struct symbol_offset image_name_address(struct image *image, u64 address);
 /* It has fewer bytes, or none, if the binary has fewer there or is missing. */
 struct code image_code(struct image *image, u64 address, u64 size);
 
-/* NULL if it was not found. */
+/* These give NULL if there is none. */
 const struct elf_file *image_binary(struct image *image);
+const struct elf_file *image_dwarf_file(struct image *image);
+const struct frame_table *image_frame_table(struct image *image);
+
+/* It has no bytes unless the object is a jitdump that could be read. */
+const struct jit_dump *image_jit_dump(struct image *image);
 
 /* False for an executable that always runs at the addresses that it was linked for. */
 bool image_is_relocatable(struct image *image);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "binary/dwarf/debug_info.h"
 #include "binary/image_private.h"
+#include "binary/process_files.h"
 #include "binary/relocations.h"
 #include "binary/symbol_lists.h"
 
@@ -71,37 +72,62 @@ static void load_elf(struct image *image, bool demangle)
 
 	image->layout = binary ? binary : debug;
 	if (!image->layout) {
-		image->trouble = image->files.saw_other_build	? IMAGE_OTHER_BUILD
-				 : image->files.is_unverifiable ? IMAGE_UNVERIFIABLE
-								: IMAGE_MISSING;
+		image->trouble = image->files.saw_other_build	 ? IMAGE_OTHER_BUILD
+				 : image->files.saw_changed_file ? IMAGE_CHANGED
+				 : image->files.is_unverifiable	 ? IMAGE_UNVERIFIABLE
+								 : IMAGE_MISSING;
 		return;
 	}
 	if (!use_elf_table(image, debug, SHT_SYMTAB, demangle) &&
-	    !use_elf_table(image, binary, SHT_SYMTAB, demangle))
+	    !use_elf_table(image, binary, SHT_SYMTAB, demangle) &&
+	    !use_elf_table(image, image->files.mini, SHT_SYMTAB, demangle))
 		image->trouble = IMAGE_STRIPPED;
 	use_elf_table(image, binary, SHT_DYNSYM, demangle);
 	if (binary)
 		plt_symbols_load(&image->own.symbols, binary, demangle);
 }
 
-static void load_jit_map(struct image *image)
+/* A process in a container has written the file there. */
+static char *find_jit_file(const struct search *search, const struct object *object)
+{
+	char *places[] = {
+		search_path(search, object->path),
+		object->kind == OBJECT_JIT ? process_jit_map(search, object)
+					   : process_path(object, object->path),
+		string_copy(object->path),
+	};
+	char *found = NULL;
+
+	array_each (place, places) {
+		if (!found && *place && access(*place, F_OK) == 0)
+			found = *place;
+		else
+			free(*place);
+	}
+	return found;
+}
+
+static void load_jit_file(struct image *image)
 {
 	const struct search *search = image->library->search;
-	AUTO_FREE char *moved = search_path(search, image->object.path);
-	const char *path = access(moved, F_OK) == 0 ? moved : image->object.path;
-	AUTO_CLOSE int fd = file_open_regular(path);
-	struct symbol_list *map = &image->own;
+	AUTO_FREE char *path = find_jit_file(search, &image->object);
+	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
+	struct symbol_list *list = &image->own;
 
-	if (fd >= 0 && !search->trust_any_owner && !file_is_trusted(fd)) {
-		map->trouble = IMAGE_UNTRUSTED;
-	} else if (fd < 0 || !file_read_all(fd, LARGEST_SYMBOL_LIST, &map->text)) {
-		map->trouble = IMAGE_MISSING;
+	if (fd >= 0 && !search->is_forced && !file_is_trusted(fd)) {
+		list->trouble = IMAGE_UNTRUSTED;
+	} else if (fd < 0 || !file_read_all(fd, LARGEST_SYMBOL_LIST, &list->text)) {
+		list->trouble = IMAGE_MISSING;
 	} else {
-		text_string(&map->text);
-		jit_map_parse(&map->symbols, map->text.items);
-		map->path = string_copy(path);
+		text_string(&list->text);
+		if (image->object.kind == OBJECT_JIT)
+			jit_map_parse(&list->symbols, list->text.items);
+		else
+			jit_dump_parse(&image->dump, &list->symbols,
+				       (struct span){ (u8 *)list->text.items, list->text.count });
+		list->path = string_copy(path);
 	}
-	use_list(image, map, 'j');
+	use_list(image, list, 'j');
 }
 
 /* The kernel may have been loaded at another address than its symbols say. */
@@ -190,6 +216,15 @@ static struct image *find_twin(struct image *image)
 	return first == image ? NULL : first;
 }
 
+static const struct elf_file *dwarf_file_among(const struct found_files *files)
+{
+	if (files->debug && elf_file_section(files->debug, ".debug_info").handle)
+		return files->debug;
+	return files->binary && elf_file_section(files->binary, ".debug_info").handle
+		       ? files->binary
+		       : NULL;
+}
+
 static void load_symbols(struct image *image)
 {
 	const struct search *search = image->library->search;
@@ -203,7 +238,8 @@ static void load_symbols(struct image *image)
 			load_elf(image, search->demangle);
 		break;
 	case OBJECT_JIT:
-		load_jit_map(image);
+	case OBJECT_JIT_DUMP:
+		load_jit_file(image);
 		break;
 	case OBJECT_KERNEL:
 		load_kernel(image);
@@ -218,14 +254,17 @@ static void load_symbols(struct image *image)
 	case OBJECT_ANONYMOUS:
 		break;
 	}
+	image->dwarf_file = dwarf_file_among(&image->files);
+}
+
+static void load_frame_table(struct image *image)
+{
+	image->frame_table = frame_table_create(image->files.binary, image->files.debug);
 }
 
 static void load_debug_info(struct image *image)
 {
-	const struct elf_file *debug = image->files.debug;
-	const struct elf_file *file = debug && elf_file_section(debug, ".debug_info").handle
-					      ? debug
-					      : image->files.binary;
+	const struct elf_file *file = image->dwarf_file;
 
 	if (!file)
 		return;
@@ -247,6 +286,7 @@ void image_load_part(struct image *image, enum image_part part)
 		[PART_SYMBOLS] = load_symbols,
 		[PART_DEBUG_INFO] = load_debug_info,
 		[PART_SLOTS] = load_slots,
+		[PART_FRAME_TABLE] = load_frame_table,
 	};
 
 	loaders[part](image);

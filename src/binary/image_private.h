@@ -30,6 +30,7 @@ enum image_part {
 	PART_SYMBOLS,
 	PART_DEBUG_INFO,
 	PART_SLOTS,
+	PART_FRAME_TABLE,
 	IMAGE_PARTS
 };
 
@@ -40,7 +41,9 @@ struct image {
 	struct image *twin;   /* the same build under another path, which then does all the work */
 
 	struct found_files files;
+	const struct elf_file *dwarf_file; /* one of those, or NULL */
 	struct symbol_list own;
+	struct jit_dump dump;
 	const struct symbols *symbols;
 	const struct elf_file *layout; /* turns offsets into addresses; if NULL, `shift` does */
 	u64 shift;
@@ -53,6 +56,7 @@ struct image {
 	atomic_bool has_loaded[IMAGE_PARTS];
 	struct debug_info *debug_info;
 	struct elf_file *shared_dwarf;
+	struct frame_table *frame_table;
 	struct symbols slots; /* of the global offset table */
 };
 

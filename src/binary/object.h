@@ -7,6 +7,7 @@ enum object_kind {
 	OBJECT_FILE,
 	OBJECT_ANONYMOUS, /* heap, stack and the like, which have no symbols */
 	OBJECT_JIT,
+	OBJECT_JIT_DUMP,
 	OBJECT_VDSO,
 	OBJECT_KERNEL,
 	OBJECT_MODULE,
@@ -14,8 +15,8 @@ enum object_kind {
 };
 
 /*
- * A place in an object is an offset: into the file for a file or the vDSO, from `base` for a module
- * or kernel function, and the address itself for the other kinds.
+ * A place in an object is an offset: into the file for a file, a jitdump or the vDSO, from `base`
+ * for a module or kernel function, and the address itself for the other kinds.
  */
 struct object {
 	enum object_kind kind;
@@ -24,6 +25,7 @@ struct object {
 	struct build_id build_id;
 	bool is_listed;	    /* among the build ids in the header */
 	u64 base, size;	    /* of its first mapping; for a file, the size is that of its code */
+	s32 pid;	    /* that first mapped it */
 	const char *anchor; /* the kernel's symbol whose run-time address is `base`, or NULL */
 };
 

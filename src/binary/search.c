@@ -7,6 +7,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "binary/elf_symbols.h"
+#include "binary/process_files.h"
 
 enum {
 	LARGEST_NOTES = 1 << 20
@@ -46,8 +47,9 @@ struct hunt {
 	const struct search *search;
 	struct build_id wanted;
 	bool needs_symbols;
-	const GElf_Word *checksum; /* of the whole file, to go by if there is no build id */
-	const char *anchor;	   /* a symbol that a kernel must have */
+	const GElf_Word *checksum;    /* of the whole file, to go by if there is no build id */
+	const char *anchor;	      /* a symbol that a kernel must have */
+	const struct object *running; /* whose process has the files, or NULL */
 	struct elf_file *file;
 	bool saw_other_build;
 };
@@ -113,7 +115,22 @@ static void try_recorded_path(struct hunt *hunt, char letter, const char *format
 	va_end(arguments);
 
 	AUTO_FREE char *moved = search_path(hunt->search, path);
-	try_path(hunt, letter, moved);
+	AUTO_FREE char *in_container = hunt->running ? process_path(hunt->running, path) : NULL;
+	/* Only a build id can tell that this machine's file is the container's too. */
+	if (!in_container || hunt->wanted.size)
+		try_path(hunt, letter, moved);
+	if (in_container)
+		try_path(hunt, letter, in_container);
+}
+
+static void try_servers(struct hunt *hunt, enum served_file kind)
+{
+	AUTO_FREE char *path =
+		hunt->file ? NULL
+			   : debuginfod_fetch(hunt->search->servers, &hunt->wanted, kind, NULL);
+
+	if (path)
+		try_path(hunt, kind == SERVED_BINARY ? 'B' : 'D', path);
 }
 
 /* `rest` follows the cache's link for the build: "/elf", say, or "" where an old perf made the
@@ -161,10 +178,10 @@ static void try_debug_link(struct hunt *hunt, const char *link, const char *path
 }
 
 static struct elf_file *find_debug_file(const struct search *search, const struct object *object,
-					const struct elf_file *binary)
+					const struct elf_file *binary, const struct object *running)
 {
 	struct hunt hunt = { search, binary ? binary->build_id : object->build_id,
-			     .needs_symbols = true };
+			     .needs_symbols = true, .running = running };
 
 	if (binary && elf_file_section_of_type(binary, SHT_SYMTAB).handle &&
 	    elf_file_section(binary, ".debug_info").handle)
@@ -184,6 +201,7 @@ static struct elf_file *find_debug_file(const struct search *search, const struc
 		if (binary && binary->source_letter == 'B' && !has_symbols_or_lines(binary))
 			try_recorded_path(&hunt, 'd', "%s", object->path);
 	}
+	try_servers(&hunt, SERVED_DEBUG_FILE);
 	return hunt.file;
 }
 
@@ -205,6 +223,7 @@ struct elf_file *search_shared_dwarf(const struct search *search, const struct e
 
 		try_path(&hunt, 'l', beside);
 	}
+	try_servers(&hunt, SERVED_DEBUG_FILE);
 	return hunt.file;
 }
 
@@ -219,6 +238,15 @@ static void find_vdso(struct hunt *hunt, const struct object *object)
 		consider(hunt, 'd', elf_file_of_own_vdso());
 }
 
+static bool has_changed_since_recording(const struct hunt *hunt)
+{
+	const struct search *search = hunt->search;
+
+	return hunt->file && !hunt->wanted.size && !hunt->running && !search->is_forced &&
+	       search->recorded_until && hunt->file->modified > search->recorded_until &&
+	       search_kernel_is_running(search);
+}
+
 void search_files(const struct search *search, const struct object *object,
 		  struct found_files *found)
 {
@@ -229,16 +257,26 @@ void search_files(const struct search *search, const struct object *object,
 				 !search->root && !search_kernel_is_running(search);
 	if (found->is_unverifiable)
 		return;
+	hunt.running =
+		object->kind == OBJECT_FILE && process_still_maps(search, object) ? object : NULL;
 	try_cache(&hunt, "/elf");
 	try_cache(&hunt, "");
 	if (object->kind == OBJECT_VDSO)
 		find_vdso(&hunt, object);
 	else if (object->path[0] == '/')
 		try_recorded_path(&hunt, 'd', "%s", object->path);
-
+	if (object->kind == OBJECT_FILE)
+		try_servers(&hunt, SERVED_BINARY);
+	found->saw_changed_file = has_changed_since_recording(&hunt);
+	if (found->saw_changed_file) {
+		elf_file_close(hunt.file);
+		return;
+	}
 	found->binary = hunt.file;
 	found->saw_other_build = hunt.saw_other_build && object->kind != OBJECT_VDSO;
-	found->debug = find_debug_file(search, object, hunt.file);
+	found->debug = find_debug_file(search, object, hunt.file, hunt.running);
+	if (found->binary && !found->debug)
+		found->mini = elf_file_of_mini_debug_info(found->binary);
 }
 
 void search_vmlinux(const struct search *search, const struct object *kernel,

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "binary/debuginfod.h"
 #include "binary/elf_file.h"
 #include "binary/object.h"
 
@@ -15,12 +16,14 @@ struct search {
 	const char *kallsyms, *vmlinux;
 	bool ignore_vmlinux;
 	bool demangle, demangle_kernel;
-	bool trust_any_owner; /* of a JIT map */
-	unsigned workers;     /* that will read what is found */
+	bool is_forced; /* to take a JIT's files from any owner, and binaries that have changed */
+	struct debuginfod *servers;
+	unsigned workers; /* that will read what is found */
 
 	/* The kernel that the recording was made on. */
 	struct build_id kernel_id;
 	const char *kernel_release, *hostname;
+	s64 recorded_until; /* in seconds since the epoch; 0 if it is not known */
 };
 
 struct found_files {
@@ -28,7 +31,10 @@ struct found_files {
 	struct elf_file *debug;	 /* its separate debug file */
 	bool is_unverifiable; /* nothing could show that a file is the right one, so none was sought
 			       */
-	bool saw_other_build; /* where the binary should have been */
+	struct elf_file
+		*mini; /* the symbols that it has in .gnu_debugdata, for want of a debug file */
+	bool saw_changed_file; /* with no build id to check, it was newer than the recording */
+	bool saw_other_build;  /* where the binary should have been */
 };
 
 /* Where a path of the recorded machine is on this one, which --symfs changes. To be freed. */

@@ -50,14 +50,21 @@ static bool read_source(struct source_file *file, const char *path)
 	return true;
 }
 
-static struct source_file *load(const struct source_search *search, const char *path)
+static struct source_file *load(const struct source_search *search, const char *path,
+				const char *compiled, const struct elf_file *binary)
 {
 	struct source_file *file = NEW(struct source_file);
 	AUTO_FREE char *in_root = search->root ? string_format("%s/%s", search->root, path) : NULL;
 
 	file->path = path;
-	if (!in_root || !read_source(file, in_root))
-		read_source(file, path);
+	if ((in_root && read_source(file, in_root)) || read_source(file, path))
+		return file;
+
+	AUTO_FREE char *fetched =
+		debuginfod_fetch(search->servers, &binary->build_id, SERVED_SOURCE, compiled);
+	if (fetched)
+		read_source(file, fetched);
+	file->modified = 0;
 	return file;
 }
 
@@ -75,7 +82,8 @@ const struct source_file *source_files_find(struct source_files *files,
 	pthread_mutex_lock(&files->lock);
 	u32 id = interner_add(&files->paths, path, strlen(path));
 	if (id == files->all.count)
-		vector_push(&files->all, load(&files->search, interner_value(&files->paths, id)));
+		vector_push(&files->all, load(&files->search, interner_value(&files->paths, id),
+					      compiled, binary));
 
 	struct source_file *file = files->all.items[id];
 	/* The time of a packaged header says nothing, and nor does that of a fresh copy. */

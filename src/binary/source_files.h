@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/interner.h"
 #include "base/text.h"
+#include "binary/debuginfod.h"
 #include "binary/dwarf/lines.h"
 #include "binary/elf_file.h"
 
@@ -18,6 +19,7 @@ struct source_search {
 	const char *prefix; /* replaces the first `stripped` directories of its path */
 	u64 stripped;
 	const char *root; /* --symfs */
+	struct debuginfod *servers;
 };
 
 struct source_file {

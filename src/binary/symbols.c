@@ -8,6 +8,7 @@
 enum {
 	PAGE = 4096,
 	MOST_ALIASES = 64,
+	MOST_OVERLAPS = 1024,
 	SIGNPOST_DISTANCE = 8
 };
 
@@ -118,9 +119,6 @@ static bool beats(const struct symbol *later, const struct symbol *earlier)
  */
 static const struct symbol *best_alias(const struct symbols *symbols, const struct symbol *last)
 {
-	if (symbols->latest_wins)
-		return last;
-
 	const struct symbol *best = last;
 	while (best > symbols->all.items && best[-1].start == last->start &&
 	       last - best < MOST_ALIASES)
@@ -132,11 +130,25 @@ static const struct symbol *best_alias(const struct symbols *symbols, const stru
 	return best;
 }
 
+/* The names point into the text of the map, and so are in the order of its lines. */
+static const struct symbol *find_latest(const struct symbols *symbols, u32 at, u64 address)
+{
+	const struct symbol *all = symbols->all.items, *latest = NULL;
+
+	for (int left = MOST_OVERLAPS; at != NO_ID && left; at = all[at].enclosing, left--) {
+		if (address < all[at].end && (!latest || all[at].raw_name > latest->raw_name))
+			latest = &all[at];
+	}
+	return latest;
+}
+
 const struct symbol *symbols_find(const struct symbols *symbols, u64 address)
 {
 	const struct symbol *all = symbols->all.items;
 	u32 at = last_started(symbols, address);
 
+	if (symbols->latest_wins)
+		return find_latest(symbols, at, address);
 	while (at != NO_ID) {
 		u64 start = all[at].start;
 		size_t last = at;

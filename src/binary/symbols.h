@@ -16,7 +16,8 @@ struct symbol {
 	u32 enclosing;		    /* the nearest earlier symbol that reaches past `start` */
 	u16 module; /* in kallsyms, differs between neighbouring modules; 0 in the kernel */
 	bool is_untyped : 1, is_data : 1, is_weak : 1, is_global : 1, is_mangled : 1, is_plt : 1;
-	bool is_slot : 1; /* a pointer to what it is named for */
+	bool is_inlined : 1; /* into the function whose extent it has; it is in no table */
+	bool is_slot : 1;    /* a pointer to what it is named for */
 };
 
 /* All zeroes is an empty table. */
@@ -24,7 +25,8 @@ struct symbols {
 	VECTOR(struct symbol) all;
 	size_t settled;	       /* how many of them are in order */
 	VECTOR(u64) signposts; /* the start of every few symbols: few enough to stay in the cache */
-	bool latest_wins;   /* among aliases, as in a JIT's map, where addresses are used again */
+	bool latest_wins;   /* among those that overlap, as in a JIT's map, where addresses are used
+			       again */
 	struct arena arena; /* for raw names that have no other home */
 };
 

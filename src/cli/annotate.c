@@ -21,7 +21,7 @@ static struct error *load(struct annotation *annotation)
 	session->detail = DETAIL_SYMBOL;
 	section_choice_remark(&options->sections, session_header(session), session->notices);
 	TRY(profile_load(&annotation->profile, session, &wanted));
-	caveats_of_profile(&annotation->profile, false);
+	caveats_of_profile(&annotation->profile);
 	TRY(section_choice_apply(&options->sections, &annotation->profile, &annotation->sections));
 	if (options->function)
 		TRY(function_choose(&annotation->profile, &options->filter, options->function));

@@ -111,6 +111,7 @@ struct error *annotate_code(struct annotation *annotation)
 
 	blocks_init(&job.blocks, &annotation->profile, &options->filter);
 	options->sources.root = annotation->input.session.search.root;
+	options->sources.servers = annotation->input.session.search.servers;
 	source_files_init(&job.sources, &options->sources);
 	if (job.blocks.counters.columns.count && options->style.form != LISTING_SOURCE)
 		branch_counters_format_legend(&job.blocks.counters, "# ",

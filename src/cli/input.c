@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "profile/ingest.h"
 #include "view/text/header_text.h"
 
 enum {
@@ -51,8 +52,9 @@ const struct option input_options[] = {
 	{ 0, "demangle", FLAG(AT(search.demangle)), "demangle C++ and Rust names (on)" },
 	{ 0, "demangle-kernel", FLAG(AT(search.demangle_kernel)),
 	  "demangle the kernel's names too" },
-	{ 0, "inline", SWITCH(option_only_off, 0),
-	  "leave inlined functions out of stacks (always so)" },
+	{ 0, "inline", FLAG(AT(shows_inlined)), "show inlined functions in stacks (on)" },
+	{ 0, "complete-stacks", FLAG(AT(completes_stacks)),
+	  "go on with a truncated DWARF stack where another sample of its thread does" },
 	{ 0, "itrace", TAKES_ATTACHED, "e", parse_itrace, 0,
 	  "skip AUX traces such as Intel PT (always so)" },
 	{ 0, "jobs", VALUE("N", parse_jobs, AT(jobs)), "use this many threads (one for each CPU)" },
@@ -77,7 +79,9 @@ const struct option filter_options[] = {
 
 struct input input_defaults(void)
 {
-	return (struct input){ .search.demangle = true, .jobs = MIN(available_cpus(), MOST_JOBS) };
+	return (struct input){ .search.demangle = true,
+			       .shows_inlined = true,
+			       .jobs = MIN(available_cpus(), MOST_JOBS) };
 }
 
 static bool has_suffix(const char *string, const char *suffix)
@@ -122,7 +126,7 @@ static struct error *settle_search(struct input *input, const struct invocation 
 	struct search *search = &input->search;
 	const char *home = getenv("HOME"), *from_environment = getenv("PERF_BUILDID_DIR");
 
-	search->trust_any_owner = input->force;
+	search->is_forced = input->force;
 	if (invocation->cache)
 		search->cache = invocation->cache;
 	else if (!search->cache && from_environment)
@@ -157,6 +161,34 @@ static struct error *complete_filter(const struct input *input, struct filter *f
 	return NULL;
 }
 
+/* Unwinds all the stacks once beforehand, so that it does not matter which sample comes first. */
+static struct error *gather_links(struct session *session, const struct session_options *options)
+{
+	struct session first;
+	struct tally tally = { 0 };
+
+	if (!(events_sample_types(session_events(session)) & SAMPLE_STACK_USER))
+		return error_create(
+			"--complete-stacks is for recordings made with --call-graph dwarf");
+	if (string_equals(options->path, "-") || !session->reader.stream.seekable)
+		return error_create(
+			"--complete-stacks reads the recording twice, so save it to a file first");
+
+	struct error *error = session_open(&first, options);
+	if (!error)
+		error = ingest(&first,
+			       &(struct ingest_options){ { .merges_threads = true,
+							   .gathers_links = true,
+							   .most_frames = MOST_FRAMES },
+							 &(struct filter){ .times = { 0 } } },
+			       &tally);
+	session->links = first.links;
+	first.links = (struct stack_links){ 0 };
+	tally_deinit(&tally);
+	session_close(&first);
+	return error;
+}
+
 struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
 			 bool forgets_exited)
 {
@@ -174,6 +206,9 @@ struct error *input_open(struct input *input, struct invocation *invocation, str
 		.progress = &input->progress.progress,
 	};
 	TRY(session_open(&input->session, &options));
+	input->session.shows_inlined = input->shows_inlined;
+	if (input->completes_stacks)
+		TRY(gather_links(&input->session, &options));
 	return complete_filter(input, filter);
 }
 

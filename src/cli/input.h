@@ -10,6 +10,7 @@ struct input {
 	const char *path, *symfs, *times;
 	struct search search;
 	u64 jobs;
+	bool shows_inlined, completes_stacks;
 	bool force, shows_header, only_header, full_header;
 
 	struct pool *pool;

@@ -173,7 +173,7 @@ static struct error *report_stats(struct report *report)
 	struct session *session = &report->input.session;
 
 	TRY(feed_skip_all(session));
-	caveats_of_recording(session, false);
+	caveats_of_recording(session);
 	report_print_stats(session, report->options.sections.options.skip_empty,
 			   start_output(report));
 	return NULL;
@@ -198,7 +198,7 @@ static struct error *report_samples(struct report *report)
 	struct ingest_options wanted = query_ingest_options(&report->query);
 	wanted.keep.facets |= options->total_cycles ? FACET_BRANCHES : 0;
 	TRY(profile_load(&report->profile, session, &wanted));
-	caveats_of_profile(&report->profile, wanted.keep.most_frames);
+	caveats_of_profile(&report->profile);
 	TRY(section_choice_apply(&options->sections, &report->profile, &report->sections));
 	if (wanted.keep.facets & FACET_BRANCHES)
 		blocks_init(&report->blocks, &report->profile, &options->query.filter);

@@ -15,6 +15,7 @@ void machine_deinit(struct machine *machine)
 	address_spaces_deinit(&machine->spaces);
 	vector_deinit(&machine->kernel_space);
 	dict_deinit(&machine->cgroups);
+	dict_deinit(&machine->dumping_processes);
 }
 
 bool machine_wants(u32 record_type)
@@ -34,6 +35,33 @@ static void map(struct machine *machine, struct history *history, struct mapping
 	history_set(history, moment, address_space_map(&machine->spaces, space, &mapping));
 }
 
+static bool is_made_at_run_time(const struct machine *machine, const struct mapping *mapping)
+{
+	enum object_kind kind = mapping && mapping->object != NO_ID
+					? machine->objects.all.items[mapping->object]->kind
+					: OBJECT_FILE;
+
+	return kind == OBJECT_JIT || kind == OBJECT_JIT_DUMP;
+}
+
+static void on_user_mmap(struct machine *machine, const struct side_band *record, u32 moment)
+{
+	struct history *history =
+		threads_space_history(&machine->threads, record->pid, record->tid, moment);
+	struct mapping mapping = objects_map_user(&machine->objects, record);
+
+	/* A compiler that makes its pages executable again has not replaced the code that it
+	 * logged. */
+	if (dict_find(&machine->dumping_processes, record->pid) &&
+	    is_made_at_run_time(machine, &mapping) &&
+	    is_made_at_run_time(machine,
+				address_space_find(&machine->spaces,
+						   history_value(history, moment, EMPTY_SPACE),
+						   mapping.start)))
+		return;
+	map(machine, history, mapping, moment);
+}
+
 static void on_mmap(struct machine *machine, const struct side_band *record, u32 moment)
 {
 	enum cpu_mode mode = record->misc & MISC_CPU_MODE;
@@ -42,9 +70,7 @@ static void on_mmap(struct machine *machine, const struct side_band *record, u32
 		map(machine, &machine->kernel_space,
 		    objects_map_kernel(&machine->objects, &record->mmap), moment);
 	else if (mode != MODE_GUEST_KERNEL && mode != MODE_GUEST_USER)
-		map(machine,
-		    threads_space_history(&machine->threads, record->pid, record->tid, moment),
-		    objects_map_user(&machine->objects, record), moment);
+		on_user_mmap(machine, record, moment);
 }
 
 static void on_kernel_symbol(struct machine *machine, const struct side_band *record, u32 moment)
@@ -96,6 +122,17 @@ void machine_apply(struct machine *machine, const struct side_band *record, stru
 	default:
 		break;
 	}
+}
+
+void machine_map_jit_code(struct machine *machine, const struct mapping *mapping, u64 time)
+{
+	struct stamp last = *vector_last(&machine->stamps), stamp = { time };
+	s32 pid = machine->objects.all.items[mapping->object]->pid;
+
+	vector_push(&machine->stamps, stamp_before(stamp, last) ? last : stamp);
+	map(machine, threads_space_history(&machine->threads, pid, pid, machine->stamps.count),
+	    *mapping, machine->stamps.count);
+	dict_intern(&machine->dumping_processes, pid);
 }
 
 struct moment_span machine_moment(const struct machine *machine, struct stamp stamp)

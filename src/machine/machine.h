@@ -32,6 +32,7 @@ struct machine {
 	struct address_spaces spaces;
 	struct history kernel_space;
 	DICT(struct cgroup) cgroups;
+	DICT(struct { s32 key; }) dumping_processes; /* those with code from a jitdump */
 };
 
 void machine_init(struct machine *machine, bool forgets_exited);
@@ -42,6 +43,9 @@ bool machine_wants(u32 record_type);
 
 /* Stamps must not decrease. */
 void machine_apply(struct machine *machine, const struct side_band *record, struct stamp stamp);
+
+/* Maps code of a jitdump into the process that it belongs to. */
+void machine_map_jit_code(struct machine *machine, const struct mapping *mapping, u64 time);
 
 /* The stamps between which one moment lasts. */
 struct moment_span {

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "binary/jit_dump.h"
+
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 enum {
@@ -109,17 +111,20 @@ static bool is_anonymous(const struct mmap_record *mmap)
 struct mapping objects_map_user(struct objects *objects, const struct side_band *record)
 {
 	const struct mmap_record *mmap = &record->mmap;
-	struct object object = { OBJECT_FILE, mmap->path, .build_id = mmap->build_id,
-				 .base = mmap->start, .size = mmap->size };
+	struct object object = {
+		OBJECT_FILE,	     mmap->path,	 .build_id = mmap->build_id,
+		.base = mmap->start, .size = mmap->size, .pid = record->pid
+	};
+	bool is_dump = mmap->protection & PROT_EXEC && path_is_jit_dump(mmap->path);
 
-	if (is_anonymous(mmap) && mmap->protection & PROT_EXEC) {
+	if (is_dump || (is_anonymous(mmap) && mmap->protection & PROT_EXEC)) {
 		AUTO_FREE char *path = string_format("/tmp/perf-%d.map", record->pid);
 		AUTO_FREE char *name = string_format("[JIT] tid %d", record->pid);
 
-		return mapping_of(mmap,
-				  add_object(objects, (struct object){ OBJECT_JIT, path, name,
-								       .size = mmap->size }),
-				  0);
+		object.kind = is_dump ? OBJECT_JIT_DUMP : OBJECT_JIT;
+		object.path = is_dump ? mmap->path : path;
+		object.name = name;
+		return mapping_of(mmap, add_object(objects, object), 0);
 	}
 	if (is_anonymous(mmap)) {
 		object.kind = OBJECT_ANONYMOUS;

@@ -164,8 +164,10 @@ enum {
 #define ATTR_EXCLUDE_KERNEL_CHAIN BIT(21)
 #define ATTR_MMAP2 BIT(23)
 #define ATTR_COMM_EXEC BIT(24)
+#define ATTR_USE_CLOCK BIT(25)
 #define ATTR_KSYMBOL BIT(29)
 #define ATTR_BUILD_ID BIT(34)
+#define ATTR_DEFER_CALLCHAIN BIT(38)
 
 /* Markers in a call chain that say whose addresses follow. */
 #define CHAIN_HYPERVISOR ((u64)-32)

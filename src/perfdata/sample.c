@@ -99,6 +99,7 @@ static void read_extras(struct sample_extras *extras, struct cursor *cursor,
 		read_branches(extras, cursor, event);
 	if (type & SAMPLE_REGS_USER)
 		extras->user_registers = read_registers(cursor, event->attr.user_registers);
+	extras->has_user_stack = type & SAMPLE_STACK_USER;
 	if (type & SAMPLE_STACK_USER)
 		extras->user_stack = read_user_stack(cursor);
 	if (type & SAMPLE_ANY_WEIGHT)
@@ -126,6 +127,7 @@ bool sample_read(struct sample *sample, const struct events *events, u32 event,
 		return false;
 	cursor_take(&cursor, owner->start_size);
 	sample->extras = no_extras;
+	sample->extras.owner = event;
 	if (type & SAMPLE_READ)
 		sample->extras.counters = read_counters(&cursor, owner->attr.read_format);
 	sample->chain = cursor_take_array(&cursor, optional_u64(&cursor, type & SAMPLE_CALLCHAIN),

@@ -21,6 +21,8 @@ struct sample_extras {
 	struct span branches, branch_counters; /* walk them with sample_branch() */
 	struct registers user_registers, interrupt_registers;
 	struct span user_stack;
+	u32 owner;	     /* the event that took the sample, which `event` may cease to be */
+	bool has_user_stack; /* though it may be empty */
 	u64 weight;
 	u16 instruction_latency, retire_latency;
 	bool branches_are_calls; /* that have not returned */

@@ -66,12 +66,13 @@ static size_t callers_shown(const struct sample *sample, const struct stack_fram
 	return shown;
 }
 
-size_t branch_history_of(const struct sample *sample, struct stack_frame frames[MOST_FRAMES],
+size_t branch_history_of(struct stack_reader *reader, const struct sample *sample,
+			 const struct locator *locator, struct stack_frame frames[MOST_FRAMES],
 			 struct branch_note notes[MOST_FRAMES], size_t most)
 {
 	size_t count = list_branches(sample, frames, notes, most);
 	struct stack_frame *callers = frames + count;
-	size_t depth = stack_of(sample, callers, most - count);
+	size_t depth = stack_of(reader, sample, locator, callers, most - count);
 	size_t shown = count ? callers_shown(sample, callers, depth) : 0;
 
 	memmove(callers, callers + shown, (depth - shown) * sizeof(*callers));

@@ -1,7 +1,6 @@
 #include "profile/caveats.h"
 
 #include "base/number.h"
-#include "base/sort.h"
 
 enum {
 	MOST_OBJECTS_LISTED = 3
@@ -10,104 +9,69 @@ enum {
 /* Nearly every recording has a few samples in some stripped library. */
 static const double least_percent_worth_telling = 0.5;
 
-static u64 *unnamed_in(struct coverage *coverage, u32 object)
-{
-	if (object >= coverage->unnamed.count)
-		vector_extend(&coverage->unnamed, object + 1 - coverage->unnamed.count);
-	return &coverage->unnamed.items[object];
-}
-
-void coverage_add(struct coverage *coverage, const struct site *site, u64 samples)
-{
-	coverage->samples += samples;
-	if (site->location.mode == MODE_GUEST_KERNEL || site->location.mode == MODE_GUEST_USER)
-		coverage->in_guests += samples;
-	else if (site->object && !site->symbol)
-		*unnamed_in(coverage, site->location.object) += samples;
-}
-
-/* Entries lead to their sites at random, so their samples are gathered by location first. */
-static void coverage_add_profile(struct coverage *coverage, const struct profile *profile)
-{
-	AUTO_FREE u64 *samples = profile_samples_by_location(profile);
-
-	for (size_t location = 0; location < profile->tally.locations.count; location++)
-		coverage_add(coverage, &profile->sites[location], samples[location]);
-}
-
-void coverage_merge(struct coverage *into, struct coverage *from)
-{
-	into->samples += from->samples;
-	into->in_guests += from->in_guests;
-	for (u32 object = 0; object < from->unnamed.count; object++)
-		*unnamed_in(into, object) += from->unnamed.items[object];
-	coverage_deinit(from);
-}
-
-void coverage_deinit(struct coverage *coverage)
-{
-	vector_deinit(&coverage->unnamed);
-}
-
-static const char *kernel_remedy(enum image_trouble trouble)
-{
-	if (trouble == IMAGE_HIDDEN)
-		return "its addresses are hidden from you; run as root, or `sysctl "
-		       "kernel.kptr_restrict=0`";
-	if (trouble == IMAGE_UNREADABLE)
-		return "its kallsyms has no symbols in it; give a copy of /proc/kallsyms with "
-		       "--kallsyms";
-	if (trouble == IMAGE_OTHER_BUILD)
-		return "the vmlinux is of another build; give the recorded one with -k";
-	return "not the kernel that runs here; give its symbols with --kallsyms or -k";
-}
-
-static const char *remedy(const struct object *object, enum image_trouble trouble)
-{
-	if (object->kind == OBJECT_KERNEL)
-		return kernel_remedy(trouble);
-	if (trouble == IMAGE_UNTRUSTED)
-		return "it belongs to another user; -f reads it anyway";
-	if (object->kind == OBJECT_JIT)
-		return "not found; have the runtime write it (node --perf-basic-prof, python -X "
-		       "perf)";
-	if (trouble == IMAGE_OTHER_BUILD)
-		return "its build id differs from the recording's; give the recorded build with "
-		       "--symfs";
-	if (trouble == IMAGE_UNVERIFIABLE)
-		return "of another kernel, and with no build id to check; vouch for its files with "
-		       "--symfs";
-	if (trouble == IMAGE_STRIPPED)
-		return "stripped; install its debug symbols";
-	return "not found; give a copy of the recorded machine's files with --symfs";
-}
-
 struct culprit {
-	u64 rank; /* lowest for the most samples */
-	u32 object;
-	enum image_trouble trouble;
+	u64 samples;
+	const char *name;
+	char *remedy;
 };
 
 typedef VECTOR(struct culprit) culprit_vector;
 
-static void tell_of_culprits(const struct session *session, const struct coverage *coverage,
-			     const culprit_vector *culprits, u64 unnamed)
+static int compare_worst_first(const void *left, const void *right, void *context)
+{
+	const struct culprit *a = left, *b = right;
+
+	return a->samples != b->samples ? COMPARE(b->samples, a->samples)
+					: strcmp(a->name, b->name);
+}
+
+/* Tells of the culprits, if they matter or `always`, and frees them. A remedy is not repeated. */
+static void tell_of_culprits(const struct session *session, culprit_vector *culprits, u64 whole,
+			     const char *subject, const char *trouble, bool always)
 {
 	AUTO_TEXT struct text notice = { 0 };
+	u64 affected = 0;
 
-	text_format(&notice, "%.1f%% of the samples have no symbol:",
-		    percent_of(unnamed, coverage->samples));
+	vector_sort(culprits, compare_worst_first, NULL);
+	vector_each (culprit, culprits)
+		affected += culprit->samples;
+	text_format(&notice, "%.1f%% of the %s %s:", percent_of(affected, whole), subject, trouble);
 	for (size_t i = 0; i < MIN(culprits->count, MOST_OBJECTS_LISTED); i++) {
 		const struct culprit *culprit = &culprits->items[i];
-		const struct object *object = session_object(session, culprit->object);
+		bool is_new = !i || !string_equals(culprit->remedy, culprit[-1].remedy);
 
-		text_format(&notice, "\n  %5.1f%% %s: %s",
-			    percent_of(coverage->unnamed.items[culprit->object], coverage->samples),
-			    object->long_name, remedy(object, culprit->trouble));
+		text_format(&notice, "\n  %5.1f%% %s: %s", percent_of(culprit->samples, whole),
+			    culprit->name, is_new ? culprit->remedy : "likewise");
 	}
 	if (culprits->count > MOST_OBJECTS_LISTED)
-		text_format(&notice, "\n  and %zu more", culprits->count - MOST_OBJECTS_LISTED);
-	notices_add(session->notices, "%s", text_string(&notice));
+		text_format(&notice, "\n  and %zu more, which `perch doctor` lists",
+			    culprits->count - MOST_OBJECTS_LISTED);
+	if (always || percent_of(affected, whole) >= least_percent_worth_telling)
+		notices_add(session->notices, "%s", text_string(&notice));
+	vector_each (culprit, culprits)
+		free(culprit->remedy);
+	vector_deinit(culprits);
+}
+
+static void caveats_of_stacks(const struct session *session)
+{
+	for (enum stack_end end = STACK_WHOLE + 1; end < STACK_ENDS; end++) {
+		culprit_vector culprits = { 0 };
+
+		vector_each (fault, &session->health.faults) {
+			u32 object = fault->key.object;
+
+			if (fault->key.end == end)
+				vector_push(&culprits,
+					    { fault->samples,
+					      object == NO_ID
+						      ? "[unknown]"
+						      : session_object(session, object)->long_name,
+					      remedy_for_stacks(session, object, end) });
+		}
+		tell_of_culprits(session, &culprits, session->health.stacks, "stacks",
+				 stack_end_description(end), false);
+	}
 }
 
 void caveats_of_coverage(const struct session *session, const struct coverage *coverage)
@@ -115,25 +79,21 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 	u32 kernel = session->machine.objects.kernel;
 	culprit_vector culprits = { 0 };
 	bool saw_other_build = false;
-	u64 unnamed = 0;
 
-	for (u32 object = 0; object < coverage->unnamed.count; object++) {
-		u64 samples = coverage->unnamed.items[object];
-		enum image_trouble trouble =
-			samples ? image_trouble(session_image(session, object)) : IMAGE_FINE;
+	for (u32 object = 0; object < coverage->objects.count; object++) {
+		u64 samples = coverage->objects.items[object].unnamed;
+		const char *remedy = samples ? remedy_for_symbols(session, object) : NULL;
 
-		if (trouble != IMAGE_FINE) {
-			vector_push(&culprits, { UINT64_MAX - samples, object, trouble });
-			saw_other_build |= trouble == IMAGE_OTHER_BUILD;
-			unnamed += samples;
+		if (remedy) {
+			vector_push(&culprits,
+				    { samples, session_object(session, object)->long_name,
+				      string_copy(remedy) });
+			saw_other_build |=
+				image_trouble(session_image(session, object)) == IMAGE_OTHER_BUILD;
 		}
 	}
-	vector_sort_by(&culprits, rank);
-	if (saw_other_build ||
-	    percent_of(unnamed, coverage->samples) >= least_percent_worth_telling)
-		tell_of_culprits(session, coverage, &culprits, unnamed);
-	vector_deinit(&culprits);
-
+	tell_of_culprits(session, &culprits, coverage->samples, "samples", "have no symbol",
+			 saw_other_build);
 	if (session->search.vmlinux && kernel != NO_ID &&
 	    image_trouble(session_image(session, kernel)) == IMAGE_OTHER_BUILD)
 		notices_add(session->notices,
@@ -146,7 +106,7 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 			    percent_of(coverage->in_guests, coverage->samples));
 }
 
-void caveats_of_recording(const struct session *session, bool shows_stacks)
+void caveats_of_records(const struct session *session)
 {
 	const struct census *census = &session->census;
 	struct notices *notices = session->notices;
@@ -175,16 +135,16 @@ void caveats_of_recording(const struct session *session, bool shows_stacks)
 	if (samples && !events_include_kernel(session_events(session)))
 		notices_add(notices, "only user space was recorded; for time in the kernel too, "
 				     "record as root or with kernel.perf_event_paranoid=1");
-	if (shows_stacks && census->records[RECORD_CALLCHAIN_DEFERRED])
-		notices_add(notices, "deferred user stacks are left out; record with -g rather "
-				     "than --call-graph fp,defer");
-	if (samples && shows_stacks &&
-	    events_sample_types(session_events(session)) & SAMPLE_STACK_USER)
-		notices_add(notices, "user stacks recorded with --call-graph dwarf are not "
-				     "unwound; record with -g and frame pointers");
+	debuginfod_remark(session->search.servers, notices);
 }
 
-void caveats_of_profile(const struct profile *profile, bool shows_stacks)
+void caveats_of_recording(const struct session *session)
+{
+	caveats_of_stacks(session);
+	caveats_of_records(session);
+}
+
+void caveats_of_profile(const struct profile *profile)
 {
 	const struct session *session = profile->session;
 	struct coverage coverage = { 0 };
@@ -193,7 +153,7 @@ void caveats_of_profile(const struct profile *profile, bool shows_stacks)
 	if (session->detail == DETAIL_SYMBOL)
 		caveats_of_coverage(session, &coverage);
 	coverage_deinit(&coverage);
-	caveats_of_recording(session, shows_stacks);
+	caveats_of_recording(session);
 	if (coverage.samples)
 		return;
 	if (session->census.records[RECORD_SAMPLE] > session->census.unreadable)

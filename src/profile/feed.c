@@ -28,9 +28,19 @@ void feed_deinit(struct feed *feed)
 	vector_each (queued, &feed->side_band)
 		free(queued->bytes);
 	vector_deinit(&feed->side_band);
+	vector_deinit(&feed->jit.loads);
 	batches_release(&feed->waiting);
 	vector_deinit(&feed->waiting);
 	file_close_at(&feed->spool.fd);
+}
+
+static bool defers_chains(const struct events *events)
+{
+	vector_each (event, &events->all) {
+		if (event->attr.flags & ATTR_DEFER_CALLCHAIN)
+			return true;
+	}
+	return false;
 }
 
 static struct error *skim_tool_record(struct feed *feed, const struct record *record,
@@ -38,7 +48,9 @@ static struct error *skim_tool_record(struct feed *feed, const struct record *re
 {
 	struct session *session = feed->session;
 
-	*ends_round = record->type == RECORD_FINISHED_ROUND && session->reader.has_rounds;
+	/* A thread may stay in the kernel for any number of rounds before its user frames come. */
+	*ends_round = record->type == RECORD_FINISHED_ROUND && session->reader.has_rounds &&
+		      !defers_chains(session_events(session));
 	if (!header_wants(record->type))
 		return NULL;
 	pool_finish(session->pool, &feed->consuming);
@@ -90,6 +102,10 @@ static void skim_side_band(struct feed *feed, const struct batch *batch, size_t 
 	time_span_add(times, batch, time);
 	if (record->type == RECORD_LOST || record->type == RECORD_LOST_SAMPLES)
 		count_losses(census, record, event);
+	else if (record->type == RECORD_CALLCHAIN_DEFERRED && defers_chains(events))
+		census->unreadable += !deferred_chains_add(
+			&feed->session->deferred, record,
+			origin_read(&events->all.items[event].attr, record).tid);
 	else if (machine_wants(record->type))
 		vector_push(&feed->side_band, { stamp, memcpy(memory_resize(NULL, record->size, 1),
 							      batch->bytes + at, record->size) });
@@ -245,13 +261,16 @@ static void apply_side_band(struct feed *feed)
 		struct record record =
 			record_at(queued->bytes, session_header(session)->big_endian);
 		struct side_band side_band;
+		jit_feed_advance(&feed->jit, &session->machine, queued->stamp);
 		if (side_band_read(&side_band, &record))
 			machine_apply(&session->machine, &side_band, queued->stamp);
 		else
 			session->census.unreadable++;
+		jit_feed_open_dumps(&feed->jit, session, queued->stamp);
 		free(queued->bytes);
 		applied++;
 	}
+	jit_feed_advance(&feed->jit, &session->machine, feed->horizon);
 	vector_drop_front(&feed->side_band, applied);
 }
 

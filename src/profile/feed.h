@@ -5,7 +5,7 @@
 #pragma once
 
 #include "profile/batch.h"
-#include "profile/session.h"
+#include "profile/jit_feed.h"
 
 struct queued_record {
 	struct stamp stamp;
@@ -23,6 +23,7 @@ struct feed {
 	struct job consuming;
 
 	VECTOR(struct queued_record) side_band; /* read, but not yet applied */
+	struct jit_feed jit;
 	batch_vector waiting;
 	size_t ready_count, ready_size; /* of the leading batches in `waiting` */
 	size_t before_round_count;	/* the batches that came before the last FINISHED_ROUND */

@@ -161,6 +161,7 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 	unsigned workers = pool_workers(session->pool);
 	bool needs_order = sequence_is_needed(session_events(session));
 	AUTO_FREE struct shard **shards = NEW_ARRAY(struct shard *, workers);
+	AUTO_FREE struct stack_reader *readers = NEW_ARRAY(struct stack_reader, workers);
 	struct counting counting = {
 		.session = session,
 		.options = options,
@@ -170,13 +171,18 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 				       options->keep.facets || options->keep.most_frames,
 	};
 
-	for (unsigned i = 0; i < workers; i++)
-		shards[i] = shard_create(&session->machine, &options->keep);
+	for (unsigned i = 0; i < workers; i++) {
+		readers[i] = (struct stack_reader){ session,
+						    .gathers_links = options->keep.gathers_links };
+		shards[i] = shard_create(&readers[i], &options->keep);
+	}
 
 	struct error *error = needs_order ? sequence_run(session, false, count_ordered, &counting)
 					  : count_in_any_order(&counting);
 	vector_extend(&tally->parts, workers);
 	pool_run(session->pool, workers, finish_shard, &counting);
+	for (unsigned i = 0; i < workers; i++)
+		stack_reader_finish(&readers[i], session);
 	tally_unite(tally, session->pool);
 	return error;
 }

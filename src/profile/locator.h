@@ -6,9 +6,11 @@
 
 /* The same code has the same location in every process. */
 struct location {
-	u64 offset; /* the address itself if nothing was mapped there */
-	u32 object; /* or NO_ID */
-	u32 mode;   /* enum cpu_mode */
+	u64 offset;	/* the address itself if nothing was mapped there */
+	u32 object;	/* or NO_ID */
+	u8 mode;	/* enum cpu_mode */
+	bool is_return; /* its line and inlined functions are those of the call before it */
+	u16 level; /* which of the frames of inlined code it is, from 1 for the innermost; or 0 */
 };
 
 struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,
@@ -23,7 +25,10 @@ static inline int location_compare(const struct location *a, const struct locati
 {
 	if (a->offset != b->offset)
 		return COMPARE(a->offset, b->offset);
-	return a->object != b->object ? COMPARE(a->object, b->object) : COMPARE(a->mode, b->mode);
+	if (a->object != b->object)
+		return COMPARE(a->object, b->object);
+	return COMPARE(a->mode << 17 | a->is_return << 16 | a->level,
+		       b->mode << 17 | b->is_return << 16 | b->level);
 }
 
 /* Remembers its last answers, since neighbouring samples mostly share them. One for each thread. */

@@ -95,6 +95,8 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	profile->sites = NEW_ARRAY(struct site, tally->locations.count);
 	pool_run(session->pool, slice_count(tally->locations.count, LOCATIONS_PER_SLICE),
 		 name_slice, profile);
+	if (session->shows_inlined && session->detail == DETAIL_SYMBOL && options->keep.most_frames)
+		profile_add_inlined_frames(profile);
 	return NULL;
 }
 

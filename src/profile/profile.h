@@ -56,3 +56,6 @@ u64 *profile_samples_by_location(const struct profile *profile);
  * something else for them. Returns the id of the first copy.
  */
 u32 profile_split_locations(struct profile *profile, const bool *by_event);
+
+/* A step of profile_load(). */
+void profile_add_inlined_frames(struct profile *profile);

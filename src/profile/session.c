@@ -26,6 +26,7 @@ struct error *session_open(struct session *session, const struct session_options
 		.progress = options->progress,
 	};
 	session->search.workers = pool_workers(options->pool);
+	session->search.servers = debuginfod_open();
 	machine_init(&session->machine, options->forgets_exited);
 	session->library = library_create(&session->search);
 	TRY(reader_open(&session->reader, options->path, options->force, options->notices));
@@ -33,6 +34,7 @@ struct error *session_open(struct session *session, const struct session_options
 	const struct header *header = session_header(session);
 	session->search.kernel_release = header->os_release;
 	session->search.hostname = header->hostname;
+	session->search.recorded_until = header->is_pipe ? 0 : header->modified;
 	tracing_set_function_finder(header->tracing, find_kernel_function, session);
 	session_catch_up(session);
 	return NULL;
@@ -42,6 +44,10 @@ void session_close(struct session *session)
 {
 	pool_finish(session->pool, &session->kernel_loading);
 	library_destroy(session->library);
+	debuginfod_close(session->search.servers);
+	deferred_chains_deinit(&session->deferred);
+	dict_deinit(&session->health.faults);
+	dict_deinit(&session->links.all);
 	vector_deinit(&session->images);
 	vector_deinit(&session->census.events);
 	machine_deinit(&session->machine);

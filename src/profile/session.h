@@ -9,6 +9,9 @@
 #include "binary/image.h"
 #include "machine/machine.h"
 #include "perfdata/reader.h"
+#include "profile/deferred_chains.h"
+#include "profile/stack_health.h"
+#include "profile/stack_links.h"
 
 /* How much is looked up about an address. Each level includes those before it. */
 enum detail {
@@ -35,6 +38,11 @@ struct session {
 	struct reader reader;
 	struct machine machine;
 	struct census census;
+	struct deferred_chains deferred;
+	struct stack_health health;
+	struct stack_links
+		links;	    /* complete truncated stacks, if an earlier reading has left any */
+	bool shows_inlined; /* functions as frames of stacks */
 	enum detail detail; /* set it before reading, so that symbols load in the meantime */
 
 	struct search search;

@@ -9,10 +9,13 @@ enum {
 	MOST_QUEUED_FRAMES = 2048
 };
 
+#define RETURN_MARK (UINT32_C(1) << 31)
+
 /* An address space never changes, so what was found in one stays true. */
 struct cached_address {
 	u64 address;
-	u32 space; /* never EMPTY_SPACE in a slot that is in use */
+	u32 space; /* never EMPTY_SPACE in a slot that is in use; with RETURN_MARK for a return
+		      address */
 	u32 location;
 };
 
@@ -50,6 +53,8 @@ struct queued_counts {
 
 struct shard {
 	const struct machine *machine;
+	struct stack_reader *stacks;
+	bool marks_returns;
 	struct shard_options options;
 	struct tally_part part;
 	struct branch_tally branches;
@@ -75,11 +80,13 @@ struct shard {
 	struct branch_note notes[MOST_FRAMES];
 };
 
-struct shard *shard_create(const struct machine *machine, const struct shard_options *options)
+struct shard *shard_create(struct stack_reader *stacks, const struct shard_options *options)
 {
 	struct shard *shard = NEW(struct shard);
 
-	shard->machine = machine;
+	shard->machine = &stacks->session->machine;
+	shard->stacks = stacks;
+	shard->marks_returns = stacks->session->shows_inlined;
 	shard->options = *options;
 	shard->last_view = NO_ID;
 	return shard;
@@ -148,22 +155,27 @@ static void empty_queue(struct shard *shard)
 
 static u32 queue_stack(struct shard *shard, const struct sample *sample)
 {
-	size_t depth = stack_of(sample, shard->stack, shard->options.most_frames);
+	size_t depth = stack_of(shard->stacks, sample, &shard->locator, shard->stack,
+				shard->options.most_frames);
 
 	vector_reserve(&shard->frames, depth);
 	for (size_t i = 0; i < depth; i++) {
 		struct stack_frame frame = shard->stack[i];
+		bool is_return = frame.is_return && shard->marks_returns;
 		u32 space = locator_space(&shard->locator, frame.mode),
 		    position = shard->frames.count + i;
-		const struct cached_address *slot = cache_slot(shard, space, frame.address);
+		u32 marked = space | (is_return ? RETURN_MARK : 0);
+		const struct cached_address *slot = cache_slot(shard, marked, frame.address);
 
 		shard->frames.items[position] = slot->location;
-		if (slot->address == frame.address && slot->space == space && space != EMPTY_SPACE)
+		if (slot->address == frame.address && slot->space == marked && space != EMPTY_SPACE)
 			continue;
+
+		struct location *location = &shard->missed_locations[shard->missed_count];
 		shard->missed[shard->missed_count] =
-			(struct missed_frame){ frame.address, space, position };
-		shard->missed_locations[shard->missed_count] =
-			location_in(shard->machine, space, frame.mode, frame.address);
+			(struct missed_frame){ frame.address, marked, position };
+		*location = location_in(shard->machine, space, frame.mode, frame.address);
+		location->is_return = is_return;
 		if (++shard->missed_count == QUEUE_SIZE)
 			settle_missed_frames(shard);
 	}
@@ -173,8 +185,8 @@ static u32 queue_stack(struct shard *shard, const struct sample *sample)
 
 static u32 queue_history(struct shard *shard, const struct sample *sample)
 {
-	size_t depth =
-		branch_history_of(sample, shard->stack, shard->notes, shard->options.most_frames);
+	size_t depth = branch_history_of(shard->stacks, sample, &shard->locator, shard->stack,
+					 shard->notes, shard->options.most_frames);
 
 	for (size_t i = 0; i < depth; i++) {
 		struct stack_frame frame = shard->stack[i];

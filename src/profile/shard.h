@@ -5,6 +5,7 @@
 #pragma once
 
 #include "profile/batch.h"
+#include "profile/stack.h"
 #include "profile/tally.h"
 
 /* What is made of branch stacks, beside FACET_BRANCHES. */
@@ -19,10 +20,11 @@ struct shard_options {
 	unsigned facets;
 	u64 time_quantum;
 	bool merges_threads; /* the first thread of each name stands for all of that name */
+	bool gathers_links;  /* for the session */
 	size_t most_frames;  /* 0 leaves stacks out */
 };
 
-struct shard *shard_create(const struct machine *machine, const struct shard_options *options);
+struct shard *shard_create(struct stack_reader *stacks, const struct shard_options *options);
 
 /* To be called before the first sample, and whenever the machine has changed. */
 void shard_look_afresh(struct shard *shard);

@@ -38,7 +38,8 @@ static const char *why_no_code(const struct object *object, enum image_trouble t
 	if (object->kind == OBJECT_KERNEL)
 		return "the kernel's code is not in kallsyms; give its vmlinux with -k";
 	if (object->kind == OBJECT_JIT || object->kind == OBJECT_KERNEL_FUNCTION)
-		return "its code was made at run time and is not in the recording";
+		return "its code was made at run time; have the runtime write a jitdump (node "
+		       "--perf-prof)";
 	if (trouble == IMAGE_OTHER_BUILD)
 		return "its build id differs from the recording's; give the recorded build with "
 		       "--symfs";
@@ -70,12 +71,44 @@ struct error *site_disassemble(const struct session *session, const struct site 
 	return disassemble(disassembler, &code, instructions, arena);
 }
 
+static const struct inlined_call *innermost_call(const struct session *session,
+						 const struct site *site)
+{
+	return image_find_inlined(session_image(session, site->location.object),
+				  site->location.offset - site->location.is_return);
+}
+
+void site_list_frames(const struct session *session, const struct site *site, site_vector *frames)
+{
+	const struct inlined_call *call = site->symbol ? innermost_call(session, site) : NULL;
+	struct site frame = *site;
+
+	if (!call)
+		return;
+	for (struct debug_info *info =
+		     image_debug_info(session_image(session, site->location.object));
+	     call; call = call->outer) {
+		frame.location.level++;
+		frame.symbol = inlines_symbol(info, site->symbol, call->function);
+		vector_push(frames, frame);
+	}
+	frame.location.level++;
+	frame.symbol = site->symbol;
+	vector_push(frames, frame);
+}
+
 struct source_line site_line(const struct session *session, const struct site *site)
 {
 	if (!site->object)
 		return (struct source_line){ 0 };
-	return image_find_line(session_image(session, site->location.object),
-			       site->location.offset);
+	if (site->location.level <= 1)
+		return image_find_line(session_image(session, site->location.object),
+				       site->location.offset - site->location.is_return);
+
+	const struct inlined_call *call = innermost_call(session, site);
+	for (unsigned level = 2; level < site->location.level; level++)
+		call = call->outer;
+	return call->call;
 }
 
 bool site_format_line(const struct session *session, const struct site *site, bool full_path,

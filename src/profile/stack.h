@@ -1,9 +1,8 @@
-/* The call stack of a sample, as run-time addresses. */
+/* The call stack of a sample, from whatever the recording has for it. */
 #pragma once
 
-#include "perfdata/sample.h"
+#include "profile/site.h"
 
-/* No record is large enough to hold more. */
 enum {
 	MOST_FRAMES = 8192
 };
@@ -11,7 +10,25 @@ enum {
 struct stack_frame {
 	u64 address;
 	enum cpu_mode mode;
+	bool is_return; /* the address follows a call, whose line and inlined functions are the
+			   frame's */
 };
 
-/* Fills `frames` with at most `most` of the innermost frames, innermost first, and counts them. */
-size_t stack_of(const struct sample *sample, struct stack_frame *frames, size_t most);
+/* One for each thread. Set `session` and zero the rest. */
+struct stack_reader {
+	const struct session *session;
+	struct unwinder *unwinder;
+	struct stack_health health;
+	bool gathers_links;
+	struct stack_links links;
+};
+
+/*
+ * Fills `frames` with at most `most` of the innermost frames, innermost first, and counts them. The
+ * locator must be at the sample.
+ */
+size_t stack_of(struct stack_reader *reader, const struct sample *sample,
+		const struct locator *locator, struct stack_frame *frames, size_t most);
+
+/* Adds what the reader has learnt to the session, on its own thread, and frees the rest. */
+void stack_reader_finish(struct stack_reader *reader, struct session *session);

@@ -56,6 +56,7 @@ void key_format_symbol(const struct subject *subject, struct text *text)
 	}
 	text_bytes(text, (char[]){ '[', mode_letter(site->location.mode), ']', ' ' }, 4);
 	text_add(text, symbol_name(site->symbol));
+	text_add(text, site->symbol->is_inlined ? " (inlined)" : "");
 }
 
 /* With -v, the address of the row's first sample and the kind of file that named it. */

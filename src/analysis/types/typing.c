@@ -1,7 +1,7 @@
 #include "analysis/types/typing.h"
 
-#include "base/sort.h"
 #include "binary/types/program_index.h"
+#include "profile/dwarf_work.h"
 
 #define LEAST_PERCENT_WORTH_TELLING 1.0
 
@@ -96,41 +96,31 @@ bool typing_skids(const struct typing *typing, u32 event)
 						   : &events->all.items[event].attr);
 }
 
-struct wanted_location {
-	u64 address;
-	u32 location;
-};
-
-/* The locations of one binary that one reader has, so that no worker waits for another. */
-typedef VECTOR(struct wanted_location) wanted_vector;
-
 struct finding_job {
 	struct typing *typing;
-	wanted_vector *shares;
 	u32 first_skidded;
 };
 
-static void analyse_share(void *data, size_t item, unsigned worker)
+static void analyse_locations(void *data, const u32 *locations, size_t count)
 {
 	const struct finding_job *job = data;
 	struct typing *typing = job->typing;
 	struct function_accesses accesses = { 0 };
 	const struct symbol *analysed = NULL;
 
-	vector_sort_by(&job->shares[item], address);
-	vector_each (wanted, &job->shares[item]) {
-		const struct site *site = &typing->profile->sites[wanted->location];
+	for (size_t i = 0; i < count; i++) {
+		const struct site *site = &typing->profile->sites[locations[i]];
 
 		if (site->symbol != analysed) {
 			function_accesses_deinit(&accesses);
 			typing_analyse(typing, site, &accesses);
 			analysed = site->symbol;
 		}
-		typing->accesses[wanted->location] = function_accesses_at(
-			&accesses, wanted->address, wanted->location >= job->first_skidded);
+		typing->accesses[locations[i]] =
+			function_accesses_at(&accesses, site->symbol->start + site->symbol_offset,
+					     locations[i] >= job->first_skidded);
 	}
 	function_accesses_deinit(&accesses);
-	vector_deinit(&job->shares[item]);
 }
 
 static u32 split_skidded(struct typing *typing)
@@ -145,27 +135,14 @@ static u32 split_skidded(struct typing *typing)
 void typing_find_accesses(struct typing *typing, const struct filter *filter)
 {
 	const struct profile *profile = typing->profile;
-	size_t share_count = typing->indexes.count * MOST_READERS;
-	AUTO_FREE wanted_vector *shares = NEW_ARRAY(wanted_vector, share_count);
-	struct finding_job job = { typing, shares, split_skidded(typing) };
+	struct finding_job job = { typing, split_skidded(typing) };
 	AUTO_FREE u64 *samples = admitted_samples(profile, filter);
+	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->tally.locations.count);
 
+	for (u32 location = 0; location < profile->tally.locations.count; location++)
+		has_samples[location] = samples[location];
 	typing->accesses = NEW_ARRAY(struct access, profile->tally.locations.count);
-	for (u32 location = 0; location < profile->tally.locations.count; location++) {
-		const struct site *site = &profile->sites[location];
-		u32 index = samples[location] && site->symbol
-				    ? typing->index_of[site->location.object]
-				    : NO_ID;
-
-		if (index == NO_ID)
-			continue;
-
-		size_t reader = debug_info_reader_of(typing->indexes.items[index]->info,
-						     site->symbol->start);
-		vector_push(&shares[index * MOST_READERS + reader],
-			    { site->symbol->start + site->symbol_offset, location });
-	}
-	pool_run(profile->session->pool, share_count, analyse_share, &job);
+	dwarf_work_run(profile, has_samples, analyse_locations, &job);
 }
 
 const char *access_type_name(const struct access *access)

@@ -122,6 +122,23 @@ const struct inlined_call *inlines_find(struct debug_info *info, u64 address, bo
 			      : describe(&unit, tree, tree->ranges.items[range].call, demangles);
 }
 
+const struct symbol *inlines_symbol(struct debug_info *info, const struct symbol *host,
+				    const char *function)
+{
+	AUTO_RELEASE struct unit unit = debug_info_unit(info, host->start);
+
+	if (!unit.reader)
+		return host;
+
+	void **kept = reader_cache(unit.reader, (void *)hash_string(0, function), host);
+	if (!*kept)
+		*kept = arena_copy(&unit.reader->arena,
+				   &(struct symbol){ host->start, host->end, function, function,
+						     .is_inlined = true },
+				   sizeof(struct symbol));
+	return *kept;
+}
+
 struct source_line inlines_function_line(struct debug_info *info, u64 address)
 {
 	AUTO_RELEASE struct unit unit = debug_info_unit(info, address);

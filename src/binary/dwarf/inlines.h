@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/dwarf/lines.h"
+#include "binary/symbols.h"
 
 /* It lasts as long as the debug info. */
 struct inlined_call {
@@ -12,6 +13,10 @@ struct inlined_call {
 
 /* The innermost, or NULL. */
 const struct inlined_call *inlines_find(struct debug_info *info, u64 address, bool demangles);
+
+/* The one symbol for all the calls of a function that are inlined into `host`. */
+const struct symbol *inlines_symbol(struct debug_info *info, const struct symbol *host,
+				    const char *function);
 
 /* Where the real function at the address is defined. */
 struct source_line inlines_function_line(struct debug_info *info, u64 address);

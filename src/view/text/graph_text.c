@@ -91,7 +91,7 @@ static void print_children(struct graph_printer *printer, u32 id)
 
 static void print_trunk(struct graph_printer *printer, const struct branch *trunk)
 {
-	u32 first = printer->tree.table->query->starts_with_symbol;
+	u32 first = call_tree_repeats_row(&printer->tree, trunk);
 	size_t end = first + within_limit(printer, trunk->length - first);
 
 	for (u32 i = first; i < end; i++) {

@@ -10,6 +10,11 @@ enum {
 	(BIT(FIELD_SYM) | BIT(FIELD_SYMOFF) | BIT(FIELD_DSO) | BIT(FIELD_DSOFF) |                  \
 	 BIT(FIELD_SRCLINE))
 
+static bool is_inlined(const struct site *site)
+{
+	return site->symbol && site->symbol->is_inlined;
+}
+
 static const char *object_name(const struct line *line, const struct site *site)
 {
 	const struct session *session = line->plan->session;
@@ -29,7 +34,7 @@ static const char *object_name(const struct line *line, const struct site *site)
 
 void line_describe_object(const struct line *line, const struct site *site, struct text *text)
 {
-	if (line_has(line, FIELD_DSO) || line_has(line, FIELD_DSOFF)) {
+	if ((line_has(line, FIELD_DSO) || line_has(line, FIELD_DSOFF)) && !is_inlined(site)) {
 		text_add(text, " (");
 		text_printable(text, object_name(line, site));
 		if (line_has(line, FIELD_DSOFF) && site->object &&
@@ -59,51 +64,64 @@ static void describe_frame(const struct line *line, u64 address, const struct si
 {
 	text_hex(text, address, ADDRESS_WIDTH);
 	line_describe_site(line, site, text);
-	if (!line_has(line, FIELD_SRCLINE) || !site->object)
-		return;
-	text_add(text, "\n  ");
-	if (!site_format_line(line->plan->session, site, line->plan->options->full_source_path,
-			      text))
-		site_format_place(line->plan->session, site, text);
+	if (line_has(line, FIELD_SRCLINE) && site->object) {
+		text_add(text, "\n  ");
+		if (!site_format_line(line->plan->session, site,
+				      line->plan->options->full_source_path, text))
+			site_format_place(line->plan->session, site, text);
+	}
+	text_add(text, is_inlined(site) ? " (inlined)" : "");
 }
 
 static void fill_slot(struct line *line, struct cached_frame *slot, struct cached_frame wanted,
-		      enum cpu_mode mode)
+		      struct stack_frame frame, bool with_inlined)
 {
+	struct location location = locator_locate(&line->locator, frame.mode, frame.address);
+
 	if (line->cached_size > MOST_CACHED_TEXT) {
 		memset(line->cache, 0, sizeof(line->cache));
 		arena_deinit(&line->cached_texts);
 		line->cached_size = 0;
 	}
-	wanted.site =
-		site_of(line->plan->session, locator_locate(&line->locator, mode, wanted.address),
-			line->plan->detail);
-	line->scratch.count = 0;
-	describe_frame(line, wanted.address, &wanted.site, &line->scratch);
+	location.is_return = with_inlined && frame.is_return;
+	wanted.site = site_of(line->plan->session, location, line->plan->detail);
+	line->scratch.count = line->inlined.count = 0;
+	if (with_inlined)
+		site_list_frames(line->plan->session, &wanted.site, &line->inlined);
+	if (!line->inlined.count)
+		vector_push(&line->inlined, wanted.site);
+	vector_each (site, &line->inlined) {
+		text_add(&line->scratch, site == line->inlined.items ? "" : "\n\t");
+		describe_frame(line, frame.address, site, &line->scratch);
+	}
 	wanted.text = arena_copy(&line->cached_texts, line->scratch.items, line->scratch.count);
 	wanted.length = line->scratch.count;
 	line->cached_size += wanted.length;
 	*slot = wanted;
 }
 
-const struct cached_frame *line_look_up(struct line *line, enum cpu_mode mode, u64 address)
+const struct cached_frame *line_look_up(struct line *line, struct stack_frame frame, bool in_stack)
 {
-	u32 space = locator_space(&line->locator, mode),
-	    variant = (line->fields & SITE_FIELDS) + 1 + mode;
+	bool with_inlined = in_stack && line->plan->session->shows_inlined;
+	u32 space = locator_space(&line->locator, frame.mode);
+	u32 variant = (line->fields & SITE_FIELDS) + 1 + frame.mode +
+		      (with_inlined ? 16 << frame.is_return : 0);
 	struct cached_frame *slot =
-		&line->cache[hash_mix(address, (u64)variant << 32 | space) % FRAME_CACHE_SIZE];
+		&line->cache[hash_mix(frame.address, (u64)variant << 32 | space) %
+			     FRAME_CACHE_SIZE];
 
-	if (slot->address != address || slot->space != space || slot->variant != variant)
-		fill_slot(line, slot, (struct cached_frame){ address, space, variant }, mode);
+	if (slot->address != frame.address || slot->space != space || slot->variant != variant)
+		fill_slot(line, slot, (struct cached_frame){ frame.address, space, variant }, frame,
+			  with_inlined);
 	return slot;
 }
 
-static void print_frame(struct line *line, char before, enum cpu_mode mode, u64 address)
+static void print_frame(struct line *line, struct stack_frame frame, bool in_stack)
 {
-	const struct cached_frame *frame = line_look_up(line, mode, address);
+	const struct cached_frame *found = line_look_up(line, frame, in_stack);
 
-	text_char(line->text, before);
-	text_bytes(line->text, frame->text, frame->length);
+	text_char(line->text, in_stack ? '\t' : ' ');
+	text_bytes(line->text, found->text, found->length);
 }
 
 void line_print_code(struct line *line)
@@ -114,14 +132,15 @@ void line_print_code(struct line *line)
 	if (!plan->shows_stacks ||
 	    !(session_events(plan->session)->all.items[sample->event].attr.sample_type &
 	      SAMPLE_CALLCHAIN)) {
-		print_frame(line, ' ', sample_mode(sample), sample->ip);
+		print_frame(line, (struct stack_frame){ sample->ip, sample_mode(sample) }, false);
 		return;
 	}
 
-	size_t count = stack_of(sample, line->frames, MIN(plan->options->most_frames, MOST_FRAMES));
+	size_t count = stack_of(&line->stacks, sample, &line->locator, line->frames,
+				MIN(plan->options->most_frames, MOST_FRAMES));
 	text_char(line->text, '\n');
 	for (size_t i = 0; i < count; i++) {
-		print_frame(line, '\t', line->frames[i].mode, line->frames[i].address);
+		print_frame(line, line->frames[i], true);
 		text_char(line->text, '\n');
 	}
 }

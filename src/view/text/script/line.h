@@ -88,6 +88,7 @@ struct line {
 	u32 record_type;
 	u64 fields;
 	struct locator locator;
+	struct stack_reader stacks;
 	struct coverage coverage;
 	struct decoded_runs runs;
 
@@ -95,6 +96,7 @@ struct line {
 	struct arena cached_texts;
 	size_t cached_size;
 	struct text scratch;
+	site_vector inlined;
 	struct stack_frame frames[MOST_FRAMES];
 };
 
@@ -138,7 +140,8 @@ void line_print_branches(struct line *line);
 void line_print_instruction(struct line *line);
 void line_print_executed(struct line *line);
 
-const struct cached_frame *line_look_up(struct line *line, enum cpu_mode mode, u64 address);
+/* With `in_stack`, the text has a line for each inlined function too. */
+const struct cached_frame *line_look_up(struct line *line, struct stack_frame frame, bool in_stack);
 
 /* What follows the common fields in the line of a side-band record. */
 void side_band_print(const struct side_band *record, struct text *text);

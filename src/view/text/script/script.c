@@ -42,7 +42,9 @@ static void print_sample(struct script *script, struct line *line, const struct 
 		return;
 
 	line->fields = script->plan.fields.items[event];
-	const struct site *site = &line_look_up(line, sample_mode(sample), sample->ip)->site;
+	const struct site *site =
+		&line_look_up(line, (struct stack_frame){ sample->ip, sample_mode(sample) }, false)
+			 ->site;
 	if (!filter_admits_site(filter, site))
 		return;
 	coverage_add(&line->coverage, site, 1);
@@ -94,6 +96,7 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 	struct line *line = &script->lines[worker];
 
 	line->plan = &script->plan;
+	line->stacks.session = script->session;
 	line->text = text;
 	line->locator = locator_for(&script->session->machine);
 	for (size_t i = slice.start; i < slice.end; i++) {
@@ -207,10 +210,12 @@ struct error *script_print(struct session *session, const struct script_options 
 		decoded_runs_deinit(&line->runs);
 		arena_deinit(&line->cached_texts);
 		text_deinit(&line->scratch);
+		vector_deinit(&line->inlined);
+		stack_reader_finish(&line->stacks, session);
 	}
 	if (script.plan.detail == DETAIL_SYMBOL)
 		caveats_of_coverage(session, &coverage);
-	caveats_of_recording(session, shows_stacks);
+	caveats_of_recording(session);
 	coverage_deinit(&coverage);
 	branch_counters_deinit(&script.plan.counters);
 	vector_deinit(&script.plan.fields);

@@ -1,0 +1,84 @@
+#include "binary/jit_dump.h"
+
+#include <fnmatch.h>
+
+#include "base/cursor.h"
+#include "base/dict.h"
+
+enum {
+	MAGIC = 0x4a695444,
+	RECORD_START = 16,
+	CODE_LOAD = 0,
+	CODE_MOVE = 1,
+	FLAG_CPU_TIMES = 1
+};
+
+struct loaded_code {
+	u64 key; /* the compiler's number for it */
+	u64 offset, size;
+};
+
+typedef DICT(struct loaded_code) code_dict;
+
+static void read_load(struct jit_dump *dump, struct symbols *symbols, code_dict *codes, u64 time,
+		      struct cursor body)
+{
+	cursor_take(&body, 2 * sizeof(u32) +
+				   sizeof(u64)); /* the process, the thread and a second address */
+
+	u64 address = cursor_u64(&body), size = cursor_u64(&body), number = cursor_u64(&body);
+	const char *name = cursor_string(&body);
+	u64 offset = body.at - dump->bytes.bytes;
+
+	if (body.overrun || !size || size > body.left)
+		return;
+	symbols_add(symbols, name, offset, size);
+	vector_push(&dump->loads, { time, address, size, offset });
+	*dict_add(codes, number) = (struct loaded_code){ number, offset, size };
+}
+
+static void read_move(struct jit_dump *dump, const code_dict *codes, u64 time, struct cursor body)
+{
+	cursor_take(&body, 2 * sizeof(u32) + 2 * sizeof(u64)); /* as above, and the old address */
+
+	u64 address = cursor_u64(&body);
+	cursor_u64(&body); /* the size */
+
+	const struct loaded_code *code = dict_find(codes, cursor_u64(&body));
+	if (code && !body.overrun)
+		vector_push(&dump->loads, { time, address, code->size, code->offset });
+}
+
+bool jit_dump_parse(struct jit_dump *dump, struct symbols *symbols, struct span bytes)
+{
+	bool big_endian = bytes.size >= sizeof(u32) && load_u32(bytes.bytes, true) == MAGIC;
+	struct cursor header = cursor_over(bytes, big_endian), records = header;
+	code_dict codes = { 0 };
+
+	if (cursor_u32(&header) != MAGIC)
+		return false;
+	cursor_u32(&header); /* the version */
+	cursor_take(&records, cursor_u32(&header));
+	*dump = (struct jit_dump){ bytes, cursor_u32(&header) };
+	cursor_take(&header, 2 * sizeof(u32) + sizeof(u64)); /* padding, the process and the time */
+	dump->has_cpu_times = cursor_u64(&header) & FLAG_CPU_TIMES;
+	while (records.left) {
+		u32 type = cursor_u32(&records), size = cursor_u32(&records);
+		u64 time = cursor_u64(&records);
+		struct cursor body =
+			cursor_over(cursor_take(&records, (u64)size - RECORD_START), big_endian);
+
+		if (type == CODE_LOAD)
+			read_load(dump, symbols, &codes, time, body);
+		else if (type == CODE_MOVE)
+			read_move(dump, &codes, time, body);
+	}
+	dict_deinit(&codes);
+	symbols_settle(symbols);
+	return true;
+}
+
+bool path_is_jit_dump(const char *path)
+{
+	return fnmatch("jit-[0-9]*.dump", path_base(path), 0) == 0;
+}

@@ -1,0 +1,33 @@
+/* What is wrong with a recording's binaries and stacks, object by object, and what would mend it.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+/* How many samples each object has, and how many got no symbol. All zeroes is ready. One thread. */
+struct coverage {
+	u64 samples;
+	u64 in_guests, unmapped;
+	VECTOR(struct object_coverage) objects;
+};
+
+struct object_coverage {
+	u64 samples, unnamed;
+};
+
+/* `site` is where the samples were taken, looked up with DETAIL_SYMBOL. */
+void coverage_add(struct coverage *coverage, const struct site *site, u64 samples);
+void coverage_add_profile(struct coverage *coverage, const struct profile *profile);
+
+/* Moves the counts from one to the other. */
+void coverage_merge(struct coverage *into, struct coverage *from);
+void coverage_deinit(struct coverage *coverage);
+
+/* Why an object's code has no names, and the cure. NULL if nothing is wrong with its files. */
+const char *remedy_for_symbols(const struct session *session, u32 object);
+
+/* Such as "are truncated". */
+const char *stack_end_description(enum stack_end end);
+
+/* Why stacks end like that in the object, which may be NO_ID, and the cure. To be freed. */
+char *remedy_for_stacks(const struct session *session, u32 object, enum stack_end end);

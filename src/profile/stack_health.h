@@ -1,0 +1,26 @@
+/* Where the stacks that are not whole have ended. All zeroes is ready for use. */
+#pragma once
+
+#include "base/dict.h"
+
+enum stack_end {
+	STACK_WHOLE,
+	STACK_TRUNCATED,   /* the copy of the stack was too small */
+	STACK_BROKEN,	   /* unwinding came to code without a table, or without its binary */
+	STACK_JUNK,	   /* the kernel followed a frame pointer that was none */
+	STACK_UNSUPPORTED, /* its architecture cannot be unwound */
+	STACK_ENDS
+};
+
+struct stack_fault {
+	struct {
+		u32 object; /* of the outermost frame that is in one */
+		u32 end;
+	} key;
+	u64 samples;
+};
+
+struct stack_health {
+	u64 stacks;
+	DICT(struct stack_fault) faults;
+};
