@@ -66,6 +66,7 @@ sources = files(
   'binary/types/locations.c',
   'binary/types/member_search.c',
   'binary/types/operand_use.c',
+  'binary/types/pointees.c',
   'binary/types/program_index.c',
   'binary/types/references.c',
   'binary/types/solve.c',

@@ -44,6 +44,9 @@ static struct error *settle_options(struct annotation *annotation)
 	if (invocation->words[0] && (invocation->words[1] || options->function))
 		return error_create("unexpected '%s': annotate takes the name of one function",
 				    invocation->words[!options->function]);
+	if (invocation->words[0] && options->data_types && !options->type_name)
+		return error_create("for a type write --data-type=%s, and for a function -s %s",
+				    invocation->words[0], invocation->words[0]);
 	if (invocation->words[0])
 		options->function = invocation->words[0];
 	invocation->quiet = options->quiet;

@@ -80,6 +80,11 @@ static void print_section(struct code_job *job, const struct costs *costs)
 					     needs_lines(&options->style) ? &job->sources : NULL,
 					     options->code_with_type ? &annotation->typing : NULL };
 	choose_tasks(job, costs);
+	if (job->annotator.typing && job->tasks.count && !options->quiet &&
+	    typing_skids(job->annotator.typing, costs->section->events.items[0]))
+		text_add(&annotation->invocation->output.text,
+			 "# The event is imprecise: the cost of an access shows on the instruction "
+			 "after it.\n");
 	output_in_parallel(&annotation->invocation->output, annotation->input.pool,
 			   job->tasks.count, print_function, job);
 	vector_each (task, &job->tasks)

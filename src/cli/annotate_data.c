@@ -59,6 +59,8 @@ static void print_statistics(const struct annotation *annotation)
 	struct text *text = &annotation->invocation->output.text;
 	struct type_statistics statistics;
 
+	if (!options->type_statistics && !options->instruction_statistics)
+		return;
 	type_statistics_init(&statistics, &annotation->typing, &options->filter);
 	if (options->type_statistics)
 		type_statistics_print_reasons(&statistics, text);

@@ -166,6 +166,7 @@ static struct error *gather_links(struct session *session, const struct session_
 {
 	struct session first;
 	struct tally tally = { 0 };
+	const struct filter none = { 0 };
 
 	if (!(events_sample_types(session_events(session)) & SAMPLE_STACK_USER))
 		return error_create(
@@ -177,10 +178,10 @@ static struct error *gather_links(struct session *session, const struct session_
 	struct error *error = session_open(&first, options);
 	if (!error)
 		error = ingest(&first,
-			       &(struct ingest_options){ { .merges_threads = true,
-							   .gathers_links = true,
-							   .most_frames = MOST_FRAMES },
-							 &(struct filter){ .times = { 0 } } },
+			       &(struct ingest_options){ .keep = { .merges_threads = true,
+								   .gathers_links = true,
+								   .most_frames = MOST_FRAMES },
+							 .filter = &none },
 			       &tally);
 	session->links = first.links;
 	first.links = (struct stack_links){ 0 };

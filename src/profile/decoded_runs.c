@@ -1,9 +1,5 @@
 #include "profile/decoded_runs.h"
 
-enum {
-	LONGEST_INSTRUCTION = 16
-};
-
 static struct error *decode(struct decoded_run *run, const struct session *session,
 			    struct arena *arena)
 {

@@ -21,14 +21,16 @@ static void assert_touches(const char *rows, const char *function, const char *m
 		    strstr(path, "_M_") || strstr(path, "no field"))
 			continue;
 		path[0] = path[strlen(path) - 1] = ' ';
-		if (!strstr(wanted, path))
+
+		AUTO_FREE char *optional = string_format(" ?%s", path + 1);
+		if (!strstr(wanted, path) && !strstr(wanted, optional))
 			fail_msg("%s: %s does not touch%s", build, function, path);
 		text_add(&found, path);
 	}
 	for (char *rest = wanted, *member; (member = strsep(&rest, " "));) {
 		AUTO_FREE char *word = string_format(" %s ", member);
 
-		if (*member && !strstr(text_string(&found), word))
+		if (*member && *member != '?' && !strstr(text_string(&found), word))
 			fail_msg("%s: %s was not seen to touch %s", build, function, member);
 	}
 }
@@ -54,7 +56,7 @@ static void check_build(struct recording *r, const char *suffix, const char *bui
 		char *members = at + strlen("/* touches:"), *name = at = strchr(members, '(');
 
 		*at++ = *strstr(members, " */") = '\0';
-		while (name[-1] != ' ')
+		while (!strchr(" *", name[-1]))
 			name--;
 		assert_touches(rows, name, members, build);
 	}
@@ -130,4 +132,23 @@ TEST(tracking_follows_the_data_of_each_cpu)
 	assert_contains(run("perch report --no-skid -s sym,typeoff").rows,
 			"own struct queue +8 (load)\n");
 	assert_contains(last_result().rows, "other struct queue +0 (length)\n");
+}
+
+TEST(tracking_keeps_apart_structs_of_one_name_and_two_views_of_one_pointer)
+{
+	write_text("a.c",
+		   "struct ctx { long in, out; }; long a(struct ctx *c) { return c->out; }\n");
+	write_text(
+		"b.c",
+		"struct ctx { long hits, misses; }; long b(struct ctx *c) { return c->misses; }\n"
+		"struct other { long x, y; }; long use(long);\n"
+		"long both(void *p, int k) { struct ctx *c = p; struct other *o = p;\n"
+		"  return k ? use(c->misses) + 1 : o->x; }\n");
+	run("gcc -O2 -g a.c b.c -o program " UNLINKED);
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "program");
+	add_sweep(r, "program", "");
+	save(r);
+	assert_rows("perch report --jobs 1 --no-skid -F sym,typeoff | grep struct",
+		    "[.] a struct ctx +8 (out)\n[.] b struct ctx +8 (misses)\n");
 }

@@ -1,11 +1,34 @@
 #include "analysis/types/statistics.h"
 
+#include "analysis/listing/listing.h"
+
 static int compare_commonest_first(const void *left, const void *right, void *context)
 {
 	const struct mnemonic_count *a = left, *b = right;
 	int order = COMPARE(b->good + b->bad, a->good + a->bad);
 
 	return order ? order : strcmp(a->key, b->key);
+}
+
+static void count_mnemonic(struct type_statistics *statistics, const struct session *session,
+			   const struct site *site, u64 address, bool is_good)
+{
+	instruction_vector instructions = { 0 };
+	struct arena arena = { 0 };
+	struct code code = image_code(session_image(session, site->location.object), address,
+				      LONGEST_INSTRUCTION);
+
+	error_destroy(disassemble(&(struct disassembler){ 0 }, &code, &instructions, &arena));
+	if (instructions.count) {
+		const char *name = arena_copy(&arena, instructions.items->text,
+					      instruction_mnemonic_length(instructions.items));
+		struct mnemonic_count *count =
+			dict_add(&statistics->mnemonics, interner_string(&statistics->names, name));
+
+		++*(is_good ? &count->good : &count->bad);
+	}
+	vector_deinit(&instructions);
+	arena_deinit(&arena);
 }
 
 void type_statistics_init(struct type_statistics *statistics, const struct typing *typing,
@@ -25,12 +48,10 @@ void type_statistics_init(struct type_statistics *statistics, const struct typin
 		++*(is_good ? &statistics->good : &statistics->bad);
 		++*(profile->sites[location].symbol ? &statistics->by_outcome[access->outcome]
 						    : &statistics->without_symbol);
-		if (access->mnemonic) {
-			struct mnemonic_count *count =
-				dict_add(&statistics->mnemonics, access->mnemonic);
-
-			++*(is_good ? &count->good : &count->bad);
-		}
+		if (access->outcome != ACCESS_NO_DEBUG_INFO &&
+		    access->outcome != ACCESS_NO_INSTRUCTION)
+			count_mnemonic(statistics, profile->session, &profile->sites[location],
+				       access->address, is_good);
 	}
 	vector_sort(&statistics->mnemonics, compare_commonest_first, NULL);
 }
@@ -38,4 +59,5 @@ void type_statistics_init(struct type_statistics *statistics, const struct typin
 void type_statistics_deinit(struct type_statistics *statistics)
 {
 	dict_deinit(&statistics->mnemonics);
+	interner_deinit(&statistics->names);
 }

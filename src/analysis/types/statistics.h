@@ -11,6 +11,7 @@ struct mnemonic_count {
 struct type_statistics {
 	u64 good, bad;
 	u64 without_symbol, by_outcome[ACCESS_OUTCOMES];
+	struct interner names;
 	DICT(struct mnemonic_count) mnemonics; /* commonest first, so not to be searched */
 };
 

@@ -7,6 +7,10 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+enum {
+	LONGEST_INSTRUCTION = 15
+};
+
 /* Where execution goes after an instruction. */
 enum flow {
 	FLOW_ON,

@@ -92,8 +92,8 @@ static bool involves_canary(const struct state *state, const struct step *step,
 static struct access access_of(const struct tracker *tracker, const struct state *state, u32 index)
 {
 	const struct step *step = &tracker->steps.items[index];
-	struct access access = { step->uses_stack ? ACCESS_STACK : ACCESS_NO_MEMORY, step->address,
-				 step->mnemonic };
+	struct access access = { step->uses_stack ? ACCESS_STACK : ACCESS_NO_MEMORY,
+				 step->address };
 
 	if (!step_accesses_memory(step))
 		return access;
@@ -227,9 +227,8 @@ struct access function_accesses_at(const struct function_accesses *accesses, u64
 	const struct instruction_access *found = &accesses->all.items[at];
 	if (!skids)
 		return found->own;
-	return found->before == NO_ID
-		       ? (struct access){ ACCESS_NO_PREDECESSOR, address, found->own.mnemonic }
-		       : accesses->all.items[found->before].own;
+	return found->before == NO_ID ? (struct access){ ACCESS_NO_PREDECESSOR, address }
+				      : accesses->all.items[found->before].own;
 }
 
 void access_format_member(const struct access *access, struct text *text)

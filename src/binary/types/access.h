@@ -24,7 +24,6 @@ enum access_outcome {
 struct access {
 	enum access_outcome outcome;
 	u64 address; /* of the instruction */
-	const char *mnemonic;
 	bool is_read, is_written;
 	u16 size;
 

@@ -72,6 +72,18 @@ static const struct got_slot *got_slot_at(const struct tracker *tracker, struct 
 		       : NULL;
 }
 
+/* The ends of a std::vector, in libstdc++ and libc++, point into an array. */
+static bool bounds_elements(const char *member)
+{
+	static const char *const names[] = { "_M_start", "_M_finish", "__begin_", "__end_" };
+
+	array_each (name, names) {
+		if (member && member[0] == '_' && string_equals(member, *name))
+			return true;
+	}
+	return false;
+}
+
 static struct value load(const struct execution *run)
 {
 	if (run->step->memory.size != sizeof(u64))
@@ -92,6 +104,9 @@ static struct value load(const struct execution *run)
 	/* No path that runs follows a null pointer, but the first walk through a loop may. */
 	if (!address.kind || (value_is_constant(address) && run->step->memory.base != NO_REGISTER))
 		return (struct value){ 0 };
+	if (declared.type && declared.type->size <= INT32_MAX &&
+	    bounds_elements(reference.finding.name))
+		declared.stride = (s32)declared.type->size;
 	return declared.type ? value_refine(stored, declared) : stored;
 }
 
@@ -165,8 +180,11 @@ static struct value compute(const struct execution *run)
 		return value_meet(tracker_as_pointer(tracker, to),
 				  tracker_as_pointer(tracker, read_operand(run, &step->from)));
 	case DO_ADD:
-		return has_one_register_twice(step) ? value_multiply(to, 2)
-						    : value_add(to, read_operand(run, &step->from));
+		return has_one_register_twice(step)
+			       ? value_multiply(to, 2)
+			       : value_add(
+					 tracker_as_array(tracker, to),
+					 tracker_as_array(tracker, read_operand(run, &step->from)));
 	case DO_SUBTRACT:
 		return has_one_register_twice(step)
 			       ? value_constant(0)

@@ -1,7 +1,8 @@
 #include "binary/types/member_search.h"
 
 enum {
-	MOST_VISITS = 4096 /* unions within unions could otherwise take for ever */
+	MOST_SUBTRACTED = 128, /* from an index */
+	MOST_VISITS = 4096     /* unions within unions could otherwise take for ever */
 };
 
 struct hunt {
@@ -28,7 +29,7 @@ static struct finding fit_scalar(const struct touch *touch, struct data_type *ty
 {
 	bool is_of_kind = touch->is_float	   ? type->kind == DATA_FLOAT
 			  : touch->is_dereferenced ? type->kind == DATA_POINTER
-						   : type->kind != DATA_FLOAT;
+						   : touch->is_copy || type->kind != DATA_FLOAT;
 
 	if (at.stride || (at.offset && (u64)at.offset + touch->size > type->size))
 		return (struct finding){ FIT_NONE };
@@ -64,6 +65,7 @@ static struct finding search_array(struct hunt *hunt, struct data_type *array, s
 	}
 	found.offset += at.stride ? 0 : at.offset - inner.offset;
 	found.is_before_array |= at.offset < 0;
+	found.is_far |= at.stride && (at.offset < -(s64)size || at.offset >= 2 * (s64)size);
 	return found;
 }
 
@@ -74,7 +76,7 @@ static struct finding search_member(struct hunt *hunt, const struct member *memb
 	s64 offset = at.offset - (s64)member->offset;
 	s64 earliest = member->bits ? 1 - (s64)MIN(hunt->touch->size, sizeof(u64))
 		       : type->kind == DATA_ARRAY && at.stride == type->target->size
-			       ? -(s64)at.stride
+			       ? -MOST_SUBTRACTED * (s64)at.stride
 			       : 0;
 
 	if (offset < earliest || (offset >= (s64)member->size && !(at.may_run_on && type->is_open)))
@@ -86,6 +88,7 @@ static struct finding search_member(struct hunt *hunt, const struct member *memb
 		: at.stride   ? (struct finding){ FIT_NONE }
 			      : fit_bit_field(hunt->touch, member, offset);
 	found.offset += (s64)member->offset;
+	found.name = found.name ? found.name : member->name;
 	found.fit = member->is_tag ? MIN(found.fit, FIT_TAG) : found.fit;
 	/* A wide access that starts at an ordinary member is that member's. */
 	if (member->bits && offset < 0 && found.fit)
@@ -95,7 +98,7 @@ static struct finding search_member(struct hunt *hunt, const struct member *memb
 
 static int rank_of(const struct finding *finding)
 {
-	return finding->fit ? 2 * (int)finding->fit - finding->is_before_array : 0;
+	return finding->fit ? 2 * (int)finding->fit - finding->is_far : 0;
 }
 
 static void prepend_step(struct member_path *path, u16 step)
@@ -124,7 +127,8 @@ static struct finding search_struct(struct hunt *hunt, struct data_type *type, s
 		} else if (found.fit && rank_of(&found) == rank_of(&best)) {
 			best.path = (struct member_path){ .is_unsure = true };
 			best.leaf = data_types_match(best.leaf, found.leaf) ? best.leaf : NULL;
-			best.offset = at.offset;
+			best.offset = MAX(at.offset, 0);
+			best.name = NULL;
 		}
 	}
 	return best;
@@ -188,4 +192,22 @@ bool type_holds_at(struct data_type *whole, s64 offset, u64 stride, const struct
 			return true;
 	}
 	return false;
+}
+
+/* The offset of the outermost array that holds another, or -1. */
+static s64 array_around(struct data_type *type, s64 offset)
+{
+	s64 within = offset;
+	u64 stride = 0;
+
+	while (type && type->kind != DATA_ARRAY)
+		type = type_part_at(type, &within, &stride);
+	return type ? offset - within : -1;
+}
+
+bool type_has_arrays_apart(struct data_type *type, s64 a, s64 b)
+{
+	s64 first = array_around(type, a), second = array_around(type, b);
+
+	return first >= 0 && second >= 0 && first != second;
 }

@@ -13,6 +13,7 @@ struct touch {
 	u64 stride; /* the offset may be off by any multiple of this; 0 if it is exact */
 	u32 size;
 	bool is_float;
+	bool is_copy;	      /* a plain store, which may be of any kind of value */
 	bool is_dereferenced; /* what it loads is used as an address */
 	u64 bits;	      /* of the bytes at the offset, those that matter */
 };
@@ -36,7 +37,9 @@ enum fit {
 
 struct finding {
 	enum fit fit;
-	bool is_before_array;	/* as in a[i - 1], which is less sure than a[i] */
+	bool is_before_array; /* as in a[i - 1] */
+	bool is_far; /* from the start of its array, as in a[i + 20], and so perhaps of another */
+	const char *name;	/* of the innermost member */
 	s64 offset;		/* with the index of an array taken as 0 */
 	struct data_type *leaf; /* the scalar that it fits exactly, or NULL */
 	struct member_path path;
@@ -49,3 +52,6 @@ bool type_holds_at(struct data_type *whole, s64 offset, u64 stride, const struct
 
 /* The one member or element that holds *offset, which becomes an offset into that; or NULL. */
 struct data_type *type_part_at(struct data_type *whole, s64 *offset, u64 *stride);
+
+/* Whether the offsets are in two different arrays of the type. */
+bool type_has_arrays_apart(struct data_type *type, s64 a, s64 b);

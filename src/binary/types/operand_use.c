@@ -98,6 +98,9 @@ static u64 bits_of(const step_vector *steps, u32 index)
 	if (step->from.kind == OPERAND_IMMEDIATE &&
 	    (step->operation == DO_OR || step->operation == DO_XOR || step->operation == DO_TEST))
 		return step->immediate;
+	if (step->from.kind == OPERAND_IMMEDIATE &&
+	    (step->operation == DO_ADD || step->operation == DO_SUBTRACT))
+		return step->immediate & -(u64)step->immediate;
 	for (u32 earlier = index; step->operation == DO_MOVE && index - earlier < LOOK_AROUND &&
 				  !steps->items[earlier].starts_block;) {
 		if (is_load(&steps->items[--earlier]) &&

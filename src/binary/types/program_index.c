@@ -18,7 +18,7 @@ static bool is_struct(int tag)
 	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
-/* Returns whether the name is new. */
+/* Returns whether the name, or this meaning of it, may be new. */
 static bool add_entry(entry_dict *entries, struct named_entry entry)
 {
 	size_t known = entries->count;
@@ -26,9 +26,17 @@ static bool add_entry(entry_dict *entries, struct named_entry entry)
 
 	if (entries->count > known)
 		*kept = entry;
-	else if (kept->size != entry.size || !entry.die)
+	else if (kept->meaning != entry.meaning || !entry.die)
 		kept->die = NULL;
-	return entries->count > known;
+	return entries->count > known || !kept->die;
+}
+
+static u64 meaning_of(Dwarf_Die *definition)
+{
+	Dwarf_Die first;
+	const char *name = dwarf_child(definition, &first) == 0 ? dwarf_diename(&first) : NULL;
+
+	return hash_string(die_number(definition, DW_AT_byte_size, 0), name ? name : "");
 }
 
 static void add_declaration(struct program_index *index, Dwarf_Die *die)
@@ -67,22 +75,37 @@ static void add_variable(struct program_index *index, const struct list_source *
 		vector_push(&index->variables[STORAGE_STATIC], { address, die->addr });
 }
 
-/* An unnamed struct goes by the typedef nearest to it, as in struct data_type. */
-static void note_embedded(struct program_index *index, Dwarf_Die *member)
+/* The tag of the struct that is the DIE's type, or 0. One without a name has that of its typedef.
+ */
+static u64 struct_tag_of(Dwarf_Die *typed)
 {
 	const char *name = NULL;
-	Dwarf_Die type = *member;
+	Dwarf_Die type = *typed;
 
 	for (int hops = 0; hops < DEEPEST_DIE && die_follow(&type, DW_AT_type, &type); hops++) {
 		int tag = dwarf_tag(&type);
 
-		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
-		    tag != DW_TAG_volatile_type && !is_struct(tag))
-			return;
 		name = dwarf_diename(&type) ? dwarf_diename(&type) : name;
-		if (name && is_struct(tag))
-			dict_intern(&index->embedded, hash_string(0, name));
+		if (is_struct(tag))
+			return name ? hash_string(0, name) : 0;
+		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
+		    tag != DW_TAG_volatile_type)
+			break;
 	}
+	return 0;
+}
+
+static void note_embedded(struct program_index *index, Dwarf_Die *outer, Dwarf_Die *member)
+{
+	u64 tag = struct_tag_of(member), offset = die_number(member, DW_AT_data_member_location, 0);
+	const char *name = tag ? dwarf_diename(outer) : NULL;
+
+	if (tag)
+		add_entry(&index->embedded,
+			  (struct named_entry){
+				  tag, outer->addr,
+				  hash_string(meaning_of(outer) + offset, name ? name : ""),
+				  offset });
 }
 
 /* `scope` is the hash of the names around the parent's children. */
@@ -95,7 +118,9 @@ static void survey_children(struct program_index *index, const struct list_sourc
 		if (tag == DW_TAG_variable) {
 			add_variable(index, source, &child);
 		} else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
-			note_embedded(index, &child);
+			note_embedded(index, parent, &child);
+		} else if (tag == DW_TAG_array_type) {
+			dict_intern(&index->elements, struct_tag_of(&child));
 		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
 			if (!dwarf_hasattr(&child, DW_AT_declaration))
 				survey_children(index, source, &child, scope, depth + 1);
@@ -103,8 +128,7 @@ static void survey_children(struct program_index *index, const struct list_sourc
 			   (is_struct(tag) && !dwarf_hasattr(&child, DW_AT_declaration))) {
 			const char *name = dwarf_diename(&child);
 			u64 own = hash_string(scope, name ? name : "(anonymous namespace)");
-			struct named_entry definition = { own, child.addr,
-							  die_number(&child, DW_AT_byte_size, 0) };
+			struct named_entry definition = { own, child.addr, meaning_of(&child) };
 
 			if (!is_struct(tag) || !name || add_entry(&index->definitions, definition))
 				survey_children(index, source, &child, hash_string(own, "::"),
@@ -148,6 +172,7 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 		take_entries(&index->definitions, &part->definitions);
 		take_entries(&index->declared_variables, &part->declared_variables);
 		take_entries(&index->embedded, &part->embedded);
+		take_entries(&index->elements, &part->elements);
 	}
 
 	const struct segment *thread_data = &image_binary(image)->thread_data;
@@ -172,6 +197,7 @@ void program_index_destroy(struct program_index *index)
 	dict_deinit(&index->definitions);
 	dict_deinit(&index->declared_variables);
 	dict_deinit(&index->embedded);
+	dict_deinit(&index->elements);
 	dict_deinit(&index->slots);
 	free(index);
 }

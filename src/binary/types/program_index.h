@@ -37,7 +37,8 @@ struct got_slot {
 struct named_entry {
 	u64 key;	 /* a hash of the qualified name */
 	const void *die; /* NULL if the name has several meanings */
-	u64 size;
+	u64 meaning;	 /* a hash that tells them apart */
+	u64 offset;	 /* of a struct in the one that embeds it */
 };
 
 typedef DICT(struct named_entry) entry_dict;
@@ -48,7 +49,10 @@ struct program_index {
 	bool has_fixed_addresses;
 	VECTOR(struct static_variable) variables[STORAGES]; /* by address */
 	entry_dict definitions, declared_variables;
-	entry_dict embedded; /* by tag: the structs that are members or bases of others */
+
+	/* By their tags. */
+	entry_dict embedded; /* structs that are members or bases, each with the struct around it */
+	entry_dict elements; /* structs of which there are arrays */
 	DICT(struct got_slot) slots;
 };
 

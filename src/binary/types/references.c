@@ -4,10 +4,8 @@
 enum {
 	CANARY_OFFSET = 0x28,
 	LOWEST_FIXED_ADDRESS = 0x10000,
-	FARTHEST_ELEMENT = 64
+	MOST_SUBTRACTED = 8 /* from an index */
 };
-
-#define FARTHEST_OFFSET BIT(40)
 
 struct variable {
 	struct data_type *type; /* NULL if there is none */
@@ -88,6 +86,14 @@ struct value tracker_as_pointer(const struct tracker *tracker, struct value addr
 	return variable.type ? pointer_into(&variable, address) : value_unknown(0);
 }
 
+struct value tracker_as_array(const struct tracker *tracker, struct value address)
+{
+	struct value pointer = tracker_as_pointer(tracker, address);
+
+	return pointer.type && pointer.type->kind == DATA_ARRAY && !pointer.offset ? pointer
+										   : address;
+}
+
 struct value tracker_constant(const struct tracker *tracker, s64 constant)
 {
 	struct value value = value_constant(constant);
@@ -111,8 +117,10 @@ struct value tracker_address(const struct tracker *tracker, const struct state *
 	if (memory->index != NO_REGISTER && memory->index == memory->base)
 		sum = value_multiply(sum, 1 + memory->scale);
 	else if (memory->index != NO_REGISTER)
-		sum = value_add(sum,
-				value_multiply(state->registers[memory->index], memory->scale));
+		sum = value_add(
+			tracker_as_array(tracker, sum),
+			value_multiply(tracker_as_array(tracker, state->registers[memory->index]),
+				       memory->scale));
 	else if (memory->scale) /* a gather, whose indices are in a vector */
 		sum = value_add(sum, value_multiply(value_unknown(0), memory->scale));
 
@@ -132,69 +140,12 @@ struct value tracker_address(const struct tracker *tracker, const struct state *
 	return sum;
 }
 
-/*
- * An offset outside a struct is in another element of an array of them, unless the struct is a part
- * of larger ones: then a cast that DWARF does not show may have led to one of those.
- */
-static struct finding search_elements(const struct tracker *tracker, struct data_type *type,
-				      struct touch touch)
-{
-	s64 size = (s64)type->size;
-	bool walks_array = size && touch.stride && touch.stride % size == 0;
-	bool is_scalar = type->kind != DATA_STRUCT;
-
-	if (!size || type->is_open)
-		return (struct finding){ FIT_NONE };
-	if (!is_scalar && !walks_array &&
-	    (dict_find(&tracker->index->embedded, type->tag) ||
-	     llabs(touch.offset / size) > FARTHEST_ELEMENT))
-		return (struct finding){ FIT_NONE };
-
-	touch.offset = (touch.offset % size + size) % size;
-	touch.stride = walks_array || is_scalar ? 0 : touch.stride;
-
-	struct finding found = member_search(type, &touch);
-	return walks_array || is_scalar || found.fit >= FIT_EXACT ? found
-								  : (struct finding){ FIT_NONE };
-}
-
-/* `is_whole` means that the pointer's type is that of a variable, with nothing more of it around.
- */
-static bool try_pointer(const struct tracker *tracker, struct value pointer, struct touch touch,
-			bool is_whole, struct reference *reference)
-{
-	struct data_type *type = pointer.type;
-
-	if (pointer.kind != VALUE_POINTER || pointer.offset + FARTHEST_OFFSET > 2 * FARTHEST_OFFSET)
-		return false;
-	touch.offset = pointer.offset;
-	touch.stride = abs(pointer.stride);
-	data_type_expand(type);
-	reference->outcome = type->kind == DATA_STRUCT && !type->size && !type->member_count
-				     ? ACCESS_NO_LAYOUT
-				     : ACCESS_BAD_OFFSET;
-
-	bool is_inside = touch.offset >= 0 && ((u64)touch.offset < type->size || type->is_open);
-	struct finding found = is_inside || type->kind == DATA_ARRAY ? member_search(type, &touch)
-								     : (struct finding){ FIT_NONE };
-	if (!is_whole && (!found.fit || found.is_before_array) && (!is_inside || touch.stride)) {
-		struct finding element = search_elements(tracker, type, touch);
-
-		found = element.fit ? element : found;
-	}
-	if (!found.fit)
-		return false;
-	for (; type->kind == DATA_ARRAY; type = type->target)
-		found.offset %= (s64)type->target->size;
-	*reference = (struct reference){ reference->address, ACCESS_TYPED, type, found };
-	return true;
-}
-
 static bool try_variable(const struct tracker *tracker, struct variable variable,
 			 struct touch touch, struct reference *reference)
 {
-	if (!variable.type || !try_pointer(tracker, pointer_into(&variable, reference->address),
-					   touch, true, reference))
+	if (!variable.type ||
+	    !tracker_try_pointer(tracker, pointer_into(&variable, reference->address), touch, true,
+				 reference))
 		return false;
 	reference->is_cpu_base =
 		variable.name && (string_equals(variable.name, "this_cpu_off") ||
@@ -212,13 +163,15 @@ static void resolve_static(const struct tracker *tracker, struct touch touch,
 		address.stride ? variable_near(tracker, storage_of(address), address.offset, true)
 			       : (struct variable){ 0 };
 	struct variable own = variable_at(tracker, storage_of(address), address.offset);
-	bool may_be_next = next.type && next.type->kind == DATA_ARRAY &&
-			   own.address != (u64)address.offset &&
-			   next.address - address.offset <= (u64)abs(address.stride) &&
-			   next.type->target->size == (u64)abs(address.stride);
+	u64 element = next.type && next.type->kind == DATA_ARRAY ? next.type->target->size : 0;
+	u64 before_next = next.address - address.offset;
+	bool starts_own = own.type && address.offset - own.address < (u64)abs(address.stride);
 
-	if (!may_be_next || !try_variable(tracker, next, touch, reference))
+	if (starts_own || !element || element != (u64)abs(address.stride) ||
+	    before_next > MOST_SUBTRACTED * element)
 		try_variable(tracker, own, touch, reference);
+	else if (before_next <= element || !own.type || own.type->kind != DATA_ARRAY)
+		try_variable(tracker, next, touch, reference);
 }
 
 static void resolve_frame(const struct tracker *tracker, const struct state *state,
@@ -238,29 +191,63 @@ static void resolve_frame(const struct tracker *tracker, const struct state *sta
 		const struct frame_variable *variable = variables_in_frame(
 			&tracker->variables, *base, (s64)((u64)address.offset - start.offset),
 			step->address, &offset);
-		if (variable && try_pointer(tracker,
-					    (struct value){ variable->type, offset, address.stride,
-							    VALUE_POINTER },
-					    touch, true, reference))
+		if (variable && tracker_try_pointer(tracker,
+						    (struct value){ variable->type, offset,
+								    address.stride, VALUE_POINTER },
+						    touch, true, reference))
 			return;
 	}
 	reference->outcome = address.stride ? ACCESS_NO_VARIABLE : ACCESS_STACK;
 }
 
-/* Several variables may be in one register. The flow follows one, but another may fit better. */
-static void resolve_by_hints(const struct tracker *tracker, const struct state *state, u32 step,
-			     u8 holder, struct touch touch, struct reference *reference)
+static bool name_same_member(const struct reference *a, const struct reference *b)
+{
+	return a->finding.name && b->finding.name &&
+	       string_equals(a->finding.name, b->finding.name);
+}
+
+/* Raw bytes are a view of anything, and a member's own type is one of its owner. */
+static bool contradicts(const struct reference *other, const struct reference *chosen)
+{
+	return other->type->kind == DATA_STRUCT && chosen->type->kind == DATA_STRUCT &&
+	       !data_types_match(other->type, chosen->type) && !name_same_member(other, chosen) &&
+	       !type_holds_at(chosen->type, chosen->finding.offset - other->finding.offset, 0,
+			      other->type) &&
+	       !type_holds_at(other->type, other->finding.offset - chosen->finding.offset, 0,
+			      chosen->type);
+}
+
+/* Several variables may be in one register. The flow follows one, but another may fit as well, or
+ * better. */
+static void weigh_hints(const struct tracker *tracker, const struct state *state, u32 step,
+			u8 holder, struct touch touch, struct reference *reference)
 {
 	const struct hint *hints = tracker->variables.hints.items;
-	u32 hint = holder == NO_REGISTER ? 0 : tracker->variables.facts[step].hints[holder];
+	u32 first = holder == NO_REGISTER ? 0 : tracker->variables.facts[step].hints[holder];
 	struct state imagined;
 
-	for (; hint && reference->outcome != ACCESS_TYPED; hint = hints[hint].next) {
-		memcpy(imagined.registers, state->registers, sizeof(imagined.registers));
+	if (!first || (!hints[first].next && reference->outcome == ACCESS_TYPED))
+		return;
+	memcpy(imagined.registers, state->registers, sizeof(imagined.registers));
+	for (u32 hint = first; hint; hint = hints[hint].next) {
+		struct reference other = { reference->address };
+		bool is_typed = reference->outcome == ACCESS_TYPED;
+
+		if (is_typed && data_types_match(hints[hint].type, reference->type))
+			continue;
 		imagined.registers[holder] = value_pointer(hints[hint].type, hints[hint].offset);
-		try_pointer(tracker,
+		if (!tracker_try_pointer(
+			    tracker,
 			    tracker_address(tracker, &imagined, &tracker->steps.items[step].memory),
-			    touch, false, reference);
+			    touch, false, &other) ||
+		    (is_typed && (other.finding.fit < reference->finding.fit ||
+				  !contradicts(&other, reference))))
+			continue;
+		if (is_typed && other.finding.fit == reference->finding.fit) {
+			*reference = (struct reference){ reference->address, ACCESS_NO_VARIABLE };
+			return;
+		}
+		*reference = other;
 	}
 }
 
@@ -272,6 +259,8 @@ struct reference tracker_resolve(const struct tracker *tracker, const struct sta
 	struct value address = reference.address;
 	struct touch touch = { .size = memory->size,
 			       .is_float = memory->is_float,
+			       .is_copy = memory->is_written &&
+					  tracker->steps.items[step].operation == DO_MOVE,
 			       .is_dereferenced = steps_dereference_load(&tracker->steps, step),
 			       .bits = steps_bits_used(&tracker->steps, step) };
 
@@ -282,8 +271,8 @@ struct reference tracker_resolve(const struct tracker *tracker, const struct sta
 	else if (address.kind == VALUE_FRAME)
 		resolve_frame(tracker, state, &tracker->steps.items[step], touch, &reference);
 	else
-		try_pointer(tracker, address, touch, false, &reference);
-	resolve_by_hints(tracker, state, step, memory->base, touch, &reference);
-	resolve_by_hints(tracker, state, step, memory->index, touch, &reference);
+		tracker_try_pointer(tracker, address, touch, false, &reference);
+	weigh_hints(tracker, state, step, memory->base, touch, &reference);
+	weigh_hints(tracker, state, step, memory->index, touch, &reference);
 	return reference;
 }

@@ -98,7 +98,6 @@ static struct step reduce(const struct x86_instruction *x86, u64 address)
 	struct instruction described = x86_describe(x86, address);
 	struct step step = {
 		.address = address,
-		.mnemonic = ZydisMnemonicGetString(info->mnemonic),
 		.size = described.size,
 		.operation = operation_of(info),
 		.flow = described.flow,
@@ -132,8 +131,7 @@ void steps_decode(step_vector *steps, const struct code *code)
 		if (x86_decode(code->machine, rest, &x86))
 			vector_push(steps, reduce(&x86, code->address + at));
 		else
-			vector_push(steps, { code->address + at, .mnemonic = "(bad)", .size = 1,
-					     .operation = DO_TRAP });
+			vector_push(steps, { code->address + at, .size = 1, .operation = DO_TRAP });
 	}
 }
 

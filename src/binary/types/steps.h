@@ -69,7 +69,6 @@ enum operation {
 struct step {
 	u64 address;
 	s64 immediate; /* or the target of a direct branch */
-	const char *mnemonic;
 	struct memory_operand memory;
 	struct operand to, from;
 	u16 written; /* a bit for each register */

@@ -60,6 +60,9 @@ struct reference tracker_resolve(const struct tracker *tracker, const struct sta
 /* A pointer in place of the address of a variable, if the variable is known. */
 struct value tracker_as_pointer(const struct tracker *tracker, struct value address);
 
+/* The same only for the start of an array, which stays that array whatever is added to it. */
+struct value tracker_as_array(const struct tracker *tracker, struct value address);
+
 /* A constant in the code, which in a binary with fixed addresses may be that of a variable. */
 struct value tracker_constant(const struct tracker *tracker, s64 constant);
 
@@ -67,3 +70,7 @@ static inline void state_copy(struct state *to, const struct state *from)
 {
 	memcpy(to, from, offsetof(struct state, slots) + from->slot_count * sizeof(struct slot));
 }
+
+/* Resolves an address that is a pointer. `is_whole` means that its type is that of a variable. */
+bool tracker_try_pointer(const struct tracker *tracker, struct value pointer, struct touch touch,
+			 bool is_whole, struct reference *reference);

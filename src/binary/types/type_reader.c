@@ -9,6 +9,7 @@
 
 enum {
 	DEEPEST_TYPE = 64,
+	SHAPE_DEPTH = 6,
 	MOST_MEMBERS = UINT16_MAX,
 	MOST_DIMENSIONS = 16
 };
@@ -48,13 +49,13 @@ static struct data_type *read_target(const struct type_reader *types, Dwarf_Die 
  * hashes are kept, and later expanded, only once.
  */
 static struct data_type *keep(const struct type_reader *types, Dwarf_Die *die,
-			      struct data_type type, struct data_type *meaning)
+			      struct data_type type, struct data_type *meaning, u64 shape)
 {
 	struct arena *arena = &types->reader->arena;
 	struct type_origin origin = { *types, *die, meaning };
 	u64 likeness = hash_string(hash_mix(hash_mix((uintptr_t)type.target, (uintptr_t)meaning) +
 						    type.length + type.identity,
-					    hash_mix(type.size, own_number(die, DW_AT_decl_line))),
+					    hash_mix(type.size, shape)),
 				   type.name);
 	void **kept = reader_cache(types->reader, (void *)likeness, &type_of_likeness);
 
@@ -82,14 +83,31 @@ static const char *keyword_of(Dwarf_Die *die)
 	}
 }
 
-static u64 members_hash(Dwarf_Die *die)
+static u64 hash_members(u64 hash, Dwarf_Die *die, int depth);
+
+/* As far as the first name, which stands for the rest. */
+static u64 hash_type_of(u64 hash, Dwarf_Die *typed, int depth)
 {
-	u64 hash = 0;
+	Dwarf_Attribute attribute;
+	Dwarf_Die type;
 
+	if (depth > SHAPE_DEPTH ||
+	    !dwarf_formref_die(dwarf_attr(typed, DW_AT_type, &attribute), &type))
+		return hash;
+
+	const char *name = dwarf_diename(&type);
+	hash = hash_string(hash + dwarf_tag(&type), name ? name : "");
+	return name ? hash : hash_type_of(hash_members(hash, &type, depth + 2), &type, depth + 1);
+}
+
+static u64 hash_members(u64 hash, Dwarf_Die *die, int depth)
+{
 	die_each_child (child, die) {
-		const char *name = dwarf_diename(&child);
+		int tag = dwarf_tag(&child);
+		const char *name = tag == DW_TAG_member ? dwarf_diename(&child) : NULL;
 
-		hash = hash_string(hash + 1, name ? name : "");
+		if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
+			hash = hash_type_of(hash_string(hash + 1, name ? name : ""), &child, depth);
 	}
 	return hash;
 }
@@ -113,10 +131,10 @@ static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *
 
 	struct data_type type = { kind, text_string(&name), own_number(die, DW_AT_byte_size),
 				  identity, own ? hash_string(0, own) : 0 };
-	/* Nothing but its place and its members tell one struct without a name from another. */
+	u64 shape = kind == DATA_STRUCT ? hash_members(0, die, 0) : 0;
 	if (!own)
-		type.identity = hash_mix(own_number(die, DW_AT_decl_line), members_hash(die));
-	return keep(types, die, type, NULL);
+		type.identity = hash_mix(identity, shape);
+	return keep(types, die, type, NULL, shape);
 }
 
 /* In C++ and Rust, names such as value_type say less than what they stand for. */
@@ -135,7 +153,7 @@ static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die
 	type.is_expanded = false;
 	if (names_it)
 		type.identity = type.tag = hash_string(0, own);
-	return keep(types, die, type, meaning);
+	return keep(types, die, type, meaning, 0);
 }
 
 static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
@@ -147,7 +165,7 @@ static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
 	text_add(&name, suffix);
 	type.name = text_string(&name);
 	type.identity = hash_string(type.target ? type.target->identity : 0, suffix);
-	return keep(types, die, type, NULL);
+	return keep(types, die, type, NULL, 0);
 }
 
 static u64 length_of(Dwarf_Die *range)
@@ -227,6 +245,11 @@ static struct data_type *read_type(const struct type_reader *types, Dwarf_Die *d
 	return *reader_cache(types->reader, die->addr, &type_of_entry) = type;
 }
 
+struct data_type *type_defined_by(const struct type_reader *types, Dwarf_Die *die)
+{
+	return read_type(types, die, 0);
+}
+
 struct data_type *type_of_die(const struct type_reader *types, Dwarf_Die *typed)
 {
 	return read_target(types, typed, 0);
@@ -274,6 +297,9 @@ static const char *member_name(struct arena *arena, Dwarf_Die *die, bool is_base
 	const char *name = is_base && die_follow(die, DW_AT_type, &base) ? dwarf_diename(&base)
 									 : dwarf_diename(die);
 
+	/* Compilers end it with the class, after a dot that would read as a step of a path. */
+	if (name && string_starts(name, "_vptr"))
+		return "_vptr";
 	return name ? string_make_printable(arena_copy(arena, name, strcspn(name, "<"))) : NULL;
 }
 
@@ -300,6 +326,26 @@ static void add_members(member_vector *members, const struct type_reader *types,
 	}
 }
 
+/* The nodes of libstdc++'s containers hold their values in raw bytes, of the type that they are
+ * made for. */
+static void add_stored_value(member_vector *members, const struct type_reader *types,
+			     Dwarf_Die *buffer)
+{
+	const char *name = dwarf_diename(buffer);
+
+	if (!name || (!string_starts(name, "__aligned_buffer<") &&
+		      !string_starts(name, "__aligned_membuf<")))
+		return;
+	die_each_child (child, buffer) {
+		struct data_type *value = dwarf_tag(&child) == DW_TAG_template_type_parameter
+						  ? type_of_die(types, &child)
+						  : NULL;
+
+		if (value && value->size && !members->count)
+			vector_push(members, { .type = value, .size = value->size });
+	}
+}
+
 static void expand(struct data_type *type, int depth);
 
 /* A type that holds itself, as only a damaged file has, loses that member. */
@@ -309,7 +355,9 @@ static void expand_struct(struct data_type *type, int depth)
 	member_vector members = { 0 };
 	size_t kept = 0;
 
-	add_members(&members, &origin->types, &origin->die, 0);
+	add_stored_value(&members, &origin->types, &origin->die);
+	if (!members.count)
+		add_members(&members, &origin->types, &origin->die, 0);
 	vector_each (member, &members) {
 		expand(member->type, depth + 1);
 		if (!member->type->layout)
@@ -345,7 +393,9 @@ static void expand(struct data_type *type, int depth)
 	}
 	for (const struct member *member = type->members;
 	     member && member < type->members + type->member_count; member++)
-		layout = hash_string(layout + member->offset, member->name ? member->name : "");
+		layout = hash_string(
+			hash_string(layout + member->offset, member->name ? member->name : ""),
+			member->type->name);
 
 	const struct data_type *within = meaning		    ? meaning
 					 : type->kind == DATA_ARRAY ? type->target

@@ -111,6 +111,8 @@ static struct value meet_pointers(struct value old, struct value other)
 			bool is_whole = a == old.type && b == other.type;
 			s64 distance = wrapping_add(old.offset, (s64) - (u64)offset);
 
+			if (is_whole && distance && type_has_arrays_apart(a, old.offset, offset))
+				return value_unknown(0);
 			if (data_types_match(a, b) && (is_whole || !distance))
 				return (struct value){
 					a, old.offset,

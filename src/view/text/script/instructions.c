@@ -3,7 +3,6 @@
 #include "view/text/script/line.h"
 
 enum {
-	LONGEST_INSTRUCTION = 15,
 	LONGEST_BLOCK = 16 << 10,
 	BRANCH_TEXT_WIDTH = 30
 };
