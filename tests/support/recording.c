@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <zstd.h>
 
 enum {
@@ -180,6 +181,17 @@ void add_mmap(struct recording *recording, s32 pid, u64 start, u64 size, u64 off
 			  pid, &body);
 }
 
+void describe_this_machine(struct recording *recording)
+{
+	struct utsname host;
+
+	if (uname(&host) != 0)
+		abort();
+	put_string(feature(recording, FEATURE_HOSTNAME), host.nodename);
+	put_string(feature(recording, FEATURE_OSRELEASE), host.release);
+	put_string(feature(recording, FEATURE_ARCH), host.machine);
+}
+
 void set_core_pmus(struct recording *recording, const char *const *names)
 {
 	struct bytes *topology = feature(recording, FEATURE_HYBRID_TOPOLOGY);
@@ -230,7 +242,8 @@ static void put_attr(struct bytes *bytes, const struct recording *recording,
 	text_repeat(&bytes->text, '\0', 24);
 	put(bytes, event->branch_type, 8);
 	put(bytes, event->registers, 8);
-	put(bytes, 0, 8);
+	put(bytes, 0, 4);
+	put(bytes, event->clock, 4);
 	put(bytes, event->registers, 8);
 	text_repeat(&bytes->text, '\0', 24);
 	text_repeat(&bytes->text, 'x',

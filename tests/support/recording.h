@@ -29,6 +29,7 @@ struct event_spec {
 	u64 config, flags;
 	u64 fields; /* beyond identifier, ip, tid, time, cpu, period and call chain */
 	u64 read_format, branch_type, registers;
+	s32 clock;
 };
 
 struct sample_spec {
@@ -80,6 +81,9 @@ void start_thread_file(struct recording *recording);
 
 struct bytes new_bytes(const struct recording *recording);
 struct bytes *feature(struct recording *recording, unsigned number);
+
+/* Makes it a recording of the kernel that runs the test. */
+void describe_this_machine(struct recording *recording);
 
 /* NULL ends the names. */
 void set_core_pmus(struct recording *recording, const char *const *names);
