@@ -1,0 +1,56 @@
+/* Events that are being sampled, for `record` and `top` alike. One thread only. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/number.h"
+#include "perfdata/writer.h"
+
+enum stack_method {
+	STACKS_NONE,
+	STACKS_BY_FRAME_POINTER,
+	STACKS_BY_DWARF,
+	STACKS_BY_LBR
+};
+
+/* With none of these, all CPUs. */
+struct target {
+	bool all_cpus;
+	struct number_set cpus, pids, tids;
+	const char *user; /* a name or a number */
+	pid_t command;	  /* a child that waits to call exec, or 0 */
+};
+
+struct capture;
+
+struct capture_options {
+	string_vector event_lists; /* each as for -e; none means cycles, or else cpu-clock */
+	struct target target;
+	u64 frequency; /* UINT64_MAX for the highest */
+	enum stack_method stacks;
+	bool with_cpu; /* in each sample, even where the target does not call for it */
+};
+
+/*
+ * Adds the events and a description of this machine to the header, which must outlive the capture.
+ * Sampling starts at once, or when the command calls exec. Where the kernel offers less than was
+ * asked, a notice says so. Call capture_close() even after a failure.
+ */
+struct error *capture_open(struct capture **capture, const struct capture_options *options,
+			   struct header *header, struct notices *notices);
+void capture_close(struct capture *capture);
+
+/* Writes, without times, the kernel's mappings and the names and mappings that the target has now. */
+struct error *capture_write_present(struct capture *capture, struct writer *writer);
+
+/* Returns sooner if a buffer is filling up, or a signal comes. */
+void capture_wait(struct capture *capture, int milliseconds);
+
+/* Adds all the records that the kernel has written since the last call. */
+void capture_drain(struct capture *capture, struct text *records);
+
+/* Stops or resumes the samples of every event. Names and mappings go on being recorded. */
+struct error *capture_pause(struct capture *capture, bool is_paused);
+
+/* Whether the target was some processes or threads, and all of them have exited. */
+bool capture_has_ended(struct capture *capture);

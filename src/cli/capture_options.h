@@ -1,0 +1,11 @@
+/* The options that say what to sample, which `record` and `top` share. */
+#pragma once
+
+#include "capture/capture.h"
+#include "cli/options.h"
+
+/* -a, -p, -t, -C, -u, -e, -F, -c, -m, -g and --call-graph, into struct capture_options. */
+extern const struct option capture_option_rows[];
+
+struct capture_options capture_options_defaults(void);
+void capture_options_deinit(struct capture_options *options);
