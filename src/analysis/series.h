@@ -38,7 +38,7 @@ struct section {
 struct section_options {
 	enum hybrid_merge hybrid_merge;
 	enum grouping grouping;
-	unsigned lead_member; /* --group-sort-idx */
+	u64 lead_member; /* --group-sort-idx */
 	bool skip_empty;
 };
 

@@ -40,7 +40,8 @@ struct error *capture_open(struct capture **capture, const struct capture_option
 			   struct header *header, struct notices *notices);
 void capture_close(struct capture *capture);
 
-/* Writes, without times, the kernel's mappings and the names and mappings that the target has now. */
+/* Writes, without times, the kernel's mappings and the names and mappings that the target has now.
+ */
 struct error *capture_write_present(struct capture *capture, struct writer *writer);
 
 /* Returns sooner if a buffer is filling up, or a signal comes. */

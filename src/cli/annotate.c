@@ -1,6 +1,5 @@
 #include "analysis/listing/function_choice.h"
 #include "cli/annotation.h"
-#include "profile/caveats.h"
 
 static bool is_about_data(const struct annotate_options *options)
 {
@@ -12,26 +11,24 @@ static struct error *load(struct annotation *annotation)
 	struct annotate_options *options = &annotation->options;
 	struct session *session = &annotation->input.session;
 	bool has_branches = events_sample_types(session_events(session)) & SAMPLE_BRANCH_STACK;
-	struct ingest_options wanted = {
-		.keep = { .facets = has_branches ? FACET_BRANCHES : 0,
-			  .merges_threads = filter_admits_all(&options->filter) },
-		.filter = &options->filter,
+	struct study *study = &annotation->study;
+	const struct study_options wanted = {
+		.ingest = { .keep = { .facets = has_branches ? FACET_BRANCHES : 0,
+				      .merges_threads = filter_admits_all(&options->filter) },
+			    .filter = &options->filter },
+		.detail = DETAIL_SYMBOL,
+		.may_find_accesses = is_about_data(options),
+		.sections = options->sections.options,
+		.types = options->types,
+		.sources = options->sources,
 	};
 
-	session->detail = DETAIL_SYMBOL;
 	section_choice_remark(&options->sections, session_header(session), session->notices);
-	TRY(profile_load(&annotation->profile, session, &wanted));
-	caveats_of_profile(&annotation->profile);
-	TRY(section_choice_apply(&options->sections, &annotation->profile, &annotation->sections));
+	TRY(study_load(study, session, &wanted));
 	if (options->function)
-		TRY(function_choose(&annotation->profile, &options->filter, options->function));
-	if (is_about_data(options) || options->code_with_type)
-		typing_init(&annotation->typing, &annotation->profile, &options->filter,
-			    &options->types);
-	if (is_about_data(options))
-		typing_find_accesses(&annotation->typing, &options->filter);
-	vector_each (section, &annotation->sections.all)
-		costs_init(vector_extend(&annotation->costs, 1), &annotation->profile, section,
+		TRY(function_choose(&study->profile, &options->filter, options->function));
+	vector_each (section, &study->sections.all)
+		costs_init(vector_extend(&annotation->costs, 1), &study->profile, section,
 			   &options->filter);
 	return NULL;
 }
@@ -92,12 +89,10 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_annotate(&annotation);
 
 	output_flush(&invocation->output);
-	typing_deinit(&annotation.typing);
 	vector_each (costs, &annotation.costs)
 		costs_deinit(costs);
 	vector_deinit(&annotation.costs);
-	sections_deinit(&annotation.sections);
-	profile_deinit(&annotation.profile);
+	study_deinit(&annotation.study);
 	input_close(&annotation.input);
 	filter_deinit(&annotation.options.filter);
 	return error;

@@ -9,8 +9,6 @@ struct task {
 
 struct code_job {
 	struct annotation *annotation;
-	struct blocks blocks;
-	struct source_files sources;
 	struct annotator annotator;
 	VECTOR(struct task) tasks; /* of the section at hand */
 	size_t chosen, printed;
@@ -74,11 +72,13 @@ static void remark_on_task(struct code_job *job, const struct task *task)
 static void print_section(struct code_job *job, const struct costs *costs)
 {
 	struct annotation *annotation = job->annotation;
+	struct study *study = &annotation->study;
 	const struct annotate_options *options = &annotation->options;
 
-	job->annotator = (struct annotator){ costs, &job->blocks, options->disassembler,
-					     needs_lines(&options->style) ? &job->sources : NULL,
-					     options->code_with_type ? &annotation->typing : NULL };
+	job->annotator =
+		(struct annotator){ costs, &study->blocks, options->disassembler,
+				    needs_lines(&options->style) ? &study->sources : NULL,
+				    options->code_with_type ? study_index_types(study) : NULL };
 	choose_tasks(job, costs);
 	if (job->annotator.typing && job->tasks.count && !options->quiet &&
 	    typing_skids(job->annotator.typing, costs->section->events.items[0]))
@@ -97,7 +97,7 @@ static struct error *conclude(const struct code_job *job)
 	struct notices *notices = &job->annotation->invocation->notices;
 
 	if (options->style.shows_source || options->style.form == LISTING_SOURCE)
-		source_files_remark(&job->sources, notices);
+		source_files_remark(&job->annotation->study.sources, notices);
 	if (!job->chosen)
 		notices_add(notices, options->percent_limit
 					     ? "--percent-limit leaves no function to annotate"
@@ -114,12 +114,9 @@ struct error *annotate_code(struct annotation *annotation)
 	struct annotate_options *options = &annotation->options;
 	struct code_job job = { annotation };
 
-	blocks_init(&job.blocks, &annotation->profile, &options->filter);
-	options->sources.root = annotation->input.session.search.root;
-	options->sources.servers = annotation->input.session.search.servers;
-	source_files_init(&job.sources, &options->sources);
-	if (job.blocks.counters.columns.count && options->style.form != LISTING_SOURCE)
-		branch_counters_format_legend(&job.blocks.counters, "# ",
+	if (annotation->study.blocks.counters.columns.count &&
+	    options->style.form != LISTING_SOURCE)
+		branch_counters_format_legend(&annotation->study.blocks.counters, "# ",
 					      &annotation->invocation->output.text);
 	vector_each (costs, &annotation->costs)
 		print_section(&job, costs);
@@ -127,7 +124,5 @@ struct error *annotate_code(struct annotation *annotation)
 	struct error *error = conclude(&job);
 	error_destroy(job.failure);
 	vector_deinit(&job.tasks);
-	source_files_deinit(&job.sources);
-	blocks_deinit(&job.blocks);
 	return error;
 }

@@ -27,11 +27,11 @@ static void print_section(struct data_job *job, struct costs *costs)
 	const struct annotate_options *options = &annotation->options;
 	struct output *output = &annotation->invocation->output;
 	struct type_coverage coverage =
-		typing_coverage(&annotation->typing, costs, &options->filter);
+		typing_coverage(&annotation->study.typing, costs, &options->filter);
 
 	if (!coverage.samples)
 		return;
-	hot_types_init(&job->types, &annotation->typing, costs);
+	hot_types_init(&job->types, &annotation->study.typing, costs);
 	job->chosen.count = 0;
 	vector_each (hot, &job->types.all) {
 		const char *name = hot->type->name, *word = strchr(name, ' ');
@@ -61,7 +61,7 @@ static void print_statistics(const struct annotation *annotation)
 
 	if (!options->type_statistics && !options->instruction_statistics)
 		return;
-	type_statistics_init(&statistics, &annotation->typing, &options->filter);
+	type_statistics_init(&statistics, &annotation->study.typing, &options->filter);
 	if (options->type_statistics)
 		type_statistics_print_reasons(&statistics, text);
 	if (options->instruction_statistics)
@@ -74,7 +74,7 @@ struct error *annotate_data(struct annotation *annotation)
 	const struct annotate_options *options = &annotation->options;
 	struct data_job job = { annotation, .suggestion.typed = options->type_name };
 
-	typing_remark(&annotation->typing, &options->filter);
+	study_find_accesses(&annotation->study);
 	print_statistics(annotation);
 	vector_each (costs, &annotation->costs) {
 		if (options->data_types)

@@ -1,6 +1,7 @@
 /* What the two halves of `perch annotate` share: the one for code, and the one for data. */
 #pragma once
 
+#include "analysis/study.h"
 #include "cli/annotate_options.h"
 #include "cli/input.h"
 
@@ -8,10 +9,8 @@ struct annotation {
 	struct invocation *invocation;
 	struct annotate_options options;
 	struct input input;
-	struct profile profile;
-	struct sections sections;
+	struct study study;
 	VECTOR(struct costs) costs; /* by section */
-	struct typing typing;
 };
 
 struct error *annotate_code(struct annotation *annotation);

@@ -1,4 +1,5 @@
 #include "analysis/keys/lookup.h"
+#include "analysis/study.h"
 #include "cli/annotate_options.h"
 #include "cli/input.h"
 #include "cli/report_options.h"
@@ -14,10 +15,7 @@ struct report {
 	struct report_options options;
 	struct input input;
 	struct query query;
-	struct profile profile;
-	struct sections sections;
-	struct blocks blocks;
-	struct typing typing;
+	struct study study;
 };
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
@@ -115,18 +113,18 @@ static void print_blocks(struct report *report)
 	ranked_block_vector ranked = { 0 };
 
 	start_tables(report);
-	vector_each (section, &report->sections.all) {
+	vector_each (section, &report->study.sections.all) {
 		struct table table;
 
-		table_init(&table, &report->profile, &report->query, section);
+		table_init(&table, &report->study.profile, &report->query, section);
 		if (!report->invocation->quiet)
 			table_print_title(&table, &report->options.style, text);
 		table_deinit(&table);
 	}
-	blocks_rank(&report->blocks, &options->filter, options->percent_limit, &ranked);
-	blocks_print(&report->blocks, &ranked, &report->options.style, &options->style, text);
+	blocks_rank(&report->study.blocks, &options->filter, options->percent_limit, &ranked);
+	blocks_print(&report->study.blocks, &ranked, &report->options.style, &options->style, text);
 	vector_deinit(&ranked);
-	if (!report->blocks.total_cycles)
+	if (!report->study.blocks.total_cycles)
 		notices_add(&report->invocation->notices,
 			    "the branches have no cycle counts, which takes a CPU that times them");
 }
@@ -136,9 +134,9 @@ static void print_type_coverage(const struct report *report, const struct sectio
 	const struct filter *filter = &report->query.options.filter;
 	struct costs costs;
 
-	costs_init(&costs, &report->profile, section, filter);
+	costs_init(&costs, &report->study.profile, section, filter);
 
-	struct type_coverage coverage = typing_coverage(&report->typing, &costs, filter);
+	struct type_coverage coverage = typing_coverage(&report->study.typing, &costs, filter);
 	type_coverage_print(&coverage, &report->invocation->output.text);
 	costs_deinit(&costs);
 }
@@ -150,11 +148,11 @@ static void print_tables(struct report *report)
 	bool quiet = report->invocation->quiet, is_merged = false;
 
 	progress_begin(session->progress, "adding up", 0);
-	vector_each (section, &report->sections.all) {
+	vector_each (section, &report->study.sections.all) {
 		struct table table;
 
-		table_init(&table, &report->profile, &report->query, section);
-		if (section == report->sections.all.items)
+		table_init(&table, &report->study.profile, &report->query, section);
+		if (section == report->study.sections.all.items)
 			start_tables(report);
 		if (report->query.uses_types && !quiet)
 			print_type_coverage(report, section);
@@ -162,7 +160,7 @@ static void print_tables(struct report *report)
 		table_deinit(&table);
 		is_merged |= section->is_merged;
 	}
-	if (!report->sections.all.count)
+	if (!report->study.sections.all.count)
 		start_output(report);
 	else if (!quiet)
 		report_print_tip(session, is_merged, &output->text);
@@ -185,29 +183,25 @@ static struct error *report_samples(struct report *report)
 	struct report_options *options = &report->options;
 
 	options->query.branches = choose_branch_use(options, session_header(session));
-	options->query.style.blocks = &report->blocks;
-	options->query.style.typing = &report->typing;
+	options->query.style.blocks = &report->study.blocks;
+	options->query.style.typing = &report->study.typing;
 	if (options->total_cycles && options->query.sort)
 		notices_add(session->notices, "--total-cycles sorts by cycles, whatever -s says");
 	else if (options->total_cycles)
 		options->query.sort = "comm";
 	TRY(query_compile(&report->query, &options->query, session_header(session)));
 	remark_on_options(report);
-	session->detail = options->total_cycles ? DETAIL_SYMBOL : query_detail(&report->query);
 
-	struct ingest_options wanted = query_ingest_options(&report->query);
-	wanted.keep.facets |= options->total_cycles ? FACET_BRANCHES : 0;
-	TRY(profile_load(&report->profile, session, &wanted));
-	caveats_of_profile(&report->profile);
-	TRY(section_choice_apply(&options->sections, &report->profile, &report->sections));
-	if (wanted.keep.facets & FACET_BRANCHES)
-		blocks_init(&report->blocks, &report->profile, &options->query.filter);
-	if (report->query.uses_types) {
-		typing_init(&report->typing, &report->profile, &options->query.filter,
-			    &options->types);
-		typing_find_accesses(&report->typing, &options->query.filter);
-		typing_remark(&report->typing, &options->query.filter);
+	struct study_options wanted = study_options_for(&report->query);
+	wanted.sections = options->sections.options;
+	wanted.types = options->types;
+	if (options->total_cycles) {
+		wanted.detail = DETAIL_SYMBOL;
+		wanted.ingest.keep.facets |= FACET_BRANCHES;
 	}
+	TRY(study_load(&report->study, session, &wanted));
+	if (report->query.uses_types)
+		study_find_accesses(&report->study);
 	(options->total_cycles ? print_blocks : print_tables)(report);
 	return NULL;
 }
@@ -246,10 +240,7 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_report(&report);
 
 	output_flush(&invocation->output);
-	typing_deinit(&report.typing);
-	blocks_deinit(&report.blocks);
-	sections_deinit(&report.sections);
-	profile_deinit(&report.profile);
+	study_deinit(&report.study);
 	query_deinit(&report.query);
 	input_close(&report.input);
 	report_options_deinit(&report.options);

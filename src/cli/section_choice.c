@@ -34,7 +34,7 @@ const struct option section_choice_options[] = {
 	{ 0, "hybrid-merge", TAKES_ATTACHED, "total", parse_hybrid_merge, 0,
 	  "merge the same event across hybrid core PMUs; =total leaves out the cell of each PMU",
 	  "core.hybrid-merge" },
-	{ 0, "group-sort-idx", VALUE("N", option_unsigned, AT(lead_member)),
+	{ 0, "group-sort-idx", VALUE("N", option_unsigned, AT(options.lead_member)),
 	  "sort and limit by this member of a group, counting from 0" },
 	{ 0 },
 };
@@ -50,28 +50,4 @@ void section_choice_remark(const struct section_choice *choice, const struct hea
 	if (!can_merge && choice->options.hybrid_merge != HYBRID_APART &&
 	    !choice->merge_is_from_config)
 		notices_add(notices, "--hybrid-merge: no events to merge across core PMUs");
-}
-
-struct error *section_choice_apply(const struct section_choice *choice,
-				   const struct profile *profile, struct sections *sections)
-{
-	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->by_event.count);
-	struct section_options options = choice->options;
-	size_t most_members = 0;
-
-	for (size_t event = 0; event < profile->by_event.count; event++)
-		has_samples[event] = profile->by_event.items[event].count;
-	options.lead_member = choice->lead_member;
-	sections_init(sections, session_header(profile->session), has_samples, &options);
-	vector_each (section, &sections->all)
-		most_members = MAX(most_members, section->members);
-	if (most_members == 1 && choice->lead_member)
-		return error_create(
-			"--group-sort-idx needs a group of events; --group makes one of them all");
-	if (most_members && choice->lead_member >= most_members)
-		notices_add(profile->session->notices,
-			    "--group-sort-idx: no group has %" PRIu64
-			    " members after its leader, so rows go by the leader",
-			    choice->lead_member);
-	return NULL;
 }

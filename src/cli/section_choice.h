@@ -3,11 +3,9 @@
 
 #include "analysis/series.h"
 #include "cli/options.h"
-#include "profile/profile.h"
 
 struct section_choice {
 	struct section_options options;
-	u64 lead_member;
 	bool merge_is_chosen, merge_is_from_config;
 };
 
@@ -18,7 +16,3 @@ option_parser option_grouping; /* enum grouping */
 /* Says if merging is possible but was not asked for, or the reverse. */
 void section_choice_remark(const struct section_choice *choice, const struct header *header,
 			   struct notices *notices);
-
-/* Call sections_deinit() even after a failure. */
-struct error *section_choice_apply(const struct section_choice *choice,
-				   const struct profile *profile, struct sections *sections);

@@ -43,7 +43,7 @@ static void load_debug_info(void *images, size_t item, unsigned worker)
 		image_debug_info(image);
 }
 
-void typing_init(struct typing *typing, struct profile *profile, const struct filter *filter,
+void typing_init(struct typing *typing, const struct profile *profile, const struct filter *filter,
 		 const struct type_options *options)
 {
 	const struct session *session = profile->session;
@@ -85,15 +85,21 @@ void typing_analyse(const struct typing *typing, const struct site *site,
 		function_accesses_init(accesses, typing->indexes.items[index], site->symbol->start);
 }
 
-bool typing_skids(const struct typing *typing, u32 event)
+static bool event_skids(const struct profile *profile, const struct type_options *options,
+			u32 event)
 {
-	const struct events *events = session_events(typing->profile->session);
+	const struct events *events = session_events(profile->session);
 	const struct event *leader = &events->all.items[events->all.items[event].leader];
 	bool is_read_by_leader = leader->attr.sample_type & SAMPLE_READ;
 
-	return typing->options.corrects_skid &&
+	return options->corrects_skid &&
 	       attr_is_imprecise(is_read_by_leader ? &leader->attr
 						   : &events->all.items[event].attr);
+}
+
+bool typing_skids(const struct typing *typing, u32 event)
+{
+	return event_skids(typing->profile, &typing->options, event);
 }
 
 struct finding_job {
@@ -123,19 +129,19 @@ static void analyse_locations(void *data, const u32 *locations, size_t count)
 	function_accesses_deinit(&accesses);
 }
 
-static u32 split_skidded(struct typing *typing)
+u32 typing_split_skidded(struct profile *profile, const struct type_options *options)
 {
-	AUTO_FREE bool *skids = NEW_ARRAY(bool, typing->profile->by_event.count);
+	AUTO_FREE bool *skids = NEW_ARRAY(bool, profile->by_event.count);
 
-	for (u32 event = 0; event < typing->profile->by_event.count; event++)
-		skids[event] = typing_skids(typing, event);
-	return profile_split_locations(typing->profile, skids);
+	for (u32 event = 0; event < profile->by_event.count; event++)
+		skids[event] = event_skids(profile, options, event);
+	return profile_split_locations(profile, skids);
 }
 
-void typing_find_accesses(struct typing *typing, const struct filter *filter)
+void typing_find_accesses(struct typing *typing, const struct filter *filter, u32 first_skidded)
 {
 	const struct profile *profile = typing->profile;
-	struct finding_job job = { typing, split_skidded(typing) };
+	struct finding_job job = { typing, first_skidded };
 	AUTO_FREE u64 *samples = admitted_samples(profile, filter);
 	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->tally.locations.count);
 

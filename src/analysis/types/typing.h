@@ -10,7 +10,7 @@ struct type_options {
 };
 
 struct typing {
-	struct profile *profile;
+	const struct profile *profile;
 	struct type_options options;
 	VECTOR(struct program_index *) indexes;
 	u32 *index_of;		 /* by object; NO_ID if it cannot be analysed */
@@ -18,12 +18,15 @@ struct typing {
 };
 
 /* Prepares the binaries that have samples which the filter admits. */
-void typing_init(struct typing *typing, struct profile *profile, const struct filter *filter,
+void typing_init(struct typing *typing, const struct profile *profile, const struct filter *filter,
 		 const struct type_options *options);
 void typing_deinit(struct typing *typing);
 
-/* Fills `accesses`. The profile gains locations, so make its costs and tables afterwards. */
-void typing_find_accesses(struct typing *typing, const struct filter *filter);
+/* Gives imprecise samples locations of their own, and returns the id of the first. */
+u32 typing_split_skidded(struct profile *profile, const struct type_options *options);
+
+/* Fills `accesses`, once the profile has been split. */
+void typing_find_accesses(struct typing *typing, const struct filter *filter, u32 first_skidded);
 
 /* Analyses the site's function. It has no instructions if that cannot be done. */
 void typing_analyse(const struct typing *typing, const struct site *site,

@@ -1,0 +1,97 @@
+#include "analysis/study.h"
+
+#include "profile/caveats.h"
+
+struct study_options study_options_for(const struct query *query)
+{
+	return (struct study_options){ .ingest = query_ingest_options(query),
+				       .detail = query_detail(query),
+				       .may_find_accesses = query->uses_types };
+}
+
+void study_options_widen(struct study_options *options, const struct query *query,
+			 const struct header *header)
+{
+	struct shard_options *keep = &options->ingest.keep;
+	u64 sample_types = events_sample_types(&header->events);
+
+	options->detail = DETAIL_SYMBOL;
+	options->may_find_accesses = true;
+	keep->merges_threads = false;
+	keep->facets |= sample_types & SAMPLE_BRANCH_STACK ? FACET_BRANCHES : 0;
+	if (sample_types & SAMPLE_CALLCHAIN && !keep->branches)
+		keep->most_frames = MIN(query->options.most_frames, MOST_FRAMES);
+}
+
+static struct error *choose_sections(struct study *study)
+{
+	const struct profile *profile = &study->profile;
+	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->by_event.count);
+	u64 lead = study->options.sections.lead_member;
+	size_t most_members = 0;
+
+	for (size_t event = 0; event < profile->by_event.count; event++)
+		has_samples[event] = profile->by_event.items[event].count;
+	sections_init(&study->sections, session_header(profile->session), has_samples,
+		      &study->options.sections);
+	vector_each (section, &study->sections.all)
+		most_members = MAX(most_members, section->members);
+	if (most_members == 1 && lead)
+		return error_create(
+			"--group-sort-idx needs a group of events; --group makes one of them all");
+	if (most_members && lead >= most_members)
+		notices_add(profile->session->notices,
+			    "--group-sort-idx: no group has %" PRIu64
+			    " members after its leader, so rows go by the leader",
+			    lead);
+	return NULL;
+}
+
+struct error *study_load(struct study *study, struct session *session,
+			 const struct study_options *options)
+{
+	struct source_search search = options->sources;
+
+	*study = (struct study){ *options };
+	search.root = session->search.root;
+	search.servers = session->search.servers;
+	source_files_init(&study->sources, &search);
+	session->detail = options->detail;
+	TRY(profile_load(&study->profile, session, &options->ingest));
+	caveats_of_profile(&study->profile);
+
+	/* This moves the sites, so it comes before anything points at them. */
+	if (options->may_find_accesses)
+		study->first_skidded = typing_split_skidded(&study->profile, &options->types);
+	study->blocks.profile = &study->profile;
+	if (options->ingest.keep.facets & FACET_BRANCHES)
+		blocks_init(&study->blocks, &study->profile, study_filter(study));
+	return choose_sections(study);
+}
+
+void study_deinit(struct study *study)
+{
+	source_files_deinit(&study->sources);
+	typing_deinit(&study->typing);
+	blocks_deinit(&study->blocks);
+	sections_deinit(&study->sections);
+	profile_deinit(&study->profile);
+	*study = (struct study){ 0 };
+}
+
+const struct typing *study_index_types(struct study *study)
+{
+	if (!study->typing.profile)
+		typing_init(&study->typing, &study->profile, study_filter(study),
+			    &study->options.types);
+	return &study->typing;
+}
+
+const struct typing *study_find_accesses(struct study *study)
+{
+	if (!study_index_types(study)->accesses) {
+		typing_find_accesses(&study->typing, study_filter(study), study->first_skidded);
+		typing_remark(&study->typing, study_filter(study));
+	}
+	return &study->typing;
+}
