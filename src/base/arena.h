@@ -22,3 +22,5 @@ PRINTF_LIKE(2, 3) char *arena_format(struct arena *arena, const char *format, ..
 const char **arena_split(struct arena *arena, const char *list, const char *separators);
 
 void arena_deinit(struct arena *arena);
+
+#define AUTO_ARENA __attribute__((cleanup(arena_deinit)))

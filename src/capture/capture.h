@@ -22,6 +22,7 @@ struct target {
 };
 
 struct capture;
+struct event_calls;
 
 struct capture_options {
 	string_vector event_lists; /* each as for -e; none means cycles, or else cpu-clock */
@@ -29,18 +30,34 @@ struct capture_options {
 	u64 frequency; /* UINT64_MAX for the highest */
 	enum stack_method stacks;
 	bool with_cpu; /* in each sample, even where the target does not call for it */
+
+	bool frequency_is_chosen; /* and so holds for tracepoints too */
+	u64 period;		  /* events between samples; 0 to go by the frequency */
+	u32 stack_size;		  /* the bytes that STACKS_BY_DWARF copies */
+	u64 branches;		  /* a branch_sample_type, or 0 */
+	u64 ring_size;		  /* in bytes, a power of two; 0 for the usual */
+	bool with_addresses, with_weights;
+	bool ignores_children;
+	bool is_never_paused; /* which may spare an event for names and mappings */
+	bool has_clock;
+	clockid_t clock;
+
+	const char *sysfs;		 /* NULL for /sys */
+	const struct event_calls *calls; /* NULL for the kernel's */
 };
 
 /*
- * Adds the events and a description of this machine to the header, which must outlive the capture.
+ * Adds the events and a description of this machine to the header, which must outlive the capture,
+ * as must the notices.
  * Sampling starts at once, or when the command calls exec. Where the kernel offers less than was
  * asked, a notice says so. Call capture_close() even after a failure.
  */
-struct error *capture_open(struct capture **capture, const struct capture_options *options,
+struct error *capture_open(struct capture **opened, const struct capture_options *options,
 			   struct header *header, struct notices *notices);
 void capture_close(struct capture *capture);
 
-/* Writes, without times, the kernel's mappings and the names and mappings that the target has now. */
+/* Writes, without times, the kernel's mappings and the names and mappings that the target has now.
+ */
 struct error *capture_write_present(struct capture *capture, struct writer *writer);
 
 /* Returns sooner if a buffer is filling up, or a signal comes. */

@@ -3,160 +3,177 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
-#include "base/number.h"
-#include "capture/host.h"
-
-#define NEWER_FLAGS (ATTR_BUILD_ID | ATTR_KSYMBOL) /* unknown to kernels before 5.12 */
-#define PRECISION_FLAGS (UINT64_C(3) << ATTR_PRECISE_SHIFT)
+#include "capture/refusal.h"
 
 _Static_assert(BYTE_ORDER == LITTLE_ENDIAN, "struct attr is handed to the kernel as it is");
 
-static void complete_attr(struct attr *attr, const struct sampling *sampling, bool is_first,
-			  bool has_company)
-{
-	attr->size = sizeof(*attr);
-	attr->period = sampling->frequency;
-	attr->sample_type = SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_PERIOD;
-	attr->sample_type |= (sampling->with_stacks ? SAMPLE_CALLCHAIN : 0) |
-			     (has_company ? SAMPLE_IDENTIFIER : 0);
-	attr->read_format = READ_ID;
-	attr->flags |=
-		ATTR_DISABLED | ATTR_ENABLE_ON_EXEC | ATTR_INHERIT | ATTR_FREQ | ATTR_SAMPLE_ID_ALL;
-	if (is_first)
-		attr->flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK |
-			       NEWER_FLAGS;
-}
-
-static int open_event(const struct attr *attr, pid_t pid, u32 cpu)
+static int open_in_kernel(void *data, const struct attr *attr, pid_t tid, int cpu, int leader_fd)
 {
 	struct attr copy = *attr; /* the kernel may write to it */
 
 	/* Without privileges, a kernel may refuse stacks that could have its own frames in them. */
 	if (copy.flags & ATTR_EXCLUDE_KERNEL && copy.sample_type & SAMPLE_CALLCHAIN)
 		copy.flags |= ATTR_EXCLUDE_KERNEL_CHAIN;
-	return (int)syscall(SYS_perf_event_open, &copy, pid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
 }
 
-static bool means_unsupported(int cause)
+static int control_in_kernel(void *data, int fd, unsigned long request, uintptr_t argument)
 {
-	return cause == ENOENT || cause == ENODEV || cause == ENXIO || cause == EOPNOTSUPP;
+	return ioctl(fd, request, argument);
 }
 
-static void rename_after_attr(struct header *header, struct event *event)
+static const struct event_calls kernel_calls = { open_in_kernel, control_in_kernel };
+
+static bool control(const struct counters *counters, int fd, unsigned long request,
+		    uintptr_t argument)
 {
-	event->name = "";
-	header_name_events(header);
+	return counters->calls->control(counters->calls->data, fd, request, argument) == 0;
 }
 
-/* Changes the event to something that the kernel may accept. False if there is nothing left to try.
- */
-static bool fall_back(struct header *header, struct event *event, int cause,
-		      struct notices *notices)
+static bool allow_more_files(void)
 {
-	struct attr *attr = &event->attr;
+	struct rlimit limit;
 
-	if (cause == EINVAL && attr->flags & NEWER_FLAGS) {
-		attr->flags &= ~NEWER_FLAGS;
-	} else if (cause == EACCES && !(attr->flags & (ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_USER))) {
-		attr->flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
-		rename_after_attr(header, event);
-		notices_add(notices, "only user space may be recorded; for the kernel too, run as "
-				     "root or set kernel.perf_event_paranoid=1");
-	} else if (means_unsupported(cause) && attr->type == TYPE_HARDWARE &&
-		   attr->config == PERF_COUNT_HW_CPU_CYCLES) {
-		attr->type = TYPE_SOFTWARE;
-		attr->config = PERF_COUNT_SW_CPU_CLOCK;
-		attr->flags &= ~PRECISION_FLAGS;
-		rename_after_attr(header, event);
-		notices_add(notices,
-			    "this machine cannot sample cycles, so cpu-clock was recorded instead");
-	} else {
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max)
 		return false;
+	limit.rlim_cur = limit.rlim_max;
+	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+/* One event on its way into the kernel. */
+struct opening {
+	struct counters *counters;
+	struct plan *plan;
+	const struct scope *scope;
+	u32 event;
+	bool is_settled; /* some counter has its attribute, which may therefore not change */
+};
+
+/* Returns 0, or the errno of the last attempt. */
+static int try_to_open(struct opening *opening, u32 thread, u32 cpu)
+{
+	struct counters *counters = opening->counters;
+	struct planned_event *event = &opening->plan->events.items[opening->event];
+	const struct open_counter *leader =
+		dict_find(&counters->all, { opening->event - event->position, thread, cpu });
+	int fd;
+
+	if (event->position && !leader)
+		return ESRCH;
+	while ((fd = counters->calls->open(counters->calls->data, &event->attr, (pid_t)thread,
+					   (int)cpu, leader ? leader->fd : -1)) < 0) {
+		int cause = errno;
+
+		if (cause == EMFILE && allow_more_files())
+			continue;
+		if (cause == ESRCH || opening->is_settled ||
+		    !refusal_fall_back(event, cause, &opening->plan->arena))
+			return cause;
+	}
+
+	struct open_counter *counter = dict_add(&counters->all, { opening->event, thread, cpu });
+	counter->fd = fd;
+	opening->is_settled = true;
+	return control(counters, fd, PERF_EVENT_IOC_ID, (uintptr_t)&counter->id) ? 0 : errno;
+}
+
+static struct error *open_on_cpu(struct opening *opening, u32 cpu)
+{
+	const struct scope *scope = opening->scope;
+
+	vector_each (thread, &scope->threads) {
+		int cause = try_to_open(opening, *thread, cpu);
+
+		if (cause && cause != ESRCH) /* a thread may exit at any time */
+			return refusal_explain(&opening->plan->events.items[opening->event], cause,
+					       scope->kind);
+	}
+	return NULL;
+}
+
+static struct error *open_event(struct opening *opening, struct notices *notices)
+{
+	const struct planned_event *event = &opening->plan->events.items[opening->event];
+	const struct pmu *pmu = (event - event->position)->pmu;
+	const struct scope *scope = opening->scope;
+	const struct attr asked = event->attr;
+
+	vector_each (cpu, event->is_only_for_tracking ? &scope->online : &scope->cpus) {
+		if (!pmu || number_set_admits(&pmu->cpus, *cpu))
+			TRY(open_on_cpu(opening, *cpu));
+	}
+	refusal_note_changes(&asked, &event->attr, notices);
+	return NULL;
+}
+
+struct error *counters_open(struct counters *counters, struct plan *plan, const struct scope *scope,
+			    struct notices *notices)
+{
+	if (!counters->calls)
+		counters->calls = &kernel_calls;
+	for (u32 event = 0; event < plan->events.count; event++)
+		TRY(open_event(&(struct opening){ counters, plan, scope, event }, notices));
+	return counters->all.count ? NULL : error_create("the target has exited");
+}
+
+static void unmap_rings(struct counters *counters)
+{
+	vector_each (ring, &counters->rings)
+		ring_unmap(&ring->ring);
+	dict_deinit(&counters->rings);
+	memset(&counters->rings, 0, sizeof(counters->rings));
+}
+
+static bool map_rings(struct counters *counters, size_t size)
+{
+	unmap_rings(counters);
+	vector_each (counter, &counters->all) {
+		struct ring *ring = &dict_add(&counters->rings, counter->key.cpu)->ring;
+
+		if (!ring->mapping && !ring_map(ring, counter->fd, size))
+			return false;
 	}
 	return true;
 }
 
-static struct error *explain_refusal(const struct event *event, int cause)
+struct error *counters_map(struct counters *counters, size_t size, bool may_shrink)
 {
-	if (cause == EACCES || cause == EPERM || cause == ENOSYS)
-		return error_create(
-			"the kernel forbids recording here (%s); see kernel.perf_event_paranoid, "
-			"and in a container add CAP_PERFMON",
-			strerror(cause));
-	if (means_unsupported(cause))
-		return error_create("this machine cannot sample %s", event->name);
-	return error_create("cannot record %s: %s", event->name, strerror(cause));
-}
+	/* The allowance is shared with the user's other recorders, so less may have to do. */
+	for (; !map_rings(counters, size); size /= 2) {
+		if (!may_shrink || size <= (size_t)sysconf(_SC_PAGESIZE))
+			return error_from_errno("cannot map ring buffers of %zu KB (see -m and "
+						"kernel.perf_event_mlock_kb)",
+						size >> 10);
+	}
+	vector_each (counter, &counters->all) {
+		int owner = dict_add(&counters->rings, counter->key.cpu)->ring.fd;
 
-/* `ring` is the index of the CPU's ring, which the first event maps. */
-static struct error *attach(struct counters *counters, struct events *events, u32 event, int fd,
-			    size_t ring)
-{
-	u64 id;
-
-	vector_push(&counters->fds, fd);
-	if (ioctl(fd, PERF_EVENT_IOC_ID, &id) != 0)
-		return error_from_errno("cannot get the id of an event");
-	events_add_ids(events, event, cursor_over((struct span){ (u8 *)&id, sizeof(id) }, false));
-	if (ring == counters->rings.count)
-		return ring_map(vector_extend(&counters->rings, 1), fd);
-	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, counters->rings.items[ring].fd) != 0)
-		return error_from_errno("cannot share a ring buffer between events");
-	return NULL;
-}
-
-static struct error *open_on_cpus(struct counters *counters, struct header *header, u32 index,
-				  const id_vector *cpus, pid_t pid, struct notices *notices)
-{
-	struct event *event = &header->events.all.items[index];
-
-	for (size_t i = 0; i < cpus->count; i++) {
-		int fd;
-
-		while ((fd = open_event(&event->attr, pid, cpus->items[i])) < 0) {
-			int cause = errno;
-
-			if (i || !fall_back(header, event, cause, notices))
-				return explain_refusal(event, cause);
-		}
-		TRY(attach(counters, &header->events, index, fd, i));
+		if (counter->fd != owner &&
+		    !control(counters, counter->fd, PERF_EVENT_IOC_SET_OUTPUT, owner))
+			return error_from_errno("cannot share a ring buffer between events");
 	}
 	return NULL;
 }
 
-struct error *counters_open(struct counters *counters, struct header *header,
-			    const struct sampling *sampling, pid_t pid, struct notices *notices)
+struct error *counters_switch(const struct counters *counters, u32 event, bool is_on)
 {
-	struct sampling allowed = { MIN(sampling->frequency, host_highest_frequency()),
-				    sampling->with_stacks };
-	size_t count = header->events.all.count;
-	id_vector cpus = { 0 };
-	struct error *error = host_online_cpus(&cpus);
+	unsigned long request = is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
 
-	*counters = (struct counters){ 0 };
-	if (allowed.frequency < sampling->frequency && sampling->frequency != UINT64_MAX)
-		notices_add(notices,
-			    "the frequency was lowered to %" PRIu64
-			    " Hz, the value of kernel.perf_event_max_sample_rate",
-			    allowed.frequency);
-	for (u32 event = 0; event < count && !error; event++) {
-		complete_attr(&header->events.all.items[event].attr, &allowed, event == 0,
-			      count > 1);
-		error = open_on_cpus(counters, header, event, &cpus, pid, notices);
+	vector_each (counter, &counters->all) {
+		if (counter->key.event == event && !control(counters, counter->fd, request, 0))
+			return error_from_errno("cannot %s an event", is_on ? "start" : "stop");
 	}
-	vector_deinit(&cpus);
-	return error;
+	return NULL;
 }
 
 void counters_close(struct counters *counters)
 {
-	vector_each (ring, &counters->rings)
-		ring_unmap(ring);
-	vector_each (fd, &counters->fds)
-		file_close_at(fd);
-	vector_deinit(&counters->rings);
-	vector_deinit(&counters->fds);
+	unmap_rings(counters);
+	vector_each (counter, &counters->all)
+		close(counter->fd);
+	dict_deinit(&counters->all);
 }

@@ -1,27 +1,47 @@
-/* The events of a recording, opened in the kernel for one process and its children, on every CPU.
- */
+/* The events of a plan as the kernel has them: one counter for each event, thread and CPU. */
 #pragma once
 
-#include <sys/types.h>
-
+#include "capture/plan.h"
 #include "capture/ring.h"
-#include "perfdata/header.h"
+#include "capture/scope.h"
 
-struct sampling {
-	u64 frequency;
-	bool with_stacks;
+/* The system calls, which tests replace to stand in for hardware. Failure is -1 with errno. */
+struct event_calls {
+	int (*open)(void *data, const struct attr *attr, pid_t tid, int cpu, int leader_fd);
+	int (*control)(void *data, int fd, unsigned long request, uintptr_t argument);
+	void *data;
+};
+
+struct open_counter {
+	struct {
+		u32 event, thread, cpu;
+	} key;
+	int fd;
+	u64 id;
+};
+
+struct cpu_ring {
+	u32 key; /* the CPU */
+	struct ring ring;
 };
 
 struct counters {
-	VECTOR(int) fds;
-	VECTOR(struct ring) rings; /* one for each CPU, shared by the events */
+	const struct event_calls *calls; /* NULL for the kernel's */
+	DICT(struct open_counter) all;
+	DICT(struct cpu_ring) rings; /* each shared by all the counters of its CPU */
 };
 
 /*
- * Completes the attributes of the header's events and opens them; they start when the process calls
- * exec. Where the kernel offers less than was asked, the event is changed and a notice says so.
- * Call counters_close() even after a failure.
+ * Where the kernel offers less than was asked, the event is changed and a notice says so. Call
+ * counters_close() even after a failure.
  */
-struct error *counters_open(struct counters *counters, struct header *header,
-			    const struct sampling *sampling, pid_t pid, struct notices *notices);
+struct error *counters_open(struct counters *counters, struct plan *plan, const struct scope *scope,
+			    struct notices *notices);
 void counters_close(struct counters *counters);
+
+/* Gives the rings `size` bytes each, or fewer if they `may_shrink` and the kernel allows no more.
+ */
+struct error *counters_map(struct counters *counters, size_t size, bool may_shrink);
+
+/* Starts or stops one event on all its threads and CPUs. */
+struct error *counters_switch(const struct counters *counters, u32 event, bool is_on);

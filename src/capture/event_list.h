@@ -1,8 +1,11 @@
-/* The syntax of -e: names of the kernel's generic events, with modifiers, as in "cycles:up,faults".
+/* The syntax of -e: events and groups of them, with modifiers, as in "{cycles,branches}:Su,faults".
  */
 #pragma once
 
-#include "perfdata/header.h"
+#include "capture/plan.h"
 
-/* Adds the events to the header, with their type, config, modifiers and name. */
-struct error *event_list_parse(struct header *header, const char *list);
+/* Adds to the plan's events. On a hybrid CPU, a group becomes one group for each core PMU. */
+struct error *event_list_parse(struct plan *plan, const char *list);
+
+/* The name with its modifiers, as perf writes it. */
+const char *event_full_name(const struct planned_event *event, struct arena *arena);

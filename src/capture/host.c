@@ -1,48 +1,73 @@
 #include "capture/host.h"
 
-#include <sys/mman.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
-#include "base/file.h"
-#include "base/number.h"
-#include "binary/search.h"
-#include "binary/symbol_lists.h"
+#include "capture/system_files.h"
 
-#define ONLINE_CPUS "/sys/devices/system/cpu/online"
-
-enum {
-	LARGEST_SETTING = 1 << 20,
-	USUAL_HIGHEST_FREQUENCY = 100000
-};
-
-struct error *host_online_cpus(id_vector *cpus)
+static const char *cpu_description(struct arena *arena)
 {
-	AUTO_TEXT struct text list = { 0 };
-	struct number_set online = { 0 };
+	AUTO_ARENA struct arena scratch = { 0 };
+	const char *info = system_read(&scratch, "/proc/cpuinfo");
+	const char *line = info ? strstr(info, "\nmodel name") : NULL;
+	const char *value = line ? strstr(line, ": ") : NULL;
 
-	if (!file_read_path(ONLINE_CPUS, LARGEST_SETTING, &list))
-		return error_from_errno("cannot read " ONLINE_CPUS);
+	return value ? arena_copy(arena, value + 2, strcspn(value + 2, "\n")) : NULL;
+}
 
-	struct error *error = number_set_parse(&online, text_string(&list));
-	vector_each (range, &online.ranges) {
-		for (u32 cpu = range->first; cpu <= range->last; cpu++)
-			vector_push(cpus, cpu);
+static void add_siblings(string_vector *lists, const char *list)
+{
+	if (!list)
+		return;
+	vector_each (known, lists) {
+		if (string_equals(*known, list))
+			return;
 	}
-	number_set_deinit(&online);
-	return error_within(error, ONLINE_CPUS);
+	vector_push(lists, list);
 }
 
-u64 host_highest_frequency(void)
+static void describe_topology(struct topology *topology, struct arena *arena, const char *sysfs)
 {
-	AUTO_TEXT struct text setting = { 0 };
+	topology->cpus_available = sysconf(_SC_NPROCESSORS_CONF);
+	topology->cpus_online = sysconf(_SC_NPROCESSORS_ONLN);
+	for (u32 cpu = 0; cpu < topology->cpus_available; cpu++) {
+		AUTO_FREE char *folder =
+			string_format("%s/devices/system/cpu/cpu%u/topology", sysfs, cpu);
 
-	if (!file_read_path("/proc/sys/kernel/perf_event_max_sample_rate", LARGEST_SETTING,
-			    &setting))
-		return USUAL_HIGHEST_FREQUENCY;
-	return strtoull(text_string(&setting), NULL, 10);
+		add_siblings(&topology->sockets,
+			     system_read(arena, "%s/core_siblings_list", folder));
+		add_siblings(&topology->dies, system_read(arena, "%s/die_cpus_list", folder));
+		add_siblings(&topology->cores,
+			     system_read(arena, "%s/thread_siblings_list", folder));
+		vector_push(&topology->places,
+			    {
+				    .core = system_number(-1, "%s/core_id", folder),
+				    .die = system_number(-1, "%s/die_id", folder),
+				    .socket = system_number(-1, "%s/physical_package_id", folder),
+			    });
+	}
 }
 
-void host_describe(struct header *header)
+static void describe_pmu(struct header *header, const struct pmu *pmu, bool is_hybrid)
+{
+	struct arena *arena = &header->arena;
+	struct pmu_capabilities entry = { arena_string(arena, pmu->name) };
+
+	vector_push(&header->pmus, { pmu->type, entry.pmu });
+	if (is_hybrid && pmu->is_core && pmu->cpu_list)
+		vector_push(&header->topology.core_pmus,
+			    { entry.pmu, arena_string(arena, pmu->cpu_list) });
+	for (const char **name = system_list(arena, "%s/caps", pmu->folder); *name; name++) {
+		const char *value = system_read(arena, "%s/caps/%s", pmu->folder, *name);
+
+		if (value)
+			vector_push(&entry.capabilities, { *name, value });
+	}
+	if (entry.capabilities.count)
+		vector_push(&header->capabilities, entry);
+}
+
+void host_describe(struct header *header, const struct pmus *pmus)
 {
 	struct utsname host = { 0 };
 
@@ -50,81 +75,25 @@ void host_describe(struct header *header)
 	header->hostname = arena_string(&header->arena, host.nodename);
 	header->os_release = arena_string(&header->arena, host.release);
 	header->arch = arena_string(&header->arena, host.machine);
-	header->topology.cpus_available = sysconf(_SC_NPROCESSORS_CONF);
-	header->topology.cpus_online = sysconf(_SC_NPROCESSORS_ONLN);
+	header->cpu_description = cpu_description(&header->arena);
 	header->memory_kb = (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 1024;
+	describe_topology(&header->topology, &header->arena, pmus->sysfs);
+	vector_each (pmu, &pmus->all)
+		describe_pmu(header, pmu, pmus->is_hybrid);
 }
 
-/* False if the addresses are hidden from this user. */
-static bool find_kernel_text(struct mmap_record *mapping)
+static u64 ask_clock(int (*ask)(clockid_t, struct timespec *), clockid_t clock)
 {
-	AUTO_TEXT struct text kallsyms = { 0 };
-	struct symbols symbols = { 0 };
+	struct timespec time = { 0 };
 
-	file_read_path("/proc/kallsyms", LARGEST_SYMBOL_LIST, &kallsyms);
-	text_string(&kallsyms);
-	kallsyms_parse(&symbols, kallsyms.items, false);
-
-	const struct symbol *text = symbols_find_named(&symbols, "_text");
-	const struct symbol *start = text ? text : symbols_find_named(&symbols, "_stext");
-	const struct symbol *end = symbols_find_named(&symbols, "_etext");
-	if (start && end) {
-		mapping->path = text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext";
-		mapping->start = mapping->offset = start->start;
-		mapping->size = end->start - start->start;
-	}
-	symbols_deinit(&symbols);
-	return mapping->path;
+	ask(clock, &time);
+	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 }
 
-/* A line of /proc/modules: name, size, users, dependents, state and address. */
-static struct error *write_module(struct writer *writer, struct arena *arena, const char *line)
+void host_describe_clock(struct header *header, clockid_t clock)
 {
-	enum {
-		NAME,
-		SIZE,
-		ADDRESS = 5
-	};
-	const char **words = arena_split(arena, line, " ");
-	AUTO_TEXT struct text notes = { 0 };
-
-	for (int i = 0; i <= ADDRESS; i++) {
-		if (!words[i])
-			return NULL;
-	}
-	file_read_path(arena_format(arena, "/sys/module/%s/notes/.note.gnu.build-id", words[NAME]),
-		       LARGEST_SETTING, &notes);
-
-	struct mmap_record module = {
-		.start = strtoull(words[ADDRESS], NULL, 16),
-		.size = strtoull(words[SIZE], NULL, 10),
-		.build_id = build_id_from_notes((struct span){ (u8 *)notes.items, notes.count }),
-		.protection = PROT_READ | PROT_EXEC,
-		.path = arena_format(arena, "[%s]", words[NAME]),
-	};
-	return module.start ? writer_add_mmap(writer, MODE_KERNEL, -1, &module) : NULL;
-}
-
-struct error *host_write_kernel_mappings(struct writer *writer, struct notices *notices)
-{
-	struct mmap_record kernel = { .build_id = running_kernel_id(),
-				      .protection = PROT_READ | PROT_EXEC };
-	AUTO_TEXT struct text modules = { 0 };
-	struct arena arena = { 0 };
-	struct error *error = NULL;
-
-	if (!find_kernel_text(&kernel)) {
-		notices_add(notices, "kernel addresses are hidden from you, so kernel samples will "
-				     "have no names; set kernel.kptr_restrict=0");
-		return NULL;
-	}
-	TRY(writer_add_mmap(writer, MODE_KERNEL, -1, &kernel));
-
-	file_read_path("/proc/modules", LARGEST_SETTING,
-		       &modules); /* a kernel may have no modules */
-	text_string(&modules);
-	for (char *rest = modules.items, *line; !error && (line = string_next_line(&rest));)
-		error = write_module(writer, &arena, line);
-	arena_deinit(&arena);
-	return error;
+	header->clock_resolution = ask_clock(clock_getres, clock);
+	header->clock.id = clock;
+	header->clock.wall_time = ask_clock(clock_gettime, CLOCK_REALTIME);
+	header->clock.sample_time = ask_clock(clock_gettime, clock);
 }

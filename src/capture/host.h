@@ -1,15 +1,13 @@
-/* What a recording needs to know of the machine that it is made on. */
+/* What a recording says of the machine that it is made on. */
 #pragma once
 
-#include "perfdata/writer.h"
+#include <time.h>
 
-struct error *host_online_cpus(id_vector *cpus);
+#include "capture/pmu.h"
+#include "perfdata/header.h"
 
-/* In samples a second. */
-u64 host_highest_frequency(void);
+/* Fills in the names of the host, its kernel and its CPU, its topology and its PMUs. */
+void host_describe(struct header *header, const struct pmus *pmus);
 
-/* Fills in the names of the host and its kernel, and its numbers of CPUs and kilobytes. */
-void host_describe(struct header *header);
-
-/* Writes where the kernel and its modules lie, which the kernel sends no records of. */
-struct error *host_write_kernel_mappings(struct writer *writer, struct notices *notices);
+/* Notes one instant by the samples' clock and by the time of day. */
+void host_describe_clock(struct header *header, clockid_t clock);

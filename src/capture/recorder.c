@@ -1,10 +1,8 @@
 #include "capture/recorder.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "capture/host.h"
 #include "capture/workload.h"
 #include "perfdata/sample.h"
 
@@ -18,7 +16,7 @@ struct recorder {
 	struct recorder_result *result;
 	struct notices *notices;
 	struct workload workload;
-	struct counters counters;
+	struct capture *capture;
 	struct writer writer;
 	struct text records;
 };
@@ -44,8 +42,7 @@ static struct error *write_round(struct recorder *recorder)
 	struct text *records = &recorder->records;
 
 	records->count = 0;
-	vector_each (ring, &recorder->counters.rings)
-		ring_drain(ring, records);
+	capture_drain(recorder->capture, records);
 	for (size_t at = 0; at < records->count;) {
 		struct record record = record_at((u8 *)records->items + at, false);
 
@@ -59,24 +56,28 @@ static struct error *write_round(struct recorder *recorder)
 	return writer_finish_round(&recorder->writer);
 }
 
-static struct error *follow_workload(struct recorder *recorder)
+static bool is_over(struct recorder *recorder)
 {
-	size_t count = recorder->counters.rings.count;
-	AUTO_FREE struct pollfd *polled = NEW_ARRAY(struct pollfd, count);
+	return *recorder->options->interrupted || capture_has_ended(recorder->capture) ||
+	       (recorder->options->command[0] && workload_has_ended(&recorder->workload));
+}
 
-	for (size_t i = 0; i < count; i++)
-		polled[i] = (struct pollfd){ recorder->counters.rings.items[i].fd, POLLIN };
-	if (events_include_kernel(&recorder->header->events))
-		TRY(host_write_kernel_mappings(&recorder->writer, recorder->notices));
-	/* Sampling starts a little before exec gives the process its new name. */
-	TRY(writer_add_comm(&recorder->writer, recorder->workload.pid,
-			    path_base(recorder->options->command[0])));
-	TRY(workload_release(&recorder->workload));
+static struct error *follow_target(struct recorder *recorder)
+{
+	const char *program = recorder->options->command[0];
+	pid_t pid = recorder->workload.pid;
 
-	while (!*recorder->options->interrupted && !workload_has_ended(&recorder->workload)) {
-		poll(polled, count, POLL_MILLISECONDS);
-		TRY(write_round(recorder));
+	TRY(capture_write_present(recorder->capture, &recorder->writer));
+	if (program) {
+		/* Sampling starts a little before exec gives the process its new name. */
+		TRY(writer_add_comm(&recorder->writer, pid, pid, path_base(program)));
+		TRY(workload_release(&recorder->workload));
 	}
+	while (!is_over(recorder)) {
+		TRY(write_round(recorder));
+		capture_wait(recorder->capture, POLL_MILLISECONDS);
+	}
+	TRY(capture_pause(recorder->capture, true));
 	return write_round(recorder);
 }
 
@@ -94,14 +95,17 @@ static struct error *keep_earlier_file(const char *path)
 static struct error *record(struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
+	struct capture_options sampling = options->capture;
 
-	TRY(workload_prepare(&recorder->workload, options->command));
-	TRY(counters_open(&recorder->counters, recorder->header, &options->sampling,
-			  recorder->workload.pid, recorder->notices));
+	if (options->command[0])
+		TRY(workload_prepare(&recorder->workload, options->command));
+	sampling.target.command = recorder->workload.pid;
+	sampling.is_never_paused = true;
+	TRY(capture_open(&recorder->capture, &sampling, recorder->header, recorder->notices));
 	TRY(keep_earlier_file(options->path));
 	TRY(writer_open(&recorder->writer, options->path, recorder->header));
 
-	struct error *error = follow_workload(recorder);
+	struct error *error = follow_target(recorder);
 	return error_first(error, writer_close(&recorder->writer));
 }
 
@@ -109,14 +113,17 @@ struct error *recorder_run(const struct recorder_options *options, struct header
 			   struct recorder_result *result, struct notices *notices)
 {
 	struct recorder recorder = {
-		.options = options, .header = header, .result = result, .notices = notices
+		.options = options,
+		.header = header,
+		.result = result,
+		.notices = notices,
+		.workload.socket = -1,
 	};
 
 	*result = (struct recorder_result){ 0 };
-	host_describe(header);
 
 	struct error *error = record(&recorder);
-	counters_close(&recorder.counters);
+	capture_close(recorder.capture);
 	workload_finish(&recorder.workload);
 	text_deinit(&recorder.records);
 	result->size = recorder.writer.data_offset + recorder.writer.data_size;

@@ -1,14 +1,14 @@
-/* Runs a command and writes its samples to a file. */
+/* Writes the samples of a capture to a file, for as long as a command or the target runs. */
 #pragma once
 
 #include <signal.h>
 
-#include "capture/counters.h"
+#include "capture/capture.h"
 
 struct recorder_options {
 	const char *path;
-	struct sampling sampling;
-	char *const *command;
+	struct capture_options capture;
+	char *const *command; /* with no words, the recording lasts as long as its target */
 	const volatile sig_atomic_t *interrupted; /* ends the recording early once it is set */
 };
 
@@ -17,7 +17,6 @@ struct recorder_result {
 	int command_status;
 };
 
-/* `header` brings the events, the version and the command line. An earlier file is kept as
- * PATH.old. */
+/* `header` brings the version and the command line. An earlier file is kept as PATH.old. */
 struct error *recorder_run(const struct recorder_options *options, struct header *header,
 			   struct recorder_result *result, struct notices *notices);

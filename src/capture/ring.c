@@ -4,27 +4,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* What kernel.perf_event_mlock_kb allows any user by default. */
-enum {
-	RING_DATA_SIZE = 512 << 10
-};
-
-struct error *ring_map(struct ring *ring, int fd)
+bool ring_map(struct ring *ring, int fd, size_t data_size)
 {
-	size_t page = sysconf(_SC_PAGESIZE);
+	size_t size = sysconf(_SC_PAGESIZE) + data_size;
+	void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	/* The allowance is shared with the user's other recorders, so a smaller ring may have to
-	 * do. */
-	for (size_t data_size = RING_DATA_SIZE; data_size >= page; data_size /= 2) {
-		void *mapping =
-			mmap(NULL, page + data_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-		if (mapping != MAP_FAILED) {
-			*ring = (struct ring){ fd, mapping, page + data_size };
-			return NULL;
-		}
-	}
-	return error_from_errno("cannot map a ring buffer (see kernel.perf_event_mlock_kb)");
+	if (mapping == MAP_FAILED)
+		return false;
+	*ring = (struct ring){ fd, mapping, size };
+	return true;
 }
 
 void ring_unmap(struct ring *ring)

@@ -1,7 +1,6 @@
 /* The buffer through which the kernel hands over the records of one CPU. One thread only. */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 
 struct ring {
@@ -10,7 +9,8 @@ struct ring {
 	size_t size; /* of the mapping */
 };
 
-struct error *ring_map(struct ring *ring, int fd);
+/* `data_size` is a number of pages that is a power of two, in bytes. Failure sets errno. */
+bool ring_map(struct ring *ring, int fd, size_t data_size);
 void ring_unmap(struct ring *ring);
 
 /* Moves all the records that are in the ring to the end of `records`. */

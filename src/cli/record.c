@@ -1,11 +1,7 @@
 #include "base/number.h"
-#include "capture/event_list.h"
 #include "capture/recorder.h"
+#include "cli/capture_options.h"
 #include "cli/command.h"
-
-enum {
-	USUAL_FREQUENCY = 4000
-};
 
 struct record_options {
 	struct recorder_options recorder;
@@ -20,45 +16,9 @@ static void note_interruption(int signal_number)
 	interrupted = true;
 }
 
-static struct error *parse_events(void *target, const struct option_value *value)
-{
-	TRY(option_needs_text(value));
-	return event_list_parse(target, value->text);
-}
-
-static struct error *parse_frequency(void *target, const struct option_value *value)
-{
-	u64 *frequency = target;
-
-	TRY(option_needs_text(value));
-	if (string_equals(value->text, "max"))
-		*frequency = UINT64_MAX;
-	else if (!parse_unsigned(value->text, INT32_MAX, frequency) || !*frequency)
-		return error_create("'%s' is neither a number of samples a second nor 'max'",
-				    value->text);
-	return NULL;
-}
-
-static struct error *parse_stack_method(void *target, const struct option_value *value)
-{
-	if (value->text && !string_equals(value->text, "fp"))
-		return error_create(
-			"'%s' is not supported; stacks are recorded by frame pointers, 'fp'",
-			value->text);
-	return option_flag(target, value);
-}
-
 #define AT(member) offsetof(struct record_options, member)
 
 static const struct option rows[] = {
-	{ 'e', "event", VALUE("EVENTS", parse_events, AT(header)),
-	  "what to sample, each perhaps with :u, :k or :p (cycles, or else cpu-clock)" },
-	{ 'F', "freq", VALUE("HZ", parse_frequency, AT(recorder.sampling.frequency)),
-	  "samples a second, or max (4000)" },
-	{ 'g', NULL, FLAG(AT(recorder.sampling.with_stacks)),
-	  "record call stacks, by frame pointers" },
-	{ 0, "call-graph", VALUE("fp", parse_stack_method, AT(recorder.sampling.with_stacks)),
-	  "the same" },
 	{ 'o', "output", VALUE("FILE", option_string, AT(recorder.path)),
 	  "the file to write (perf.data)" },
 	{ 'q', "quiet", FLAG(AT(quiet)), "print no summary and no notices" },
@@ -66,9 +26,9 @@ static const struct option rows[] = {
 };
 
 static const char unsupported[] =
-	"a/all-cpus b/branch-any B/no-buildid c/count C/cpu d/data D/delay G/cgroup i/no-inherit "
-	"I/intr-regs j/branch-filter k/clockid m/mmap-pages n/no-samples N/no-buildid-cache p/pid "
-	"P/period r/realtime R/raw-samples s/stat S/snapshot t/tid T/timestamp u/uid v/verbose "
+	"b/branch-any B/no-buildid d/data D/delay G/cgroup i/no-inherit "
+	"I/intr-regs j/branch-filter k/clockid n/no-samples N/no-buildid-cache "
+	"P/period r/realtime R/raw-samples s/stat S/snapshot T/timestamp v/verbose "
 	"W/weight z/compression-level all-cgroups all-kernel all-user filter namespaces off-cpu "
 	"overwrite per-thread phys-data sample-cpu switch-events switch-output threads user-regs";
 
@@ -83,9 +43,17 @@ static void print_summary(const struct record_options *options,
 		    options->recorder.path, (double)result->size / (1 << 20));
 }
 
+static bool names_something(const struct target *target)
+{
+	return target->all_cpus || target->user || target->cpus.ranges.count ||
+	       target->pids.ranges.count || target->tids.ranges.count;
+}
+
 static struct error *parse_and_record(struct invocation *invocation, struct record_options *options)
 {
-	const struct option_table tables[] = { { rows, options }, { 0 } };
+	const struct option_table tables[] = { { capture_option_rows, &options->recorder.capture },
+					       { rows, options },
+					       { 0 } };
 	const struct sigaction stop = { .sa_handler = note_interruption, .sa_flags = SA_RESETHAND };
 	struct recorder_result result;
 	bool done = false;
@@ -97,12 +65,11 @@ static struct error *parse_and_record(struct invocation *invocation, struct reco
 			  &done));
 	if (done)
 		return NULL;
-	if (!invocation->words[0])
-		return error_create("name a command to run, as in: perch record -g -- make");
+	if (!invocation->words[0] && !names_something(&options->recorder.capture.target))
+		return error_create("name a command to run, as in: perch record -g -- make; or "
+				    "what to sample, with -a, -C, -p, -t or -u");
 	if (!options->recorder.path || string_equals(options->recorder.path, "-"))
 		return error_create("--output: recording to a pipe is not supported; name a file");
-	if (!options->header.events.all.count)
-		TRY(event_list_parse(&options->header, "cycles"));
 
 	invocation->quiet = options->quiet;
 	options->recorder.command = invocation->words;
@@ -119,12 +86,13 @@ static struct error *run(struct invocation *invocation)
 {
 	struct record_options options = {
 		.recorder = { .path = "perf.data",
-			      .sampling.frequency = USUAL_FREQUENCY,
+			      .capture = capture_options_defaults(),
 			      .interrupted = &interrupted },
 		.header.version = "perch " PERCH_VERSION,
 	};
 	struct error *error = parse_and_record(invocation, &options);
 
+	capture_options_deinit(&options.recorder.capture);
 	header_deinit(&options.header);
 	return error;
 }

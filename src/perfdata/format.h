@@ -115,8 +115,12 @@ enum {
 
 /* attr.branch_sample_type */
 enum {
+	BRANCH_USER = 1 << 0,
+	BRANCH_PRIVILEGES = 7, /* user, kernel and hypervisor */
 	BRANCH_ANY = 1 << 3,
 	BRANCH_CALL_STACK = 1 << 11,
+	BRANCH_NO_FLAGS = 1 << 14,
+	BRANCH_NO_CYCLES = 1 << 15,
 	BRANCH_FILTERS = 0x3c70, /* calls, returns, conditional and indirect jumps */
 	BRANCH_HW_INDEX = 1 << 17,
 	BRANCH_COUNTERS = 1 << 19,
@@ -149,19 +153,24 @@ enum {
 /* attr.flags */
 #define ATTR_DISABLED BIT(0)
 #define ATTR_INHERIT BIT(1)
+#define ATTR_PINNED BIT(2)
+#define ATTR_EXCLUSIVE BIT(3)
 #define ATTR_EXCLUDE_USER BIT(4)
 #define ATTR_EXCLUDE_KERNEL BIT(5)
 #define ATTR_EXCLUDE_HV BIT(6)
+#define ATTR_EXCLUDE_IDLE BIT(7)
 #define ATTR_MMAP BIT(8)
 #define ATTR_COMM BIT(9)
 #define ATTR_FREQ BIT(10)
 #define ATTR_ENABLE_ON_EXEC BIT(12)
 #define ATTR_TASK BIT(13)
 #define ATTR_PRECISE_SHIFT 15 /* two bits */
+#define ATTR_MMAP_DATA BIT(17)
 #define ATTR_SAMPLE_ID_ALL BIT(18)
 #define ATTR_EXCLUDE_HOST BIT(19)
 #define ATTR_EXCLUDE_GUEST BIT(20)
 #define ATTR_EXCLUDE_KERNEL_CHAIN BIT(21)
+#define ATTR_EXCLUDE_USER_CHAIN BIT(22)
 #define ATTR_MMAP2 BIT(23)
 #define ATTR_COMM_EXEC BIT(24)
 #define ATTR_USE_CLOCK BIT(25)

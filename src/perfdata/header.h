@@ -61,7 +61,8 @@ struct header {
 	s64 modified; /* of the file, in seconds since the epoch */
 	u64 features; /* a bit for each feature that was read */
 	struct events events;
-	struct tracing *tracing; /* NULL without tracepoint formats */
+	struct tracing *tracing;  /* NULL without tracepoint formats */
+	struct span tracing_data; /* the same as bytes, in a header that is to be written */
 
 	const char *hostname, *os_release, *version, *arch, *cpu_description, *cpu_id;
 	string_vector command_line;

@@ -1,6 +1,7 @@
 #include "perfdata/writer.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "base/file.h"
 
@@ -117,15 +118,17 @@ struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid
 	put_u32(&body, mmap->flags);
 	put_padded(&body, mmap->path, sizeof(u64));
 	return add_record(writer, RECORD_MMAP2,
-			  mode | (mmap->build_id.size ? MISC_MMAP_BUILD_ID : 0), &body);
+			  mode | (mmap->build_id.size ? MISC_MMAP_BUILD_ID : 0) |
+				  (mmap->protection & PROT_EXEC ? 0 : MISC_MMAP_DATA),
+			  &body);
 }
 
-struct error *writer_add_comm(struct writer *writer, s32 pid, const char *comm)
+struct error *writer_add_comm(struct writer *writer, s32 pid, s32 tid, const char *comm)
 {
 	AUTO_TEXT struct text body = { 0 };
 
 	put_u32(&body, pid);
-	put_u32(&body, pid);
+	put_u32(&body, tid);
 	put_padded(&body, comm, sizeof(u64));
 	return add_record(writer, RECORD_COMM, 0, &body);
 }

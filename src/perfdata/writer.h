@@ -23,7 +23,7 @@ struct error *writer_add_records(struct writer *writer, struct span records);
 /* Adds a record that the kernel does not send, with no time. */
 struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid,
 			      const struct mmap_record *mmap);
-struct error *writer_add_comm(struct writer *writer, s32 pid, const char *comm);
+struct error *writer_add_comm(struct writer *writer, s32 pid, s32 tid, const char *comm);
 
 /* Says that every ring buffer has been emptied once more. */
 struct error *writer_finish_round(struct writer *writer);

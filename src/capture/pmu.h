@@ -1,0 +1,36 @@
+/*
+ * The sources of events that sysfs lists, and how each spells its events. See the kernel's
+ * Documentation/ABI/testing/sysfs-bus-event_source-devices-format and -events.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/number.h"
+#include "perfdata/attr.h"
+
+struct pmu {
+	const char *name, *folder;
+	u32 type;
+	bool is_core;		/* it counts the generic hardware events */
+	const char *cpu_list;	/* as sysfs has it; NULL if it works on any CPU */
+	struct number_set cpus; /* the same, and empty if so */
+};
+
+struct pmus {
+	const char *sysfs;
+	VECTOR(struct pmu) all; /* by name */
+	bool is_hybrid;		/* there are several core PMUs */
+	struct arena arena;
+};
+
+void pmus_init(struct pmus *pmus, const char *sysfs);
+void pmus_deinit(struct pmus *pmus);
+
+/* NULL if there is none of that name. */
+const struct pmu *pmus_find(const struct pmus *pmus, const char *name);
+
+/* The terms that one of its named events stands for, such as "event=0x3c", or NULL. */
+const char *pmu_event_terms(const struct pmu *pmu, struct arena *arena, const char *name);
+
+/* Puts a value into the bits of the attribute that a term such as "umask" stands for. */
+struct error *pmu_set_term(const struct pmu *pmu, struct attr *attr, const char *term, u64 value);

@@ -1,0 +1,195 @@
+#include "capture/present.h"
+
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "binary/search.h"
+#include "binary/symbol_lists.h"
+#include "capture/system_files.h"
+
+/* False if the addresses are hidden from this user. */
+static bool find_kernel_text(struct mmap_record *mapping)
+{
+	AUTO_TEXT struct text kallsyms = { 0 };
+	struct symbols symbols = { 0 };
+
+	file_read_path("/proc/kallsyms", LARGEST_SYMBOL_LIST, &kallsyms);
+	text_string(&kallsyms);
+	kallsyms_parse(&symbols, kallsyms.items, false);
+
+	const struct symbol *text = symbols_find_named(&symbols, "_text");
+	const struct symbol *start = text ? text : symbols_find_named(&symbols, "_stext");
+	const struct symbol *end = symbols_find_named(&symbols, "_etext");
+	if (start && end) {
+		mapping->path = text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext";
+		mapping->start = mapping->offset = start->start;
+		mapping->size = end->start - start->start;
+	}
+	symbols_deinit(&symbols);
+	return mapping->path;
+}
+
+/* A line of /proc/modules: name, size, users, dependents, state and address. */
+static struct error *write_module(struct writer *writer, struct arena *arena, const char *line)
+{
+	enum {
+		NAME,
+		SIZE,
+		ADDRESS = 5
+	};
+	const char **words = arena_split(arena, line, " ");
+	AUTO_TEXT struct text notes = { 0 };
+
+	for (int i = 0; i <= ADDRESS; i++) {
+		if (!words[i])
+			return NULL;
+	}
+	file_read_path(arena_format(arena, "/sys/module/%s/notes/.note.gnu.build-id", words[NAME]),
+		       LARGEST_SYSTEM_FILE, &notes);
+
+	struct mmap_record module = {
+		.start = strtoull(words[ADDRESS], NULL, 16),
+		.size = strtoull(words[SIZE], NULL, 10),
+		.build_id = build_id_from_notes((struct span){ (u8 *)notes.items, notes.count }),
+		.protection = PROT_READ | PROT_EXEC,
+		.path = arena_format(arena, "[%s]", words[NAME]),
+	};
+	return module.start ? writer_add_mmap(writer, MODE_KERNEL, -1, &module) : NULL;
+}
+
+struct error *present_write_kernel(struct writer *writer, struct notices *notices)
+{
+	struct mmap_record kernel = { .build_id = running_kernel_id(),
+				      .protection = PROT_READ | PROT_EXEC };
+	AUTO_TEXT struct text modules = { 0 };
+	struct arena arena = { 0 };
+	struct error *error = NULL;
+
+	if (!find_kernel_text(&kernel)) {
+		notices_add(notices, "kernel addresses are hidden from you, so kernel samples will "
+				     "have no names; set kernel.kptr_restrict=0");
+		return NULL;
+	}
+	TRY(writer_add_mmap(writer, MODE_KERNEL, -1, &kernel));
+
+	file_read_path("/proc/modules", LARGEST_SYSTEM_FILE, &modules); /* there may be none */
+	text_string(&modules);
+	for (char *rest = modules.items, *line; !error && (line = string_next_line(&rest));)
+		error = write_module(writer, &arena, line);
+	arena_deinit(&arena);
+	return error;
+}
+
+struct known_file {
+	struct {
+		u64 device, inode;
+	} key;
+	struct build_id id;
+	bool was_read;
+};
+
+struct census {
+	struct writer *writer;
+	bool with_data;
+	DICT(struct known_file) files; /* most processes map the same few libraries */
+};
+
+static struct build_id build_id_at(const char *path)
+{
+	struct elf_file *file = elf_file_open(path);
+	struct build_id id = file ? file->build_id : (struct build_id){ 0 };
+
+	elf_file_close(file);
+	return id;
+}
+
+static struct build_id find_build_id(struct census *census, u32 pid, const struct mmap_record *mmap)
+{
+	struct known_file *file =
+		dict_add(&census->files, { (u64)mmap->major << 32 | mmap->minor, mmap->inode });
+
+	if (!file->was_read) {
+		/* The first leads to the very file, even a deleted one, but takes privileges. */
+		AUTO_FREE char *mapped = string_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
+						       pid, mmap->start, mmap->start + mmap->size);
+		AUTO_FREE char *named = string_format("/proc/%u/root%s", pid, mmap->path);
+
+		file->id = build_id_at(mapped);
+		if (!file->id.size)
+			file->id = build_id_at(named);
+		file->was_read = true;
+	}
+	return file->id;
+}
+
+/* A line of /proc/PID/maps: "start-end rwxp offset major:minor inode path". */
+static bool parse_mapping(struct mmap_record *mmap, char *line)
+{
+	*mmap = (struct mmap_record){ .start = strtoull(line, &line, 16) };
+	if (*line != '-')
+		return false;
+	mmap->size = strtoull(line + 1, &line, 16) - mmap->start;
+	if (strlen(line) < strlen(" rwxp 0 0:0 0"))
+		return false;
+	mmap->protection = (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) |
+			   (line[3] == 'x' ? PROT_EXEC : 0);
+	mmap->flags = line[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	mmap->offset = strtoull(line + strlen(" rwxp"), &line, 16);
+	mmap->major = strtoul(line, &line, 16);
+	if (*line != ':')
+		return false;
+	mmap->minor = strtoul(line + 1, &line, 16);
+	mmap->inode = strtoull(line, &line, 10);
+	line += strspn(line, " ");
+	mmap->path = *line ? line : "//anon";
+	return true;
+}
+
+static struct error *write_mappings(struct census *census, u32 pid)
+{
+	AUTO_FREE char *path = string_format("/proc/%u/maps", pid);
+	AUTO_TEXT struct text maps = { 0 };
+	struct mmap_record mmap;
+
+	file_read_path(path, LARGEST_SYSTEM_FILE, &maps); /* the process may be gone */
+	text_string(&maps);
+	for (char *rest = maps.items, *line; (line = string_next_line(&rest));) {
+		if (!parse_mapping(&mmap, line))
+			continue;
+
+		bool is_code = mmap.protection & PROT_EXEC;
+		if (is_code && mmap.inode)
+			mmap.build_id = find_build_id(census, pid, &mmap);
+		if (is_code || census->with_data)
+			TRY(writer_add_mmap(census->writer, MODE_USER, (s32)pid, &mmap));
+	}
+	return NULL;
+}
+
+static struct error *write_names(struct writer *writer, u32 pid)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+
+	for (const char **tid = system_list(&arena, "/proc/%u/task", pid); *tid; tid++) {
+		const char *name = system_read(&arena, "/proc/%u/task/%s/comm", pid, *tid);
+
+		if (name)
+			TRY(writer_add_comm(writer, (s32)pid, (s32)strtol(*tid, NULL, 10), name));
+	}
+	return NULL;
+}
+
+struct error *present_write_processes(struct writer *writer, const id_vector *pids, bool with_data)
+{
+	struct census census = { writer, with_data };
+	struct error *error = NULL;
+
+	elf_files_init();
+	for (size_t i = 0; i < pids->count && !error; i++) {
+		error = write_names(writer, pids->items[i]);
+		if (!error)
+			error = write_mappings(&census, pids->items[i]);
+	}
+	dict_deinit(&census.files);
+	return error;
+}

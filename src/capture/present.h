@@ -1,0 +1,10 @@
+/* Records of what was there before sampling began, of which the kernel therefore sends none. */
+#pragma once
+
+#include "perfdata/writer.h"
+
+/* Writes where the kernel and its modules lie. */
+struct error *present_write_kernel(struct writer *writer, struct notices *notices);
+
+/* Writes the names of the processes' threads, and their mappings of code, or all of them. */
+struct error *present_write_processes(struct writer *writer, const id_vector *pids, bool with_data);

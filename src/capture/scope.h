@@ -1,0 +1,25 @@
+/* The CPUs and threads that a target comes to at this moment. */
+#pragma once
+
+#include "capture/capture.h"
+
+enum scope_kind {
+	SCOPE_CPUS, /* whatever runs on them */
+	SCOPE_THREADS,
+	SCOPE_COMMAND
+};
+
+#define ANY_THREAD UINT32_MAX
+
+struct scope {
+	enum scope_kind kind;
+	id_vector online, cpus; /* all the CPUs, and those to sample on */
+	id_vector threads;	/* only ANY_THREAD in SCOPE_CPUS */
+	id_vector processes;	/* that the threads of SCOPE_THREADS belong to */
+};
+
+/* Threads go before CPUs, and both before the command. Call scope_deinit() even after a failure. */
+struct error *scope_init(struct scope *scope, const struct target *target, const char *sysfs);
+void scope_deinit(struct scope *scope);
+
+void list_all_processes(id_vector *pids);
