@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "capture/binaries.h"
 #include "capture/workload.h"
+#include "perfdata/compressor.h"
 #include "perfdata/sample.h"
 
 enum {
@@ -18,14 +20,19 @@ struct recorder {
 	struct workload workload;
 	struct capture *capture;
 	struct writer writer;
-	struct text records;
+	struct compressor compressor;
+	struct binaries binaries;
+	struct text records, packed;
 };
 
-static void take_note(struct recorder *recorder, const struct record *record)
+static void take_note(void *data, const struct record *record)
 {
+	struct recorder *recorder = data;
 	struct header *header = recorder->header;
 	struct side_band loss;
 
+	if (!recorder->options->skips_build_ids)
+		binaries_note(&recorder->binaries, &header->events, record);
 	if (record->type == RECORD_SAMPLE) {
 		u64 time = sample_peek_time(&header->events.all.items[0].attr, record);
 
@@ -35,6 +42,21 @@ static void take_note(struct recorder *recorder, const struct record *record)
 	} else if (record->type == RECORD_LOST && side_band_read(&loss, record)) {
 		recorder->result->lost += loss.lost;
 	}
+}
+
+static struct error *write_records(struct recorder *recorder, struct span records)
+{
+	struct compressor *compressor = &recorder->compressor;
+	struct text *packed = &recorder->packed;
+
+	if (!compressor->level)
+		return writer_add_records(&recorder->writer, records);
+	packed->count = 0;
+	TRY(compressor_pack(compressor, records, packed));
+	recorder->header->compression.level = compressor->level;
+	recorder->header->compression.ratio = compressor->plain_size / compressor->packed_size;
+	return writer_add_records(&recorder->writer,
+				  (struct span){ (u8 *)packed->items, packed->count });
 }
 
 static struct error *write_round(struct recorder *recorder)
@@ -51,8 +73,7 @@ static struct error *write_round(struct recorder *recorder)
 	}
 	if (!records->count)
 		return NULL;
-	TRY(writer_add_records(&recorder->writer,
-			       (struct span){ (u8 *)records->items, records->count }));
+	TRY(write_records(recorder, (struct span){ (u8 *)records->items, records->count }));
 	return writer_finish_round(&recorder->writer);
 }
 
@@ -104,8 +125,13 @@ static struct error *record(struct recorder *recorder)
 	TRY(capture_open(&recorder->capture, &sampling, recorder->header, recorder->notices));
 	TRY(keep_earlier_file(options->path));
 	TRY(writer_open(&recorder->writer, options->path, recorder->header));
+	recorder->writer.observe = take_note;
+	recorder->writer.observer = recorder;
 
 	struct error *error = follow_target(recorder);
+	if (!error)
+		binaries_keep(&recorder->binaries, recorder->header, options->cache,
+			      recorder->notices);
 	return error_first(error, writer_close(&recorder->writer));
 }
 
@@ -118,6 +144,7 @@ struct error *recorder_run(const struct recorder_options *options, struct header
 		.result = result,
 		.notices = notices,
 		.workload.socket = -1,
+		.compressor.level = options->compression,
 	};
 
 	*result = (struct recorder_result){ 0 };
@@ -125,8 +152,11 @@ struct error *recorder_run(const struct recorder_options *options, struct header
 	struct error *error = record(&recorder);
 	capture_close(recorder.capture);
 	workload_finish(&recorder.workload);
+	compressor_deinit(&recorder.compressor);
+	binaries_deinit(&recorder.binaries);
 	text_deinit(&recorder.records);
-	result->size = recorder.writer.data_offset + recorder.writer.data_size;
+	text_deinit(&recorder.packed);
+	result->size = recorder.writer.size;
 	result->command_status = recorder.workload.status;
 	return error;
 }

@@ -1,13 +1,6 @@
-#include "base/number.h"
-#include "capture/recorder.h"
 #include "cli/capture_options.h"
 #include "cli/command.h"
-
-struct record_options {
-	struct recorder_options recorder;
-	struct header header;
-	bool quiet;
-};
+#include "cli/record_options.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -16,29 +9,34 @@ static void note_interruption(int signal_number)
 	interrupted = true;
 }
 
-#define AT(member) offsetof(struct record_options, member)
+/* Unlike SIG_IGN, this interrupts a wait and is not passed on to the command. */
+static void carry_on(int signal_number)
+{
+}
 
-static const struct option rows[] = {
-	{ 'o', "output", VALUE("FILE", option_string, AT(recorder.path)),
-	  "the file to write (perf.data)" },
-	{ 'q', "quiet", FLAG(AT(quiet)), "print no summary and no notices" },
-	{ 0 },
-};
+static void catch_signals(void)
+{
+	const struct sigaction stop = { .sa_handler = note_interruption,
+					.sa_flags = SA_RESETHAND | SA_RESTART };
+	const struct sigaction wake = { .sa_handler = carry_on, .sa_flags = SA_RESTART };
 
-static const char unsupported[] =
-	"b/branch-any B/no-buildid d/data D/delay G/cgroup i/no-inherit "
-	"I/intr-regs j/branch-filter k/clockid n/no-samples N/no-buildid-cache "
-	"P/period r/realtime R/raw-samples s/stat S/snapshot T/timestamp v/verbose "
-	"W/weight z/compression-level all-cgroups all-kernel all-user filter namespaces off-cpu "
-	"overwrite per-thread phys-data sample-cpu switch-events switch-output threads user-regs";
+	sigaction(SIGINT, &stop, NULL);
+	sigaction(SIGTERM, &stop, NULL);
+	sigaction(SIGHUP, &stop, NULL);
+	sigaction(SIGCHLD, &wake, NULL);
+	sigaction(SIGXFSZ, &wake,
+		  NULL); /* so that a file's size limit is an error like a full disk */
+}
 
 static void print_summary(const struct record_options *options,
 			  const struct recorder_result *result, struct notices *notices)
 {
 	if (result->lost)
-		notices_add(notices,
-			    "%" PRIu64 " samples (%.1f%%) were lost; record again with a lower -F",
-			    result->lost, percent_of(result->lost, result->lost + result->samples));
+		notices_add(
+			notices,
+			"%" PRIu64
+			" samples (%.1f%%) were lost; record again with a lower -F or a larger -m",
+			result->lost, percent_of(result->lost, result->lost + result->samples));
 	notices_add(notices, "wrote %" PRIu64 " samples to %s (%.1f MB)", result->samples,
 		    options->recorder.path, (double)result->size / (1 << 20));
 }
@@ -49,34 +47,48 @@ static bool names_something(const struct target *target)
 	       target->pids.ranges.count || target->tids.ranges.count;
 }
 
-static struct error *parse_and_record(struct invocation *invocation, struct record_options *options)
+/* NULL if binaries are not to be copied. */
+static const char *choose_cache(const struct invocation *invocation,
+				const struct record_options *options, struct arena *arena)
 {
-	const struct option_table tables[] = { { capture_option_rows, &options->recorder.capture },
-					       { rows, options },
+	const char *chosen = invocation->cache ? invocation->cache : options->recorder.cache;
+	const char *home = getenv("HOME");
+
+	if (options->skips_cache)
+		return NULL;
+	if (chosen) /* perf takes /dev/null to mean no cache */
+		return *chosen && !string_equals(chosen, "/dev/null") ? chosen : NULL;
+	return home ? arena_format(arena, "%s/.debug", home) : NULL;
+}
+
+static struct error *parse_and_record(struct invocation *invocation, struct record_options *options,
+				      struct header *header)
+{
+	struct recorder_options *recorder = &options->recorder;
+	const struct option_table tables[] = { { capture_option_rows, &recorder->capture },
+					       { record_option_rows, options },
 					       { 0 } };
-	const struct sigaction stop = { .sa_handler = note_interruption, .sa_flags = SA_RESETHAND };
+	const struct option_set set = { tables, record_unsupported_options,
+					.stops_at_operand = true };
 	struct recorder_result result;
 	bool done = false;
 
 	for (char **word = invocation->argv; *word; word++)
-		vector_push(&options->header.command_line, *word);
-	TRY(command_parse(invocation,
-			  &(struct option_set){ tables, unsupported, .stops_at_operand = true },
-			  &done));
+		vector_push(&header->command_line, *word);
+	TRY(command_parse(invocation, &set, &done));
 	if (done)
 		return NULL;
-	if (!invocation->words[0] && !names_something(&options->recorder.capture.target))
-		return error_create("name a command to run, as in: perch record -g -- make; or "
-				    "what to sample, with -a, -C, -p, -t or -u");
-	if (!options->recorder.path || string_equals(options->recorder.path, "-"))
+	if (!invocation->words[0] && !names_something(&recorder->capture.target))
+		return error_create("name a command to run, as in 'perch record -g -- make', or "
+				    "what to sample with -a, -C, -p, -t or -u");
+	if (!recorder->path || string_equals(recorder->path, "-"))
 		return error_create("--output: recording to a pipe is not supported; name a file");
 
 	invocation->quiet = options->quiet;
-	options->recorder.command = invocation->words;
-	sigaction(SIGINT, &stop, NULL);
-	sigaction(SIGTERM, &stop, NULL);
-	sigaction(SIGHUP, &stop, NULL);
-	TRY(recorder_run(&options->recorder, &options->header, &result, &invocation->notices));
+	recorder->command = invocation->words;
+	recorder->cache = choose_cache(invocation, options, &header->arena);
+	catch_signals();
+	TRY(recorder_run(recorder, header, &result, &invocation->notices));
 	print_summary(options, &result, &invocation->notices);
 	invocation->status = result.command_status;
 	return NULL;
@@ -88,12 +100,12 @@ static struct error *run(struct invocation *invocation)
 		.recorder = { .path = "perf.data",
 			      .capture = capture_options_defaults(),
 			      .interrupted = &interrupted },
-		.header.version = "perch " PERCH_VERSION,
 	};
-	struct error *error = parse_and_record(invocation, &options);
+	struct header header = { .version = "perch " PERCH_VERSION };
+	struct error *error = parse_and_record(invocation, &options, &header);
 
 	capture_options_deinit(&options.recorder.capture);
-	header_deinit(&options.header);
+	header_deinit(&header);
 	return error;
 }
 
@@ -105,7 +117,10 @@ static void print_events(struct text *text)
 		text_format(&names, "%s ", event->name);
 	text_add(text, "\nEvents:\n");
 	help_wrap(text, text_string(&names), 2);
+	text_add(text, "  Also as in: LLC-load-misses  r1a8  cpu/event=0x3c,umask=1/  'sched:*'\n"
+		       "  cycles:up  '{cycles,instructions}:S'\n");
 }
 
-const struct command record_command = { "record", "[--] COMMAND [ARGUMENT...]",
-					"run a command and record its profile", run, print_events };
+const struct command record_command = { "record", "[--] [COMMAND [ARGUMENT...]]",
+					"record the profile of a command, a process or the machine",
+					run, print_events };

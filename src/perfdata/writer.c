@@ -4,39 +4,17 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "perfdata/feature_writing.h"
+#include "perfdata/put.h"
 
-enum {
-	STRING_ALIGNMENT = 64
-};
-
-static void put_u32(struct text *bytes, u32 value)
+static struct error *append(struct writer *writer, const void *bytes, size_t size)
 {
-	text_bytes(bytes, &value, sizeof(value));
-}
-
-static void put_u64(struct text *bytes, u64 value)
-{
-	text_bytes(bytes, &value, sizeof(value));
-}
-
-static void put_padded(struct text *bytes, const char *string, size_t alignment)
-{
-	size_t length = strlen(string);
-
-	memcpy(vector_extend(bytes, round_up(length + 1, alignment)), string, length + 1);
-}
-
-static void put_string(struct text *bytes, const char *string)
-{
-	put_u32(bytes, round_up(strlen(string) + 1, STRING_ALIGNMENT));
-	put_padded(bytes, string, STRING_ALIGNMENT);
-}
-
-static struct error *append(const struct writer *writer, const void *bytes, size_t size)
-{
-	return file_write(writer->fd, bytes, size)
-		       ? NULL
-		       : error_from_errno("cannot write %s", writer->path);
+	if (!file_write(writer->fd, bytes, size)) {
+		writer->has_failed = true;
+		return error_from_errno("cannot write %s", writer->path);
+	}
+	writer->size += size;
+	return NULL;
 }
 
 static void put_file_header(struct text *bytes, const struct writer *writer, u64 features)
@@ -76,7 +54,11 @@ struct error *writer_open(struct writer *writer, const char *path, const struct 
 		put_u64(&bytes, event->ids.count * sizeof(u64));
 		ids_offset += event->ids.count * sizeof(u64);
 	}
-	return append(writer, bytes.items, bytes.count);
+
+	struct error *error = append(writer, bytes.items, bytes.count);
+	if (error)
+		close(writer->fd);
+	return error;
 }
 
 struct error *writer_add_records(struct writer *writer, struct span records)
@@ -91,13 +73,16 @@ static struct error *add_record(struct writer *writer, u32 type, u16 misc, const
 				  ? writer->header->events.all.items[0].attr.sample_type
 				  : 0;
 	size_t origin_size = size_of_fields(sample_type & SAMPLE_ORIGIN);
-	u16 misc_and_size[2] = { misc, RECORD_HEADER_SIZE + body->count + origin_size };
 	AUTO_TEXT struct text record = { 0 };
 
-	put_u32(&record, type);
-	text_bytes(&record, misc_and_size, sizeof(misc_and_size));
+	put_record_header(&record, type, misc, body->count + origin_size);
 	text_bytes(&record, body->items, body->count);
 	vector_extend(&record, origin_size);
+	if (writer->observe) {
+		struct record view = record_at((u8 *)record.items, BYTE_ORDER == BIG_ENDIAN);
+
+		writer->observe(writer->observer, &view);
+	}
 	return writer_add_records(writer, (struct span){ (u8 *)record.items, record.count });
 }
 
@@ -138,50 +123,18 @@ struct error *writer_finish_round(struct writer *writer)
 	return add_record(writer, RECORD_FINISHED_ROUND, 0, &(struct text){ 0 });
 }
 
-static void put_event_names(struct text *bytes, const struct events *events)
-{
-	put_u32(bytes, events->all.count);
-	put_u32(bytes, sizeof(struct attr));
-	vector_each (event, &events->all) {
-		text_bytes(bytes, &event->attr, sizeof(event->attr));
-		put_u32(bytes, event->ids.count);
-		put_string(bytes, event->name);
-		text_bytes(bytes, event->ids.items, event->ids.count * sizeof(u64));
-	}
-}
-
-/* Fills in the features that a recorder knows, and leaves the others empty. */
-static void put_features(struct text features[FEATURE_COUNT], const struct header *header)
-{
-	put_string(&features[FEATURE_HOSTNAME], header->hostname);
-	put_string(&features[FEATURE_OSRELEASE], header->os_release);
-	put_string(&features[FEATURE_VERSION], header->version);
-	put_string(&features[FEATURE_ARCH], header->arch);
-	put_u32(&features[FEATURE_NRCPUS], header->topology.cpus_available);
-	put_u32(&features[FEATURE_NRCPUS], header->topology.cpus_online);
-	put_u64(&features[FEATURE_TOTAL_MEM], header->memory_kb);
-	put_u32(&features[FEATURE_CMDLINE], header->command_line.count);
-	vector_each (word, &header->command_line)
-		put_string(&features[FEATURE_CMDLINE], *word);
-	put_event_names(&features[FEATURE_EVENT_DESC], &header->events);
-	put_u64(&features[FEATURE_SAMPLE_TIME], header->first_sample_time);
-	put_u64(&features[FEATURE_SAMPLE_TIME], header->last_sample_time);
-}
-
-static struct error *append_features(const struct writer *writer, u64 *present)
+static struct error *append_features(struct writer *writer, u64 *present)
 {
 	struct text features[FEATURE_COUNT] = { 0 };
 	AUTO_TEXT struct text index = { 0 };
 	AUTO_TEXT struct text bodies = { 0 };
 
-	put_features(features, writer->header);
-	array_each (feature, features)
-		*present |= feature->count ? BIT(feature - features) : 0;
+	*present = features_put(features, writer->header);
 
 	u64 offset = writer->data_offset + writer->data_size +
 		     (u64)SECTION_SIZE * __builtin_popcountll(*present);
 	array_each (feature, features) {
-		if (feature->count) {
+		if (*present & BIT(feature - features)) {
 			put_u64(&index, offset + bodies.count);
 			put_u64(&index, feature->count);
 			text_bytes(&bodies, feature->items, feature->count);
@@ -192,15 +145,24 @@ static struct error *append_features(const struct writer *writer, u64 *present)
 	return append(writer, bodies.items, bodies.count);
 }
 
-struct error *writer_close(struct writer *writer)
+static struct error *finish_header(struct writer *writer)
 {
 	AUTO_TEXT struct text bytes = { 0 };
-	u64 features = 0;
+	u64 features;
 	struct error *error = append_features(writer, &features);
 
+	/* Even without its features, the file must say where its records end. */
 	put_file_header(&bytes, writer, features);
-	if (!error && pwrite(writer->fd, bytes.items, bytes.count, 0) != (ssize_t)bytes.count)
+	if (pwrite(writer->fd, bytes.items, bytes.count, 0) != (ssize_t)bytes.count && !error)
 		error = error_from_errno("cannot write %s", writer->path);
+	return error;
+}
+
+struct error *writer_close(struct writer *writer)
+{
+	/* After a failed write the file is left as a killed recorder's would be. */
+	struct error *error = writer->has_failed ? NULL : finish_header(writer);
+
 	if (close(writer->fd) != 0 && !error)
 		error = error_from_errno("cannot write %s", writer->path);
 	return error;

@@ -9,6 +9,12 @@ struct writer {
 	int fd;
 	const struct header *header;
 	u64 attrs_offset, data_offset, data_size;
+	u64 size; /* of the file so far */
+	bool has_failed;
+
+	/* If set after writer_open(), is shown each record that the writer itself makes. */
+	void (*observe)(void *observer, const struct record *record);
+	void *observer;
 };
 
 /*

@@ -1,0 +1,21 @@
+/* Packs records into compressed ones, all of which form one zstd stream. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+	HIGHEST_COMPRESSION_LEVEL = 22
+};
+
+/* Set `level` and zero the rest. */
+struct compressor {
+	int level;
+	u64 plain_size, packed_size; /* so far */
+	struct ZSTD_CCtx_s *zstd;
+};
+
+/* Adds to `packed` all that is needed to get the records back. */
+struct error *compressor_pack(struct compressor *compressor, struct span records,
+			      struct text *packed);
+void compressor_deinit(struct compressor *compressor);
