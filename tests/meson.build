@@ -18,9 +18,11 @@ cmocka = dependency('cmocka', required: false)
 if cmocka.found()
   suite = executable('suite',
     'support/compiled.c',
+    'support/hardware.c',
     'support/test.c',
     'unit/base_test.c',
     'unit/binary_test.c',
+    'unit/capture_test.c',
     'unit/cli_test.c',
     'unit/instruction_test.c',
     'unit/machine_test.c',

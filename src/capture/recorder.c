@@ -77,10 +77,13 @@ static struct error *write_round(struct recorder *recorder)
 	return writer_finish_round(&recorder->writer);
 }
 
+/* A command outlives its counters if it is setuid, and must be left to finish. */
 static bool is_over(struct recorder *recorder)
 {
-	return *recorder->options->interrupted || capture_has_ended(recorder->capture) ||
-	       (recorder->options->command[0] && workload_has_ended(&recorder->workload));
+	if (*recorder->options->interrupted)
+		return true;
+	return recorder->options->command[0] ? workload_has_ended(&recorder->workload)
+					     : capture_has_ended(recorder->capture);
 }
 
 static struct error *follow_target(struct recorder *recorder)

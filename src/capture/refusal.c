@@ -22,6 +22,15 @@ static s64 paranoia(void)
 	return system_number(USUAL_PARANOIA, "/proc/sys/kernel/perf_event_paranoid");
 }
 
+/* Not where the machine has cycles, and lacks only the precision or the branches that were wanted.
+ */
+static bool clock_can_stand_in(const struct attr *attr, int cause)
+{
+	return attr->type == TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES &&
+	       means_unsupported(cause) && !attr->branch_sample_type &&
+	       !(cause == EOPNOTSUPP && attr_precision(attr));
+}
+
 bool refusal_fall_back(struct planned_event *event, int cause, struct arena *arena)
 {
 	struct attr *attr = &event->attr;
@@ -38,8 +47,7 @@ bool refusal_fall_back(struct planned_event *event, int cause, struct arena *are
 	} else if (cause == EINVAL && attr->sample_type & SAMPLE_READ &&
 		   attr->flags & ATTR_INHERIT) {
 		attr->flags &= ~ATTR_INHERIT; /* the two go together from Linux 6.12 on */
-	} else if (means_unsupported(cause) && attr->type == TYPE_HARDWARE &&
-		   attr->config == PERF_COUNT_HW_CPU_CYCLES && !attr->branch_sample_type) {
+	} else if (clock_can_stand_in(attr, cause)) {
 		attr->type = TYPE_SOFTWARE;
 		attr->config = SOFTWARE_CPU_CLOCK;
 		attr->flags &= ~ATTR_PRECISION;

@@ -1,8 +1,11 @@
 #include "capture/scope.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "capture/system_files.h"
 
 static bool contains(const id_vector *ids, u32 id)
@@ -122,6 +125,15 @@ static struct error *add_process(struct scope *scope, u32 number)
 	return NULL;
 }
 
+/* Some processes, such as ssh-agent, are closed even to their owner. So are their mappings. */
+static bool may_be_sampled(u32 pid)
+{
+	AUTO_FREE char *path = string_format("/proc/%u/maps", pid);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 || errno != EACCES;
+}
+
 static struct error *add_user(struct scope *scope, const char *user)
 {
 	const struct passwd *account = getpwnam(user);
@@ -135,11 +147,13 @@ static struct error *add_user(struct scope *scope, const char *user)
 		AUTO_FREE char *folder = string_format("/proc/%u", *pid);
 		struct stat status;
 
-		if (stat(folder, &status) == 0 && status.st_uid == uid)
+		if (stat(folder, &status) == 0 && status.st_uid == uid && may_be_sampled(*pid))
 			add_threads_of(scope, *pid);
 	}
 	vector_deinit(&pids);
-	return scope->threads.count ? NULL : error_create("user '%s' has no processes", user);
+	return scope->threads.count
+		       ? NULL
+		       : error_create("user '%s' has no processes that you may sample", user);
 }
 
 struct error *scope_init(struct scope *scope, const struct target *target, const char *sysfs)

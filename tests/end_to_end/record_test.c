@@ -1,13 +1,28 @@
 /* These record real programs, and are skipped where the kernel forbids that. */
 #include "support/test.h"
 
-static void need_recording(void)
+#define BUSIEST                                                                                    \
+	"perch report -q --no-children -g none -F overhead,comm,sym --percent-limit 50 | cut -d% " \
+	"-f2"
+
+/* Starts spin, and waits until it is in its loop, so that no record tells of its start. */
+#define WITH_SPIN_RUNNING                                                                          \
+	"spin 20000 & pid=$!; until [ $(cut -d' ' -f14 /proc/$pid/stat) -gt 2 ]; do sleep 0.01; "  \
+	"done; "
+
+static void need_recording_with(const char *options)
 {
-	if (strstr(run("perch record -e cpu-clock -o probe.data true").err,
-		   "the kernel forbids recording")) {
+	run("perch record -B %s -o probe.data true", options);
+	if (strstr(last_result().err, "the kernel forbids recording") ||
+	    strstr(last_result().err, "tracefs")) {
 		print_message("skipped: %s", last_result().err);
 		skip();
 	}
+}
+
+static void need_recording(void)
+{
+	need_recording_with("-e cpu-clock");
 }
 
 TEST(record_finds_the_busy_function_and_its_callers)
@@ -15,9 +30,7 @@ TEST(record_finds_the_busy_function_and_its_callers)
 	need_recording();
 	assert_int_equal(run("perch record -g -F 1000 -- sh -c 'spin 300; true'").status, 0);
 	assert_notice("samples to perf.data");
-	assert_rows("perch report -q --no-children -g none -F overhead,comm,sym --percent-limit 50 "
-		    "| cut -d% -f2",
-		    "spin [.] burn\n");
+	assert_rows(BUSIEST, "spin [.] burn\n");
 	assert_contains(run("perch report --no-children -s comm -g folded,30,caller").rows,
 			";main;relay;burn\n");
 	assert_contains(run("perch report --header-only").out,
@@ -55,10 +68,117 @@ TEST(record_leaves_a_whole_file_when_it_is_told_to_stop)
 	assert_lacks(last_result().err, "incomplete");
 }
 
+TEST(record_attaches_to_a_running_process_or_thread)
+{
+	need_recording();
+	for (const char *option = "pt"; *option; option++) {
+		run(WITH_SPIN_RUNNING "perch record -%c $pid sleep 0.1; kill $pid", *option);
+		assert_rows(BUSIEST, "spin [.] burn\n");
+	}
+}
+
+TEST(record_ends_when_the_process_that_it_follows_does)
+{
+	need_recording();
+	assert_int_equal(run("spin 400 & timeout -s KILL 20 perch record -p $!").status, 0);
+	assert_rows(BUSIEST, "spin [.] burn\n");
+}
+
+TEST(record_samples_whole_cpus)
+{
+	need_recording_with("-a");
+	run(WITH_SPIN_RUNNING "perch record -N -e cpu-clock -a sleep 0.2; kill $pid");
+	assert_contains(run("perch report -q --comms spin -F comm,sym").rows, "burn\n");
+	run("perch record -N -e cpu-clock -C 0 sleep 0.05");
+	assert_rows("perch script -F cpu | sort -u", "[000]\n");
+}
+
+TEST(record_compresses_stacks_for_dwarf)
+{
+	need_recording();
+	assert_int_equal(
+		run("perch record -z --call-graph dwarf,4096 -F 1k -k mono spin 200").status, 0);
+	assert_contains(run("perch report --no-children -s comm -g folded,30,caller").rows,
+			";main;relay;burn\n");
+	assert_contains(run("perch report --header-only").out, "Zstd, level = 1");
+	assert_contains(last_result().out, "clockid: monotonic");
+}
+
+TEST(record_samples_a_group_by_its_leader_at_a_fixed_period)
+{
+	need_recording();
+	run("perch record -e '{cpu-clock,task-clock}:uS' -c 2000000 -m 8 spin 100");
+	assert_contains(run("perch report -s sym").out, "{ cpu-clock, task-clock }");
+	assert_rows("perch report -q -F overhead,sym --percent-limit 50 | tr -d 0-9.",
+		    "% % [] burn\n");
+}
+
+TEST(record_notes_data_addresses)
+{
+	need_recording();
+	run("perch record -d --sample-cpu -e page-faults:u -c 1 spin 1");
+	assert_contains(run("perch report -q --mem-mode -F dso_daddr").rows, "libc");
+}
+
+TEST(record_keeps_the_formats_of_tracepoints)
+{
+	need_recording_with("-e sched:sched_process_exec");
+	run("perch record -e 'sched:sched_process_ex*' /bin/sh -c true");
+	assert_rows(
+		"perch script -F event,trace | cut -d= -f1,2 | sed 's/ pid$//'",
+		"sched:sched_process_exec: filename=/bin/sh\nsched:sched_process_exit: comm=sh\n");
+}
+
+TEST(record_copies_sampled_binaries_to_the_cache)
+{
+	need_recording();
+	run("cp $(command -v spin) mine; perch record -N ./mine 20; perch record --no-buildid "
+	    "./mine 20");
+	assert_int_equal(run("test -e .debug").status, 1);
+
+	run("perch --buildid-dir other record ./mine 20");
+	write_text(".perfconfig", "[buildid]\ndir = configured\n");
+	run("perch record ./mine 20; rm .perfconfig; perch record ./mine 100");
+	assert_rows("for d in other configured .debug; do cmp mine $d$PWD/mine/*/elf && echo same; "
+		    "done",
+		    "same\nsame\nsame\n");
+	write_text("mine", "rewritten in place");
+	assert_rows(BUSIEST, "mine [.] burn\n");
+}
+
+TEST(record_leaves_a_readable_file_when_it_is_killed)
+{
+	need_recording();
+	run("perch record -z -m 1 sh -c 'spin 300; kill -KILL $PPID'");
+	assert_rows(BUSIEST, "spin [.] burn\n");
+	assert_contains(run("perch report").err, "incomplete");
+}
+
+TEST(record_says_when_there_is_no_more_room)
+{
+	need_recording();
+	assert_refused("perch record -o /dev/full true", "cannot write /dev/full: No space left");
+	assert_refused("ulimit -f 64; perch record -g -m 1 spin 20000",
+		       "cannot write perf.data: File too large");
+	assert_rows(BUSIEST, "spin [.] burn\n");
+	assert_contains(run("perch report").err, "incomplete");
+}
+
 TEST(record_refuses_bad_command_lines)
 {
 	assert_refused("perch record", "name a command");
 	assert_refused("perch record -e cylces true", "did you mean 'cycles'?");
 	assert_refused("perch record -e cycles:x true", "the modifiers are");
 	assert_refused("perch record -F 0 true", "'0' is neither");
+	assert_refused("perch record -c 5 -F 5 true", "either -c or -F");
+	assert_refused("perch record -m 3x true", "neither a number of pages");
+	assert_refused("perch record -j any_cal true", "did you mean 'any_call'?");
+	assert_refused("perch record -k sundial true", "unknown clock");
+	assert_refused("perch record -z99 true", "not a level");
+	assert_refused("perch record --call-graph dwarf,70000 true", "from 1 to 65528");
+	assert_refused("perch record -b --call-graph lbr true", "needs the branch records");
+	assert_refused("perch record -C 99999 true", "CPU 99999 is not online");
+	assert_refused("perch record -p 99999999", "there is no process 99999999");
+	assert_refused("perch record -u no-such-user", "there is no user");
+	assert_refused("perch record --switch-output true", "not supported");
 }
