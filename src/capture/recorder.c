@@ -1,11 +1,11 @@
 #include "capture/recorder.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "capture/host.h"
+#include "capture/binaries.h"
 #include "capture/workload.h"
+#include "perfdata/compressor.h"
 #include "perfdata/sample.h"
 
 enum {
@@ -18,16 +18,21 @@ struct recorder {
 	struct recorder_result *result;
 	struct notices *notices;
 	struct workload workload;
-	struct counters counters;
+	struct capture *capture;
 	struct writer writer;
-	struct text records;
+	struct compressor compressor;
+	struct binaries binaries;
+	struct text records, packed;
 };
 
-static void take_note(struct recorder *recorder, const struct record *record)
+static void take_note(void *data, const struct record *record)
 {
+	struct recorder *recorder = data;
 	struct header *header = recorder->header;
 	struct side_band loss;
 
+	if (!recorder->options->skips_build_ids)
+		binaries_note(&recorder->binaries, &header->events, record);
 	if (record->type == RECORD_SAMPLE) {
 		u64 time = sample_peek_time(&header->events.all.items[0].attr, record);
 
@@ -39,13 +44,27 @@ static void take_note(struct recorder *recorder, const struct record *record)
 	}
 }
 
+static struct error *write_records(struct recorder *recorder, struct span records)
+{
+	struct compressor *compressor = &recorder->compressor;
+	struct text *packed = &recorder->packed;
+
+	if (!compressor->level)
+		return writer_add_records(&recorder->writer, records);
+	packed->count = 0;
+	TRY(compressor_pack(compressor, records, packed));
+	recorder->header->compression.level = compressor->level;
+	recorder->header->compression.ratio = compressor->plain_size / compressor->packed_size;
+	return writer_add_records(&recorder->writer,
+				  (struct span){ (u8 *)packed->items, packed->count });
+}
+
 static struct error *write_round(struct recorder *recorder)
 {
 	struct text *records = &recorder->records;
 
 	records->count = 0;
-	vector_each (ring, &recorder->counters.rings)
-		ring_drain(ring, records);
+	capture_drain(recorder->capture, records);
 	for (size_t at = 0; at < records->count;) {
 		struct record record = record_at((u8 *)records->items + at, false);
 
@@ -54,29 +73,35 @@ static struct error *write_round(struct recorder *recorder)
 	}
 	if (!records->count)
 		return NULL;
-	TRY(writer_add_records(&recorder->writer,
-			       (struct span){ (u8 *)records->items, records->count }));
+	TRY(write_records(recorder, (struct span){ (u8 *)records->items, records->count }));
 	return writer_finish_round(&recorder->writer);
 }
 
-static struct error *follow_workload(struct recorder *recorder)
+/* A command outlives its counters if it is setuid, and must be left to finish. */
+static bool is_over(struct recorder *recorder)
 {
-	size_t count = recorder->counters.rings.count;
-	AUTO_FREE struct pollfd *polled = NEW_ARRAY(struct pollfd, count);
+	if (*recorder->options->interrupted)
+		return true;
+	return recorder->options->command[0] ? workload_has_ended(&recorder->workload)
+					     : capture_has_ended(recorder->capture);
+}
 
-	for (size_t i = 0; i < count; i++)
-		polled[i] = (struct pollfd){ recorder->counters.rings.items[i].fd, POLLIN };
-	if (events_include_kernel(&recorder->header->events))
-		TRY(host_write_kernel_mappings(&recorder->writer, recorder->notices));
-	/* Sampling starts a little before exec gives the process its new name. */
-	TRY(writer_add_comm(&recorder->writer, recorder->workload.pid,
-			    path_base(recorder->options->command[0])));
-	TRY(workload_release(&recorder->workload));
+static struct error *follow_target(struct recorder *recorder)
+{
+	const char *program = recorder->options->command[0];
+	pid_t pid = recorder->workload.pid;
 
-	while (!*recorder->options->interrupted && !workload_has_ended(&recorder->workload)) {
-		poll(polled, count, POLL_MILLISECONDS);
-		TRY(write_round(recorder));
+	TRY(capture_write_present(recorder->capture, &recorder->writer));
+	if (program) {
+		/* Sampling starts a little before exec gives the process its new name. */
+		TRY(writer_add_comm(&recorder->writer, pid, pid, path_base(program)));
+		TRY(workload_release(&recorder->workload));
 	}
+	while (!is_over(recorder)) {
+		TRY(write_round(recorder));
+		capture_wait(recorder->capture, POLL_MILLISECONDS);
+	}
+	TRY(capture_pause(recorder->capture, true));
 	return write_round(recorder);
 }
 
@@ -94,14 +119,22 @@ static struct error *keep_earlier_file(const char *path)
 static struct error *record(struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
+	struct capture_options sampling = options->capture;
 
-	TRY(workload_prepare(&recorder->workload, options->command));
-	TRY(counters_open(&recorder->counters, recorder->header, &options->sampling,
-			  recorder->workload.pid, recorder->notices));
+	if (options->command[0])
+		TRY(workload_prepare(&recorder->workload, options->command));
+	sampling.target.command = recorder->workload.pid;
+	sampling.is_never_paused = true;
+	TRY(capture_open(&recorder->capture, &sampling, recorder->header, recorder->notices));
 	TRY(keep_earlier_file(options->path));
 	TRY(writer_open(&recorder->writer, options->path, recorder->header));
+	recorder->writer.observe = take_note;
+	recorder->writer.observer = recorder;
 
-	struct error *error = follow_workload(recorder);
+	struct error *error = follow_target(recorder);
+	if (!error)
+		binaries_keep(&recorder->binaries, recorder->header, options->cache,
+			      recorder->notices);
 	return error_first(error, writer_close(&recorder->writer));
 }
 
@@ -109,17 +142,24 @@ struct error *recorder_run(const struct recorder_options *options, struct header
 			   struct recorder_result *result, struct notices *notices)
 {
 	struct recorder recorder = {
-		.options = options, .header = header, .result = result, .notices = notices
+		.options = options,
+		.header = header,
+		.result = result,
+		.notices = notices,
+		.workload.socket = -1,
+		.compressor.level = options->compression,
 	};
 
 	*result = (struct recorder_result){ 0 };
-	host_describe(header);
 
 	struct error *error = record(&recorder);
-	counters_close(&recorder.counters);
+	capture_close(recorder.capture);
 	workload_finish(&recorder.workload);
+	compressor_deinit(&recorder.compressor);
+	binaries_deinit(&recorder.binaries);
 	text_deinit(&recorder.records);
-	result->size = recorder.writer.data_offset + recorder.writer.data_size;
+	text_deinit(&recorder.packed);
+	result->size = recorder.writer.size;
 	result->command_status = recorder.workload.status;
 	return error;
 }

@@ -1,17 +1,6 @@
-#include "base/number.h"
-#include "capture/event_list.h"
-#include "capture/recorder.h"
+#include "cli/capture_options.h"
 #include "cli/command.h"
-
-enum {
-	USUAL_FREQUENCY = 4000
-};
-
-struct record_options {
-	struct recorder_options recorder;
-	struct header header;
-	bool quiet;
-};
+#include "cli/record_options.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -20,96 +9,86 @@ static void note_interruption(int signal_number)
 	interrupted = true;
 }
 
-static struct error *parse_events(void *target, const struct option_value *value)
+/* Unlike SIG_IGN, this interrupts a wait and is not passed on to the command. */
+static void carry_on(int signal_number)
 {
-	TRY(option_needs_text(value));
-	return event_list_parse(target, value->text);
 }
 
-static struct error *parse_frequency(void *target, const struct option_value *value)
+static void catch_signals(void)
 {
-	u64 *frequency = target;
+	const struct sigaction stop = { .sa_handler = note_interruption,
+					.sa_flags = SA_RESETHAND | SA_RESTART };
+	const struct sigaction wake = { .sa_handler = carry_on, .sa_flags = SA_RESTART };
 
-	TRY(option_needs_text(value));
-	if (string_equals(value->text, "max"))
-		*frequency = UINT64_MAX;
-	else if (!parse_unsigned(value->text, INT32_MAX, frequency) || !*frequency)
-		return error_create("'%s' is neither a number of samples a second nor 'max'",
-				    value->text);
-	return NULL;
+	sigaction(SIGINT, &stop, NULL);
+	sigaction(SIGTERM, &stop, NULL);
+	sigaction(SIGHUP, &stop, NULL);
+	sigaction(SIGCHLD, &wake, NULL);
+	sigaction(SIGXFSZ, &wake,
+		  NULL); /* so that a file's size limit is an error like a full disk */
 }
-
-static struct error *parse_stack_method(void *target, const struct option_value *value)
-{
-	if (value->text && !string_equals(value->text, "fp"))
-		return error_create(
-			"'%s' is not supported; stacks are recorded by frame pointers, 'fp'",
-			value->text);
-	return option_flag(target, value);
-}
-
-#define AT(member) offsetof(struct record_options, member)
-
-static const struct option rows[] = {
-	{ 'e', "event", VALUE("EVENTS", parse_events, AT(header)),
-	  "what to sample, each perhaps with :u, :k or :p (cycles, or else cpu-clock)" },
-	{ 'F', "freq", VALUE("HZ", parse_frequency, AT(recorder.sampling.frequency)),
-	  "samples a second, or max (4000)" },
-	{ 'g', NULL, FLAG(AT(recorder.sampling.with_stacks)),
-	  "record call stacks, by frame pointers" },
-	{ 0, "call-graph", VALUE("fp", parse_stack_method, AT(recorder.sampling.with_stacks)),
-	  "the same" },
-	{ 'o', "output", VALUE("FILE", option_string, AT(recorder.path)),
-	  "the file to write (perf.data)" },
-	{ 'q', "quiet", FLAG(AT(quiet)), "print no summary and no notices" },
-	{ 0 },
-};
-
-static const char unsupported[] =
-	"a/all-cpus b/branch-any B/no-buildid c/count C/cpu d/data D/delay G/cgroup i/no-inherit "
-	"I/intr-regs j/branch-filter k/clockid m/mmap-pages n/no-samples N/no-buildid-cache p/pid "
-	"P/period r/realtime R/raw-samples s/stat S/snapshot t/tid T/timestamp u/uid v/verbose "
-	"W/weight z/compression-level all-cgroups all-kernel all-user filter namespaces off-cpu "
-	"overwrite per-thread phys-data sample-cpu switch-events switch-output threads user-regs";
 
 static void print_summary(const struct record_options *options,
 			  const struct recorder_result *result, struct notices *notices)
 {
 	if (result->lost)
-		notices_add(notices,
-			    "%" PRIu64 " samples (%.1f%%) were lost; record again with a lower -F",
-			    result->lost, percent_of(result->lost, result->lost + result->samples));
+		notices_add(
+			notices,
+			"%" PRIu64
+			" samples (%.1f%%) were lost; record again with a lower -F or a larger -m",
+			result->lost, percent_of(result->lost, result->lost + result->samples));
 	notices_add(notices, "wrote %" PRIu64 " samples to %s (%.1f MB)", result->samples,
 		    options->recorder.path, (double)result->size / (1 << 20));
 }
 
-static struct error *parse_and_record(struct invocation *invocation, struct record_options *options)
+static bool names_something(const struct target *target)
 {
-	const struct option_table tables[] = { { rows, options }, { 0 } };
-	const struct sigaction stop = { .sa_handler = note_interruption, .sa_flags = SA_RESETHAND };
+	return target->all_cpus || target->user || target->cpus.ranges.count ||
+	       target->pids.ranges.count || target->tids.ranges.count;
+}
+
+/* NULL if binaries are not to be copied. */
+static const char *choose_cache(const struct invocation *invocation,
+				const struct record_options *options, struct arena *arena)
+{
+	const char *chosen = invocation->cache ? invocation->cache : options->recorder.cache;
+	const char *home = getenv("HOME");
+
+	if (options->skips_cache)
+		return NULL;
+	if (chosen) /* perf takes /dev/null to mean no cache */
+		return *chosen && !string_equals(chosen, "/dev/null") ? chosen : NULL;
+	return home ? arena_format(arena, "%s/.debug", home) : NULL;
+}
+
+static struct error *parse_and_record(struct invocation *invocation, struct record_options *options,
+				      struct header *header)
+{
+	struct recorder_options *recorder = &options->recorder;
+	const struct option_table tables[] = { { capture_option_rows, &recorder->capture },
+					       { record_option_rows, options },
+					       { 0 } };
+	const struct option_set set = { tables, record_unsupported_options,
+					.stops_at_operand = true };
 	struct recorder_result result;
 	bool done = false;
 
 	for (char **word = invocation->argv; *word; word++)
-		vector_push(&options->header.command_line, *word);
-	TRY(command_parse(invocation,
-			  &(struct option_set){ tables, unsupported, .stops_at_operand = true },
-			  &done));
+		vector_push(&header->command_line, *word);
+	TRY(command_parse(invocation, &set, &done));
 	if (done)
 		return NULL;
-	if (!invocation->words[0])
-		return error_create("name a command to run, as in: perch record -g -- make");
-	if (!options->recorder.path || string_equals(options->recorder.path, "-"))
+	if (!invocation->words[0] && !names_something(&recorder->capture.target))
+		return error_create("name a command to run, as in 'perch record -g -- make', or "
+				    "what to sample with -a, -C, -p, -t or -u");
+	if (!recorder->path || string_equals(recorder->path, "-"))
 		return error_create("--output: recording to a pipe is not supported; name a file");
-	if (!options->header.events.all.count)
-		TRY(event_list_parse(&options->header, "cycles"));
 
 	invocation->quiet = options->quiet;
-	options->recorder.command = invocation->words;
-	sigaction(SIGINT, &stop, NULL);
-	sigaction(SIGTERM, &stop, NULL);
-	sigaction(SIGHUP, &stop, NULL);
-	TRY(recorder_run(&options->recorder, &options->header, &result, &invocation->notices));
+	recorder->command = invocation->words;
+	recorder->cache = choose_cache(invocation, options, &header->arena);
+	catch_signals();
+	TRY(recorder_run(recorder, header, &result, &invocation->notices));
 	print_summary(options, &result, &invocation->notices);
 	invocation->status = result.command_status;
 	return NULL;
@@ -119,13 +98,14 @@ static struct error *run(struct invocation *invocation)
 {
 	struct record_options options = {
 		.recorder = { .path = "perf.data",
-			      .sampling.frequency = USUAL_FREQUENCY,
+			      .capture = capture_options_defaults(),
 			      .interrupted = &interrupted },
-		.header.version = "perch " PERCH_VERSION,
 	};
-	struct error *error = parse_and_record(invocation, &options);
+	struct header header = { .version = "perch " PERCH_VERSION };
+	struct error *error = parse_and_record(invocation, &options, &header);
 
-	header_deinit(&options.header);
+	capture_options_deinit(&options.recorder.capture);
+	header_deinit(&header);
 	return error;
 }
 
@@ -137,7 +117,10 @@ static void print_events(struct text *text)
 		text_format(&names, "%s ", event->name);
 	text_add(text, "\nEvents:\n");
 	help_wrap(text, text_string(&names), 2);
+	text_add(text, "  Also as in: LLC-load-misses  r1a8  cpu/event=0x3c,umask=1/  'sched:*'\n"
+		       "  cycles:up  '{cycles,instructions}:S'\n");
 }
 
-const struct command record_command = { "record", "[--] COMMAND [ARGUMENT...]",
-					"run a command and record its profile", run, print_events };
+const struct command record_command = { "record", "[--] [COMMAND [ARGUMENT...]]",
+					"record the profile of a command, a process or the machine",
+					run, print_events };

@@ -9,6 +9,12 @@ struct writer {
 	int fd;
 	const struct header *header;
 	u64 attrs_offset, data_offset, data_size;
+	u64 size; /* of the file so far */
+	bool has_failed;
+
+	/* If set after writer_open(), is shown each record that the writer itself makes. */
+	void (*observe)(void *observer, const struct record *record);
+	void *observer;
 };
 
 /*
@@ -23,7 +29,7 @@ struct error *writer_add_records(struct writer *writer, struct span records);
 /* Adds a record that the kernel does not send, with no time. */
 struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid,
 			      const struct mmap_record *mmap);
-struct error *writer_add_comm(struct writer *writer, s32 pid, const char *comm);
+struct error *writer_add_comm(struct writer *writer, s32 pid, s32 tid, const char *comm);
 
 /* Says that every ring buffer has been emptied once more. */
 struct error *writer_finish_round(struct writer *writer);
