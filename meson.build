@@ -22,6 +22,8 @@ libraries = [
   dependency('libdeflate'),
   dependency('liblzma'),
   dependency('libzstd'),
+  dependency('jansson'),
+  dependency('ncursesw'),
   dependency('libdebuginfod').partial_dependency(includes: true),
   dependency('libtraceevent', include_type: 'system'),
   cc.find_library('iberty'),

@@ -62,8 +62,28 @@ static inline const struct flame_name *flame_name_of(const struct flame *flame, 
 	return &flame->names.items[flame->nodes.items[node].key.name];
 }
 
+static inline u64 flame_total(const struct flame *flame)
+{
+	return flame->totals.items[flame->section->lead];
+}
+
+/* One that has the name; NULL for that of a thread. */
+static inline const struct site *flame_site(const struct flame *flame, u32 name)
+{
+	u32 location = flame->names.items[name].location;
+
+	return location == NO_ID ? NULL : &flame->profile->sites[location];
+}
+
 /* The id of the name that a site's frames have, or NO_ID. */
 u32 flame_find_name(const struct flame *flame, const struct site *site);
+u32 flame_find_function(const struct flame *flame, const char *name);
+
+/* `is_wanted` has an entry for each name. A stack that has several of them counts once. */
+u64 flame_period_through(const struct flame *flame, const bool *is_wanted);
+
+/* Fills an empty vector with the nodes that have those names, the widest first. */
+void flame_list_widest(const struct flame *flame, const bool *is_wanted, id_vector *nodes);
 
 struct neighbour {
 	u32 key; /* a name */

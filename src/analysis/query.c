@@ -176,6 +176,9 @@ static void drop_constant_keys(struct query *query)
 	vector_each (field, &query->fields) {
 		if (field->key) {
 			field->only_value = only_value_of(field->key, &query->options.filter);
+			if (!field->only_value && query->options.row_filter)
+				field->only_value =
+					only_value_of(field->key, query->options.row_filter);
 			any_left |= !field->only_value;
 		}
 	}

@@ -56,8 +56,10 @@ struct query_options {
 	bool relative; /* percentages are of what the filters leave */
 	double percent_limit;
 	bool hide_unresolved;
-	const char *symbol_part;	      /* rows must have it in their symbol */
-	s64 socket;			      /* -1 for any */
+	const struct filter
+		*row_filter;	 /* hides rows of code, but not their samples; may be NULL */
+	const char *symbol_part; /* rows must have it in their symbol */
+	s64 socket;		 /* -1 for any */
 	const char *parent, *ignored_callees; /* regular expressions */
 	bool only_with_parent;
 };

@@ -9,7 +9,7 @@ struct study_options study_options_for(const struct query *query)
 				       .may_find_accesses = query->uses_types };
 }
 
-void study_options_widen(struct study_options *options, const struct query *query,
+void study_options_widen(struct study_options *options, const struct query_options *query,
 			 const struct header *header)
 {
 	struct shard_options *keep = &options->ingest.keep;
@@ -20,27 +20,35 @@ void study_options_widen(struct study_options *options, const struct query *quer
 	keep->merges_threads = false;
 	keep->facets |= sample_types & SAMPLE_BRANCH_STACK ? FACET_BRANCHES : 0;
 	if (sample_types & SAMPLE_CALLCHAIN && !keep->branches)
-		keep->most_frames = MIN(query->options.most_frames, MOST_FRAMES);
+		keep->most_frames = MIN(query->most_frames, MOST_FRAMES);
+}
+
+void study_lead_by(struct study *study, u64 member)
+{
+	const struct profile *profile = &study->profile;
+	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->by_event.count);
+
+	for (size_t event = 0; event < profile->by_event.count; event++)
+		has_samples[event] = profile->by_event.items[event].count;
+	study->options.sections.lead_member = member;
+	sections_deinit(&study->sections);
+	sections_init(&study->sections, session_header(profile->session), has_samples,
+		      &study->options.sections);
 }
 
 static struct error *choose_sections(struct study *study)
 {
-	const struct profile *profile = &study->profile;
-	AUTO_FREE bool *has_samples = NEW_ARRAY(bool, profile->by_event.count);
 	u64 lead = study->options.sections.lead_member;
 	size_t most_members = 0;
 
-	for (size_t event = 0; event < profile->by_event.count; event++)
-		has_samples[event] = profile->by_event.items[event].count;
-	sections_init(&study->sections, session_header(profile->session), has_samples,
-		      &study->options.sections);
+	study_lead_by(study, lead);
 	vector_each (section, &study->sections.all)
 		most_members = MAX(most_members, section->members);
 	if (most_members == 1 && lead)
 		return error_create(
 			"--group-sort-idx needs a group of events; --group makes one of them all");
 	if (most_members && lead >= most_members)
-		notices_add(profile->session->notices,
+		notices_add(study->profile.session->notices,
 			    "--group-sort-idx: no group has %" PRIu64
 			    " members after its leader, so rows go by the leader",
 			    lead);

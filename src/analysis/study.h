@@ -31,13 +31,16 @@ struct study {
 struct study_options study_options_for(const struct query *query);
 
 /* Adds what it takes to go on from a table to any other view: threads, stacks, code and types. */
-void study_options_widen(struct study_options *options, const struct query *query,
+void study_options_widen(struct study_options *options, const struct query_options *query,
 			 const struct header *header);
 
 /* Reads the whole session, and gives its notices. Call study_deinit() even after a failure. */
 struct error *study_load(struct study *study, struct session *session,
 			 const struct study_options *options);
 void study_deinit(struct study *study);
+
+/* Sorts by another member of each group. The sections move. */
+void study_lead_by(struct study *study, u64 member);
 
 /* Each of these does its work at the first call. */
 const struct typing *study_index_types(struct study *study);

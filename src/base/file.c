@@ -101,6 +101,17 @@ bool file_write(int fd, const void *bytes, size_t size)
 	return true;
 }
 
+bool file_copy(int from, int to)
+{
+	u8 block[1 << 16];
+
+	for (ssize_t got; (got = read(from, block, sizeof(block))) != 0;) {
+		if (got < 0 ? errno != EINTR : !file_write(to, block, got))
+			return false;
+	}
+	return true;
+}
+
 char *string_next_line(char **rest)
 {
 	char *line = *rest;

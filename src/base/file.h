@@ -25,6 +25,9 @@ bool file_read_path(const char *path, size_t limit, struct text *text);
 bool file_read_at(int fd, void *bytes, size_t size, u64 offset);
 bool file_write(int fd, const void *bytes, size_t size);
 
+/* Copies all that is left to be read. */
+bool file_copy(int from, int to);
+
 /* Cuts the next line, without its LF or CRLF, from a string; NULL at the end. */
 char *string_next_line(char **rest);
 

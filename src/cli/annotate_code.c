@@ -30,7 +30,7 @@ static void print_function(void *data, size_t item, unsigned worker, struct text
 	if (!task->error) {
 		task->lacks_lines = (job->annotator.sources || job->annotator.typing) &&
 				    !image_debug_info(listing.image);
-		listing_print(&listing, &job->annotation->options.style, text);
+		listing_print(&listing, &job->annotation->options.listing.style, text);
 	}
 	listing_deinit(&listing);
 }
@@ -38,7 +38,7 @@ static void print_function(void *data, size_t item, unsigned worker, struct text
 static void choose_tasks(struct code_job *job, const struct costs *costs)
 {
 	struct annotate_options *options = &job->annotation->options;
-	struct cost *total = &options->style.shown_total;
+	struct cost *total = &options->listing.style.shown_total;
 
 	job->tasks.count = 0;
 	*total = (struct cost){ 0 };
@@ -77,7 +77,7 @@ static void print_section(struct code_job *job, const struct costs *costs)
 
 	job->annotator =
 		(struct annotator){ costs, &study->blocks, options->disassembler,
-				    needs_lines(&options->style) ? &study->sources : NULL,
+				    needs_lines(&options->listing.style) ? &study->sources : NULL,
 				    options->code_with_type ? study_index_types(study) : NULL };
 	choose_tasks(job, costs);
 	if (job->annotator.typing && job->tasks.count && !options->quiet &&
@@ -96,7 +96,7 @@ static struct error *conclude(const struct code_job *job)
 	const struct annotate_options *options = &job->annotation->options;
 	struct notices *notices = &job->annotation->invocation->notices;
 
-	if (options->style.shows_source || options->style.form == LISTING_SOURCE)
+	if (options->listing.style.shows_source || options->listing.style.form == LISTING_SOURCE)
 		source_files_remark(&job->annotation->study.sources, notices);
 	if (!job->chosen)
 		notices_add(notices, options->percent_limit
@@ -115,7 +115,7 @@ struct error *annotate_code(struct annotation *annotation)
 	struct code_job job = { annotation };
 
 	if (annotation->study.blocks.counters.columns.count &&
-	    options->style.form != LISTING_SOURCE)
+	    options->listing.style.form != LISTING_SOURCE)
 		branch_counters_format_legend(&annotation->study.blocks.counters, "# ",
 					      &annotation->invocation->output.text);
 	vector_each (costs, &annotation->costs)

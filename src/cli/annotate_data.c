@@ -17,7 +17,7 @@ static void print_type(void *data, size_t item, unsigned worker, struct text *te
 	struct layout layout;
 
 	layout_init(&layout, &job->types, job->chosen.items[item]);
-	layout_print(&layout, &job->annotation->options.style, text);
+	layout_print(&layout, &job->annotation->options.listing.style, text);
 	layout_deinit(&layout);
 }
 

@@ -1,8 +1,9 @@
 /* The options of `perch annotate`. */
 #pragma once
 
+#include "cli/browse.h"
+#include "cli/listing_options.h"
 #include "cli/section_choice.h"
-#include "view/text/annotate/annotate.h"
 
 struct annotate_options {
 	const char *function, *type_name;
@@ -11,20 +12,17 @@ struct annotate_options {
 	struct filter filter;
 	struct section_choice sections;
 	struct disassembler disassembler;
-	struct source_search sources;
-	struct listing_style style;
-	enum switch_state shows_source;
+	struct listing_options listing;
+	struct browse_options browse;
 	enum switch_state color;
 	double percent_limit;
 	bool only_source, shows_samples, shows_period, skips_missing, quiet;
 };
 
 extern const struct option annotate_option_rows[];
-extern const struct option disassembler_options[]; /* into struct disassembler */
-extern const struct option type_option_rows[];	   /* into struct type_options */
 extern const char annotate_unsupported_options[];
 
 struct annotate_options annotate_options_defaults(void);
 
 /* Completes the style, once all options are in. */
-struct error *annotate_options_settle(struct annotate_options *options);
+struct error *annotate_options_settle(struct annotate_options *options, bool browses);

@@ -9,6 +9,7 @@ struct annotation {
 	struct invocation *invocation;
 	struct annotate_options options;
 	struct input input;
+	bool browses;
 	struct study study;
 	VECTOR(struct costs) costs; /* by section */
 };

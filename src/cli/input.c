@@ -190,14 +190,50 @@ static struct error *gather_links(struct session *session, const struct session_
 	return error;
 }
 
+struct error *input_spool(struct input *input)
+{
+	if (!string_equals(input->path ? input->path : default_path(), "-") ||
+	    isatty(STDIN_FILENO) || lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0)
+		return NULL;
+
+	AUTO_CLOSE int copy = file_create_temporary();
+	input->path = "-";
+	if (copy < 0 || !file_copy(STDIN_FILENO, copy) || lseek(copy, 0, SEEK_SET) < 0 ||
+	    dup2(copy, STDIN_FILENO) < 0)
+		return error_from_errno("cannot save standard input to a temporary file");
+	return NULL;
+}
+
+static struct error *open_session(struct input *input)
+{
+	TRY(session_open(&input->session, &input->opening));
+	input->session.shows_inlined = input->shows_inlined;
+	return input->completes_stacks ? gather_links(&input->session, &input->opening) : NULL;
+}
+
+bool input_can_reopen(const struct input *input)
+{
+	struct stat status;
+
+	return input->session.reader.stream.seekable &&
+	       !(stat(input->opening.path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+struct error *input_reopen(struct input *input)
+{
+	session_close(&input->session);
+	if (string_equals(input->opening.path, "-"))
+		lseek(STDIN_FILENO, 0, SEEK_SET);
+	return open_session(input);
+}
+
 struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
 			 bool forgets_exited)
 {
 	elf_files_init();
 	TRY(settle_search(input, invocation));
 	input->pool = pool_create(input->jobs);
-
-	struct session_options options = {
+	input->opening = (struct session_options){
 		.path = input->path ? input->path : default_path(),
 		.force = input->force,
 		.forgets_exited = forgets_exited,
@@ -206,10 +242,7 @@ struct error *input_open(struct input *input, struct invocation *invocation, str
 		.notices = &invocation->notices,
 		.progress = &input->progress.progress,
 	};
-	TRY(session_open(&input->session, &options));
-	input->session.shows_inlined = input->shows_inlined;
-	if (input->completes_stacks)
-		TRY(gather_links(&input->session, &options));
+	TRY(open_session(input));
 	return complete_filter(input, filter);
 }
 

@@ -15,6 +15,7 @@ struct input {
 
 	struct pool *pool;
 	struct progress_line progress;
+	struct session_options opening;
 	struct session session;
 	struct arena arena;
 };
@@ -27,6 +28,13 @@ struct input input_defaults(void);
 /* Opens input->session, and completes the filter with what depends on the recording. */
 struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
 			 bool forgets_exited);
+
+/* Saves what comes through standard input, so that it can be read again. Before input_open(). */
+struct error *input_spool(struct input *input);
+
+/* Starts the session afresh. Nothing may point into the old one. */
+bool input_can_reopen(const struct input *input);
+struct error *input_reopen(struct input *input);
 
 /* Ends the progress line, starts the pager and prints the header if it was asked for. */
 struct text *input_start_output(struct input *input, struct invocation *invocation);

@@ -9,7 +9,7 @@
 #define WIPE "\r\033[K"
 
 enum {
-	FIRST_DELAY_MS = 1000,
+	FIRST_DELAY_MS = 500,
 	REFRESH_MS = 200
 };
 
@@ -57,7 +57,7 @@ static void *keep_drawing(void *data)
 
 void progress_line_start(struct progress_line *line)
 {
-	if (!isatty(STDERR_FILENO))
+	if (line->is_running || !isatty(STDERR_FILENO))
 		return;
 	pthread_mutex_init(&line->lock, NULL);
 	pthread_cond_init(&line->stopped, NULL);

@@ -1,7 +1,7 @@
 #include "analysis/keys/lookup.h"
 #include "analysis/study.h"
-#include "cli/annotate_options.h"
 #include "cli/input.h"
+#include "cli/listing_options.h"
 #include "cli/report_options.h"
 #include "profile/caveats.h"
 #include "profile/feed.h"
@@ -16,6 +16,8 @@ struct report {
 	struct input input;
 	struct query query;
 	struct study study;
+	struct listing_options listing;
+	bool browses;
 };
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
@@ -49,9 +51,12 @@ static struct error *settle_options(struct report *report)
 			"--no-branch-stack, --branch-history, -F and -H");
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
+	TRY(browse_choose(&options->browse, invocation,
+			  !options->only_stats && !report->input.only_header, &report->browses));
 	invocation->quiet = options->style.quiet;
 	options->style.color = command_uses_color(invocation, options->color);
 	options->style.time_slices = report->input.times;
+	TRY(listing_options_settle(&report->listing, false));
 	return settle_hierarchy(options, &invocation->notices);
 }
 
@@ -166,6 +171,23 @@ static void print_tables(struct report *report)
 		report_print_tip(session, is_merged, &output->text);
 }
 
+static struct error *browse_report(struct report *report)
+{
+	const struct report_options *options = &report->options;
+
+	return browse(&(struct browsing){
+		report->invocation,
+		&report->input,
+		&report->study,
+		options->browse.keys,
+		.ui = { options->total_cycles ? FIRST_BLOCKS : FIRST_HISTOGRAM,
+			.query = options->query, .table = options->style,
+			.listing = report->listing.style,
+			.suggests_merging = section_choice_can_suggest(
+				&options->sections, session_header(&report->input.session)) },
+	});
+}
+
 static struct error *report_stats(struct report *report)
 {
 	struct session *session = &report->input.session;
@@ -199,7 +221,12 @@ static struct error *report_samples(struct report *report)
 		wanted.detail = DETAIL_SYMBOL;
 		wanted.ingest.keep.facets |= FACET_BRANCHES;
 	}
+	wanted.sources = report->listing.sources;
+	if (report->browses)
+		study_options_widen(&wanted, &options->query, session_header(session));
 	TRY(study_load(&report->study, session, &wanted));
+	if (report->browses)
+		return browse_report(report);
 	if (report->query.uses_types)
 		study_find_accesses(&report->study);
 	(options->total_cycles ? print_blocks : print_tables)(report);
@@ -211,6 +238,8 @@ static struct error *parse_and_report(struct report *report)
 	const struct option_table tables[] = {
 		{ report_option_rows, &report->options },
 		{ section_choice_options, &report->options.sections },
+		{ browse_option_rows, &report->options.browse },
+		{ listing_option_rows, &report->listing },
 		{ type_option_rows, &report->options.types },
 		{ disassembler_options, &report->options.query.style.disassembler },
 		{ filter_options, &report->options.query.filter },
@@ -224,6 +253,8 @@ static struct error *parse_and_report(struct report *report)
 	if (done)
 		return NULL;
 	TRY(settle_options(report));
+	if (report->browses)
+		TRY(input_spool(&report->input));
 	TRY(input_open(&report->input, report->invocation, &report->options.query.filter, false));
 	if (report->input.only_header) {
 		start_output(report);
@@ -236,7 +267,8 @@ static struct error *parse_and_report(struct report *report)
 
 static struct error *run(struct invocation *invocation)
 {
-	struct report report = { invocation, report_options_defaults(), input_defaults() };
+	struct report report = { invocation, report_options_defaults(), input_defaults(),
+				 .listing = listing_options_defaults() };
 	struct error *error = parse_and_report(&report);
 
 	output_flush(&invocation->output);

@@ -149,7 +149,8 @@ static struct error *parse_quantum(void *target, const struct option_value *valu
 #define AT(member) offsetof(struct report_options, member)
 
 const struct option report_option_rows[] = {
-	{ 0, "stdio", SWITCH(option_accepted, 0), "print text (always so)" },
+	{ 0, "stdio", SWITCH(option_stdio, AT(browse)), "print text, even on a terminal" },
+	BROWSE_CONFIG_ROW("tui.report", AT(browse.is_configured_off)),
 	{ 's', "sort", VALUE("KEYS", option_string, AT(query.sort)),
 	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order" },
 	{ 'F', "fields", VALUE("FIELDS", option_string, AT(query.fields)),
@@ -236,6 +237,6 @@ const struct option report_option_rows[] = {
 };
 
 const char report_unsupported_options[] =
-	"D/dump-raw-trace T/threads addr2line addr2line-style asm-raw disable-order gtk latency "
-	"mmaps parallelism percent-type prefix prefix-strip pretty samples show-on-off-events "
-	"show-ref-call-graph source stitch-lbr switch-off switch-on tasks tui unwind-style";
+	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order gtk latency "
+	"mmaps parallelism pretty samples show-on-off-events "
+	"show-ref-call-graph stitch-lbr switch-off switch-on tasks unwind-style";

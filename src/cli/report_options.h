@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/types/typing.h"
+#include "cli/browse.h"
 #include "cli/section_choice.h"
 #include "view/text/table_layout.h"
 
@@ -10,6 +11,7 @@ struct report_options {
 	struct section_choice sections;
 	struct table_style style;
 	struct type_options types;
+	struct browse_options browse;
 	enum switch_state color, branch_mode;
 	bool only_stats, total_cycles;
 	bool asks_for_graphs; /* on the command line */

@@ -39,6 +39,11 @@ const struct option section_choice_options[] = {
 	{ 0 },
 };
 
+bool section_choice_can_suggest(const struct section_choice *choice, const struct header *header)
+{
+	return choice->options.hybrid_merge == HYBRID_APART && hybrid_can_merge(header);
+}
+
 void section_choice_remark(const struct section_choice *choice, const struct header *header,
 			   struct notices *notices)
 {

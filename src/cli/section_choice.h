@@ -13,6 +13,8 @@ extern const struct option section_choice_options[];
 
 option_parser option_grouping; /* enum grouping */
 
+bool section_choice_can_suggest(const struct section_choice *choice, const struct header *header);
+
 /* Says if merging is possible but was not asked for, or the reverse. */
 void section_choice_remark(const struct section_choice *choice, const struct header *header,
 			   struct notices *notices);

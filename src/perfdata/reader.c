@@ -102,16 +102,10 @@ static struct error *open_piped_file(struct reader *reader, const u8 signature[P
 {
 	AUTO_CLOSE int source = reader->files.items[0].fd;
 	int copy = reader->files.items[0].fd = file_create_temporary();
-	u64 size = PIPE_HEADER_SIZE;
-	u8 block[1 << 16];
 
-	if (copy < 0 || !file_write(copy, signature, size))
+	if (copy < 0 || !file_write(copy, signature, PIPE_HEADER_SIZE) || !file_copy(source, copy))
 		return error_from_errno("cannot save it to a temporary file");
-	for (ssize_t got; (got = read(source, block, sizeof(block))) != 0; size += MAX(got, 0)) {
-		if (got < 0 ? errno != EINTR : !file_write(copy, block, got))
-			return error_from_errno("cannot save it to a temporary file");
-	}
-	return open_file(reader, copy, size);
+	return open_file(reader, copy, lseek(copy, 0, SEEK_CUR));
 }
 
 static struct error *open_main_file(struct reader *reader, int fd, bool force)

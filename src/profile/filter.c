@@ -183,7 +183,11 @@ static bool admits_object(const struct name_set *objects, const struct object *o
 
 bool filter_admits_site(const struct filter *filter, const struct site *site)
 {
-	return site->location.mode != MODE_GUEST_KERNEL && site->location.mode != MODE_GUEST_USER &&
+	bool is_hidden =
+		site->location.mode == MODE_KERNEL ? filter->hides_kernel : filter->hides_user;
+
+	return !is_hidden && site->location.mode != MODE_GUEST_KERNEL &&
+	       site->location.mode != MODE_GUEST_USER &&
 	       (is_empty(&filter->objects) || admits_object(&filter->objects, site->object)) &&
 	       (is_empty(&filter->symbols) || admits_symbol(&filter->symbols, site));
 }
@@ -198,7 +202,9 @@ enum detail filter_detail(const struct filter *filter)
 {
 	if (!is_empty(&filter->symbols))
 		return DETAIL_SYMBOL;
-	return is_empty(&filter->objects) ? DETAIL_NONE : DETAIL_OBJECT;
+	return is_empty(&filter->objects) && !filter->hides_kernel && !filter->hides_user
+		       ? DETAIL_NONE
+		       : DETAIL_OBJECT;
 }
 
 void filter_deinit(struct filter *filter)

@@ -20,6 +20,7 @@ struct filter {
 	/* Samples outside these are hidden, but stay in the totals. */
 	struct number_set pids, tids;
 	struct name_set comms, objects, symbols;
+	bool hides_kernel, hides_user;
 };
 
 /* Adds the names of a list such as "a,b,file://more.txt", where a file has one name to a line. */

@@ -90,6 +90,7 @@ size_t instruction_mnemonic_length(const struct instruction *instruction);
 struct line_cost {
 	struct source_line line; /* with a NULL path for code that has no line */
 	struct cost *costs;
+	u32 hottest; /* of its rows, or NO_ID */
 };
 
 typedef VECTOR(struct line_cost) line_cost_vector;
@@ -99,3 +100,21 @@ typedef VECTOR(struct line_cost) line_cost_vector;
  * counts for the line of the function that calls it, and the function's first line leads.
  */
 void listing_add_up_lines(struct listing *listing, bool at_calls, line_cost_vector *lines);
+
+/* The line of the function itself that a row counts for, if it is inlined code. */
+struct source_line listing_calling_line(const struct listing *listing,
+					const struct listing_row *row);
+
+/* A line of the function's source, or a remark between them, such as the name of a file. */
+struct source_row {
+	struct source_line line;
+	const struct cost *costs; /* NULL if it has no code */
+	u32 hottest;		  /* of its rows, or NO_ID */
+	const struct source_file *file;
+	const char *remark;
+};
+
+typedef VECTOR(struct source_row) source_row_vector;
+
+/* Adds the lines that have code, as with `at_calls`, and those between them. */
+void listing_list_source(struct listing *listing, source_row_vector *rows);

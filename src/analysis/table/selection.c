@@ -28,6 +28,8 @@ u8 selection_find_traits(const struct selection *selection, u32 location)
 	traits |= wanted && !(site->symbol && strstr(symbol_name(site->symbol), wanted))
 			  ? MAKES_NO_ROW
 			  : 0;
+	if (query->options.row_filter && !filter_admits_site(query->options.row_filter, site))
+		traits |= MAKES_NO_ROW;
 	traits |= symbol_matches(site, query->uses_parent, &query->parent) ? IS_PARENT : 0;
 	traits |= symbol_matches(site, query->uses_ignored_callees, &query->ignored_callees)
 			  ? HAS_IGNORED_CALLEES

@@ -2,23 +2,12 @@
 
 #include "view/text/color.h"
 
-enum block_column {
-	SHARE,
-	CYCLES,
-	SHARE_OF_AVERAGES,
-	AVERAGE,
-	COUNTERS,
-	RANGE,
-	OBJECT,
-	COLUMNS
-};
-
 static const struct {
 	const char *heading;
 	int width;
-} columns[COLUMNS] = {
+} columns[BLOCK_COLUMNS] = {
 	{ "Sampled Cycles%", 15 }, { "Sampled Cycles", 14 }, { "Avg Cycles%", 11 },
-	{ "Avg Cycles", 10 },	   { "Branch Counter", 30 }, { "[Program Block Range]", 70 },
+	{ "Avg Cycles", 10 },	   { COUNTERS_HEADING, 30 }, { "[Program Block Range]", 70 },
 	{ "Shared Object", 20 },
 };
 
@@ -50,21 +39,22 @@ static void format_range(const struct session *session, const struct block *bloc
 		    block->end->symbol_offset);
 }
 
-static void format_cell(const struct blocks *blocks, const struct ranked_block *ranked,
+void blocks_format_cell(const struct blocks *blocks, const struct ranked_block *ranked,
 			enum block_column column, const struct key_style *values, struct text *text)
 {
 	const struct block *block = ranked->block;
 
-	if (column == SHARE || column == SHARE_OF_AVERAGES)
+	if (column == BLOCK_SHARE || column == BLOCK_SHARE_OF_AVERAGES)
 		text_format(text, "%.2f%%",
-			    column == SHARE ? ranked->share : ranked->share_of_averages);
-	else if (column == CYCLES || column == AVERAGE)
-		format_cycles(column == CYCLES ? block->counts.cycles : block_average_cycles(block),
+			    column == BLOCK_SHARE ? ranked->share : ranked->share_of_averages);
+	else if (column == BLOCK_CYCLES || column == BLOCK_AVERAGE)
+		format_cycles(column == BLOCK_CYCLES ? block->counts.cycles
+						     : block_average_cycles(block),
 			      text);
-	else if (column == COUNTERS)
+	else if (column == BLOCK_COUNTERS)
 		branch_counters_format(&blocks->counters, block->counters, block->counts.count,
 				       values->verbose, text);
-	else if (column == RANGE)
+	else if (column == BLOCK_RANGE)
 		format_range(blocks->profile->session, block, values->full_source_path, text);
 	else
 		text_add(text, block->end->object->name);
@@ -72,7 +62,7 @@ static void format_cell(const struct blocks *blocks, const struct ranked_block *
 
 static bool is_shown(const struct blocks *blocks, enum block_column column)
 {
-	return column != COUNTERS || blocks->counters.columns.count;
+	return column != BLOCK_COUNTERS || blocks->counters.columns.count;
 }
 
 static void print_headings(const struct blocks *blocks, const struct table_style *style,
@@ -84,13 +74,13 @@ static void print_headings(const struct blocks *blocks, const struct table_style
 		branch_counters_format_legend(&blocks->counters, "# ", text);
 		text_add(text, "#\n");
 	}
-	for (enum block_column column = 0; column < COLUMNS; column++) {
+	for (enum block_column column = 0; column < BLOCK_COLUMNS; column++) {
 		if (is_shown(blocks, column))
 			text_format(text, "%s%*s", column ? gap : "# ",
 				    style->separator ? 0 : columns[column].width,
 				    columns[column].heading);
 	}
-	for (enum block_column column = 0; column < COLUMNS && !style->separator; column++) {
+	for (enum block_column column = 0; column < BLOCK_COLUMNS && !style->separator; column++) {
 		if (is_shown(blocks, column)) {
 			text_add(text, column ? gap : "\n# ");
 			text_repeat(text, '.', columns[column].width);
@@ -108,14 +98,14 @@ void blocks_print(const struct blocks *blocks, const ranked_block_vector *ranked
 	if (!style->quiet && style->headings)
 		print_headings(blocks, style, text);
 	vector_each (row, ranked) {
-		for (enum block_column column = 0; column < COLUMNS; column++) {
+		for (enum block_column column = 0; column < BLOCK_COLUMNS; column++) {
 			if (!is_shown(blocks, column))
 				continue;
 			cell.count = 0;
-			format_cell(blocks, row, column, values, &cell);
+			blocks_format_cell(blocks, row, column, values, &cell);
 			text_add(text, !style->separator ? "  " : column ? style->separator : "");
 
-			bool colored = style->color && column == SHARE &&
+			bool colored = style->color && column == BLOCK_SHARE &&
 				       color_begin_share(text, row->share);
 			size_t start = text->count;
 			text_right(text, text_string(&cell),

@@ -1,5 +1,9 @@
 #include "view/text/table_layout.h"
 
+enum {
+	LEAST_FITTED_WIDTH = 8
+};
+
 static const char *gap(const struct table_layout *layout)
 {
 	return layout->style->separator ? layout->style->separator : "  ";
@@ -125,10 +129,61 @@ int table_layout_metrics_width(const struct table_layout *layout)
 	return width;
 }
 
+static int room_for_keys(const struct table_layout *layout, int width)
+{
+	const struct query *query = layout->table->query;
+
+	vector_each (column, &layout->columns) {
+		if (column->field->metric || !query->options.hierarchy)
+			width -= (int)strlen(column->before) +
+				 (column->field->metric ? column->width : 0);
+	}
+	return width;
+}
+
+/* A name of code gives way last, as it is what tells most rows apart. */
+static struct column *roomiest_key(struct table_layout *layout, int *sum)
+{
+	struct column *roomiest = NULL;
+	int most = 0;
+
+	*sum = 0;
+	vector_each (column, &layout->columns) {
+		const struct key *key = column->field->key;
+		int least = MAX(LEAST_FITTED_WIDTH, (int)strlen(column->heading));
+		int room =
+			!key ? 0 : (column->width - least) * (key->detail == DETAIL_SYMBOL ? 1 : 6);
+
+		*sum += key ? column->width : 0;
+		roomiest = room > most ? column : roomiest;
+		most = MAX(most, room);
+	}
+	return roomiest;
+}
+
+void table_layout_fit(struct table_layout *layout, int width)
+{
+	const struct query *query = layout->table->query;
+	int room = room_for_keys(layout, width), sum;
+
+	layout->is_fitted = true;
+	vector_each (column, &layout->columns) {
+		int indent = INDENT_PER_LEVEL * (int)(query->levels - 1 + column->field->level);
+		int most = query->options.hierarchy ? room - indent - (int)strlen(column->before)
+						    : room;
+
+		if (column->field->key)
+			column->width = MIN(column->width, MAX(most, 2 * LEAST_FITTED_WIDTH));
+	}
+	for (struct column *column;
+	     !query->options.hierarchy && (column = roomiest_key(layout, &sum)) && sum > room;)
+		column->width--;
+}
+
 /* What stands before a column in a line of headings. */
 static const char *lead_in(const struct table_layout *layout, const struct column *column)
 {
-	return column == layout->columns.items ? "# " : column->before;
+	return column == layout->columns.items && !layout->is_fitted ? "# " : column->before;
 }
 
 static void print_banners(const struct table_layout *layout, int indent, struct text *text)
@@ -144,7 +199,8 @@ static void print_banners(const struct table_layout *layout, int indent, struct 
 
 		position += (int)strlen(lead_in(layout, column));
 		if (column->banner && starts) {
-			text_add(text, text->count == line ? "# " : " ");
+			text_add(text, text->count == line ? lead_in(layout, layout->columns.items)
+							   : " ");
 			text_pad(text, line, position);
 			text_add(text, column->banner);
 		}
@@ -168,53 +224,65 @@ static void print_heading(const struct column *column, struct text *text)
 	text_pad(text, start, column->width);
 }
 
-static void print_flat_headings(const struct table_layout *layout, struct text *text)
+static void print_flat_names(const struct table_layout *layout, struct text *text)
 {
-	print_banners(layout, 0, text);
 	vector_each (column, &layout->columns) {
 		text_add(text, lead_in(layout, column));
 		print_heading(column, text);
 	}
-	text_char(text, '\n');
-	if (layout->style->separator)
-		return;
-	vector_each (column, &layout->columns) {
-		text_add(text, lead_in(layout, column));
-		text_repeat(text, '.', column->width);
-	}
-	text_add(text, "\n#\n");
 }
 
-static void print_hierarchy_headings(const struct table_layout *layout, struct text *text)
+static int indent_of(const struct table_layout *layout)
 {
-	int indent = layout->style->separator
-			     ? 0
-			     : INDENT_PER_LEVEL * ((int)layout->table->query->levels - 1);
-	int widest = 0, width = 0;
-	const struct column *previous_key = NULL;
+	return layout->style->separator
+		       ? 0
+		       : INDENT_PER_LEVEL * ((int)layout->table->query->levels - 1);
+}
 
-	print_banners(layout, indent, text);
+static bool shares_level(const struct table_layout *layout, const struct column *column)
+{
+	return column > layout->columns.items && column[-1].field->key &&
+	       column[-1].field->level == column->field->level;
+}
+
+static void print_hierarchy_names(const struct table_layout *layout, struct text *text)
+{
 	vector_each (column, &layout->columns) {
 		bool is_first = column == layout->columns.items;
-		bool shares_level =
-			previous_key && previous_key->field->level == column->field->level;
 
-		text_add(text, !previous_key  ? lead_in(layout, column)
-			       : shares_level ? "+"
-					      : " / ");
-		text_repeat(text, ' ', is_first ? indent : 0);
-		if (column->field->metric) {
+		text_add(text, is_first || !column[-1].field->key ? lead_in(layout, column)
+			       : shares_level(layout, column)	  ? "+"
+								  : " / ");
+		text_repeat(text, ' ', is_first ? indent_of(layout) : 0);
+		if (column->field->metric)
 			print_heading(column, text);
-			continue;
-		}
-		text_add(text, column->heading + strspn(column->heading, " "));
-		width = column->width +
-			(shares_level ? width + 1 : INDENT_PER_LEVEL * (int)column->field->level);
-		widest = MAX(widest, width);
-		previous_key = column;
+		else
+			text_add(text, column->heading + strspn(column->heading, " "));
 	}
-	text_add(text, "\n# ");
-	text_repeat(text, '.', indent + table_layout_metrics_width(layout));
+}
+
+void table_layout_print_names(const struct table_layout *layout, struct text *text)
+{
+	print_banners(layout, indent_of(layout), text);
+	(layout->table->query->options.hierarchy ? print_hierarchy_names : print_flat_names)(layout,
+											     text);
+	text_char(text, '\n');
+}
+
+static void print_hierarchy_rule(const struct table_layout *layout, struct text *text)
+{
+	int widest = 0, width = 0;
+
+	vector_each (column, &layout->columns) {
+		if (column->field->key)
+			width = column->width +
+				(shares_level(layout, column)
+					 ? width + 1
+					 : INDENT_PER_LEVEL * (int)column->field->level);
+		widest = MAX(widest, width);
+	}
+	text_add(text, "# ");
+	text_repeat(text, '.', indent_of(layout) + table_layout_metrics_width(layout));
 	text_add(text, gap(layout));
 	text_repeat(text, '.', widest);
 	text_add(text, "\n#\n");
@@ -222,8 +290,14 @@ static void print_hierarchy_headings(const struct table_layout *layout, struct t
 
 void table_layout_print_headings(const struct table_layout *layout, struct text *text)
 {
-	if (layout->table->query->options.hierarchy)
-		print_hierarchy_headings(layout, text);
-	else
-		print_flat_headings(layout, text);
+	table_layout_print_names(layout, text);
+	if (layout->table->query->options.hierarchy) {
+		print_hierarchy_rule(layout, text);
+	} else if (!layout->style->separator) {
+		vector_each (column, &layout->columns) {
+			text_add(text, lead_in(layout, column));
+			text_repeat(text, '.', column->width);
+		}
+		text_add(text, "\n#\n");
+	}
 }

@@ -40,6 +40,7 @@ struct table_layout {
 	const struct table *table;
 	const struct table_style *style;
 	VECTOR(struct column) columns;
+	bool is_fitted; /* to a screen, which has no comment signs, and where names are shortened */
 	struct arena arena;
 };
 
@@ -47,7 +48,12 @@ void table_layout_init(struct table_layout *layout, const struct table *table,
 		       const struct table_style *style);
 void table_layout_deinit(struct table_layout *layout);
 
+/* Narrows the widest keys until the columns fit a screen, as far as they stay legible. */
+void table_layout_fit(struct table_layout *layout, int width);
+
 /* The width of the metrics of a hierarchy, with the gaps between them. */
 int table_layout_metrics_width(const struct table_layout *layout);
 
+/* The lines with the names of the columns; the headings have a rule below those too. */
+void table_layout_print_names(const struct table_layout *layout, struct text *text);
 void table_layout_print_headings(const struct table_layout *layout, struct text *text);

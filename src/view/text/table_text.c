@@ -2,6 +2,7 @@
 
 #include "view/text/color.h"
 #include "view/text/graph_text.h"
+#include "view/text/short_name.h"
 
 /* A slice is about as much work as this many rows without a call graph. */
 enum {
@@ -19,14 +20,20 @@ struct printing {
 	struct row_printer *printers; /* one for each worker */
 };
 
-void table_print_sample_count(u64 samples, const struct section *section, struct text *text)
+void table_print_short_count(u64 count, struct text *text)
 {
 	const char *unit = " KMG";
 
-	for (; samples > 1000 && unit[1]; unit++)
-		samples /= 1000;
-	text_format(text, "Samples: %" PRIu64 "%c of event%s '%s'", samples, *unit,
-		    section->is_group ? "s" : "", section->title);
+	for (; count > 1000 && unit[1]; unit++)
+		count /= 1000;
+	text_format(text, "%" PRIu64 "%c", count, *unit);
+}
+
+void table_print_sample_count(u64 samples, const struct section *section, struct text *text)
+{
+	text_add(text, "Samples: ");
+	table_print_short_count(samples, text);
+	text_format(text, " of event%s '%s'", section->is_group ? "s" : "", section->title);
 }
 
 void table_print_title(const struct table *table, const struct table_style *style,
@@ -105,14 +112,17 @@ static void print_key(const struct table_layout *layout, u32 row, const struct c
 		label.text++;
 	if (key->is_right_aligned && !in_hierarchy)
 		text_repeat(text, ' ', column->width - (long)length);
-	text_bytes(text, label.text, length);
+	if (layout->is_fitted && label.length > (u32)column->width)
+		name_fit(label.text, column->width, text);
+	else
+		text_bytes(text, label.text, length);
 	table_style_mask_separators(layout->style, text, start);
 	if (!is_last || !key->is_unpadded)
 		text_pad(text, start, column->width);
 }
 
-static void print_row(const struct table_layout *layout, u32 row, struct text *scratch,
-		      struct text *text)
+void table_print_row(const struct table_layout *layout, u32 row, struct text *scratch,
+		     struct text *text)
 {
 	const struct query *query = layout->table->query;
 	const struct column *end = layout->columns.items + layout->columns.count;
@@ -138,18 +148,17 @@ static void print_row(const struct table_layout *layout, u32 row, struct text *s
 					  (column[1].field->key && column[1].field->level != level),
 				  scratch, text);
 	}
-	text_char(text, '\n');
 }
 
-static void print_no_entry(const struct table_layout *layout, const struct row *row,
-			   struct text *text)
+void table_print_no_entry(const struct table_layout *layout, u32 row, struct text *text)
 {
 	const struct query *query = layout->table->query;
 
 	text_repeat(text, ' ',
 		    table_layout_metrics_width(layout) + 4 +
-			    (long)INDENT_PER_LEVEL * (query->levels + row->key.level));
-	text_format(text, "no entry >= %.2f%%\n", query->options.percent_limit);
+			    (long)INDENT_PER_LEVEL *
+				    (query->levels + layout->table->rows.items[row].key.level));
+	text_format(text, "no entry >= %.2f%%", query->options.percent_limit);
 }
 
 static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
@@ -165,9 +174,12 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 		if ((i - slice.start) % HASH_BATCH == 0)
 			table_warm_rows(layout->table, &layout->table->shown.items[i],
 					MIN(HASH_BATCH, slice.end - i));
-		print_row(layout, row, &printer->scratch, text);
-		if (layout->table->rows.items[row].lacks_children)
-			print_no_entry(layout, &layout->table->rows.items[row], text);
+		table_print_row(layout, row, &printer->scratch, text);
+		text_char(text, '\n');
+		if (layout->table->rows.items[row].lacks_children) {
+			table_print_no_entry(layout, row, text);
+			text_char(text, '\n');
+		}
 		if (layout->table->rows.items[row].occurrence_count)
 			graph_print(&printer->graphs, layout->table, row, layout->style, text);
 	}

@@ -1,6 +1,9 @@
 #include "view/text/types_text.h"
 
+#include <limits.h>
+
 #include "view/text/annotate/parts.h"
+#include "view/text/short_name.h"
 
 enum {
 	NUMBER_WIDTH = 10,
@@ -54,25 +57,25 @@ static void print_margin(const struct layout_printer *printer, char first, u32 d
 		    printer->costs_width + 2 * (1 + NUMBER_WIDTH) + 1 + INDENT * (long)depth);
 }
 
-static void print_toucher(const struct layout_printer *printer, const struct toucher *toucher)
+void layout_print_toucher(const struct layout *layout, const struct toucher *toucher,
+			  const struct listing_style *style, int name_width, struct text *text)
 {
-	u64 whole = printer->layout->hot->costs[printer->section->lead].period;
-	struct text *text = printer->text;
+	u64 whole = layout->hot->costs[layout->types->costs->section->lead].period;
 
 	text_format(text, "%5.1f%% %-5s ", percent_of(toucher->period, whole),
 		    !toucher->writes ? "read"
 		    : toucher->reads ? "both"
 				     : "write");
-	if (toucher->site.symbol)
-		text_format(text, "%s+%#" PRIx64, symbol_name(toucher->site.symbol),
-			    toucher->site.symbol_offset);
+	if (toucher->site.symbol) {
+		name_fit(symbol_name(toucher->site.symbol), name_width, text);
+		text_format(text, "+%#" PRIx64, toucher->site.symbol_offset);
+	}
 	if (toucher->line.path) {
 		text_char(text, ' ');
-		text_printable(text, printer->style->full_paths ? toucher->line.path
-								: path_base(toucher->line.path));
+		text_printable(text, style->full_paths ? toucher->line.path
+						       : path_base(toucher->line.path));
 		text_format(text, ":%d", toucher->line.number);
 	}
-	text_char(text, '\n');
 }
 
 static void print_touchers(const struct layout_printer *printer, const struct layout_row *row)
@@ -82,7 +85,10 @@ static void print_touchers(const struct layout_printer *printer, const struct la
 
 	for (size_t i = 0; i < shown; i++) {
 		print_margin(printer, '#', row->depth + 1);
-		print_toucher(printer, &printer->layout->touchers.items[row->touchers.start + i]);
+		layout_print_toucher(printer->layout,
+				     &printer->layout->touchers.items[row->touchers.start + i],
+				     printer->style, INT_MAX, printer->text);
+		text_char(printer->text, '\n');
 	}
 	if (shown < count) {
 		print_margin(printer, '#', row->depth + 1);
@@ -90,28 +96,46 @@ static void print_touchers(const struct layout_printer *printer, const struct la
 	}
 }
 
-static void print_member(const struct layout_printer *printer, const struct layout_row *row)
+void layout_print_costs(const struct layout *layout, const struct layout_row *row,
+			const struct listing_style *style, struct text *text)
 {
-	const struct layout *layout = printer->layout;
-	const struct cost *whole = printer->style->percent.is_global ? layout->types->costs->totals
-								     : layout->hot->costs;
-	u64 period = row->costs[printer->section->lead].period;
-	struct text *text = printer->text;
+	const struct costs *costs = layout->types->costs;
+	const struct cost *whole = style->percent.is_global ? costs->totals : layout->hot->costs;
 
-	for (size_t i = 0; i < printer->section->series.count; i++) {
+	for (size_t i = 0; i < costs_series_count(costs); i++) {
 		text_char(text, ' ');
-		print_cost_cell(printer->style, row->costs[i],
-				cost_percent(row->costs[i], whole[i], printer->style->percent),
-				text);
+		print_cost_cell(style, row->costs[i],
+				cost_percent(row->costs[i], whole[i], style->percent), text);
 	}
-	print_place(printer, row);
-	type_format_with_lengths(row->type, text);
-	text_char(text, '\t');
+}
+
+void layout_print_member_name(const struct layout_row *row, struct text *text)
+{
 	if (row->member && row->member->name && !row->member->is_base)
 		text_add(text, row->member->name);
 	if (row->member && row->member->bits)
 		text_format(text, ":%u", row->member->bits);
 	text_add(text, row->kind == LAYOUT_OPENING ? " {" : ";");
+}
+
+void layout_print_gap(const struct layout_row *row, struct text *text)
+{
+	if (row->kind == LAYOUT_HOLE)
+		text_add(text, "(hole)");
+	else
+		text_format(text, "--- cache line %" PRIu64 " ---", row->offset / row->size);
+}
+
+static void print_member(const struct layout_printer *printer, const struct layout_row *row)
+{
+	u64 period = row->costs[printer->section->lead].period;
+	struct text *text = printer->text;
+
+	layout_print_costs(printer->layout, row, printer->style, text);
+	print_place(printer, row);
+	type_format_with_lengths(row->type, text);
+	text_char(text, '\t');
+	layout_print_member_name(row, text);
 	if (period)
 		text_format(text, "\t/* %.0f%% read, %.0f%% written */",
 			    percent_of(row->read, period), percent_of(row->written, period));
@@ -126,14 +150,11 @@ static void print_row(const struct layout_printer *printer, const struct layout_
 	if (row->kind == LAYOUT_CLOSING) {
 		print_margin(printer, ' ', row->depth);
 		text_add(text, "};\n");
-	} else if (row->kind == LAYOUT_HOLE) {
+	} else if (row->kind == LAYOUT_HOLE || row->kind == LAYOUT_CACHE_LINE) {
 		text_format(text, "%-*s", printer->costs_width, "#");
 		print_place(printer, row);
-		text_add(text, "(hole)\n");
-	} else if (row->kind == LAYOUT_CACHE_LINE) {
-		text_format(text, "%-*s", printer->costs_width, "#");
-		print_place(printer, row);
-		text_format(text, "--- cache line %" PRIu64 " ---\n", row->offset / row->size);
+		layout_print_gap(row, text);
+		text_char(text, '\n');
 	} else {
 		print_member(printer, row);
 	}

@@ -73,12 +73,13 @@ double printer_heat(const struct listing_printer *printer, const struct cost *by
 	return heat;
 }
 
-void print_series_names(const struct section *section, struct text *text)
+void print_series_names(const struct section *section, const char *lead, struct text *text)
 {
 	if (!section->is_merged)
 		return;
+	text_add(text, lead);
 	vector_each (series, &section->series)
-		text_format(text, "%s%s%s", series == section->series.items ? "# Columns: " : ", ",
+		text_format(text, "%s%s%s", series == section->series.items ? "Columns: " : ", ",
 			    series->name, series->is_part ? "" : " (total)");
 	text_char(text, '\n');
 }
@@ -121,14 +122,15 @@ void print_source_above(struct listing_printer *printer, const struct listing_ro
 	}
 }
 
-void print_access(const struct listing_printer *printer, const struct listing_row *row)
+void print_access(const struct listing_printer *printer, const struct listing_row *row,
+		  const char *gap)
 {
 	const struct access *access = row->access;
 	bool is_on_stack =
 		access && (access->outcome == ACCESS_STACK || access->outcome == ACCESS_CANARY);
 
 	if (access && (access->type || (is_on_stack && printer->style->verbose))) {
-		text_add(printer->text, "\t\t# data-type: ");
+		text_format(printer->text, "%s# data-type: ", gap);
 		access_format(access, printer->listing->annotator->typing->options.hex_offsets,
 			      false, printer->text);
 	}

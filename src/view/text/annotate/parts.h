@@ -38,7 +38,7 @@ bool printer_has_cost(const struct listing_printer *printer, const struct cost *
 double printer_heat(const struct listing_printer *printer, const struct cost *by_series);
 
 /* Says which cell is which, where the title does not. */
-void print_series_names(const struct section *section, struct text *text);
+void print_series_names(const struct section *section, const char *lead, struct text *text);
 
 /* The source lines that go above a row, each after `margin`. */
 void print_source_above(struct listing_printer *printer, const struct listing_row *row,
@@ -48,13 +48,34 @@ void print_source_above(struct listing_printer *printer, const struct listing_ro
 void print_line_name(const struct listing_printer *printer, const struct source_line *line);
 
 /* With --code-with-type. */
-void print_access(const struct listing_printer *printer, const struct listing_row *row);
+void print_access(const struct listing_printer *printer, const struct listing_row *row,
+		  const char *gap);
 
 /* With --asm-raw. */
 void print_bytes(const struct listing_printer *printer, const struct listing_row *row);
 
 /* "3", or "3(2/9)" with the least and the most. */
 void format_cycles(const struct block *block, bool with_range, struct text *text);
+
+/* The parts of the simple form: a row is its cells and then its code. */
+struct simple_widths {
+	int cycles, counters; /* 0 for a column that is not shown */
+	int jumps, label;
+};
+
+struct simple_widths simple_listing_measure(const struct listing_printer *printer, bool is_tight);
+int simple_listing_cells_width(const struct listing_printer *printer,
+			       const struct simple_widths *widths);
+void simple_listing_print_headings(const struct listing_printer *printer,
+				   const struct simple_widths *widths);
+void simple_listing_print_cells(const struct listing_printer *printer,
+				const struct listing_row *row, const struct simple_widths *widths);
+void simple_listing_print_code(const struct listing_printer *printer, const struct listing_row *row,
+			       const struct simple_widths *widths);
+
+/* Its costs, the divider and its text. */
+void source_row_print(const struct listing_printer *printer, const struct source_row *row,
+		      const char *divider);
 
 void print_plain_listing(struct listing_printer *printer);
 void print_simple_listing(struct listing_printer *printer);

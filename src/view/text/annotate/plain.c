@@ -22,7 +22,7 @@ void print_plain_title(const struct listing_printer *printer, const char *subjec
 		    percent_type_name(printer->style->percent));
 	text_repeat(text, '-', (long)(text->count - start));
 	text_char(text, '\n');
-	print_series_names(section, text);
+	print_series_names(section, "# ", text);
 }
 
 static void print_traffic(const struct traffic *traffic, struct text *text)
@@ -67,7 +67,7 @@ static void print_row(const struct listing_printer *printer, const struct listin
 	text_char(text, ' ');
 	print_bytes(printer, row);
 	listing_format_plainly(row, text);
-	print_access(printer, row);
+	print_access(printer, row, "\t\t");
 	print_traffic(&row->traffic, text);
 	if (printer->style->shows_lines && row->source &&
 	    printer_heat(printer, row->costs) > LEAST_NOTABLE_PERCENT &&

@@ -1,5 +1,6 @@
 /* --stdio2: labels, arrows and names in place of addresses, and columns for the blocks. */
 #include "view/text/annotate/parts.h"
+#include "view/text/blocks_text.h"
 #include "view/text/table_text.h"
 
 enum {
@@ -9,29 +10,27 @@ enum {
 	COUNTERS_WIDTH = 30
 };
 
-struct widths {
-	int cycles, counters; /* 0 for a column that is not shown */
-	int jumps, label;
-};
-
 static int digits_of(u64 number, unsigned base)
 {
 	return number < base ? 1 : 1 + digits_of(number / base, base);
 }
 
-static struct widths measure(const struct listing_printer *printer)
+struct simple_widths simple_listing_measure(const struct listing_printer *printer, bool is_tight)
 {
 	const struct listing *listing = printer->listing;
 	const struct listing_style *style = printer->style;
 	const struct symbol *function = listing->function->start.symbol;
 	size_t columns = listing->annotator->blocks->counters.columns.count;
-	struct widths widths = {
+	struct simple_widths widths = {
 		.label = digits_of(function->end - (style->uses_offsets ? function->start : 0), 16)
 	};
 
 	if (listing->has_blocks) {
 		widths.cycles = style->shows_cycle_range ? CYCLE_RANGE_WIDTH : CYCLES_WIDTH;
-		widths.counters = columns ? MAX(COUNTERS_WIDTH, 5 * (int)columns + 1) : 0;
+		widths.counters =
+			columns ? MAX(is_tight ? (int)strlen(COUNTERS_HEADING) : COUNTERS_WIDTH,
+				      5 * (int)columns + 1)
+				: 0;
 	}
 	vector_each (row, &listing->rows)
 		widths.jumps =
@@ -54,18 +53,23 @@ static void print_title(const struct listing_printer *printer)
 	text_format(text, ", Event count (approx.): %" PRIu64 ", [percent: %s]\n%s() %s\n",
 		    printer->style->shown_total.period, percent_type_name(printer->style->percent),
 		    symbol_name(start->symbol), start->object->long_name);
-	print_series_names(section, text);
+	print_series_names(section, "# ", text);
 }
 
-static void print_block_headings(const struct listing_printer *printer, const struct widths *widths)
+void simple_listing_print_headings(const struct listing_printer *printer,
+				   const struct simple_widths *widths)
 {
 	const struct function_ipc *ipc = &printer->listing->ipc;
 
+	if (!printer->listing->has_blocks) {
+		text_format(printer->text, "%s\n", cost_heading(printer->style->unit));
+		return;
+	}
 	text_format(printer->text, "%-*s%*s %*s ", printer_costs_width(printer),
 		    cost_heading(printer->style->unit), IPC_WIDTH, "IPC", widths->cycles,
 		    printer->style->shows_cycle_range ? "Cycle(min/max)" : "Cycle");
 	if (widths->counters)
-		text_format(printer->text, "%*s ", widths->counters, "Branch Counter");
+		text_format(printer->text, "%*s ", widths->counters, COUNTERS_HEADING);
 	text_format(printer->text, " (Average IPC: %.2f, IPC Coverage: %.1f%%)\n", ipc->average,
 		    ipc->coverage);
 }
@@ -74,11 +78,9 @@ static void print_cost_cells(const struct listing_printer *printer, const struct
 {
 	const struct listing *listing = printer->listing;
 	struct text *text = printer->text;
-	bool is_headed = row == listing->rows.items && !listing->has_blocks;
 
 	if (!printer_has_cost(printer, row->costs)) {
-		text_format(text, "%-*s", printer_costs_width(printer),
-			    is_headed ? cost_heading(printer->style->unit) : "");
+		text_repeat(text, ' ', printer_costs_width(printer));
 		return;
 	}
 	for (size_t i = 0; i < printer_section(printer)->series.count; i++) {
@@ -90,7 +92,7 @@ static void print_cost_cells(const struct listing_printer *printer, const struct
 }
 
 static void print_block_cells(const struct listing_printer *printer, const struct listing_row *row,
-			      const struct widths *widths)
+			      const struct simple_widths *widths)
 {
 	AUTO_TEXT struct text cycles = { 0 };
 	AUTO_TEXT struct text counters = { 0 };
@@ -112,7 +114,7 @@ static void print_block_cells(const struct listing_printer *printer, const struc
 }
 
 static void print_label(const struct listing_printer *printer, const struct listing_row *row,
-			const struct widths *widths)
+			const struct simple_widths *widths)
 {
 	const struct listing_style *style = printer->style;
 	struct text *text = printer->text;
@@ -142,35 +144,57 @@ static const char *arrow_of(const struct listing *listing, const struct listing_
 	return row->instruction->flow == FLOW_ON ? "  " : "→ ";
 }
 
+int simple_listing_cells_width(const struct listing_printer *printer,
+			       const struct simple_widths *widths)
+{
+	return printer_costs_width(printer) +
+	       (widths->cycles ? IPC_WIDTH + widths->cycles + 2 : 0) +
+	       (widths->counters ? widths->counters + 1 : 0);
+}
+
+void simple_listing_print_cells(const struct listing_printer *printer,
+				const struct listing_row *row, const struct simple_widths *widths)
+{
+	print_cost_cells(printer, row);
+	if (printer->listing->has_blocks)
+		print_block_cells(printer, row, widths);
+}
+
+void simple_listing_print_code(const struct listing_printer *printer, const struct listing_row *row,
+			       const struct simple_widths *widths)
+{
+	print_label(printer, row, widths);
+	print_bytes(printer, row);
+	text_add(printer->text, arrow_of(printer->listing, row));
+	if (printer->style->uses_offsets)
+		listing_format_simply(printer->listing, row, printer->text);
+	else
+		listing_format_plainly(row, printer->text);
+}
+
 void print_simple_listing(struct listing_printer *printer)
 {
 	const struct listing *listing = printer->listing;
-	const struct widths widths = measure(printer);
-	struct text *text = printer->text;
+	const struct simple_widths widths = simple_listing_measure(printer, false);
 	AUTO_FREE char *margin =
-		string_format("%*s",
-			      printer_costs_width(printer) + 1 +
-				      (widths.cycles ? IPC_WIDTH + widths.cycles + 2 : 0) +
-				      (widths.counters ? widths.counters + 1 : 0),
-			      "");
+		string_format("%*s ", simple_listing_cells_width(printer, &widths), "");
+	struct text *text = printer->text;
 
 	print_title(printer);
 	if (listing->has_blocks)
-		print_block_headings(printer, &widths);
+		simple_listing_print_headings(printer, &widths);
 	vector_each (row, &listing->rows) {
 		print_source_above(printer, row, margin);
-		print_cost_cells(printer, row);
-		if (listing->has_blocks)
-			print_block_cells(printer, row, &widths);
-		text_char(text, ' ');
-		print_label(printer, row, &widths);
-		print_bytes(printer, row);
-		text_add(text, arrow_of(listing, row));
-		if (printer->style->uses_offsets)
-			listing_format_simply(listing, row, text);
+		/* As in perf, a lone heading takes the first cell, if that is free. */
+		if (row == listing->rows.items && !listing->has_blocks &&
+		    !printer_has_cost(printer, row->costs))
+			text_format(text, "%-*s", printer_costs_width(printer),
+				    cost_heading(printer->style->unit));
 		else
-			listing_format_plainly(row, text);
-		print_access(printer, row);
+			simple_listing_print_cells(printer, row, &widths);
+		text_char(text, ' ');
+		simple_listing_print_code(printer, row, &widths);
+		print_access(printer, row, "\t\t");
 		text_char(text, '\n');
 	}
 }

@@ -1,0 +1,55 @@
+/* Where some names occur in the tree of all stacks. */
+#include "analysis/flame.h"
+#include "base/sort.h"
+
+u32 flame_find_function(const struct flame *flame, const char *name)
+{
+	vector_each (known, &flame->names) {
+		if (known->location != NO_ID && string_equals(known->text, name))
+			return known - flame->names.items;
+	}
+	return NO_ID;
+}
+
+u64 flame_period_through(const struct flame *flame, const bool *is_wanted)
+{
+	AUTO_FREE bool *is_within = NEW_ARRAY(bool, flame->nodes.count);
+	u64 period = 0;
+
+	for (u32 id = FLAME_ROOT + 1; id < flame->nodes.count; id++) {
+		const struct flame_node *node = &flame->nodes.items[id];
+
+		is_within[id] = is_within[node->key.parent] || is_wanted[node->key.name];
+		if (is_within[id] && !is_within[node->key.parent])
+			period += flame_period(flame, id);
+	}
+	return period;
+}
+
+static void list_below(const struct flame *flame, u32 node, const bool *is_wanted, id_vector *nodes)
+{
+	struct slice children = flame->nodes.items[node].children;
+
+	if (is_wanted[flame->nodes.items[node].key.name] && flame_period(flame, node))
+		vector_push(nodes, node);
+	for (size_t i = children.start; i < children.end; i++)
+		list_below(flame, flame->order.items[i], is_wanted, nodes);
+}
+
+struct ranked_node {
+	u64 rank;
+	u32 node;
+};
+
+void flame_list_widest(const struct flame *flame, const bool *is_wanted, id_vector *nodes)
+{
+	VECTOR(struct ranked_node) ranked = { 0 };
+
+	list_below(flame, FLAME_ROOT, is_wanted, nodes);
+	vector_each (node, nodes)
+		vector_push(&ranked, { ~flame_period(flame, *node), *node });
+	vector_sort_by(&ranked, rank);
+	for (size_t i = 0; i < ranked.count; i++)
+		nodes->items[i] = ranked.items[i].node;
+	vector_deinit(&ranked);
+}

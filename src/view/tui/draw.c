@@ -1,0 +1,124 @@
+/* A screen: the view's headings, its lines, the filters and notices in force, and a last line. */
+#include "base/file.h"
+#include "view/tui/view.h"
+
+/* Returns the row below them. */
+static int draw_headings(struct view *view, struct screen *screen)
+{
+	AUTO_TEXT struct text text = { 0 };
+	int row = 0;
+
+	if (view->failure)
+		text_format(&text, "%s\n%s\n", view->class->name, view->failure->message);
+	else
+		view->class->format_headings(view, &text);
+	text_string(&text);
+	for (char *rest = text.items, *line; (line = string_next_line(&rest)); row++)
+		screen_write(screen, row, row ? -view->left : 0, line);
+	screen_mark(screen, 0, ROW_BAR);
+	return row;
+}
+
+static void draw_lines(struct view *view, struct screen *screen, int first_row)
+{
+	AUTO_TEXT struct text text = { 0 };
+	size_t rows = view->rows;
+
+	view->top = MIN(view->top, MIN(view->cursor, view->count - MIN(view->count, rows)));
+	view->top = MAX(view->top, view->cursor + 1 - MIN(view->cursor + 1, rows));
+	for (size_t line = view->top; line < MIN(view->count, view->top + rows); line++) {
+		int row = first_row + (int)(line - view->top);
+
+		text.count = 0;
+		view->class->format_line(view, line, &text);
+		screen_write(screen, row, -view->left, text_string(&text));
+		if (line == view->cursor && !view->class->hides_cursor)
+			screen_mark(screen, row, ROW_SELECTED);
+	}
+}
+
+/* These draw upwards from a row, and return the next free one. */
+static int draw_notices(const struct ui *ui, struct screen *screen, int row)
+{
+	const struct notices *notices = ui->host.notices;
+	AUTO_TEXT struct text text = { 0 };
+
+	if (!notices->lines.count)
+		return row;
+	text_ink(&text, INK_NOTICE);
+	text_format(&text, "! %zu notice%s: ", notices->lines.count,
+		    notices->lines.count > 1 ? "s" : "");
+
+	const char *latest = *vector_last(&notices->lines);
+	text_bytes(&text, latest, strcspn(latest, "\n"));
+	screen_write(screen, row, 0, text_string(&text));
+	return row - 1;
+}
+
+static int draw_filters(const struct ui *ui, struct screen *screen, int row)
+{
+	AUTO_TEXT struct text text = { 0 };
+
+	text_ink(&text, INK_STRONG);
+
+	size_t start = text.count;
+	focus_format_filters(&ui->focus, &text);
+	if (text.count == start)
+		return row;
+	screen_write(screen, row, 0, text_string(&text));
+	return row - 1;
+}
+
+static int draw_prompt(struct ui *ui, struct screen *screen, int row)
+{
+	AUTO_FREE char *line =
+		string_format("%s%s", ui->prompt.question, text_string(&ui->prompt.answer));
+
+	screen->caret = MIN(line_width(line), screen->width - 1);
+	screen_write(screen, row, screen->caret - line_width(line), line);
+	return row - 1;
+}
+
+/* A long one takes several rows, as its end usually says what to do. */
+static int draw_message(struct ui *ui, struct screen *screen, int last_row)
+{
+	const char *message = text_string(&ui->message);
+	int rows = (line_width(message) + screen->width - 1) / MAX(screen->width, 1);
+
+	for (int i = 0; i < rows; i++) {
+		screen_write(screen, last_row - rows + 1 + i, -i * screen->width, message);
+		screen_mark(screen, last_row - rows + 1 + i, ROW_BAR);
+	}
+	return last_row - rows;
+}
+
+static int draw_hint(const struct view *view, struct screen *screen, int row)
+{
+	const char *hint = view->class->hint;
+	AUTO_FREE char *position =
+		string_format(" %zu/%zu", MIN(view->cursor + 1, view->count), view->count);
+	int column = screen->width - line_width(position);
+
+	screen_write(screen, row, 0, hint);
+	if (column >= line_width(hint))
+		screen_write(screen, row, column, position);
+	screen_mark(screen, row, ROW_BAR);
+	return row - 1;
+}
+
+void ui_draw(struct ui *ui, struct screen *screen)
+{
+	struct view *view = ui_top(ui);
+	int last_row = ui->height - 1;
+
+	view_fill(view);
+	screen_clear(screen, ui->width, ui->height);
+
+	int first_row = draw_headings(view, screen);
+	last_row = ui->prompt.question ? draw_prompt(ui, screen, last_row)
+		   : ui->message.count ? draw_message(ui, screen, last_row)
+				       : draw_hint(view, screen, last_row);
+	last_row = draw_filters(ui, screen, draw_notices(ui, screen, last_row));
+	view->rows = MAX(last_row + 1 - first_row, 1);
+	draw_lines(view, screen, first_row);
+}

@@ -1,0 +1,235 @@
+#include "view/tui/focus.h"
+
+void focus_init(struct focus *focus, struct study *study, const struct query_options *options)
+{
+	*focus = (struct focus){ study, .options = *options };
+	focus->options.style.blocks = &study->blocks;
+	focus->options.style.typing = &study->typing;
+	focus->options.symbol_part = NULL;
+	if (options->symbol_part)
+		focus_zoom(focus, (struct zoom){ ZOOM_SYMBOL, options->symbol_part });
+}
+
+void focus_forget(struct focus *focus)
+{
+	hot_types_deinit(&focus->types);
+	costs_deinit(&focus->costs);
+	focus->types = (struct hot_types){ 0 };
+	focus->costs = (struct costs){ 0 };
+	array_each (flame, focus->flames) {
+		flame_deinit(flame);
+		*flame = (struct flame){ 0 };
+	}
+}
+
+void focus_deinit(struct focus *focus)
+{
+	focus_forget(focus);
+	filter_deinit(&focus->threads);
+	filter_deinit(&focus->rows);
+	vector_deinit(&focus->zooms);
+	arena_deinit(&focus->arena);
+}
+
+static const struct zoom *find_zoom(const struct focus *focus, enum zoom_kind kind)
+{
+	vector_each (zoom, &focus->zooms) {
+		if (zoom->kind == kind)
+			return zoom;
+	}
+	return NULL;
+}
+
+static void settle_filters(struct focus *focus)
+{
+	filter_deinit(&focus->threads);
+	filter_deinit(&focus->rows);
+	focus->threads = focus->rows = (struct filter){ 0 };
+	vector_each (zoom, &focus->zooms) {
+		if (zoom->kind == ZOOM_OBJECT)
+			interner_string(&focus->rows.objects.names, zoom->name);
+		else if (zoom->kind == ZOOM_THREAD && zoom->tid)
+			vector_push(&focus->threads.tids.ranges, { zoom->tid, zoom->tid });
+		else if (zoom->kind == ZOOM_THREAD)
+			interner_string(&focus->threads.comms.names, zoom->name);
+		focus->rows.hides_user |= zoom->kind == ZOOM_KERNEL;
+	}
+}
+
+bool focus_unzoom(struct focus *focus, enum zoom_kind kind)
+{
+	size_t before = focus->zooms.count, kept = 0;
+
+	vector_each (zoom, &focus->zooms) {
+		if (zoom->kind != kind)
+			focus->zooms.items[kept++] = *zoom;
+	}
+	focus->zooms.count = kept;
+	settle_filters(focus);
+	return kept < before;
+}
+
+void focus_zoom(struct focus *focus, struct zoom zoom)
+{
+	zoom.name = zoom.name ? arena_string(&focus->arena, zoom.name) : NULL;
+	focus_unzoom(focus, zoom.kind);
+	vector_push(&focus->zooms, zoom);
+	settle_filters(focus);
+}
+
+struct query_options focus_options(struct focus *focus, bool of_table)
+{
+	const struct zoom *thread = find_zoom(focus, ZOOM_THREAD);
+	const struct zoom *symbol = find_zoom(focus, ZOOM_SYMBOL);
+	struct query_options options = focus->options;
+
+	if (thread && thread->tid)
+		options.filter.tids = focus->threads.tids;
+	else if (thread)
+		options.filter.comms = focus->threads.comms;
+	if (of_table) {
+		options.row_filter = filter_admits_all(&focus->rows) ? NULL : &focus->rows;
+		options.symbol_part = symbol ? symbol->name : NULL;
+	}
+	return options;
+}
+
+const struct costs *focus_costs(struct focus *focus)
+{
+	const struct filter filter = focus_options(focus, false).filter;
+
+	if (!focus->costs.profile)
+		costs_init(&focus->costs, &focus->study->profile, focus_section(focus), &filter);
+	return &focus->costs;
+}
+
+const struct hot_types *focus_types(struct focus *focus)
+{
+	if (!focus->types.typing)
+		hot_types_init(&focus->types, study_find_accesses(focus->study),
+			       focus_costs(focus));
+	return &focus->types;
+}
+
+struct error *focus_flame(struct focus *focus, bool is_inverted, const struct flame **flame)
+{
+	const struct query_options options = focus_options(focus, false);
+	struct flame *kept = &focus->flames[is_inverted];
+
+	*flame = kept;
+	return kept->nodes.count ? NULL
+				 : flame_init(kept, &focus->study->profile, &options,
+					      focus_section(focus), is_inverted);
+}
+
+static void begin_item(struct text *text, size_t start, const char *label)
+{
+	text_add(text, text->count > start ? ", " : "");
+	text_add(text, label);
+}
+
+static void format_names(const char *option, const struct name_set *set, size_t start,
+			 struct text *text)
+{
+	for (u32 i = 0; i < interner_count(&set->names); i++) {
+		if (!i)
+			begin_item(text, start, option);
+		text_char(text, i ? ',' : ' ');
+		text_printable(text, interner_value(&set->names, i));
+	}
+}
+
+static void format_numbers(const char *option, const struct number_set *set, size_t start,
+			   struct text *text)
+{
+	vector_each (range, &set->ranges) {
+		if (range == set->ranges.items)
+			begin_item(text, start, option);
+		text_format(text, "%c%u", range == set->ranges.items ? ' ' : ',', range->first);
+		if (range->last != range->first)
+			text_format(text, "-%u", range->last);
+	}
+}
+
+static void format_options(const struct query_options *options, size_t start, struct text *text)
+{
+	const struct filter *filter = &options->filter;
+	const struct {
+		bool is_on;
+		const char *label;
+	} switches[] = {
+		{ filter->times.count > 0, "--time" },
+		{ filter->hides_kernel, "no kernel" },
+		{ filter->hides_user, "no user space" },
+		{ options->hide_unresolved, "--hide-unresolved" },
+		{ options->only_with_parent, "--exclude-other" },
+		{ options->socket >= 0, "--socket-filter" },
+	};
+
+	format_names("--comms", &filter->comms, start, text);
+	format_names("--dsos", &filter->objects, start, text);
+	format_names("--symbols", &filter->symbols, start, text);
+	format_numbers("--pid", &filter->pids, start, text);
+	format_numbers("--tid", &filter->tids, start, text);
+	format_numbers("--cpu", &filter->cpus, start, text);
+	array_each (one, switches) {
+		if (one->is_on)
+			begin_item(text, start, one->label);
+	}
+}
+
+void focus_format_filters(const struct focus *focus, struct text *text)
+{
+	static const char *const labels[] = { "DSO: ", "Kernel", "Thread: ", "Symbol: " };
+	size_t start = text->count;
+
+	vector_each (zoom, &focus->zooms) {
+		begin_item(text, start, labels[zoom->kind]);
+		text_printable(text, zoom->name ? zoom->name : "");
+		if (zoom->tid)
+			text_format(text, "(%d)", zoom->tid);
+	}
+	format_options(&focus->options, start, text);
+	if (text->count > start && focus->options.relative)
+		text_add(text, " (shares of what is left)");
+	if (focus->options.percent_limit > 0) {
+		begin_item(text, start, "Limit: ");
+		text_format(text, "%.2f%%", focus->options.percent_limit);
+	}
+}
+
+struct place place_of(const struct site *site)
+{
+	struct location start = { site->location.offset - site->symbol_offset,
+				  site->location.object, site->location.mode };
+
+	return (struct place){ site->object ? string_copy(site->object->long_name) : NULL, start,
+			       site->symbol_offset };
+}
+
+void place_deinit(struct place *place)
+{
+	free(place->object);
+}
+
+/* Objects keep their ids, unless the session has been replaced. */
+static u32 find_object(const struct session *session, const struct place *place)
+{
+	size_t count = place->object ? session->machine.objects.all.count : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		u32 object = (place->function.object + i) % count;
+
+		if (string_equals(session_object(session, object)->long_name, place->object))
+			return object;
+	}
+	return NO_ID;
+}
+
+struct site focus_find(const struct focus *focus, const struct place *place)
+{
+	struct location location = place->function;
+
+	location.object = find_object(focus_session(focus), place);
+	return site_of(focus_session(focus), location, DETAIL_SYMBOL);
+}

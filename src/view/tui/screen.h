@@ -1,0 +1,67 @@
+/*
+ * What the terminal is to show, as a grid of cells. Text is taken to be in the locale's encoding,
+ * and whatever cannot be printed there becomes '?'.
+ */
+#pragma once
+
+#include <wchar.h>
+
+#include "base/text.h"
+
+enum ink {
+	INK_PLAIN,
+	INK_HOT,
+	INK_WARM,
+	INK_FAINT,
+	INK_STRONG,
+	INK_NOTICE,
+	INK_BOX, /* of a flame graph, in three shades */
+	INK_BOX_DARKER,
+	INK_BOX_LIGHTER,
+	INK_BOX_KERNEL,
+	INK_BOX_THREAD,
+	INK_BOX_FOUND,
+	INK_BOX_CHOSEN,
+	INKS
+};
+
+/* What follows in the line has this ink. The colours of view/text/color.h are understood too. */
+void text_ink(struct text *text, enum ink ink);
+
+/* Adds a line without its inks. */
+void text_without_inks(struct text *text, const char *line);
+
+/* How many cells a line takes. */
+int line_width(const char *line);
+
+/* The length of the longest start of a string that fits so many cells. */
+size_t line_fitting(const char *line, int width);
+
+struct cell {
+	wchar_t character; /* 0 in the second half of a wide one */
+	enum ink ink;
+};
+
+enum row_look {
+	ROW_PLAIN,
+	ROW_BAR,
+	ROW_SELECTED
+};
+
+/* All zeroes is an empty screen. */
+struct screen {
+	int width, height;
+	VECTOR(struct cell) cells;
+	VECTOR(enum row_look) looks;
+	int caret; /* the column in the last row where the user types, or 0 */
+};
+
+void screen_clear(struct screen *screen, int width, int height);
+void screen_deinit(struct screen *screen);
+
+/* Writes a line from a column on. What lies outside the screen is left out. */
+void screen_write(struct screen *screen, int row, int column, const char *line);
+void screen_mark(struct screen *screen, int row, enum row_look look);
+
+/* As plain lines, each after a margin that has '>' in the selected row. */
+void screen_print(const struct screen *screen, struct text *text);

@@ -1,0 +1,172 @@
+#include "view/tui/terminal.h"
+
+#define NCURSES_NOMACROS
+#include <curses.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "view/tui/keys.h"
+
+enum {
+	ESCAPE_DELAY_MS = 25
+};
+
+struct terminal {
+	SCREEN *curses;
+	FILE *keyboard;
+	bool in_color;
+};
+
+static const struct {
+	short color, richer_color; /* of 8, and of 256 */
+	attr_t attributes;
+} looks[INKS] = {
+	[INK_PLAIN] = { -1, -1 },
+	[INK_HOT] = { COLOR_RED, COLOR_RED },
+	[INK_WARM] = { COLOR_GREEN, COLOR_GREEN },
+	[INK_FAINT] = { COLOR_CYAN, 244 },
+	[INK_STRONG] = { -1, -1, A_BOLD },
+	[INK_NOTICE] = { COLOR_YELLOW, 172, A_BOLD },
+	[INK_BOX] = { COLOR_YELLOW, 215, A_REVERSE },
+	[INK_BOX_DARKER] = { COLOR_YELLOW, 209, A_REVERSE },
+	[INK_BOX_LIGHTER] = { COLOR_YELLOW, 222, A_REVERSE },
+	[INK_BOX_KERNEL] = { COLOR_CYAN, 110, A_REVERSE },
+	[INK_BOX_THREAD] = { COLOR_GREEN, 151, A_REVERSE },
+	[INK_BOX_FOUND] = { COLOR_MAGENTA, 213, A_REVERSE | A_BOLD | A_UNDERLINE },
+	[INK_BOX_CHOSEN] = { -1, -1, A_BOLD | A_UNDERLINE },
+};
+
+static const int fatal_signals[] = { SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT,
+				     SIGSEGV, SIGBUS,  SIGFPE, SIGILL };
+
+static volatile sig_atomic_t is_waiting, was_interrupted;
+
+static void on_fatal_signal(int number)
+{
+	if (is_waiting && number == SIGINT) {
+		was_interrupted = true;
+		return;
+	}
+	endwin(); /* NOLINT(*-signal-handler,cert-sig30-c): curses does the same in its own */
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void handle_fatal_signals(void (*handler)(int))
+{
+	array_each (number, fatal_signals)
+		sigaction(*number, &(struct sigaction){ .sa_handler = handler }, NULL);
+}
+
+/* A box is black on its colour, whatever the terminal's own background is. */
+static void mix_colors(void)
+{
+	for (int ink = INK_PLAIN + 1; ink < INKS; ink++) {
+		const short *color = COLORS >= 256 ? &looks[ink].richer_color : &looks[ink].color;
+
+		init_pair((short)ink, *color, looks[ink].attributes & A_REVERSE ? COLOR_BLACK : -1);
+	}
+}
+
+struct error *terminal_open(struct terminal **terminal, bool in_color)
+{
+	FILE *keyboard = fopen("/dev/tty", "re");
+
+	if (!keyboard)
+		return error_from_errno("cannot read keys from /dev/tty");
+
+	SCREEN *curses = newterm(NULL, stdout, keyboard);
+	if (!curses) {
+		fclose(keyboard);
+		return error_create("the terminal that TERM names is not known");
+	}
+	handle_fatal_signals(on_fatal_signal);
+	cbreak();
+	noecho();
+	keypad(stdscr, true);
+	set_escdelay(ESCAPE_DELAY_MS);
+	in_color = in_color && has_colors() && start_color() == OK && use_default_colors() == OK;
+	if (in_color)
+		mix_colors();
+	*terminal = NEW(struct terminal);
+	**terminal = (struct terminal){ curses, keyboard, in_color };
+	return NULL;
+}
+
+void terminal_close(struct terminal *terminal)
+{
+	endwin();
+	handle_fatal_signals(SIG_DFL);
+	delscreen(terminal->curses);
+	fclose(terminal->keyboard);
+	free(terminal);
+}
+
+void terminal_measure(struct terminal *terminal, int *width, int *height)
+{
+	*width = COLS;
+	*height = LINES;
+}
+
+static void show_cell(const struct terminal *terminal, struct cell cell, enum row_look look)
+{
+	enum ink ink = look == ROW_PLAIN ? cell.ink : INK_PLAIN;
+	attr_t of_row = (attr_t[]){ A_NORMAL, A_REVERSE | A_BOLD, A_REVERSE }[look];
+
+	attr_set(looks[ink].attributes | of_row, (short)(terminal->in_color ? ink : 0), NULL);
+	if (cell.character)
+		addnwstr(&cell.character, 1);
+}
+
+void terminal_show(struct terminal *terminal, const struct screen *screen)
+{
+	for (int row = 0; row < screen->height; row++) {
+		move(row, 0);
+		for (int column = 0; column < screen->width; column++)
+			show_cell(terminal, screen->cells.items[row * screen->width + column],
+				  screen->looks.items[row]);
+	}
+	wredrawln(stdscr, screen->height - 1, 1);
+	move(screen->height - 1, screen->caret);
+	curs_set(screen->caret > 0);
+	refresh();
+}
+
+static int translate(int code)
+{
+	static const struct {
+		int code, key;
+	} translations[] = {
+		{ KEY_UP, PRESSED_UP },		{ KEY_DOWN, PRESSED_DOWN },
+		{ KEY_LEFT, PRESSED_LEFT },	{ KEY_RIGHT, PRESSED_RIGHT },
+		{ KEY_PPAGE, PRESSED_PAGE_UP }, { KEY_NPAGE, PRESSED_PAGE_DOWN },
+		{ KEY_HOME, PRESSED_HOME },	{ KEY_END, PRESSED_END },
+		{ KEY_BTAB, PRESSED_BACK_TAB }, { KEY_F(1), PRESSED_F1 },
+		{ KEY_ENTER, PRESSED_ENTER },	{ KEY_BACKSPACE, PRESSED_BACKSPACE },
+		{ '\b', PRESSED_BACKSPACE },	{ '\177', PRESSED_BACKSPACE },
+	};
+
+	array_each (translation, translations) {
+		if (translation->code == code)
+			return translation->key;
+	}
+	return code > 0 && code <= UINT8_MAX ? code : PRESSED_NOTHING;
+}
+
+static bool has_hung_up(const struct terminal *terminal)
+{
+	struct pollfd keyboard = { fileno(terminal->keyboard) };
+
+	return poll(&keyboard, 1, 0) > 0;
+}
+
+int terminal_read_key(struct terminal *terminal, int milliseconds)
+{
+	timeout(milliseconds);
+	is_waiting = true;
+
+	int code = getch();
+	is_waiting = false;
+	return was_interrupted || has_hung_up(terminal) ? PRESSED_INTERRUPT : translate(code);
+}

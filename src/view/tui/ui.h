@@ -1,0 +1,81 @@
+/*
+ * The terminal UI: a stack of views that takes keys and draws screens. It knows nothing of the
+ * terminal, so the same keys give the same screen anywhere. One thread only.
+ */
+#pragma once
+
+#include "view/text/annotate/annotate.h"
+#include "view/text/table_layout.h"
+#include "view/tui/focus.h"
+#include "view/tui/screen.h"
+
+enum first_view {
+	FIRST_HISTOGRAM,
+	FIRST_BLOCKS,
+	FIRST_CODE,
+	FIRST_SOURCE,
+	FIRST_LAYOUT
+};
+
+/* What passes between the UI and the sampling of `top`. */
+struct live_controls {
+	bool is_paused, zeroes; /* the UI sets these */
+	struct text status;	/* for the title */
+};
+
+/* What the command lends to the UI. */
+struct ui_host {
+	struct notices *notices;
+	struct live_controls *live; /* NULL for a recording */
+
+	/* Loads the study again, with all that its options now ask for. May be NULL. */
+	struct error *(*reload)(void *data, const struct study_options *options);
+	void *data;
+};
+
+struct ui_options {
+	enum first_view first;
+	const struct filter *first_function; /* these are NULL for the hottest */
+	const char *first_type;
+	struct query_options query;
+	struct table_style table;
+	struct listing_style listing;
+	bool shows_types, hides_arrows, hides_line_numbers, suggests_merging;
+};
+
+struct view;
+
+struct prompt {
+	const char *question; /* NULL if none is being asked */
+	struct text answer;
+	void (*accept)(struct view *view, const char *answer);
+};
+
+struct ui {
+	struct ui_host host;
+	struct ui_options options;
+	struct focus focus;
+	VECTOR(struct view *) views;
+	int width, height;
+
+	int key; /* that is being acted on */
+	struct text message, sought;
+	struct prompt prompt;
+	bool seeks_backwards, is_about_to_quit, is_done;
+	struct error *failure; /* that ended it */
+};
+
+/* The UI must not move. The study must have a section, and have been widened. */
+void ui_init(struct ui *ui, struct study *study, const struct ui_options *options,
+	     const struct ui_host *host);
+
+/* Opens the first view, once the size is known. */
+struct error *ui_start(struct ui *ui);
+void ui_deinit(struct ui *ui);
+
+void ui_resize(struct ui *ui, int width, int height);
+void ui_press(struct ui *ui, int key);
+void ui_draw(struct ui *ui, struct screen *screen);
+
+/* Drops all that points into the study, which may then change. Views keep their places. */
+void ui_forget(struct ui *ui);

@@ -1,0 +1,107 @@
+/*
+ * A view is a list of lines under a few headings, of which only the visible ones are ever
+ * formatted. Its keys are a table of actions, from which its help and its menu are made too.
+ */
+#pragma once
+
+#include "view/tui/keys.h"
+#include "view/tui/ui.h"
+
+enum action_trait {
+	NEEDS_LINE = 1, /* under the cursor */
+	IN_MENU = 2,
+	ONLY_LIVE = 4,
+};
+
+/* Tables of actions end with one that has no keys. */
+struct action {
+	const char *keys;
+	void (*run)(struct view *view);
+	const char *help;
+	unsigned traits;
+};
+
+struct view_class {
+	const char *name, *hint;
+	const struct action *actions, *more_actions;
+	size_t state_size;
+
+	/* Makes the model, and counts the lines. */
+	struct error *(*fill)(struct view *view);
+
+	/* Drops the model, even after a failure, but not what it takes to make it again. */
+	void (*clear)(struct view *view);
+	void (*close)(struct view *view);
+
+	/* The title, and any more lines, each with its line break. */
+	void (*format_headings)(struct view *view, struct text *text);
+	void (*format_line)(struct view *view, size_t line, struct text *text);
+
+	u64 (*period_of)(const struct view *view, size_t line); /* for cost_actions */
+	const struct site *(*function_at_cursor)(
+		const struct view *view); /* for function_actions */
+	void (*on_other_key)(struct view *view);
+	bool hides_cursor;
+	bool fits_width; /* so it is filled again when that changes */
+};
+
+struct view {
+	const struct view_class *class;
+	struct ui *ui;
+	void *state;
+	bool is_filled;
+	struct error *failure; /* of the last filling */
+	size_t count, cursor, top;
+	int left, rows; /* the columns scrolled out of sight, and the lines that were in sight */
+};
+
+/* Those that every view has, unless it gives their keys another meaning. */
+extern const struct action common_actions[];
+extern const struct action cost_actions[], function_actions[];
+
+/* Puts a view on top, with a copy of the state; or if it cannot be filled, says why and gives NULL.
+ */
+struct view *view_open(struct ui *ui, const struct view_class *class, const void *state);
+void view_close(struct view *view);
+
+/* Has it filled again before its next use. */
+void view_clear(struct view *view);
+void view_fill(struct view *view);
+
+/* Moves the cursor, and if that is out of sight, brings it to the middle. */
+void view_go_to(struct view *view, size_t line);
+
+/* Every action of the view whose first key is not taken by an earlier one. */
+typedef VECTOR(const struct action *) action_vector;
+void view_list_actions(const struct view *view, action_vector *actions);
+
+static inline struct view *ui_top(const struct ui *ui)
+{
+	return *vector_last(&ui->views);
+}
+
+/* For the last line, until the next key. */
+PRINTF_LIKE(2, 3) void ui_say(struct ui *ui, const char *format, ...);
+
+/* Takes NULL too. Destroys the error, and returns whether there was one. */
+bool ui_complain(struct ui *ui, struct error *error);
+
+/* If there are none, it says so. */
+bool ui_has_stacks(struct ui *ui);
+
+void ui_ask(struct ui *ui, const char *question, const char *proposal,
+	    void (*accept)(struct view *view, const char *answer));
+
+/* Actions that some views add to their tables. */
+void action_find(struct view *view);
+void action_next_event(struct view *view);
+void action_set_limit(struct view *view);
+void action_explain_counters(struct view *view);
+void action_go_back(struct view *view);
+
+/* "Samples: 3K of event 'cycles', Event count (approx.): 12345", and what `top` adds to it. */
+void format_event_title(struct ui *ui, struct cost total, struct text *text);
+void format_flame_title(struct ui *ui, const struct flame *flame, struct text *text);
+
+/* A percentage in so many columns, coloured by its size. */
+void format_share(double percent, int width, struct text *text);

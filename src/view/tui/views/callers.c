@@ -1,0 +1,152 @@
+/* One function between those that call it and those that it calls. */
+#include "view/text/short_name.h"
+#include "view/tui/views.h"
+
+enum {
+	SHARE_WIDTH = 8,
+	LEAD_WIDTH = 2 * SHARE_WIDTH + 6
+};
+
+struct call_line {
+	const char *sign;
+	u32 name; /* NO_ID for the function's own samples */
+	u64 period;
+};
+
+struct callers {
+	char *name; /* in the flame */
+	bool has_landed;
+
+	const struct flame *flame;
+	u64 period;
+	VECTOR(struct call_line) lines;
+};
+
+static void add_neighbour(struct view *view, const char *sign, const struct neighbour *neighbour)
+{
+	struct callers *callers = view->state;
+
+	if (percent_reaches(percent_of(neighbour->period, flame_total(callers->flame)),
+			    view->ui->focus.options.percent_limit))
+		vector_push(&callers->lines, { sign, neighbour->key, neighbour->period });
+}
+
+static struct error *fill(struct view *view)
+{
+	struct callers *callers = view->state;
+	struct neighbours neighbours;
+
+	TRY(focus_flame(&view->ui->focus, false, &callers->flame));
+
+	u32 name = flame_find_function(callers->flame, callers->name);
+	if (name == NO_ID)
+		return error_create("%s is on no stack of this event.", callers->name);
+	neighbours_init(&neighbours, callers->flame, name);
+	callers->period = neighbours.period;
+
+	/* The largest stand next to the function. */
+	for (size_t i = neighbours.callers.count; i-- > 0;)
+		add_neighbour(view, "  ↓ ", &neighbours.callers.items[i]);
+	if (!callers->has_landed)
+		view_go_to(view, callers->lines.count);
+	callers->has_landed = true;
+	vector_push(&callers->lines, { "", name, neighbours.period });
+	if (neighbours.own_period)
+		vector_push(&callers->lines, { "    ", NO_ID, neighbours.own_period });
+	vector_each (callee, &neighbours.callees)
+		add_neighbour(view, "  → ", callee);
+	neighbours_deinit(&neighbours);
+	view->count = callers->lines.count;
+	return NULL;
+}
+
+static void clear(struct view *view)
+{
+	vector_deinit(&((struct callers *)view->state)->lines);
+}
+
+static void close_callers(struct view *view)
+{
+	free(((struct callers *)view->state)->name);
+}
+
+static void format_headings(struct view *view, struct text *text)
+{
+	format_flame_title(view->ui, ((struct callers *)view->state)->flame, text);
+	text_format(text, "%*s%*s  Callers ↓, function, callees →\n", SHARE_WIDTH, "Of all",
+		    SHARE_WIDTH, "Of it");
+}
+
+static void format_line(struct view *view, size_t number, struct text *text)
+{
+	const struct callers *callers = view->state;
+	const struct call_line *line = &callers->lines.items[number];
+	const struct flame_name *name =
+		line->name == NO_ID ? NULL : &callers->flame->names.items[line->name];
+
+	format_share(percent_of(line->period, flame_total(callers->flame)), SHARE_WIDTH, text);
+	format_share(percent_of(line->period, callers->period), SHARE_WIDTH, text);
+	text_format(text, "  %s", line->sign);
+	text_ink(text, *line->sign ? INK_PLAIN : INK_STRONG);
+	name_fit(name ? name->text : "(its own code)", view->ui->width - LEAD_WIDTH, text);
+	text_add(text, name && name->location == NO_ID ? " (thread)" : "");
+}
+
+static const struct site *selected_site(const struct view *view)
+{
+	const struct callers *callers = view->state;
+	u32 name = callers->lines.items[view->cursor].name;
+
+	return flame_site(callers->flame,
+			  name == NO_ID ? flame_find_function(callers->flame, callers->name)
+					: name);
+}
+
+static void follow(struct view *view)
+{
+	const struct call_line *line = &((struct callers *)view->state)->lines.items[view->cursor];
+	const struct site *site = selected_site(view);
+
+	if (!site)
+		ui_say(view->ui, "The stack begins here.");
+	else if (line->name == NO_ID || !*line->sign)
+		open_code(view->ui, site, landing_for(site));
+	else
+		open_callers(view->ui, site);
+}
+
+static const struct action actions[] = {
+	{ "<Enter>", follow, "go to this caller or callee, or annotate the function", NEEDS_LINE },
+	{ "L", action_set_limit, "hide what is under a percentage" },
+	{ "<Tab><Shift-Tab>", action_next_event, "go to the next or previous event" },
+	{ 0 },
+};
+
+static const struct view_class callers_class = {
+	"Callers and callees",
+	"h: help  Enter: go there  a: annotate  l: source  q: back",
+	actions,
+	function_actions,
+	sizeof(struct callers),
+	fill,
+	clear,
+	close_callers,
+	format_headings,
+	format_line,
+	.function_at_cursor = selected_site,
+};
+
+void open_callers(struct ui *ui, const struct site *site)
+{
+	const struct flame *flame = NULL;
+
+	if (!ui_has_stacks(ui) || ui_complain(ui, focus_flame(&ui->focus, false, &flame)))
+		return;
+
+	u32 name = flame_find_name(flame, site);
+	if (name == NO_ID)
+		ui_say(ui, "This function is on no stack.");
+	else
+		view_open(ui, &callers_class,
+			  &(struct callers){ string_copy(flame->names.items[name].text) });
+}

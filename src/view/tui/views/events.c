@@ -1,0 +1,64 @@
+/* The menu of events. */
+#include "view/text/table_text.h"
+#include "view/tui/views.h"
+
+#define HINT "ESC: exit, ENTER|->: Browse"
+
+static struct error *fill(struct view *view)
+{
+	view->count = view->ui->focus.study->sections.all.count;
+	view->cursor = view->ui->focus.section;
+	return NULL;
+}
+
+static void clear(struct view *view)
+{
+	if (view == ui_top(view->ui))
+		view->ui->focus.section = view->cursor;
+}
+
+static void format_headings(struct view *view, struct text *text)
+{
+	text_add(text, "Available samples\n");
+}
+
+static void format_line(struct view *view, size_t line, struct text *text)
+{
+	const struct study *study = view->ui->focus.study;
+	const struct section *section = &study->sections.all.items[line];
+	u64 samples = 0;
+
+	vector_each (event, &section->events) {
+		vector_each (place, &study->profile.by_event.items[*event])
+			samples += profile_entry(&study->profile, *place).entry->samples;
+	}
+	table_print_short_count(samples, text);
+	text_add(text, *vector_last(text) == ' ' ? "" : " ");
+	text_add(text, section->title);
+}
+
+static void browse(struct view *view)
+{
+	ui_forget(view->ui);
+	open_first_view(view->ui);
+}
+
+static const struct action actions[] = {
+	{ "<Enter><Right>", browse, "browse this event", NEEDS_LINE },
+	{ "<Esc>q", view_close, "quit" },
+	{ 0 },
+};
+
+#define EVENT_MENU(hint)                                                                           \
+	{                                                                                          \
+		"Events", hint, actions, NULL, 1, fill, clear, NULL, format_headings, format_line  \
+	}
+
+static const struct view_class plain_class = EVENT_MENU(HINT " histograms");
+static const struct view_class hybrid_class =
+	EVENT_MENU(HINT ". Try --hybrid-merge to combine events.");
+
+void open_event_menu(struct ui *ui)
+{
+	view_open(ui, ui->options.suggests_merging ? &hybrid_class : &plain_class, "");
+}

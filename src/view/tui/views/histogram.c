@@ -1,0 +1,196 @@
+#include "view/tui/views/histogram.h"
+
+#include "view/text/short_name.h"
+#include "view/text/table_text.h"
+
+enum {
+	GRAPH_MARGIN = 3,
+	INDENT_PER_BRANCH = 2,
+	LEAST_NAME_WIDTH = 30
+};
+
+void histogram_refold(struct view *view)
+{
+	struct histogram *histogram = view->state;
+	const struct outline *outline = &histogram->outline;
+	u32 row = view->count ? histogram_line(view)->row : NO_ID;
+
+	outline_lay_out(&histogram->outline, &histogram->folds);
+	view->count = outline->lines.count;
+	if (row == NO_ID || (view->cursor < view->count && histogram_line(view)->row == row))
+		return;
+	for (; row != NO_ID; row = histogram->table.rows.items[row].parent) {
+		vector_each (line, &outline->lines) {
+			if (line->row == row) {
+				view_go_to(view, line - outline->lines.items);
+				return;
+			}
+		}
+	}
+}
+
+static size_t find_row(const struct histogram *histogram, u64 name, bool by_last_key)
+{
+	vector_each (line, &histogram->outline.lines) {
+		if (line->kind == LINE_ROW &&
+		    outline_name_row(&histogram->table, line->row, by_last_key) == name)
+			return line - histogram->outline.lines.items;
+	}
+	return SIZE_MAX;
+}
+
+/* The cursor stays with its row, or after a change of keys, with one that ends like it. */
+static void return_to_selected(struct view *view)
+{
+	const struct histogram *histogram = view->state;
+	size_t same = find_row(histogram, histogram->selected, false);
+	size_t line =
+		same != SIZE_MAX ? same : find_row(histogram, histogram->selected_last_key, true);
+
+	line = line != SIZE_MAX ? line : 0;
+	for (size_t i = 0; i < histogram->lines_below_selected && line + 1 < view->count &&
+			   histogram->outline.lines.items[line + 1].kind != LINE_ROW;
+	     i++)
+		line++;
+	view_go_to(view, line);
+}
+
+static struct error *fill(struct view *view)
+{
+	struct histogram *histogram = view->state;
+	struct focus *focus = &view->ui->focus;
+	struct query_options options = focus_options(focus, true);
+
+	if (options.graph.style == GRAPH_FLAT || options.graph.style == GRAPH_FOLDED)
+		options.graph.style = GRAPH_ABSOLUTE;
+	TRY(query_compile(&histogram->query, &options, session_header(focus_session(focus))));
+	if (histogram->query.uses_types)
+		study_find_accesses(focus->study);
+	table_init(&histogram->table, &focus->study->profile, &histogram->query,
+		   focus_section(focus));
+	histogram->outline.table = &histogram->table;
+	histogram_refold(view);
+	if (histogram->selected)
+		return_to_selected(view);
+	return NULL;
+}
+
+static void remember_selected(const struct view *view)
+{
+	struct histogram *histogram = view->state;
+	const struct outline_line *line = histogram_line(view);
+	/* In a live view, someone who has not moved wants to see whatever comes first. */
+	bool stays_first = !view->cursor && view == ui_top(view->ui);
+
+	histogram->selected =
+		stays_first ? 0 : outline_name_row(&histogram->table, line->row, false);
+	histogram->selected_last_key = outline_name_row(&histogram->table, line->row, true);
+	for (histogram->lines_below_selected = 0; line->kind != LINE_ROW; line--)
+		histogram->lines_below_selected++;
+}
+
+static void clear(struct view *view)
+{
+	struct histogram *histogram = view->state;
+
+	if (view->count)
+		remember_selected(view);
+	outline_deinit(&histogram->outline);
+	table_layout_deinit(&histogram->layout);
+	if (!view->failure)
+		table_deinit(&histogram->table);
+	query_deinit(&histogram->query);
+	histogram->fitted_width = 0;
+}
+
+static void close_histogram(struct view *view)
+{
+	dict_deinit(&((struct histogram *)view->state)->folds.all);
+}
+
+static const struct table_layout *fitted_layout(struct view *view)
+{
+	struct histogram *histogram = view->state;
+
+	if (histogram->fitted_width != view->ui->width) {
+		table_layout_deinit(&histogram->layout);
+		table_layout_init(&histogram->layout, &histogram->table, &view->ui->options.table);
+		table_layout_fit(&histogram->layout, view->ui->width);
+		histogram->fitted_width = view->ui->width;
+	}
+	return &histogram->layout;
+}
+
+static void format_headings(struct view *view, struct text *text)
+{
+	const struct totals *total = &((struct histogram *)view->state)->table.grand_total;
+
+	format_event_title(view->ui, (struct cost){ total->samples, total->period }, text);
+	if (view->ui->options.table.headings)
+		table_layout_print_names(fitted_layout(view), text);
+}
+
+static void format_frame(struct view *view, const struct outline_line *line, struct text *text)
+{
+	const struct histogram *histogram = view->state;
+	const struct call_tree *tree = &histogram->outline.trees.items[line->tree].tree;
+	const struct branch *branch = &tree->branches.items[line->branch];
+	enum graph_value value = histogram->query.options.graph.value;
+	AUTO_TEXT struct text name = { 0 };
+	AUTO_TEXT struct text lead = { 0 };
+
+	text_repeat(&lead, ' ',
+		    GRAPH_MARGIN + INDENT_PER_LEVEL * (histogram->query.levels - 1L) +
+			    INDENT_PER_BRANCH * (line->depth - 1L));
+	text_format(&lead, "%c ", line->mark);
+	if (value == GRAPH_PERCENT)
+		format_share(percent_of(branch->period, call_tree_base(tree, branch->parent)), 0,
+			     &lead);
+	else
+		text_unsigned(&lead, value == GRAPH_PERIOD ? branch->period : branch->samples, 0);
+	text_char(&lead, ' ');
+
+	int width = line_width(text_string(&lead));
+	if (line->index)
+		text_repeat(text, ' ', width);
+	else
+		text_add(text, text_string(&lead));
+	call_tree_format_frame(tree, branch, line->index, &name);
+	name_fit(text_string(&name), MAX(view->ui->width - width, LEAST_NAME_WIDTH), text);
+}
+
+static void format_line(struct view *view, size_t number, struct text *text)
+{
+	const struct histogram *histogram = view->state;
+	const struct outline_line *line = &histogram->outline.lines.items[number];
+	size_t indent = (size_t)INDENT_PER_LEVEL * histogram->table.rows.items[line->row].key.level;
+	size_t start = text->count;
+	AUTO_TEXT struct text scratch = { 0 };
+
+	if (line->kind == LINE_FRAME) {
+		format_frame(view, line, text);
+	} else if (line->kind == LINE_NO_ENTRY) {
+		table_print_no_entry(fitted_layout(view), line->row, text);
+	} else {
+		table_print_row(fitted_layout(view), line->row, &scratch, text);
+		text->items[start + indent] = line->mark;
+	}
+}
+
+static const struct view_class histogram_class = {
+	"Histogram",
+	"h: help  +: unfold  a: annotate  c: callers  g: flame graph  o: sort",
+	histogram_actions,
+	histogram_query_actions,
+	sizeof(struct histogram),
+	fill,
+	clear,
+	close_histogram,
+	format_headings,
+	format_line,
+};
+
+void open_histogram(struct ui *ui)
+{
+	view_open(ui, &histogram_class, &(struct histogram){ 0 });
+}

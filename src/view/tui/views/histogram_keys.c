@@ -1,0 +1,277 @@
+#include "view/tui/views/histogram.h"
+
+static const struct table *table_of(const struct view *view)
+{
+	return &((struct histogram *)view->state)->table;
+}
+
+/* The keys that the selected row has a value for. */
+#define each_key_of_row(field, view)                                                               \
+	vector_each (field, &table_of(view)->query->fields)                                        \
+		if ((field)->key &&                                                                \
+		    (field)->level <=                                                              \
+			    table_of(view)->rows.items[histogram_line(view)->row].key.level)
+
+static bool has_key_of_types(const struct view *view)
+{
+	each_key_of_row(field, view)
+	{
+		if (field->key->needs == NEEDS_TYPES)
+			return true;
+	}
+	return false;
+}
+
+/* How much of a site holds for all the samples of the selected line. */
+static enum detail detail_of_line(const struct view *view)
+{
+	enum detail detail = histogram_line(view)->kind == LINE_FRAME ? DETAIL_SYMBOL : DETAIL_NONE;
+
+	each_key_of_row(field, view)
+	{
+		if (field->key->needs != NEEDS_TYPES)
+			detail = MAX(detail, field->key->detail);
+	}
+	return detail;
+}
+
+static const struct site *any_site(const struct view *view)
+{
+	return outline_site(&((struct histogram *)view->state)->outline, histogram_line(view));
+}
+
+/* NULL, with a message, if the line stands for more than one function. */
+static const struct site *function_of_line(const struct view *view)
+{
+	if (detail_of_line(view) == DETAIL_SYMBOL)
+		return any_site(view);
+	ui_say(view->ui, "This row is not about one function; o adds the sort key sym.");
+	return NULL;
+}
+
+static enum landing landing_of(const struct view *view)
+{
+	each_key_of_row(field, view)
+	{
+		if (histogram_line(view)->kind != LINE_FRAME &&
+		    (string_equals(field->key->name, "srcline") ||
+		     string_equals(field->key->name, "symoff")))
+			return AT_SITE;
+	}
+	return landing_for(any_site(view));
+}
+
+static void show_layout(struct view *view)
+{
+	const struct study *study = view->ui->focus.study;
+
+	if (has_key_of_types(view) && histogram_line(view)->kind != LINE_FRAME)
+		open_layout(view->ui,
+			    &study->typing.accesses[any_site(view) - study->profile.sites],
+			    any_site(view)->object);
+	else
+		open_hottest_layout(view->ui,
+				    detail_of_line(view) == DETAIL_SYMBOL ? any_site(view) : NULL);
+}
+
+static void annotate(struct view *view)
+{
+	if (has_key_of_types(view) && detail_of_line(view) != DETAIL_SYMBOL)
+		show_layout(view);
+	else if (function_of_line(view))
+		open_code(view->ui, any_site(view), landing_of(view));
+}
+
+static void show_source(struct view *view)
+{
+	if (function_of_line(view))
+		open_source(view->ui, any_site(view), landing_of(view));
+}
+
+static void show_callers(struct view *view)
+{
+	if (function_of_line(view))
+		open_callers(view->ui, any_site(view));
+}
+
+static void show_flame_graph(struct view *view)
+{
+	bool is_function = view->count && detail_of_line(view) == DETAIL_SYMBOL;
+
+	open_flame_graph(view->ui, is_function ? any_site(view) : NULL);
+}
+
+static void format_keys(const struct view *view, const char *between, struct text *text)
+{
+	AUTO_TEXT struct text scratch = { 0 };
+
+	each_key_of_row(field, view)
+	{
+		text_add(text, text->count ? between : "");
+		text_add(text,
+			 table_label(table_of(view), histogram_line(view)->row, field, &scratch)
+				 .text);
+	}
+}
+
+static void show_whole_name(struct view *view)
+{
+	AUTO_TEXT struct text keys = { 0 };
+
+	format_keys(view, "\n\n", &keys);
+	if (detail_of_line(view) == DETAIL_SYMBOL && any_site(view)->symbol &&
+	    !has_key_of_types(view))
+		open_whole_name(view->ui, any_site(view));
+	else
+		open_page(view->ui, "Whole name", text_string(&keys));
+}
+
+static void show_menu(struct view *view)
+{
+	AUTO_TEXT struct text subject = { 0 };
+
+	if (histogram_line(view)->kind == LINE_FRAME && any_site(view)->symbol)
+		text_add(&subject, symbol_name(any_site(view)->symbol));
+	else
+		format_keys(view, "  ", &subject);
+	open_menu(view, text_string(&subject));
+}
+
+static void fold(struct view *view)
+{
+	const struct outline_line *line = histogram_line(view);
+
+	if (line->mark == ' ') {
+		ui_say(view->ui, "There is nothing to unfold here; c shows callers and callees.");
+		return;
+	}
+	folds_set(&((struct histogram *)view->state)->folds, line->fold, line->mark == '+',
+		  view->ui->key == 'e');
+	histogram_refold(view);
+}
+
+static void fold_all(struct view *view)
+{
+	folds_set_all(&((struct histogram *)view->state)->folds, view->ui->key == 'E');
+	histogram_refold(view);
+}
+
+static bool has_zoom(const struct view *view, enum zoom_kind kind)
+{
+	vector_each (zoom, &view->ui->focus.zooms) {
+		if (zoom->kind == kind)
+			return true;
+	}
+	return false;
+}
+
+/* The same key zooms out again. */
+static void toggle_zoom(struct view *view, struct zoom zoom)
+{
+	ui_forget(view->ui);
+	if (!focus_unzoom(&view->ui->focus, zoom.kind))
+		focus_zoom(&view->ui->focus, zoom);
+}
+
+static void zoom_to_object(struct view *view)
+{
+	if (has_zoom(view, ZOOM_OBJECT))
+		toggle_zoom(view, (struct zoom){ ZOOM_OBJECT });
+	else if (!view->count || detail_of_line(view) == DETAIL_NONE)
+		ui_say(view->ui, "This row is not about one binary; o adds the sort key dso.");
+	else
+		toggle_zoom(view, (struct zoom){ ZOOM_OBJECT, any_site(view)->object
+								      ? any_site(view)->object->name
+								      : "[unknown]" });
+}
+
+static void zoom_to_kernel(struct view *view)
+{
+	toggle_zoom(view, (struct zoom){ ZOOM_KERNEL });
+}
+
+static void zoom_to_thread(struct view *view)
+{
+	bool by_name = false, by_id = false;
+
+	if (has_zoom(view, ZOOM_THREAD)) {
+		toggle_zoom(view, (struct zoom){ ZOOM_THREAD });
+		return;
+	}
+	if (view->count) {
+		each_key_of_row(field, view)
+		{
+			by_name |= string_equals(field->key->name, "comm");
+			by_id |= string_equals(field->key->name, "pid");
+		}
+	}
+	if (!by_name && !by_id) {
+		ui_say(view->ui,
+		       "This row is not about one thread; o adds the sort key comm or pid.");
+		return;
+	}
+
+	const struct table *table = table_of(view);
+	const struct context *context =
+		tally_context(&table->profile->tally,
+			      table->rows.items[histogram_line(view)->row].origin.context);
+	const char *name = profile_thread(table->profile, context).name;
+	toggle_zoom(view,
+		    (struct zoom){ ZOOM_THREAD, name, by_id || !name ? context->thread.tid : 0 });
+}
+
+static void keep_symbols(struct view *view, const char *part)
+{
+	ui_forget(view->ui);
+	focus_unzoom(&view->ui->focus, ZOOM_SYMBOL);
+	if (*part)
+		focus_zoom(&view->ui->focus, (struct zoom){ ZOOM_SYMBOL, part });
+}
+
+static void ask_for_symbols(struct view *view)
+{
+	ui_ask(view->ui, "Keep the functions that have this in their name: ", "", keep_symbols);
+}
+
+static void zoom_out(struct view *view)
+{
+	struct focus *focus = &view->ui->focus;
+
+	if (focus->zooms.count)
+		toggle_zoom(view, *vector_last(&focus->zooms));
+	else
+		action_go_back(view);
+}
+
+static void quit(struct view *view)
+{
+	view->ui->is_done = true;
+}
+
+static void toggle_headings(struct view *view)
+{
+	view->ui->options.table.headings ^= true;
+}
+
+const struct action histogram_actions[] = {
+	{ "<Enter>m", show_menu, "list what can be done with this line", NEEDS_LINE },
+	{ "a", annotate, "annotate the instructions", IN_MENU | NEEDS_LINE },
+	{ "l", show_source, "show the cost of each source line", IN_MENU | NEEDS_LINE },
+	{ "c", show_callers, "show the callers and callees", IN_MENU | NEEDS_LINE },
+	{ "g", show_flame_graph, "show the flame graph", IN_MENU },
+	{ "T", show_layout, "show the layout of the data that it touches", IN_MENU | NEEDS_LINE },
+	{ "w", show_whole_name, "show the whole name", IN_MENU | NEEDS_LINE },
+	{ "+", fold, "fold or unfold one level", IN_MENU | NEEDS_LINE },
+	{ "e", fold, "fold or unfold all below this line", IN_MENU | NEEDS_LINE },
+	{ "EC", fold_all, "unfold or fold every row" },
+	{ "d", zoom_to_object, "zoom to this binary, or out again", IN_MENU },
+	{ "t", zoom_to_thread, "zoom to this thread, or out again", IN_MENU },
+	{ "k", zoom_to_kernel, "zoom to the kernel, or out again", IN_MENU },
+	{ "/", ask_for_symbols, "keep the functions that have a text in their name" },
+	{ "L", action_set_limit, "hide what is under a percentage" },
+	{ "<Tab><Shift-Tab>", action_next_event, "go to the next or previous event" },
+	{ "H", toggle_headings, "show or hide the headings" },
+	{ "<Esc>", zoom_out, "undo the latest zoom, or go back" },
+	{ "q", quit, "quit" },
+	{ 0 },
+};

@@ -1,0 +1,82 @@
+/* What can be done with the selected line of the view below. */
+#include "view/tui/views.h"
+
+struct menu {
+	struct view *owner;
+	char *subject;
+	action_vector entries;
+};
+
+static struct error *fill(struct view *view)
+{
+	struct menu *menu = view->state;
+	action_vector all = { 0 };
+
+	menu->entries.count = 0;
+	view_list_actions(menu->owner, &all);
+	vector_each (action, &all) {
+		if ((*action)->traits & IN_MENU)
+			vector_push(&menu->entries, *action);
+	}
+	vector_deinit(&all);
+	view->count = menu->entries.count;
+	return NULL;
+}
+
+static void close_menu(struct view *view)
+{
+	struct menu *menu = view->state;
+
+	free(menu->subject);
+	vector_deinit(&menu->entries);
+}
+
+static void format_headings(struct view *view, struct text *text)
+{
+	text_format(text, "%s\n", ((struct menu *)view->state)->subject);
+}
+
+static void format_line(struct view *view, size_t line, struct text *text)
+{
+	const struct action *action = ((struct menu *)view->state)->entries.items[line];
+
+	text_char(text, ' ');
+	keys_format(action->keys, text);
+	text_format(text, "  %s", action->help);
+}
+
+/* An entry's own key chooses it too. */
+static void choose(struct view *view)
+{
+	struct ui *ui = view->ui;
+	const char *keys = ((struct menu *)view->state)->entries.items[view->cursor]->keys;
+	int key = ui->key <= UINT8_MAX && ui->key != PRESSED_ENTER ? ui->key : keys_take(&keys);
+
+	view_close(view);
+	ui_press(ui, key);
+}
+
+static const struct action actions[] = {
+	{ "<Enter><Right>", choose, "do it", NEEDS_LINE },
+	{ "<Left>m", action_go_back, "go back" },
+	{ 0 },
+};
+
+static const struct view_class menu_class = {
+	"Menu",
+	"Enter: do it   Esc: back",
+	actions,
+	NULL,
+	sizeof(struct menu),
+	fill,
+	NULL,
+	close_menu,
+	format_headings,
+	format_line,
+	.on_other_key = choose,
+};
+
+void open_menu(struct view *view, const char *subject)
+{
+	view_open(view->ui, &menu_class, &(struct menu){ view, string_copy(subject) });
+}

@@ -1,0 +1,154 @@
+#include "view/tui/views/outline.h"
+
+void folds_set(struct folds *folds, u64 key, bool is_open, bool is_deep)
+{
+	*dict_add(&folds->all, key) = (struct fold){ key, ++folds->clock, is_open, is_deep };
+}
+
+void folds_set_all(struct folds *folds, bool is_open)
+{
+	folds->everything = (struct fold){ 0, ++folds->clock, is_open, true };
+}
+
+struct layer {
+	struct outline *outline;
+	const struct folds *folds;
+};
+
+/*
+ * Adds a line that can be unfolded, and tells whether it is. `above` is the latest deep fold on the
+ * way to it, and becomes that for the lines below.
+ */
+static bool add_foldable(const struct layer *layer, struct outline_line line, struct fold *above,
+			 bool starts_open)
+{
+	const struct fold *own = dict_find(&layer->folds->all, line.fold);
+	bool is_open = above->is_open || starts_open;
+
+	if (own && own->when > above->when) {
+		is_open = own->is_open;
+		*above = own->is_deep ? *own : *above;
+	}
+	line.mark = is_open ? '-' : '+';
+	vector_push(&layer->outline->lines, line);
+	return is_open;
+}
+
+static u64 name_frame(const struct call_tree *tree, const struct branch *branch, u64 seed)
+{
+	AUTO_TEXT struct text name = { 0 };
+
+	call_tree_format_frame(tree, branch, 0, &name);
+	return hash_string(hash_mix(seed, 1), text_string(&name));
+}
+
+/* `line` is that of the branch, or of the row for the root. */
+static void add_branches(const struct layer *layer, struct outline_line line, struct fold above)
+{
+	const struct call_tree *tree = &layer->outline->trees.items[line.tree].tree;
+	const struct branch *parent = &tree->branches.items[line.branch];
+	u64 limit = tree->table->query->options.graph.print_limit;
+
+	for (u32 i = 0; i < parent->child_count && (!limit || i < limit); i++) {
+		const struct branch *branch = &tree->branches.items[parent->first_child + i];
+		struct outline_line child = { name_frame(tree, branch, line.fold),
+					      line.row,
+					      line.tree,
+					      parent->first_child + i,
+					      0,
+					      line.depth + 1,
+					      LINE_FRAME,
+					      ' ' };
+		struct fold for_child = above;
+
+		if (branch->length == 1 && !branch->child_count)
+			vector_push(&layer->outline->lines, child);
+		else if (add_foldable(layer, child, &for_child, parent->child_count == 1)) {
+			while (++child.index < branch->length)
+				vector_push(&layer->outline->lines, child);
+			add_branches(layer, child, for_child);
+		}
+	}
+}
+
+static void add_graph(const struct layer *layer, struct outline_line line, struct fold above)
+{
+	struct outline *outline = layer->outline;
+
+	line.tree = dict_intern(&outline->trees, line.row);
+	if (!outline->trees.items[line.tree].tree.table)
+		call_tree_build(&outline->trees.items[line.tree].tree, outline->table, line.row);
+	add_branches(layer, line, above);
+}
+
+u64 outline_name_row(const struct table *table, u32 row, bool by_last_key)
+{
+	u64 hash = 0;
+
+	for (size_t key = 0; key < table->query->keys.count; key++) {
+		const struct field *field = query_key(table->query, key);
+
+		if (field->level <= table->rows.items[row].key.level)
+			hash = hash_string(by_last_key ? 0 : hash_mix(hash, key),
+					   table_key_value(table, row, field)->label.text);
+	}
+	return hash;
+}
+
+/* Adds the shown rows of one level from `at` on, with those below them. Returns where they end. */
+static size_t add_rows(const struct layer *layer, size_t at, u32 level, struct fold above)
+{
+	const struct table *table = layer->outline->table;
+	const id_vector *shown = &table->shown;
+	bool has_levels_below = level + 1 < table->query->levels;
+
+	while (at < shown->count && table->rows.items[shown->items[at]].key.level >= level) {
+		struct outline_line line = { .row = shown->items[at++], .mark = ' ' };
+		const struct row *row = &table->rows.items[line.row];
+		struct fold for_row = above;
+
+		if (row->key.level > level)
+			continue; /* its parent is folded */
+		if (!has_levels_below && !row->occurrence_count) {
+			vector_push(&layer->outline->lines, line);
+			continue;
+		}
+		line.fold = outline_name_row(table, line.row, false);
+		if (!add_foldable(layer, line, &for_row, false))
+			continue;
+		if (row->lacks_children)
+			vector_push(&layer->outline->lines,
+				    { .row = line.row, .kind = LINE_NO_ENTRY, .mark = ' ' });
+		else if (has_levels_below)
+			at = add_rows(layer, at, level + 1, for_row);
+		else
+			add_graph(layer, line, for_row);
+	}
+	return at;
+}
+
+void outline_lay_out(struct outline *outline, const struct folds *folds)
+{
+	outline->lines.count = 0;
+	add_rows(&(struct layer){ outline, folds }, 0, 0, folds->everything);
+}
+
+void outline_deinit(struct outline *outline)
+{
+	vector_each (built, &outline->trees)
+		call_tree_deinit(&built->tree);
+	dict_deinit(&outline->trees);
+	vector_deinit(&outline->lines);
+}
+
+const struct site *outline_site(const struct outline *outline, const struct outline_line *line)
+{
+	const struct table *table = outline->table;
+
+	if (line->kind != LINE_FRAME)
+		return &table->profile->sites[table->rows.items[line->row].origin.location];
+
+	const struct call_tree *tree = &outline->trees.items[line->tree].tree;
+	u32 frame = tree->branches.items[line->branch].frames[line->index];
+	return call_tree_site(tree, table->paths.frames.items[frame].node);
+}
