@@ -104,6 +104,7 @@ sources = files(
   'profile/batch.c',
   'profile/branch_history.c',
   'profile/branch_tally.c',
+  'profile/carry.c',
   'profile/caveats.c',
   'profile/decoded_runs.c',
   'profile/diagnosis.c',
@@ -113,6 +114,7 @@ sources = files(
   'profile/ingest.c',
   'profile/inlining.c',
   'profile/jit_feed.c',
+  'profile/live.c',
   'profile/locator.c',
   'profile/profile.c',
   'profile/sequence.c',
@@ -228,6 +230,10 @@ sources = files(
   'cli/report_options.c',
   'cli/script.c',
   'cli/section_choice.c',
+  'cli/top.c',
+  'cli/top_options.c',
+  'cli/top_refresh.c',
+  'cli/top_text.c',
 )
 
 includes = include_directories('.')

@@ -22,7 +22,11 @@ static const struct event *event_at(const struct planner *planner, u32 event)
 
 static bool is_shown(const struct planner *planner, u32 event)
 {
-	return planner->has_samples[event] || !planner->options->skip_empty;
+	const struct section_options *options = planner->options;
+	bool is_dummy = event_is_dummy(&planner->header->events.all.items[event]);
+
+	return planner->has_samples[event] ||
+	       !(options->skip_empty || (options->skips_dummies && is_dummy));
 }
 
 /* The first event of the table. */

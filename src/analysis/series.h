@@ -39,7 +39,7 @@ struct section_options {
 	enum hybrid_merge hybrid_merge;
 	enum grouping grouping;
 	u64 lead_member; /* --group-sort-idx */
-	bool skip_empty;
+	bool skip_empty, skips_dummies;
 };
 
 struct sections {

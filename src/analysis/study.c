@@ -66,7 +66,7 @@ struct error *study_load(struct study *study, struct session *session,
 	source_files_init(&study->sources, &search);
 	session->detail = options->detail;
 	TRY(profile_load(&study->profile, session, &options->ingest));
-	caveats_of_profile(&study->profile);
+	(session->options.is_live ? caveats_of_sampling : caveats_of_profile)(&study->profile);
 
 	/* This moves the sites, so it comes before anything points at them. */
 	if (options->may_find_accesses)

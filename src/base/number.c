@@ -103,6 +103,15 @@ bool number_set_has(const struct number_set *set, u32 number)
 	return false;
 }
 
+void number_set_format(const struct number_set *set, struct text *text)
+{
+	vector_each (range, &set->ranges) {
+		text_format(text, "%s%u", range == set->ranges.items ? "" : ",", range->first);
+		if (range->last != range->first)
+			text_format(text, "-%u", range->last);
+	}
+}
+
 void number_set_deinit(struct number_set *set)
 {
 	vector_deinit(&set->ranges);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 bool parse_unsigned(const char *string, u64 most, u64 *value);
 
@@ -25,6 +26,7 @@ struct number_set {
 
 struct error *number_set_parse(struct number_set *set, const char *list);
 bool number_set_has(const struct number_set *set, u32 number);
+void number_set_format(const struct number_set *set, struct text *text);
 void number_set_deinit(struct number_set *set);
 
 /* For filters, where an empty set lets everything through. */

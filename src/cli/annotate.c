@@ -128,6 +128,7 @@ static struct error *parse_and_annotate(struct annotation *annotation)
 	if (done)
 		return NULL;
 	TRY(settle_options(annotation));
+	annotation->input.adds_up = true;
 	TRY(input_open(&annotation->input, annotation->invocation, &options->filter, false));
 	if (annotation->input.only_header) {
 		input_start_output(&annotation->input, annotation->invocation);

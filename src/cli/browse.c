@@ -153,7 +153,7 @@ struct error *browse(struct browsing *browsing)
 		return NULL;
 	if (!browsing->poll && input_can_reopen(browsing->input))
 		browsing->host = (struct ui_host){ .reload = read_again, .data = browsing };
-	browsing->host.notices = browsing->input->session.notices;
+	browsing->host.notices = browsing->study->profile.session->notices;
 	setlocale(LC_CTYPE, "");
 	ui_init(&ui, browsing->study, &browsing->ui, &browsing->host);
 

@@ -31,11 +31,19 @@ static struct error *parse_itrace(void *target, const struct option_value *value
 		"AUX traces are not decoded; --itrace=e reads the ordinary samples beside one");
 }
 
+static struct error *parse_path(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+	vector_push((string_vector *)target, value->text);
+	return NULL;
+}
+
 #define AT(member) offsetof(struct input, member)
 
 const struct option input_options[] = {
-	{ 'i', "input", VALUE("FILE", option_string, AT(path)),
-	  "the recording: a file, a directory or - (perf.data)" },
+	{ 'i', "input", VALUE("FILE", parse_path, AT(paths)),
+	  "the recording: a file, a directory or - (perf.data); in report, annotate and export, "
+	  "several add up" },
 	{ 'f', "force", FLAG(AT(force)), "read files that belong to another user" },
 	{ 0, "time", VALUE("RANGES", option_string, AT(times)),
 	  "count only these times: START,STOP in seconds, 10%-20% or 10%/2" },
@@ -190,14 +198,24 @@ static struct error *gather_links(struct session *session, const struct session_
 	return error;
 }
 
+static bool reads_standard_input(struct input *input)
+{
+	if (!input->paths.count)
+		vector_push(&input->paths, default_path());
+	vector_each (path, &input->paths) {
+		if (string_equals(*path, "-"))
+			return true;
+	}
+	return false;
+}
+
 struct error *input_spool(struct input *input)
 {
-	if (!string_equals(input->path ? input->path : default_path(), "-") ||
-	    isatty(STDIN_FILENO) || lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0)
+	if (!reads_standard_input(input) || isatty(STDIN_FILENO) ||
+	    lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0)
 		return NULL;
 
 	AUTO_CLOSE int copy = file_create_temporary();
-	input->path = "-";
 	if (copy < 0 || !file_copy(STDIN_FILENO, copy) || lseek(copy, 0, SEEK_SET) < 0 ||
 	    dup2(copy, STDIN_FILENO) < 0)
 		return error_from_errno("cannot save standard input to a temporary file");
@@ -215,33 +233,68 @@ bool input_can_reopen(const struct input *input)
 {
 	struct stat status;
 
-	return input->session.reader.stream.seekable &&
-	       !(stat(input->opening.path, &status) == 0 && S_ISFIFO(status.st_mode));
+	vector_each (path, &input->paths) {
+		if (stat(*path, &status) == 0 && S_ISFIFO(status.st_mode))
+			return false;
+	}
+	return true;
 }
 
 struct error *input_reopen(struct input *input)
 {
 	session_close(&input->session);
-	if (string_equals(input->opening.path, "-"))
+	if (reads_standard_input(input))
 		lseek(STDIN_FILENO, 0, SEEK_SET);
 	return open_session(input);
 }
 
-struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
-			 bool forgets_exited)
+struct error *input_prepare(struct input *input, struct invocation *invocation)
 {
 	elf_files_init();
 	TRY(settle_search(input, invocation));
 	input->pool = pool_create(input->jobs);
 	input->opening = (struct session_options){
-		.path = input->path ? input->path : default_path(),
 		.force = input->force,
-		.forgets_exited = forgets_exited,
 		.search = input->search,
 		.pool = input->pool,
 		.notices = &invocation->notices,
 		.progress = &input->progress.progress,
 	};
+	return NULL;
+}
+
+static struct error *settle_paths(struct input *input)
+{
+	string_vector *paths = &input->paths;
+
+	if (!paths->count)
+		vector_push(paths, default_path());
+	if (!input->adds_up)
+		vector_drop_front(paths, paths->count - 1);
+	input->opening.path = paths->items[0];
+	input->opening.further_paths = paths->items + 1;
+	input->opening.further_count = paths->count - 1;
+	if (paths->count == 1)
+		return NULL;
+	if (input->only_header || input->shows_header || input->completes_stacks)
+		return error_create("--header, --header-only and --complete-stacks take one "
+				    "recording at a time");
+	if (input->times && strchr(input->times, '%'))
+		return error_create(
+			"--time: percentages are of one recording; for several, give seconds");
+	vector_each (path, paths) {
+		if (!string_equals(*path, "-") && access(*path, R_OK) != 0)
+			return error_from_errno("%s", *path);
+	}
+	return NULL;
+}
+
+struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,
+			 bool forgets_exited)
+{
+	TRY(input_prepare(input, invocation));
+	TRY(settle_paths(input));
+	input->opening.forgets_exited = forgets_exited;
 	TRY(open_session(input));
 	return complete_filter(input, filter);
 }
@@ -259,8 +312,9 @@ struct text *input_start_output(struct input *input, struct invocation *invocati
 void input_close(struct input *input)
 {
 	progress_line_stop(&input->progress);
-	if (input->pool)
+	if (input->session.pool)
 		session_close(&input->session);
 	pool_destroy(input->pool);
+	vector_deinit(&input->paths);
 	arena_deinit(&input->arena);
 }

@@ -7,11 +7,14 @@
 
 struct input {
 	/* From the options. */
-	const char *path, *symfs, *times;
+	string_vector paths;
+	const char *symfs, *times;
 	struct search search;
 	u64 jobs;
 	bool shows_inlined, completes_stacks;
 	bool force, shows_header, only_header, full_header;
+
+	bool adds_up; /* several recordings; otherwise, as in perf, the last one is read */
 
 	struct pool *pool;
 	struct progress_line progress;
@@ -20,10 +23,18 @@ struct input {
 	struct arena arena;
 };
 
-extern const struct option input_options[];  /* into struct input */
+extern const struct option input_options[]; /* into struct input */
+
+/* Those of them that are about finding names. */
+#define SYMBOL_OPTIONS                                                                             \
+	"force symfs vmlinux kallsyms ignore-vmlinux demangle demangle-kernel jobs buildid.dir"
+
 extern const struct option filter_options[]; /* into struct filter */
 
 struct input input_defaults(void);
+
+/* Fills `opening`, but for its path. */
+struct error *input_prepare(struct input *input, struct invocation *invocation);
 
 /* Opens input->session, and completes the filter with what depends on the recording. */
 struct error *input_open(struct input *input, struct invocation *invocation, struct filter *filter,

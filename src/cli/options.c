@@ -2,10 +2,22 @@
 
 #include "base/suggest.h"
 
+static bool takes_row(const struct option_table *table, const struct option *row)
+{
+	const char *name = row->name ? row->name : row->config_key;
+
+	for (const char *at = table->only; at && name && (at = strstr(at, name)); at++) {
+		if ((at == table->only || at[-1] == ' ') && strchr(" ", at[strlen(name)]))
+			return true;
+	}
+	return !table->only;
+}
+
 /* Walks every row of every table. */
 #define each_option(table, row, set)                                                               \
 	for (const struct option_table *(table) = (set)->tables; (table)->rows; (table)++)         \
-		for (const struct option *(row) = (table)->rows; (row)->parse; (row)++)
+		for (const struct option *(row) = (table)->rows; (row)->parse; (row)++)            \
+			if (takes_row(table, row))
 
 struct match {
 	const struct option *row;
@@ -253,10 +265,13 @@ void options_print_help(const struct option_set *set, struct text *text)
 	each_option (table, row, set) {
 		if (!row->help)
 			continue;
-		if (row->letter)
+
+		/* A letter belongs to the first row that has it. */
+		bool has_letter = row->letter && find_letter(set, row->letter).row == row;
+		if (has_letter)
 			text_format(text, "  -%c%s", row->letter, row->name ? ", " : "");
 		if (row->name)
-			text_format(text, "%s--%s%s", row->letter ? "" : "      ",
+			text_format(text, "%s--%s%s", has_letter ? "" : "      ",
 				    row->parse == option_only_off ? "no-" : "", row->name);
 		if (row->takes != TAKES_NOTHING)
 			text_format(text, "%s%s%s", around_value[row->takes][0], row->argument,

@@ -69,6 +69,8 @@ struct error *option_needs_text(const struct option_value *value);
 struct option_table {
 	const struct option *rows;
 	void *target;
+	const char *
+		only; /* the names, or else configuration keys, of the rows to take; NULL for all */
 };
 
 struct option_set {

@@ -20,20 +20,6 @@ struct report {
 	bool browses;
 };
 
-static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
-{
-	if (!options->query.hierarchy ||
-	    options->sections.options.hybrid_merge != HYBRID_WITH_PARTS)
-		return NULL;
-	if (!options->sections.merge_is_from_config)
-		return error_create("--hierarchy and --hybrid-merge are mutually exclusive; "
-				    "--hybrid-merge=total works with a hierarchy");
-	notices_add(notices, "core.hybrid-merge ignored: --hierarchy cannot display merged hybrid "
-			     "events; --hybrid-merge=total can");
-	options->sections.options.hybrid_merge = HYBRID_APART;
-	return NULL;
-}
-
 static struct error *settle_options(struct report *report)
 {
 	struct invocation *invocation = report->invocation;
@@ -49,15 +35,15 @@ static struct error *settle_options(struct report *report)
 		return error_create(
 			"--total-cycles has its own rows and columns, so it takes none of "
 			"--no-branch-stack, --branch-history, -F and -H");
+	if (options->only_stats && report->input.paths.count > 1)
+		return error_create("--stats takes one recording at a time");
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	TRY(browse_choose(&options->browse, invocation,
 			  !options->only_stats && !report->input.only_header, &report->browses));
-	invocation->quiet = options->style.quiet;
-	options->style.color = command_uses_color(invocation, options->color);
 	options->style.time_slices = report->input.times;
 	TRY(listing_options_settle(&report->listing, false));
-	return settle_hierarchy(options, &invocation->notices);
+	return report_options_settle(options, invocation);
 }
 
 /* As in perf, branches are counted without being asked for only if the header of a file says so. */
@@ -180,11 +166,8 @@ static struct error *browse_report(struct report *report)
 		&report->input,
 		&report->study,
 		options->browse.keys,
-		.ui = { options->total_cycles ? FIRST_BLOCKS : FIRST_HISTOGRAM,
-			.query = options->query, .table = options->style,
-			.listing = report->listing.style,
-			.suggests_merging = section_choice_can_suggest(
-				&options->sections, session_header(&report->input.session)) },
+		report_options_of_ui(options, &report->listing,
+				     session_header(&report->input.session)),
 	});
 }
 
@@ -253,6 +236,7 @@ static struct error *parse_and_report(struct report *report)
 	if (done)
 		return NULL;
 	TRY(settle_options(report));
+	report->input.adds_up = true;
 	if (report->browses)
 		TRY(input_spool(&report->input));
 	TRY(input_open(&report->input, report->invocation, &report->options.query.filter, false));

@@ -29,7 +29,7 @@ void report_options_deinit(struct report_options *options)
 }
 
 /* As in perf, the limit is the threshold of call graphs too, until a later option sets that. */
-static struct error *parse_percent_limit(void *target, const struct option_value *value)
+struct error *option_percent_limit(void *target, const struct option_value *value)
 {
 	struct query_options *query = target;
 
@@ -158,7 +158,7 @@ const struct option report_option_rows[] = {
 	{ 0, "children", FLAG(AT(query.children)), "add the cost of callees to their callers (on)",
 	  "report.children" },
 	{ 'H', "hierarchy", FLAG(AT(query.hierarchy)), "nest the rows, a level for each key" },
-	{ 0, "percent-limit", VALUE("PERCENT", parse_percent_limit, AT(query)),
+	{ 0, "percent-limit", VALUE("PERCENT", option_percent_limit, AT(query)),
 	  "hide rows and call graph branches under this share", "report.percent-limit",
 	  .config_is_strict = true },
 	{ 0, "group", SWITCH(option_grouping, AT(sections.options.grouping)),
@@ -240,3 +240,37 @@ const char report_unsupported_options[] =
 	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order gtk latency "
 	"mmaps parallelism pretty samples show-on-off-events "
 	"show-ref-call-graph stitch-lbr switch-off switch-on tasks unwind-style";
+
+static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
+{
+	if (!options->query.hierarchy ||
+	    options->sections.options.hybrid_merge != HYBRID_WITH_PARTS)
+		return NULL;
+	if (!options->sections.merge_is_from_config)
+		return error_create("--hierarchy and --hybrid-merge are mutually exclusive; "
+				    "--hybrid-merge=total works with a hierarchy");
+	notices_add(notices, "core.hybrid-merge ignored: --hierarchy cannot display merged hybrid "
+			     "events; --hybrid-merge=total can");
+	options->sections.options.hybrid_merge = HYBRID_APART;
+	return NULL;
+}
+
+struct error *report_options_settle(struct report_options *options, struct invocation *invocation)
+{
+	invocation->quiet = options->style.quiet;
+	options->style.color = command_uses_color(invocation, options->color);
+	return settle_hierarchy(options, &invocation->notices);
+}
+
+struct ui_options report_options_of_ui(const struct report_options *options,
+				       const struct listing_options *listing,
+				       const struct header *header)
+{
+	return (struct ui_options){
+		options->total_cycles ? FIRST_BLOCKS : FIRST_HISTOGRAM,
+		.query = options->query,
+		.table = options->style,
+		.listing = listing->style,
+		.suggests_merging = section_choice_can_suggest(&options->sections, header),
+	};
+}

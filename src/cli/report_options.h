@@ -3,6 +3,7 @@
 
 #include "analysis/types/typing.h"
 #include "cli/browse.h"
+#include "cli/listing_options.h"
 #include "cli/section_choice.h"
 #include "view/text/table_layout.h"
 
@@ -20,5 +21,14 @@ struct report_options {
 extern const struct option report_option_rows[];
 extern const char report_unsupported_options[];
 
+option_parser option_percent_limit; /* struct query_options */
+
 struct report_options report_options_defaults(void);
 void report_options_deinit(struct report_options *options);
+
+/* Completes them, once all are in. */
+struct error *report_options_settle(struct report_options *options, struct invocation *invocation);
+
+struct ui_options report_options_of_ui(const struct report_options *options,
+				       const struct listing_options *listing,
+				       const struct header *header);

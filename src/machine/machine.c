@@ -135,6 +135,33 @@ void machine_map_jit_code(struct machine *machine, const struct mapping *mapping
 	dict_intern(&machine->dumping_processes, pid);
 }
 
+u32 machine_adopt_thread(struct machine *machine, s32 pid, s32 tid, const char *name)
+{
+	struct thread_state present =
+		threads_find(&machine->threads, pid, tid, machine->stamps.count);
+	struct stamp last =
+		machine->stamps.count ? *vector_last(&machine->stamps) : (struct stamp){ 0 };
+
+	if (name && present.name && string_equals(name, present.name))
+		return present.since;
+	vector_push(&machine->stamps, last);
+	vector_push(&machine->stamps, last);
+	threads_add_visitor(&machine->threads, tid, name, machine->stamps.count - 1);
+	return machine->stamps.count - 1;
+}
+
+u64 machine_adopt_cgroup(struct machine *machine, const char *path)
+{
+	vector_each (cgroup, &machine->cgroups) {
+		if (string_equals(cgroup->path, path))
+			return cgroup->key;
+	}
+
+	struct cgroup *added = dict_add(&machine->cgroups, hash_string(0, path));
+	added->path = arena_string(&machine->objects.arena, path);
+	return added->key;
+}
+
 struct moment_span machine_moment(const struct machine *machine, struct stamp stamp)
 {
 	size_t moment =

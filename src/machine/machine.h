@@ -47,6 +47,10 @@ void machine_apply(struct machine *machine, const struct side_band *record, stru
 /* Maps code of a jitdump into the process that it belongs to. */
 void machine_map_jit_code(struct machine *machine, const struct mapping *mapping, u64 time);
 
+/* These take in what another recording knows. They return a moment that has it, and an id. */
+u32 machine_adopt_thread(struct machine *machine, s32 pid, s32 tid, const char *name);
+u64 machine_adopt_cgroup(struct machine *machine, const char *path);
+
 /* The stamps between which one moment lasts. */
 struct moment_span {
 	u32 moment;

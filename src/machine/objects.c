@@ -92,6 +92,14 @@ static u32 add_object(struct objects *objects, struct object object)
 	return id;
 }
 
+u32 objects_adopt(struct objects *objects, const struct object *object)
+{
+	u32 id = add_object(objects, *object);
+
+	objects->all.items[id]->is_listed |= object->is_listed;
+	return id;
+}
+
 static struct mapping mapping_of(const struct mmap_record *mmap, u32 object, u64 bias)
 {
 	return (struct mapping){ mmap->start, saturating_add(mmap->start, mmap->size), bias,

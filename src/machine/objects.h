@@ -29,6 +29,9 @@ void objects_deinit(struct objects *objects);
 /* Takes in the build ids that the header has gained since the last call. */
 void objects_take_builds(struct objects *objects, const struct header *header);
 
+/* Takes in an object of another recording, and returns its id here. */
+u32 objects_adopt(struct objects *objects, const struct object *object);
+
 /* These add the object if it is new. A record that maps nothing gives an empty mapping. */
 struct mapping objects_map_user(struct objects *objects, const struct side_band *record);
 struct mapping objects_map_kernel(struct objects *objects, const struct mmap_record *mmap);

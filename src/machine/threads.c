@@ -163,6 +163,17 @@ void threads_forget(struct threads *threads, s32 tid, u32 moment)
 		add_thread(threads, tid, moment);
 }
 
+void threads_add_visitor(struct threads *threads, s32 tid, const char *name, u32 moment)
+{
+	const struct change *owner = owner_at(threads, tid, moment);
+	u32 resident = owner ? owner->value : NO_ID, visitor = add_thread(threads, tid, moment);
+
+	if (name)
+		set_name(threads, visitor, name, moment);
+	if (resident != NO_ID)
+		history_set(&dict_add(&threads->ids, tid)->owners, moment + 1, resident);
+}
+
 struct history *threads_space_history(struct threads *threads, s32 pid, s32 tid, u32 moment)
 {
 	u32 thread = known_thread(threads, pid, tid, moment);

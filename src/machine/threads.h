@@ -54,5 +54,8 @@ void threads_on_namespaces(struct threads *threads, const struct side_band *reco
 /* From this moment on, the id stands for a thread of which nothing is known. */
 void threads_forget(struct threads *threads, s32 tid, u32 moment);
 
+/* For this moment alone, the id stands for a thread with that name, which may be NULL. */
+void threads_add_visitor(struct threads *threads, s32 tid, const char *name, u32 moment);
+
 /* The history of the address space that the thread runs in, for adding to. */
 struct history *threads_space_history(struct threads *threads, s32 pid, s32 tid, u32 moment);

@@ -244,6 +244,15 @@ struct error *reader_next(struct reader *reader, struct run *run)
 	}
 }
 
+struct error *reader_go_on(struct reader *reader, int fd, u64 offset, u64 size)
+{
+	if (dup3(fd, reader_fd(reader), O_CLOEXEC) < 0)
+		return error_from_errno("%s", reader->name);
+	stream_deinit(&reader->stream);
+	start_stream(reader, reader_fd(reader), offset, size, true);
+	return NULL;
+}
+
 void reader_close(struct reader *reader)
 {
 	stream_deinit(&reader->stream);

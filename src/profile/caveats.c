@@ -163,3 +163,13 @@ void caveats_of_profile(const struct profile *profile)
 	else
 		notices_add(session->notices, "%s has no samples", session->reader.name);
 }
+
+void caveats_of_sampling(const struct profile *profile)
+{
+	struct coverage coverage = { 0 };
+
+	coverage_add_profile(&coverage, profile);
+	caveats_of_coverage(profile->session, &coverage);
+	coverage_deinit(&coverage);
+	caveats_of_stacks(profile->session);
+}

@@ -14,3 +14,6 @@ void caveats_of_recording(const struct session *session);
 
 /* Tells of all these, and of a profile that is empty. */
 void caveats_of_profile(const struct profile *profile);
+
+/* The part of those that holds for a live profile. */
+void caveats_of_sampling(const struct profile *profile);

@@ -19,6 +19,11 @@ void feed_init(struct feed *feed, struct session *session)
 		.position = 1,
 		.horizon = { 0, UINT64_MAX }, /* records without a time need not wait */
 	};
+	/* A live session goes on where it stopped, and its history cannot be rewritten. */
+	if (session->machine.stamps.count) {
+		feed->horizon.time = vector_last(&session->machine.stamps)->time;
+		feed->position = vector_last(&session->machine.stamps)->position + 1;
+	}
 	progress_begin(session->progress, "reading samples", session->reader.total_size);
 }
 

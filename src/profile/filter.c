@@ -183,11 +183,8 @@ static bool admits_object(const struct name_set *objects, const struct object *o
 
 bool filter_admits_site(const struct filter *filter, const struct site *site)
 {
-	bool is_hidden =
-		site->location.mode == MODE_KERNEL ? filter->hides_kernel : filter->hides_user;
-
-	return !is_hidden && site->location.mode != MODE_GUEST_KERNEL &&
-	       site->location.mode != MODE_GUEST_USER &&
+	return !filter_hides_mode(filter, site->location.mode) &&
+	       site->location.mode != MODE_GUEST_KERNEL && site->location.mode != MODE_GUEST_USER &&
 	       (is_empty(&filter->objects) || admits_object(&filter->objects, site->object)) &&
 	       (is_empty(&filter->symbols) || admits_symbol(&filter->symbols, site));
 }

@@ -52,6 +52,11 @@ static inline bool filter_counts_all(const struct filter *filter)
 /* `comm` is NULL for a thread without a name. */
 bool filter_admits_thread(const struct filter *filter, s32 pid, s32 tid, const char *comm);
 
+static inline bool filter_hides_mode(const struct filter *filter, enum cpu_mode mode)
+{
+	return mode == MODE_KERNEL ? filter->hides_kernel : filter->hides_user;
+}
+
 /* Code in a guest is always hidden, since it cannot be named. */
 bool filter_admits_site(const struct filter *filter, const struct site *site);
 

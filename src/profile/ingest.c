@@ -183,6 +183,5 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 	pool_run(session->pool, workers, finish_shard, &counting);
 	for (unsigned i = 0; i < workers; i++)
 		stack_reader_finish(&readers[i], session);
-	tally_unite(tally, session->pool);
 	return error;
 }

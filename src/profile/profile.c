@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/sort.h"
+#include "profile/caveats.h"
 
 enum {
 	LOCATIONS_PER_SLICE = 1024
@@ -69,12 +70,79 @@ static void list_by_event(struct profile *profile)
 	vector_extend(&profile->by_event, session_events(profile->session)->all.count);
 	for (u32 part = 0; part < tally->parts.count; part++) {
 		for (u32 index = 0; index < tally->parts.items[part].entries.count; index++) {
-			u32 context = tally->parts.items[part].entries.items[index].context;
+			const struct entry *entry = &tally->parts.items[part].entries.items[index];
+			u32 context = entry->context;
 			entry_place_vector *places =
 				&profile->by_event
 					 .items[tally_context(tally, context)->thread.event];
 
-			vector_push(places, { part, index });
+			if (entry->samples)
+				vector_push(places, { part, index });
+		}
+	}
+}
+
+static struct error *read_further(struct session *further, struct session *session,
+				  const struct ingest_options *options, struct tally *tally,
+				  struct tally_part *sum)
+{
+	u64 has_stacks = events_sample_types(session_events(further)) & SAMPLE_CALLCHAIN;
+
+	TRY(ingest(further, options, tally));
+	tally_unite(tally, session->pool);
+	caveats_of_recording(further);
+	if (has_stacks != (events_sample_types(session_events(session)) & SAMPLE_CALLCHAIN))
+		notices_add(session->notices,
+			    "%s has call stacks and %s has none, so they are missing from %s",
+			    (has_stacks ? further : session)->reader.name,
+			    (has_stacks ? session : further)->reader.name,
+			    has_stacks ? "the sum" : "a part of the sum");
+	return carry_into(&(struct carry){ tally, further, ALL_EIGHTHS }, session, sum);
+}
+
+static struct error *add_further(struct session *session, const char *path,
+				 const struct ingest_options *options, struct tally_part *sum)
+{
+	struct session_options opening = session->options;
+	struct session further;
+	struct tally tally = { 0 };
+
+	opening.path = path;
+
+	struct error *error = session_open(&further, &opening);
+	error = error ? error : read_further(&further, session, options, &tally, sum);
+	tally_deinit(&tally);
+	session_close(&further);
+	return error;
+}
+
+static struct error *count(struct tally *tally, struct session *session,
+			   const struct ingest_options *options)
+{
+	TRY(ingest(session, options, tally));
+	if (options->earlier || session->options.further_count)
+		vector_extend(&tally->parts, 1);
+	if (options->earlier)
+		TRY(carry_into(options->earlier, session, vector_last(&tally->parts)));
+	for (size_t i = 0; i < session->options.further_count; i++)
+		TRY(add_further(session, session->options.further_paths[i], options,
+				vector_last(&tally->parts)));
+	tally_unite(tally, session->pool);
+	return NULL;
+}
+
+/* A live profile is of the work that is done, in the modes that are watched. */
+static void drop_unwatched(struct profile *profile, const struct filter *filter)
+{
+	AUTO_FREE bool *is_dropped = NEW_ARRAY(bool, profile->tally.locations.count);
+
+	for (size_t i = 0; i < profile->tally.locations.count; i++)
+		is_dropped[i] = site_is_idle(&profile->sites[i]) ||
+				filter_hides_mode(filter, profile->sites[i].location.mode);
+	vector_each (part, &profile->tally.parts) {
+		vector_each (entry, &part->entries) {
+			if (is_dropped[entry->location])
+				entry->samples = entry->period = 0;
 		}
 	}
 }
@@ -86,15 +154,16 @@ struct error *profile_load(struct profile *profile, struct session *session,
 
 	*profile = (struct profile){ .session = session,
 				     .merges_threads = options->keep.merges_threads };
-	TRY(ingest(session, options, tally));
-
-	list_by_event(profile);
+	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
 	if (session->detail == DETAIL_SYMBOL)
 		load_objects(profile);
 	profile->sites = NEW_ARRAY(struct site, tally->locations.count);
 	pool_run(session->pool, slice_count(tally->locations.count, LOCATIONS_PER_SLICE),
 		 name_slice, profile);
+	if (session->options.is_live)
+		drop_unwatched(profile, options->filter);
+	list_by_event(profile);
 	if (session->shows_inlined && session->detail == DETAIL_SYMBOL && options->keep.most_frames)
 		profile_add_inlined_frames(profile);
 	return NULL;

@@ -20,6 +20,7 @@ static const char *find_kernel_function(void *data, u64 *address)
 struct error *session_open(struct session *session, const struct session_options *options)
 {
 	*session = (struct session){
+		*options,
 		.search = options->search,
 		.pool = options->pool,
 		.notices = options->notices,
@@ -34,7 +35,7 @@ struct error *session_open(struct session *session, const struct session_options
 	const struct header *header = session_header(session);
 	session->search.kernel_release = header->os_release;
 	session->search.hostname = header->hostname;
-	session->search.recorded_until = header->is_pipe ? 0 : header->modified;
+	session->search.recorded_until = header->is_pipe || options->is_live ? 0 : header->modified;
 	tracing_set_function_finder(header->tracing, find_kernel_function, session);
 	session_catch_up(session);
 	return NULL;

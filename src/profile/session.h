@@ -34,7 +34,21 @@ struct census {
 	_Atomic u64 unreadable;
 };
 
+struct session_options {
+	const char *path;
+	const char *const *further_paths; /* of recordings that a profile adds to this one */
+	size_t further_count;
+	bool force;
+	bool forgets_exited; /* see struct machine */
+	bool is_live;	     /* see live.h */
+	struct search search;
+	struct pool *pool;
+	struct notices *notices;
+	struct progress *progress;
+};
+
 struct session {
+	struct session_options options;
 	struct reader reader;
 	struct machine machine;
 	struct census census;
@@ -51,16 +65,6 @@ struct session {
 	struct job kernel_loading;
 	bool knows_kernel;
 
-	struct pool *pool;
-	struct notices *notices;
-	struct progress *progress;
-};
-
-struct session_options {
-	const char *path;
-	bool force;
-	bool forgets_exited; /* see struct machine */
-	struct search search;
 	struct pool *pool;
 	struct notices *notices;
 	struct progress *progress;

@@ -134,6 +134,41 @@ void site_format_place(const struct session *session, const struct site *site, s
 	text_format(text, "%s[%" PRIx64 "]", site->object->name, address);
 }
 
+bool site_is_idle(const struct site *site)
+{
+	static const char *const beginnings[] = {
+		"acpi_idle_do_entry",
+		"acpi_processor_ffh_cstate_enter",
+		"acpi_safe_halt",
+		"arch_cpu_idle",
+		"cpu_do_idle",
+		"cpu_startup_entry",
+		"cpuidle_enter",
+		"default_idle",
+		"do_idle",
+		"intel_idle",
+		"mwait_idle",
+		"native_safe_halt",
+		"poll_idle",
+		"pv_native_safe_halt",
+	};
+
+	array_each (beginning, beginnings) {
+		if (site->location.mode == MODE_KERNEL && site->symbol &&
+		    string_starts(site->symbol->raw_name, *beginning))
+			return true;
+	}
+	return false;
+}
+
+u64 site_function_id(const struct session *session, const struct site *site)
+{
+	if (!session->options.further_count || !site->symbol)
+		return (uintptr_t)site->symbol;
+	return hash_string(hash_string(site->symbol->is_inlined, site->object->name),
+			   site->symbol->raw_name);
+}
+
 char mode_letter(enum cpu_mode mode)
 {
 	switch (mode) {

@@ -51,5 +51,11 @@ bool site_format_line(const struct session *session, const struct site *site, bo
 /* Adds "object[address]", which stands in for an unknown line. The site must have an object. */
 void site_format_place(const struct session *session, const struct site *site, struct text *text);
 
+/* Whether it is where the kernel waits for work. */
+bool site_is_idle(const struct site *site);
+
+/* Equal for the sites of one function. Where recordings are added up, its builds count as one. */
+u64 site_function_id(const struct session *session, const struct site *site);
+
 /* The letter in "[k]" and "[.]". */
 char mode_letter(enum cpu_mode mode);

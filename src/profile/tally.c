@@ -116,6 +116,9 @@ void tally_deinit(struct tally *tally)
 		interner_deinit(&part->stacks);
 		dict_deinit(&part->entries);
 		vector_deinit(&part->branches);
+		dict_deinit(&part->locations);
+		dict_deinit(&part->noted_frames);
+		interner_deinit(&part->contexts);
 	}
 	vector_deinit(&tally->parts);
 	vector_deinit(&tally->notes);

@@ -42,8 +42,9 @@ static struct key_value identify_address(const struct site *site)
 
 struct key_value key_identify_symbol(const struct subject *subject)
 {
-	return subject->site->symbol ? key_number((uintptr_t)subject->site->symbol)
-				     : identify_address(subject->site);
+	return subject->site->symbol
+		       ? key_number(site_function_id(subject->profile->session, subject->site))
+		       : identify_address(subject->site);
 }
 
 void key_format_symbol(const struct subject *subject, struct text *text)

@@ -72,9 +72,10 @@ static bool name_node(const struct selection *selection, u32 location, struct te
 	const struct site *site = &selection->profile->sites[location];
 	const struct branch_note *note = tally_note(&selection->profile->tally, location);
 	enum graph_key key = selection->query->options.graph.key;
+	u64 function = site_function_id(selection->profile->session, site);
 
 	name->count = 0;
-	text_bytes(name, &site->symbol, sizeof(const struct symbol *));
+	text_bytes(name, &function, sizeof(function));
 	if (note)
 		text_char(name, (char)note->role);
 	if (site->symbol && key != GRAPH_BY_ADDRESS &&

@@ -1,7 +1,8 @@
 #include "view/text/table_layout.h"
 
 enum {
-	LEAST_FITTED_WIDTH = 8
+	LEAST_FITTED_WIDTH = 8,
+	LEAST_FITTED_NAME = 24
 };
 
 static const char *gap(const struct table_layout *layout)
@@ -142,6 +143,15 @@ static int room_for_keys(const struct table_layout *layout, int width)
 }
 
 /* A name of code gives way last, as it is what tells most rows apart. */
+static int room_to_spare(const struct column *column)
+{
+	const struct key *key = column->field->key;
+	int least = MAX(LEAST_FITTED_WIDTH, MAX(key->least_width, (int)strlen(column->heading)));
+
+	return key->detail == DETAIL_SYMBOL ? column->width - MAX(least, LEAST_FITTED_NAME)
+					    : 6 * (column->width - least);
+}
+
 static struct column *roomiest_key(struct table_layout *layout, int *sum)
 {
 	struct column *roomiest = NULL;
@@ -149,31 +159,42 @@ static struct column *roomiest_key(struct table_layout *layout, int *sum)
 
 	*sum = 0;
 	vector_each (column, &layout->columns) {
-		const struct key *key = column->field->key;
-		int least = MAX(LEAST_FITTED_WIDTH, (int)strlen(column->heading));
-		int room =
-			!key ? 0 : (column->width - least) * (key->detail == DETAIL_SYMBOL ? 1 : 6);
+		int room = column->field->key ? room_to_spare(column) : 0;
 
-		*sum += key ? column->width : 0;
+		*sum += column->field->key ? column->width : 0;
 		roomiest = room > most ? column : roomiest;
 		most = MAX(most, room);
 	}
 	return roomiest;
 }
 
+/* perf's empty IPC column is kept only for scripts that count columns. */
+static void drop_placeholders(struct table_layout *layout)
+{
+	size_t kept = 0;
+
+	vector_each (column, &layout->columns) {
+		if (!column->field->key || !string_equals(column->field->key->name, "ipc_null"))
+			layout->columns.items[kept++] = *column;
+	}
+	layout->columns.count = kept;
+}
+
 void table_layout_fit(struct table_layout *layout, int width)
 {
 	const struct query *query = layout->table->query;
-	int room = room_for_keys(layout, width), sum;
 
 	layout->is_fitted = true;
+	drop_placeholders(layout);
+
+	int room = room_for_keys(layout, width), sum;
 	vector_each (column, &layout->columns) {
 		int indent = INDENT_PER_LEVEL * (int)(query->levels - 1 + column->field->level);
 		int most = query->options.hierarchy ? room - indent - (int)strlen(column->before)
 						    : room;
 
 		if (column->field->key)
-			column->width = MIN(column->width, MAX(most, 2 * LEAST_FITTED_WIDTH));
+			column->width = MIN(column->width, MAX(most, LEAST_FITTED_NAME));
 	}
 	for (struct column *column;
 	     !query->options.hierarchy && (column = roomiest_key(layout, &sum)) && sum > room;)

@@ -24,6 +24,8 @@ static void draw_lines(struct view *view, struct screen *screen, int first_row)
 	AUTO_TEXT struct text text = { 0 };
 	size_t rows = view->rows;
 
+	if (!view->count && !view->failure)
+		screen_write(screen, first_row, 2, "(nothing to show)");
 	view->top = MIN(view->top, MIN(view->cursor, view->count - MIN(view->count, rows)));
 	view->top = MAX(view->top, view->cursor + 1 - MIN(view->cursor + 1, rows));
 	for (size_t line = view->top; line < MIN(view->count, view->top + rows); line++) {

@@ -142,13 +142,9 @@ static void format_names(const char *option, const struct name_set *set, size_t 
 static void format_numbers(const char *option, const struct number_set *set, size_t start,
 			   struct text *text)
 {
-	vector_each (range, &set->ranges) {
-		if (range == set->ranges.items)
-			begin_item(text, start, option);
-		text_format(text, "%c%u", range == set->ranges.items ? ' ' : ',', range->first);
-		if (range->last != range->first)
-			text_format(text, "-%u", range->last);
-	}
+	if (set->ranges.count)
+		begin_item(text, start, option);
+	number_set_format(set, text);
 }
 
 static void format_options(const struct query_options *options, size_t start, struct text *text)
@@ -169,9 +165,9 @@ static void format_options(const struct query_options *options, size_t start, st
 	format_names("--comms", &filter->comms, start, text);
 	format_names("--dsos", &filter->objects, start, text);
 	format_names("--symbols", &filter->symbols, start, text);
-	format_numbers("--pid", &filter->pids, start, text);
-	format_numbers("--tid", &filter->tids, start, text);
-	format_numbers("--cpu", &filter->cpus, start, text);
+	format_numbers("--pid ", &filter->pids, start, text);
+	format_numbers("--tid ", &filter->tids, start, text);
+	format_numbers("--cpu ", &filter->cpus, start, text);
 	array_each (one, switches) {
 		if (one->is_on)
 			begin_item(text, start, one->label);

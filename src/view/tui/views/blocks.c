@@ -75,11 +75,13 @@ static void format_line(struct view *view, size_t line, struct text *text)
 	text_char(text, ' ');
 	if (counters_width(view))
 		add_cell(view, ranked, BLOCK_COUNTERS, 1 - counters_width(view), text);
-	add_cell(view, ranked, BLOCK_RANGE, 0, text);
 	name_fit(symbol_name(end->symbol),
-		 MAX(view->ui->width - line_width(text_string(text)), LEAST_NAME_WIDTH), text);
+		 MAX((view->ui->width - line_width(text_string(text))) / 2, LEAST_NAME_WIDTH),
+		 text);
+	text_char(text, ' ');
+	add_cell(view, ranked, BLOCK_RANGE, 0, text);
 	text_ink(text, INK_FAINT);
-	text_format(text, "  %s", end->object->name);
+	text_add(text, end->object->name);
 }
 
 static const struct site *selected_site(const struct view *view)

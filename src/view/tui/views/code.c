@@ -132,7 +132,7 @@ static u64 period_of(const struct view *view, size_t number)
 
 static const struct view_class code_class = {
 	"Instructions",
-	"h: help  Enter: follow  Tab: next hottest  s: source  T: types  q: back",
+	"h: help  Enter: follow  Tab: next hottest  s: source  D: data  q: back",
 	code_actions,
 	cost_actions,
 	sizeof(struct code_view),
