@@ -1,0 +1,103 @@
+/*
+ * One event's table in several recordings, with the rows matched by name. It is plain data for
+ * views to draw. Any number of threads may read a finished comparison.
+ */
+#pragma once
+
+#include "analysis/diff/noise.h"
+#include "analysis/diff/side.h"
+
+enum computation {
+	COMPUTE_DELTA,
+	COMPUTE_DELTA_ABS,
+	COMPUTE_RATIO,
+	COMPUTE_WEIGHTED,
+	COMPUTE_ABSOLUTE
+};
+
+struct comparison_options {
+	enum computation computation;
+	u64 weight_before, weight_after; /* for COMPUTE_WEIGHTED */
+	u64 order;			 /* the side that rows are sorted by */
+	double percent_limit;		 /* that a row must reach on any one side */
+	double failing_percent;		 /* of the baseline's total; negative for none */
+	bool only_in_baseline, exact_names;
+};
+
+/* These come first among the rows. They have no names, and are not among the shown ones. */
+enum {
+	ROW_TOTAL,    /* what shares are of */
+	ROW_SELECTED, /* what the filters leave */
+	FIRST_NAMED_ROW
+};
+
+/* A key's value in a row, as ids of texts. */
+struct row_name {
+	u32 name;  /* that it is matched by */
+	u32 label; /* on the first side that has the row; with -v it says more than the name */
+};
+
+struct comparison {
+	const struct side *sides;
+	size_t side_count, key_count;
+	const struct section *const *sections; /* as in a pairing */
+	const struct comparison_options *options;
+
+	u32 row_count;
+	VECTOR(struct expense) expenses; /* by row, then side; periods with children, if asked */
+	VECTOR(struct row_name) names;	 /* by row, then key */
+	struct interner texts;
+	id_vector shown;    /* the rows from top to bottom */
+	u64 shown_baseline; /* the baseline's total, less what only_in_baseline hides */
+};
+
+/* The arguments must outlive the comparison. */
+void comparison_init(struct comparison *comparison, const struct side *sides, size_t count,
+		     const struct pairing *pairing, const struct comparison_options *options);
+void comparison_deinit(struct comparison *comparison);
+
+static inline struct expense *comparison_expense(const struct comparison *comparison, u32 row,
+						 size_t side)
+{
+	return &comparison->expenses.items[row * comparison->side_count + side];
+}
+
+static inline struct row_name *comparison_names(const struct comparison *comparison, u32 row)
+{
+	return &comparison->names.items[row * comparison->key_count];
+}
+
+static inline const char *comparison_text(const struct comparison *comparison, u32 id)
+{
+	return interner_value(&comparison->texts, id);
+}
+
+static inline bool comparison_is_of_time(const struct comparison *comparison)
+{
+	return event_is_clock(side_event(comparison->sides, comparison->sections[0]));
+}
+
+/* In percent of the side's total. */
+double comparison_share(const struct comparison *comparison, u32 row, size_t side);
+
+/* The Baseline column: as in perf, rows that only_in_baseline hides are no part of its whole. */
+double comparison_baseline_share(const struct comparison *comparison, u32 row);
+
+/* Those below compare a side with the baseline. */
+struct difference comparison_difference(const struct comparison *comparison, u32 row, size_t side);
+double comparison_delta(const struct comparison *comparison, u32 row, size_t side);
+double comparison_weighted(const struct comparison *comparison, u32 row, size_t side);
+
+/* These are NAN if the baseline has no period. */
+double comparison_ratio(const struct comparison *comparison, u32 row, size_t side);
+double comparison_growth_percent(const struct comparison *comparison, u32 row, size_t side);
+
+/* Whether it has grown beyond noise, and by more than the failing percentage. */
+bool comparison_fails(const struct comparison *comparison, u32 row, size_t side);
+
+/* The named row that fails by most, shown or not; or else ROW_SELECTED if that fails; or NO_ID. */
+u32 comparison_worst_failure(const struct comparison *comparison, size_t side);
+
+/* The steps of comparison_init(). */
+void comparison_match(struct comparison *comparison);
+void comparison_sort(struct comparison *comparison);

@@ -1,0 +1,49 @@
+#include "analysis/diff/names.h"
+
+/* With -v a binary is shown with its folder, which two builds seldom share. */
+void name_in_baseline(const struct key *key, const char *label, const rename_vector *renames,
+		      struct text *text)
+{
+	if (string_equals(key->name, "dso"))
+		text_add(text, renames_old_object(renames, path_base(label)));
+	else if (string_equals(key->name, "comm"))
+		renames_add_old_comm(renames, label, text);
+	else
+		text_add(text, label);
+}
+
+/* Compilers number their copies of a function as they go. */
+static void add_without_clone(const char *name, struct text *text)
+{
+	static const char *const suffixes[] = { ".constprop.", ".isra.",   ".llvm.",
+						".lto_priv.",  ".__uniq.", " [clone " };
+	size_t length = strlen(name);
+
+	array_each (suffix, suffixes) {
+		const char *found = strstr(name, *suffix);
+
+		if (found)
+			length = MIN(length, (size_t)(found - name));
+	}
+	text_bytes(text, name, length);
+}
+
+/* "struct node +16 (key)" is the same member at any offset. */
+static void add_without_offset(const char *name, struct text *text)
+{
+	const char *offset = strrchr(name, '+'), *member = offset ? strstr(offset, " (") : NULL;
+
+	if (member)
+		text_bytes(text, name, offset - name);
+	text_add(text, member ? member : name);
+}
+
+void name_loosely(const struct key *key, const char *name, struct text *text)
+{
+	if (string_equals(key->name, "symbol"))
+		add_without_clone(name, text);
+	else if (string_equals(key->name, "typeoff"))
+		add_without_offset(name, text);
+	else
+		text_add(text, name);
+}

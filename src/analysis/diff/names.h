@@ -1,0 +1,12 @@
+/* The names by which the rows of different recordings are matched. */
+#pragma once
+
+#include "analysis/diff/renames.h"
+#include "analysis/keys/key.h"
+
+/* Adds what the baseline would call a key's value. */
+void name_in_baseline(const struct key *key, const char *label, const rename_vector *renames,
+		      struct text *text);
+
+/* Adds such a name without the parts that a rebuild may change. */
+void name_loosely(const struct key *key, const char *name, struct text *text);

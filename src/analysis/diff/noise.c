@@ -1,0 +1,61 @@
+#include "analysis/diff/noise.h"
+
+#include <math.h>
+
+/* Chance goes beyond this many standard deviations three times in a thousand. */
+static const double deviations = 3;
+
+/*
+ * The plain variance takes each cost with its own grain. Alone, it would trust a coarse recording
+ * that missed a small function, so the variance if nothing had changed, which crosses the grains,
+ * is a floor. The two are the same for recordings of one rate.
+ */
+struct difference difference_between(const struct expense *before, double usual_before,
+				     const struct expense *after, double usual_after)
+{
+	double plain = before->squares + after->squares;
+	double crossed = (double)before->period * expense_grain(after, usual_after) +
+			 (double)after->period * expense_grain(before, usual_before);
+
+	return (struct difference){ (double)after->period - (double)before->period,
+				    deviations * sqrt(MAX(plain, crossed)) };
+}
+
+bool event_is_clock(const struct event *event)
+{
+	return event->attr.type == TYPE_SOFTWARE && (event->attr.config == SOFTWARE_CPU_CLOCK ||
+						     event->attr.config == SOFTWARE_TASK_CLOCK);
+}
+
+/* The kernel turns a clock's frequency into a fixed period. Other software events choose theirs. */
+static bool varies_in_period(const struct event *event)
+{
+	const struct attr *attr = &event->attr;
+
+	if (attr->sample_type & SAMPLE_READ)
+		return true;
+	return !event_is_clock(event) && (attr->flags & ATTR_FREQ || attr->type == TYPE_SOFTWARE ||
+					  attr->type == TYPE_TRACEPOINT);
+}
+
+bool events_vary_in_period(const struct events *events)
+{
+	vector_each (event, &events->all) {
+		if (!event_is_dummy(event) && varies_in_period(event))
+			return true;
+	}
+	return false;
+}
+
+static struct key_value identify_period_size(const struct subject *subject)
+{
+	return key_number(subject->context->period_size);
+}
+
+static void format_period_size(const struct subject *subject, struct text *text)
+{
+	text_unsigned(text, subject->context->period_size, 0);
+}
+
+const struct key period_size_key = { "period_size",	   "",	      format_period_size,
+				     identify_period_size, ASCENDING, .facets = FACET_PERIOD_SIZE };

@@ -1,0 +1,47 @@
+/* The recordings of a diff, and which of their sections are compared. The first is the baseline. */
+#pragma once
+
+#include "analysis/diff/renames.h"
+#include "analysis/study.h"
+
+/* All zeroes may be passed to side_deinit(). It must not move. */
+struct side {
+	const char *name; /* printable */
+	struct query query;
+	struct study study;
+	rename_vector renames; /* since the baseline */
+	id_vector keys;	       /* those of the query's keys that the user asked for */
+	struct arena arena;
+};
+
+/*
+ * Compiles a query whose rows go by names, as addresses mean nothing in another build. If
+ * periods vary, its last key is period_size_key.
+ */
+struct error *side_compile(struct side *side, const struct query_options *options,
+			   const struct header *header);
+void side_deinit(struct side *side);
+
+static inline const struct field *side_key(const struct side *side, size_t index)
+{
+	return query_key(&side->query, side->keys.items[index]);
+}
+
+/* The event that stands for one of the side's sections. */
+static inline const struct event *side_event(const struct side *side, const struct section *section)
+{
+	return &session_events(side->study.profile.session)->all.items[section->events.items[0]];
+}
+
+bool side_has_samples(const struct side *side, const struct section *section);
+
+/* An event of the baseline, and its like in the others. */
+struct pairing {
+	const struct section **sections; /* by side; NULL where a recording lacks the event */
+};
+
+typedef VECTOR(struct pairing) pairing_vector;
+
+/* The sides' sections must have one series each. The pairings' arrays are put in the arena. */
+void sides_pair(const struct side *sides, size_t count, pairing_vector *pairings,
+		struct arena *arena, struct notices *notices);

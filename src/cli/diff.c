@@ -1,0 +1,151 @@
+#include "cli/diff_sides.h"
+#include "view/export/document.h"
+
+enum {
+	STATUS_REGRESSED = 2 /* an error gives 1 */
+};
+
+struct diff {
+	struct invocation *invocation;
+	struct diff_options options;
+	struct diff_sides sides;
+};
+
+static bool shares_mislead(const struct diff *diff, const struct comparison *comparison,
+			   size_t side)
+{
+	enum computation computation = diff->options.comparison.computation;
+
+	return (computation == COMPUTE_DELTA || computation == COMPUTE_DELTA_ABS) &&
+	       diff->options.report.format == FORMAT_TEXT && comparison->sections[side] &&
+	       !difference_is_noise(comparison_difference(comparison, ROW_TOTAL, side));
+}
+
+static void describe_row(const struct comparison *comparison, u32 row, struct text *text)
+{
+	if (row == ROW_SELECTED)
+		text_add(text, " the sum of all rows");
+	for (size_t key = 0; row != ROW_SELECTED && key < comparison->key_count; key++)
+		text_format(
+			text, " %s",
+			comparison_text(comparison, comparison_names(comparison, row)[key].name));
+}
+
+static void fail_for(struct diff *diff, const struct comparison *comparison, u32 row, size_t side)
+{
+	struct difference change = comparison_difference(comparison, row, side);
+	AUTO_TEXT struct text what = { 0 };
+
+	describe_row(comparison, row, &what);
+	text_add(&what, " grew by ");
+	diff_format_period(comparison, change.growth, &what);
+	notices_add(&diff->invocation->notices,
+		    "%s: regression in '%s':%s, which is more than %g%% of the baseline's total",
+		    comparison->sides[side].name, comparison->sections[0]->title,
+		    text_string(&what), comparison->options->failing_percent);
+	diff->invocation->status = STATUS_REGRESSED;
+}
+
+static void judge(struct diff *diff, const struct comparison *comparison)
+{
+	for (size_t side = 1; side < comparison->side_count; side++) {
+		u32 worst = comparison_worst_failure(comparison, side);
+
+		if (shares_mislead(diff, comparison, side))
+			notices_add(
+				&diff->invocation->notices,
+				"the totals differ, so a row's share can change though its cost "
+				"has not; -c absolute compares the costs");
+		if (worst != NO_ID)
+			fail_for(diff, comparison, worst, side);
+	}
+}
+
+static bool can_be_judged(const struct diff_sides *sides, size_t side)
+{
+	vector_each (pairing, &sides->pairings) {
+		if (pairing->sections[side] &&
+		    side_has_samples(&sides->all[side], pairing->sections[side]) &&
+		    side_has_samples(sides->all, pairing->sections[0]))
+			return true;
+	}
+	return false;
+}
+
+/* A recording that went wrong must not pass for one without a regression. */
+static struct error *check_gate(const struct diff *diff)
+{
+	const struct diff_sides *sides = &diff->sides;
+
+	for (size_t side = 1; side < sides->count; side++) {
+		if (diff->options.comparison.failing_percent >= 0 && !can_be_judged(sides, side))
+			return error_create("--fail-above: no event has samples in both %s and %s",
+					    sides->all->name, sides->all[side].name);
+	}
+	return NULL;
+}
+
+/* `document` is NULL for text. */
+static void print_comparisons(struct diff *diff, struct document *document)
+{
+	const struct diff_sides *sides = &diff->sides;
+	struct text *text = &diff->invocation->output.text;
+
+	vector_each (pairing, &sides->pairings) {
+		struct comparison comparison;
+
+		comparison_init(&comparison, sides->all, sides->count, pairing,
+				&diff->options.comparison);
+		if (!document && pairing != sides->pairings.items && !diff->invocation->quiet)
+			text_char(text, '\n');
+		if (document)
+			document_add_comparison(document, &comparison);
+		else
+			diff_print(&comparison, &diff->options.style, text);
+		judge(diff, &comparison);
+		comparison_deinit(&comparison);
+	}
+}
+
+static void print_document(struct diff *diff)
+{
+	struct document document;
+
+	document_init(&document, diff->options.report.format, &diff->invocation->output,
+		      diff->sides.inputs->pool);
+	document_begin_diff(&document, diff->sides.all, diff->sides.count,
+			    &diff->options.comparison);
+	print_comparisons(diff, &document);
+	document_end(&document, &diff->invocation->notices);
+}
+
+static struct error *parse_and_compare(struct diff *diff)
+{
+	bool done = false;
+
+	TRY(diff_options_parse(&diff->options, diff->invocation, &done));
+	if (done)
+		return NULL;
+	TRY(diff_sides_load(&diff->sides, &diff->options, diff->invocation));
+	TRY(check_gate(diff));
+	pager_start(diff->invocation);
+	if (diff->options.report.format == FORMAT_TEXT)
+		print_comparisons(diff, NULL);
+	else
+		print_document(diff);
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	struct diff diff = { invocation };
+	struct error *error = parse_and_compare(&diff);
+
+	output_flush(&invocation->output);
+	diff_sides_deinit(&diff.sides);
+	diff_options_deinit(&diff.options);
+	return error;
+}
+
+const struct command diff_command = { "diff", "[[BASELINE] RECORDING...]",
+				      "compare recordings with a baseline", run };

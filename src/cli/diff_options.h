@@ -1,0 +1,21 @@
+/* The options of `perch diff`. */
+#pragma once
+
+#include "cli/input.h"
+#include "cli/report_options.h"
+#include "view/text/diff_text.h"
+
+struct diff_options {
+	struct report_options report; /* those that the two commands share */
+	struct input input;	      /* never opened: each recording gets a copy */
+	struct comparison_options comparison;
+	struct diff_style style;
+	string_vector paths, times; /* by side; a time may be NULL */
+	struct arena arena;
+};
+
+/* Sets *done if help was asked for, and printed. Call diff_options_deinit() even after a failure.
+ */
+struct error *diff_options_parse(struct diff_options *options, struct invocation *invocation,
+				 bool *done);
+void diff_options_deinit(struct diff_options *options);

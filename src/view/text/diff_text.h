@@ -1,0 +1,16 @@
+/* A comparison as `perch diff` prints it. */
+#pragma once
+
+#include "analysis/diff/comparison.h"
+#include "view/text/table_layout.h"
+
+struct diff_style {
+	const struct table_style *table;
+	bool shows_periods, shows_formula;
+};
+
+void diff_print(const struct comparison *comparison, const struct diff_style *style,
+		struct text *text);
+
+/* Such as "12.25 ms" for a clock, in one unit for the whole comparison. */
+void diff_format_period(const struct comparison *comparison, double period, struct text *text);
