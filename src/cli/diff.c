@@ -48,6 +48,10 @@ static void fail_for(struct diff *diff, const struct comparison *comparison, u32
 
 static void judge(struct diff *diff, const struct comparison *comparison)
 {
+	if (comparison->row_count == FIRST_NAMED_ROW)
+		notices_add(&diff->invocation->notices,
+			    "the filters leave no row of '%s' to compare",
+			    comparison->sections[0]->title);
 	for (size_t side = 1; side < comparison->side_count; side++) {
 		u32 worst = comparison_worst_failure(comparison, side);
 

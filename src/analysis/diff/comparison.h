@@ -74,7 +74,7 @@ static inline const char *comparison_text(const struct comparison *comparison, u
 
 static inline bool comparison_is_of_time(const struct comparison *comparison)
 {
-	return event_is_clock(side_event(comparison->sides, comparison->sections[0]));
+	return attr_is_clock(&side_event(comparison->sides, comparison->sections[0])->attr);
 }
 
 /* In percent of the side's total. */

@@ -21,12 +21,6 @@ struct difference difference_between(const struct expense *before, double usual_
 				    deviations * sqrt(MAX(plain, crossed)) };
 }
 
-bool event_is_clock(const struct event *event)
-{
-	return event->attr.type == TYPE_SOFTWARE && (event->attr.config == SOFTWARE_CPU_CLOCK ||
-						     event->attr.config == SOFTWARE_TASK_CLOCK);
-}
-
 /* The kernel turns a clock's frequency into a fixed period. Other software events choose theirs. */
 static bool varies_in_period(const struct event *event)
 {
@@ -34,8 +28,8 @@ static bool varies_in_period(const struct event *event)
 
 	if (attr->sample_type & SAMPLE_READ)
 		return true;
-	return !event_is_clock(event) && (attr->flags & ATTR_FREQ || attr->type == TYPE_SOFTWARE ||
-					  attr->type == TYPE_TRACEPOINT);
+	return !attr_is_clock(attr) && (attr->flags & ATTR_FREQ || attr->type == TYPE_SOFTWARE ||
+					attr->type == TYPE_TRACEPOINT);
 }
 
 bool events_vary_in_period(const struct events *events)

@@ -43,9 +43,6 @@ static inline bool difference_is_noise(struct difference change)
 	return change.growth <= change.noise && -change.growth <= change.noise;
 }
 
-/* Whether the event counts nanoseconds. */
-bool event_is_clock(const struct event *event);
-
 /* Whether the samples of one event may have different periods. */
 bool events_vary_in_period(const struct events *events);
 

@@ -38,9 +38,8 @@ static int compare_candidates(const void *left, const void *right, void *data)
 	const struct comparison *comparison = data;
 	const struct candidate *a = left, *b = right;
 	int order = COMPARE(b->rank, a->rank);
-	bool baseline_decides = !comparison->options->order && a->rank > 0;
 
-	for (size_t side = 0; !order && !baseline_decides && side < comparison->side_count; side++)
+	for (size_t side = 0; !order && side < comparison->side_count; side++)
 		order = COMPARE(comparison_expense(comparison, b->row, side)->period,
 				comparison_expense(comparison, a->row, side)->period);
 	/* Rows were numbered in the order of a table, where equal periods go by their keys. */

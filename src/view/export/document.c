@@ -3,8 +3,7 @@
 #include "view/export/csv.h"
 
 enum {
-	ROWS_PER_SLICE = 256,
-	MODE_PREFIX_LENGTH = 4 /* "[k] " */
+	ROWS_PER_SLICE = 256
 };
 
 void document_init(struct document *document, enum data_format format, struct output *output,
@@ -124,7 +123,7 @@ void document_put_key(json_t *object, const struct field *field, const char *lab
 	    json_string_length(json_object_get(object, json_string_value(name))))
 		return;
 	json_put(object, json_string_value(name),
-		 label ? unpadded(label + (mode ? MODE_PREFIX_LENGTH : 0)) : json_null());
+		 label ? unpadded(label + (mode ? strlen("[k] ") : 0)) : json_null());
 	if (has_mode) {
 		json_auto_t *mode_name = name_of(field, "_mode");
 
@@ -135,5 +134,5 @@ void document_put_key(json_t *object, const struct field *field, const char *lab
 
 json_t *document_unit_of(const struct event *event)
 {
-	return json_string(event_is_clock(event) ? "ns" : "events");
+	return json_string(attr_is_clock(&event->attr) ? "ns" : "events");
 }
