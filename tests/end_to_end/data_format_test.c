@@ -201,10 +201,10 @@ TEST(data_format_of_blocks)
 				   { LOOP_JNE, LOOP_ADD, 9 }),
 			  false);
 	save(r);
-	assert_rows(
-		CSV("perch report --total-cycles", "for r in rows: print(*[r[c] for c in \"symbol "
-						   "start end cycles runs\".split()])"),
-		"work 2 7 15 3\n");
+	assert_rows(CSV("perch report --total-cycles",
+			"for r in rows: print(*[r[c] for c in \"symbol "
+			"start end cycles runs\".split()])"),
+		    "work 2 7 15 3\n");
 	assert_rows(JSON("perch report --total-cycles",
 			 "print(d[\"kind\"], t[\"cycles\"], t[\"rows\"][0][\"overhead\"])"),
 		    "blocks 15 100.0\n");

@@ -132,7 +132,7 @@ TEST(diff_limits_and_filters_rows)
 		    "100.00% -28.00% [.] leaf\n");
 }
 
-/* Three standard deviations of 100 + N samples are 47.1 and 47.2 for N = 146 and 148. */
+/* Three standard deviations of 100 + N samples are 47.05 and 47.24 for N = 146 and 148. */
 TEST(diff_noise_is_three_deviations)
 {
 	start_with(r, cpu_clock);

@@ -6,7 +6,7 @@
 struct matcher {
 	struct comparison *comparison;
 	struct interner identities; /* each a name for every key */
-	id_vector rows;		    /* by identity */
+	id_vector rows;		    /* by identity, each of which made one named row, in order */
 	id_vector identity;
 	struct text scratch;
 };
@@ -145,8 +145,9 @@ static void join_leftovers(struct matcher *matcher, size_t side, u32 first_new)
 	VECTOR(struct leftovers) groups = { 0 };
 	struct interner identities = { 0 };
 
-	for (u32 row = FIRST_NAMED_ROW; row < comparison->row_count; row++) {
-		bool is_joined = matcher->rows.items[row - FIRST_NAMED_ROW] != row;
+	vector_each (target, &matcher->rows) {
+		u32 row = FIRST_NAMED_ROW + (target - matcher->rows.items);
+		bool is_joined = *target != row;
 
 		if (row < first_new &&
 		    (is_joined || comparison_expense(comparison, row, side)->is_present))
