@@ -20,6 +20,7 @@ libraries = [
   dependency('libelf'),
   dependency('libdw'),
   dependency('libdeflate'),
+  dependency('jansson'),
   dependency('liblzma'),
   dependency('libzstd'),
   dependency('libdebuginfod').partial_dependency(includes: true),

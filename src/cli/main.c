@@ -7,8 +7,8 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = { &report_command, &annotate_command,
-						  &script_command, &record_command,
-						  &doctor_command };
+						  &diff_command,   &script_command,
+						  &record_command, &doctor_command };
 
 struct main_options {
 	struct invocation invocation;
@@ -72,9 +72,9 @@ static void print_overview(const struct option_set *options, struct text *text)
 static struct error *find_command(const char *name, const struct command **found)
 {
 	static const char *const only_in_perf[] = {
-		"archive", "bench",  "buildid-cache", "buildid-list", "c2c",   "config",
-		"diff",	   "evlist", "inject",	      "list",	      "lock",  "mem",
-		"probe",   "sched",  "stat",	      "top",	      "trace",
+		"archive", "bench",  "buildid-cache", "buildid-list", "c2c", "config",
+		"evlist",  "inject", "list",	      "lock",	      "mem", "probe",
+		"sched",   "stat",   "top",	      "trace",
 	};
 	struct suggestion suggestion = { .typed = name };
 

@@ -2,6 +2,7 @@
 #include "analysis/study.h"
 #include "cli/annotate_options.h"
 #include "cli/input.h"
+#include "cli/report_data.h"
 #include "cli/report_options.h"
 #include "profile/caveats.h"
 #include "profile/feed.h"
@@ -47,6 +48,7 @@ static struct error *settle_options(struct report *report)
 		return error_create(
 			"--total-cycles has its own rows and columns, so it takes none of "
 			"--no-branch-stack, --branch-history, -F and -H");
+	TRY(report_data_settle(options, &report->input));
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	invocation->quiet = options->style.quiet;
@@ -124,9 +126,6 @@ static void print_blocks(struct report *report)
 	blocks_rank(&report->study.blocks, &options->filter, options->percent_limit, &ranked);
 	blocks_print(&report->study.blocks, &ranked, &report->options.style, &options->style, text);
 	vector_deinit(&ranked);
-	if (!report->study.blocks.total_cycles)
-		notices_add(&report->invocation->notices,
-			    "the branches have no cycle counts, which takes a CPU that times them");
 }
 
 static void print_type_coverage(const struct report *report, const struct section *section)
@@ -202,7 +201,14 @@ static struct error *report_samples(struct report *report)
 	TRY(study_load(&report->study, session, &wanted));
 	if (report->query.uses_types)
 		study_find_accesses(&report->study);
-	(options->total_cycles ? print_blocks : print_tables)(report);
+	if (options->total_cycles && !report->study.blocks.total_cycles)
+		notices_add(session->notices,
+			    "the branches have no cycle counts, which takes a CPU that times them");
+	if (options->format != FORMAT_TEXT)
+		report_data_print(&report->study, &report->query, options, &report->input,
+				  report->invocation);
+	else
+		(options->total_cycles ? print_blocks : print_tables)(report);
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/report_options.h"
 
+#include "cli/report_data.h"
 #include "profile/stack.h"
 
 enum {
@@ -150,6 +151,8 @@ static struct error *parse_quantum(void *target, const struct option_value *valu
 
 const struct option report_option_rows[] = {
 	{ 0, "stdio", SWITCH(option_accepted, 0), "print text (always so)" },
+	{ 0, "format", VALUE("FORMAT", option_data_format, AT(format)),
+	  "text, json or csv (text)" },
 	{ 's', "sort", VALUE("KEYS", option_string, AT(query.sort)),
 	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order" },
 	{ 'F', "fields", VALUE("FIELDS", option_string, AT(query.fields)),

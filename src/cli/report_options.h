@@ -3,6 +3,7 @@
 
 #include "analysis/types/typing.h"
 #include "cli/section_choice.h"
+#include "view/export/data_format.h"
 #include "view/text/table_layout.h"
 
 struct report_options {
@@ -10,6 +11,7 @@ struct report_options {
 	struct section_choice sections;
 	struct table_style style;
 	struct type_options types;
+	enum data_format format;
 	enum switch_state color, branch_mode;
 	bool only_stats, total_cycles;
 	bool asks_for_graphs; /* on the command line */

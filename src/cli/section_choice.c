@@ -4,7 +4,7 @@
 
 #include "analysis/hybrid.h"
 
-static struct error *parse_hybrid_merge(void *target, const struct option_value *value)
+struct error *option_hybrid_merge(void *target, const struct option_value *value)
 {
 	struct section_choice *choice = target;
 
@@ -31,7 +31,7 @@ struct error *option_grouping(void *target, const struct option_value *value)
 #define AT(member) offsetof(struct section_choice, member)
 
 const struct option section_choice_options[] = {
-	{ 0, "hybrid-merge", TAKES_ATTACHED, "total", parse_hybrid_merge, 0,
+	{ 0, "hybrid-merge", TAKES_ATTACHED, "total", option_hybrid_merge, 0,
 	  "merge the same event across hybrid core PMUs; =total leaves out the cell of each PMU",
 	  "core.hybrid-merge" },
 	{ 0, "group-sort-idx", VALUE("N", option_unsigned, AT(options.lead_member)),

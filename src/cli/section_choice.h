@@ -11,7 +11,8 @@ struct section_choice {
 
 extern const struct option section_choice_options[];
 
-option_parser option_grouping; /* enum grouping */
+option_parser option_grouping;	   /* enum grouping */
+option_parser option_hybrid_merge; /* struct section_choice */
 
 /* Says if merging is possible but was not asked for, or the reverse. */
 void section_choice_remark(const struct section_choice *choice, const struct header *header,

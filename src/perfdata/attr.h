@@ -39,12 +39,19 @@ static inline unsigned attr_precision(const struct attr *attr)
 	return attr->flags >> ATTR_PRECISE_SHIFT & 3;
 }
 
+/* Whether its periods are nanoseconds. */
+static inline bool attr_is_clock(const struct attr *attr)
+{
+	return attr->type == TYPE_SOFTWARE &&
+	       (attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK);
+}
+
 /* Whether an interrupt takes the sample, and so finds the instruction after the one that was slow.
  */
 static inline bool attr_is_imprecise(const struct attr *attr)
 {
 	if (attr->type == TYPE_SOFTWARE)
-		return attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK;
+		return attr_is_clock(attr);
 	/* AMD's IBS has a PMU of its own, and is precise without being asked to be. */
 	return attr->type != TYPE_TRACEPOINT && !attr_precision(attr) &&
 	       !(attr->type > TYPE_BREAKPOINT && attr->sample_type & SAMPLE_DATA_SRC);

@@ -203,6 +203,12 @@ static u32 queue_history(struct shard *shard, const struct sample *sample)
 	return depth;
 }
 
+/* Keeps three bits, so that the periods of a recording fall into few sizes. */
+static u64 size_of_period(u64 period)
+{
+	return period | (UINT64_MAX >> __builtin_clzll(period | 1) >> 3);
+}
+
 static void fill_facets(struct context *context, const struct shard_options *options,
 			const struct sample *sample, const struct locator *locator)
 {
@@ -219,6 +225,7 @@ static void fill_facets(struct context *context, const struct shard_options *opt
 	context->physical_address = facets & FACET_PHYSICAL_ADDRESS ? extras->physical_address : 0;
 	context->transaction = facets & FACET_TRANSACTION ? extras->transaction : 0;
 	context->cgroup = facets & FACET_CGROUP ? extras->cgroup : 0;
+	context->period_size = facets & FACET_PERIOD_SIZE ? size_of_period(sample->period) : 0;
 	if (facets & FACET_LATENCIES) {
 		context->instruction_latency = extras->instruction_latency;
 		context->retire_latency = extras->retire_latency;

@@ -24,6 +24,7 @@ enum facet {
 	FACET_PAYLOAD = 1 << 11,
 	FACET_BRANCH_CYCLES = 1 << 12,
 	FACET_BRANCHES = 1 << 13, /* each part's `branches` */
+	FACET_PERIOD_SIZE = 1 << 14,
 };
 
 struct context_thread {
@@ -38,6 +39,7 @@ struct context {
 	u64 time; /* the start of its quantum */
 	u64 ip, weight, data_address, data_source, physical_address;
 	u64 code_page_size, data_page_size, transaction, cgroup;
+	u64 period_size; /* the period, rounded up by less than a quarter */
 	struct location data_location;
 	struct context_branch branch;
 	s32 cpu;

@@ -97,6 +97,12 @@ void key_format_address(char mode, u64 address, struct text *text);
 /* Such as "4K", or "N/A" for 0. */
 void format_page_size(u64 size, struct text *text);
 
+/* Whether the key only holds the place of one of perf's columns. */
+static inline bool key_is_filler(const struct key *key)
+{
+	return string_equals(key->name, "ipc_null");
+}
+
 static inline struct key_value key_number(u64 number)
 {
 	return (struct key_value){ .number = number };
