@@ -2,6 +2,7 @@
 #include "analysis/study.h"
 #include "cli/input.h"
 #include "cli/listing_options.h"
+#include "cli/report_data.h"
 #include "cli/report_options.h"
 #include "profile/caveats.h"
 #include "profile/feed.h"
@@ -37,10 +38,13 @@ static struct error *settle_options(struct report *report)
 			"--no-branch-stack, --branch-history, -F and -H");
 	if (options->only_stats && report->input.paths.count > 1)
 		return error_create("--stats takes one recording at a time");
+	TRY(report_data_settle(options, &report->input));
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	TRY(browse_choose(&options->browse, invocation,
-			  !options->only_stats && !report->input.only_header, &report->browses));
+			  !options->only_stats && !report->input.only_header &&
+				  options->format == FORMAT_TEXT,
+			  &report->browses));
 	options->style.time_slices = report->input.times;
 	TRY(listing_options_settle(&report->listing, false));
 	return report_options_settle(options, invocation);
@@ -115,9 +119,6 @@ static void print_blocks(struct report *report)
 	blocks_rank(&report->study.blocks, &options->filter, options->percent_limit, &ranked);
 	blocks_print(&report->study.blocks, &ranked, &report->options.style, &options->style, text);
 	vector_deinit(&ranked);
-	if (!report->study.blocks.total_cycles)
-		notices_add(&report->invocation->notices,
-			    "the branches have no cycle counts, which takes a CPU that times them");
 }
 
 static void print_type_coverage(const struct report *report, const struct section *section)
@@ -212,7 +213,14 @@ static struct error *report_samples(struct report *report)
 		return browse_report(report);
 	if (report->query.uses_types)
 		study_find_accesses(&report->study);
-	(options->total_cycles ? print_blocks : print_tables)(report);
+	if (options->total_cycles && !report->study.blocks.total_cycles)
+		notices_add(session->notices,
+			    "the branches have no cycle counts, which takes a CPU that times them");
+	if (options->format != FORMAT_TEXT)
+		report_data_print(&report->study, &report->query, options, &report->input,
+				  report->invocation);
+	else
+		(options->total_cycles ? print_blocks : print_tables)(report);
 	return NULL;
 }
 

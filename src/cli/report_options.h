@@ -5,6 +5,7 @@
 #include "cli/browse.h"
 #include "cli/listing_options.h"
 #include "cli/section_choice.h"
+#include "view/export/data_format.h"
 #include "view/text/table_layout.h"
 
 struct report_options {
@@ -13,6 +14,7 @@ struct report_options {
 	struct table_style style;
 	struct type_options types;
 	struct browse_options browse;
+	enum data_format format;
 	enum switch_state color, branch_mode;
 	bool only_stats, total_cycles;
 	bool asks_for_graphs; /* on the command line */

@@ -169,12 +169,12 @@ static struct column *roomiest_key(struct table_layout *layout, int *sum)
 }
 
 /* perf's empty IPC column is kept only for scripts that count columns. */
-static void drop_placeholders(struct table_layout *layout)
+static void drop_fillers(struct table_layout *layout)
 {
 	size_t kept = 0;
 
 	vector_each (column, &layout->columns) {
-		if (!column->field->key || !string_equals(column->field->key->name, "ipc_null"))
+		if (!column->field->key || !key_is_filler(column->field->key))
 			layout->columns.items[kept++] = *column;
 	}
 	layout->columns.count = kept;
@@ -185,7 +185,7 @@ void table_layout_fit(struct table_layout *layout, int width)
 	const struct query *query = layout->table->query;
 
 	layout->is_fitted = true;
-	drop_placeholders(layout);
+	drop_fillers(layout);
 
 	int room = room_for_keys(layout, width), sum;
 	vector_each (column, &layout->columns) {
