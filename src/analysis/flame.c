@@ -1,5 +1,7 @@
 #include "analysis/flame.h"
 
+#include <fnmatch.h>
+
 #include "analysis/table/paths.h"
 
 /* A thread may be called like a function, so a name is interned after a letter for its kind. */
@@ -9,6 +11,7 @@
 struct grower {
 	struct flame *flame;
 	const struct paths *paths;
+	bool is_inverted;
 	u32 *name_of;	 /* by frame */
 	id_vector trail; /* the nodes of the last path, which the next mostly begins with */
 	struct text scratch;
@@ -19,10 +22,12 @@ static void format_code_name(const struct site *site, struct text *text)
 	text_add(text, CODE_NAME);
 	if (site->symbol)
 		text_add(text, symbol_name(site->symbol));
-	else if (site->object && site->object->name[0] == '[')
+	else if (!site->object)
+		text_add(text, "[unknown]");
+	else if (fnmatch("[[]*]", site->object->name, 0) == 0)
 		text_add(text, site->object->name);
 	else
-		text_format(text, "[%s]", site->object ? site->object->name : "unknown");
+		text_format(text, "[%s]", path_base(site->object->long_name));
 }
 
 /* Takes the name from `scratch`. */
@@ -48,19 +53,35 @@ static u32 add_thread_name(struct grower *grower, const char *name)
 	return add_name(grower, NO_ID);
 }
 
-static u32 step(struct grower *grower, u32 depth, u32 name)
+static void step(struct grower *grower, u32 depth, u32 name)
 {
 	struct flame *flame = grower->flame;
 	id_vector *trail = &grower->trail;
 
 	if (depth < trail->count && flame->nodes.items[trail->items[depth]].key.name == name)
-		return trail->items[depth];
+		return;
 
 	u32 node = dict_intern(&flame->nodes, { depth ? trail->items[depth - 1] : NO_ID, name });
 	flame->nodes.items[node].depth = depth;
 	trail->count = depth;
 	vector_push(trail, node);
-	return node;
+}
+
+/* A stack may leave out the sampled function, as one without the kernel's frames does. */
+static bool holds_sampled(const struct grower *grower, const struct path *path, u32 depth)
+{
+	for (u32 i = 0; i < depth; i++) {
+		u32 frame = path->frames[grower->is_inverted ? i : depth - 1 - i];
+
+		if (grower->name_of[frame] == grower->name_of[path->sampled])
+			return true;
+
+		u32 location = grower->paths->frames.items[frame].location;
+		const struct symbol *symbol = grower->flame->profile->sites[location].symbol;
+		if (!symbol || !symbol->is_inlined)
+			break;
+	}
+	return false;
 }
 
 /* Returns the node where it ends. */
@@ -69,14 +90,18 @@ static u32 add_path(struct grower *grower, u32 id)
 	const struct paths *paths = grower->paths;
 	const struct path *path = paths_at(paths, id);
 	u32 thread = *(const u32 *)interner_value(&paths->tuples, path->values);
-	u32 depth = paths_depth(paths, id), node;
+	u32 depth = paths_depth(paths, id), level = 1;
+	bool adds_sampled = !holds_sampled(grower, path, depth);
 
-	step(grower, 1,
+	step(grower, level,
 	     add_thread_name(grower, paths->dimensions->values.items[thread].label.text));
-	node = step(grower, 2, grower->name_of[depth ? path->frames[0] : path->sampled]);
-	for (u32 i = 1; i < depth; i++)
-		node = step(grower, 2 + i, grower->name_of[path->frames[i]]);
-	return node;
+	if (adds_sampled && grower->is_inverted)
+		step(grower, ++level, grower->name_of[path->sampled]);
+	for (u32 i = 0; i < depth; i++)
+		step(grower, ++level, grower->name_of[path->frames[i]]);
+	if (adds_sampled && !grower->is_inverted)
+		step(grower, ++level, grower->name_of[path->sampled]);
+	return grower->trail.items[level];
 }
 
 static void charge(struct flame *flame, u32 node, u32 event, const u64 *sums)
@@ -95,10 +120,11 @@ static void charge(struct flame *flame, u32 node, u32 event, const u64 *sums)
 	}
 }
 
-static void grow(struct flame *flame, const struct paths *paths, unsigned sum_count)
+static void grow(struct flame *flame, const struct paths *paths, unsigned sum_count,
+		 bool is_inverted)
 {
 	AUTO_FREE u32 *name_of = NEW_ARRAY(u32, paths->frames.count);
-	struct grower grower = { flame, paths, name_of };
+	struct grower grower = { flame, paths, is_inverted, name_of };
 
 	step(&grower, 0, add_thread_name(&grower, "all"));
 	vector_extend(&flame->costs, flame->section->series.count);
@@ -177,7 +203,7 @@ struct error *flame_init(struct flame *flame, const struct profile *profile,
 	struct query query;
 
 	*flame = (struct flame){ profile, section };
-	by_thread.sort = "comm";
+	by_thread.sort = "comm,sym"; /* without stacks, only a key tells functions apart */
 	by_thread.fields = NULL;
 	by_thread.children = by_thread.hierarchy = false;
 	by_thread.graph =
@@ -188,7 +214,7 @@ struct error *flame_init(struct flame *flame, const struct profile *profile,
 		struct paths paths;
 
 		paths_init(&paths, profile, &query, section);
-		grow(flame, &paths, query.sums);
+		grow(flame, &paths, query.sums, is_inverted);
 		add_up(flame, &paths);
 		order_children(flame);
 		paths_deinit(&paths);
