@@ -1,0 +1,11 @@
+/* Picks one section, for the outputs that have room for only one event. */
+#pragma once
+
+#include "analysis/study.h"
+
+/*
+ * Takes the first section that has samples and answers to `name`, which may be NULL for any. A
+ * notice tells of the others that would have done.
+ */
+struct error *event_choose(const struct study *study, const char *name,
+			   const struct section **chosen);

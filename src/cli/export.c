@@ -1,0 +1,254 @@
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "cli/event_choice.h"
+#include "cli/input.h"
+#include "cli/output_file.h"
+#include "cli/report_options.h"
+#include "view/export/folded.h"
+#include "view/export/pprof.h"
+#include "view/export/svg.h"
+
+struct format {
+	const char *name;
+	const char *files[4]; /* patterns of the names that mean it */
+	void (*write_flame)(const struct flame *flame, struct output *output); /* or */
+	void (*write_traces)(const struct traces *traces, struct output *output);
+	bool is_binary;
+};
+
+static const struct format formats[] = {
+	{ "folded", { "*.folded", "*.collapsed", "*.txt" }, folded_write },
+	{ "pprof", { "*.pprof", "*.pprof.gz", "*.pb.gz", "*.prof" }, NULL, pprof_write, true },
+	{ "svg", { "*.svg" }, svg_write },
+};
+
+#define FORMAT_NAMES "folded, pprof or svg"
+
+struct exporter {
+	struct invocation *invocation;
+	const struct format *format;
+	const char *path, *event;
+	bool is_reversed;
+	struct report_options options;
+	struct input input;
+	struct query query;
+	struct study study;
+	const struct section *section;
+	struct arena arena;
+};
+
+static struct error *parse_format(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+	array_each (format, formats) {
+		*(const struct format **)target = format;
+		if (string_equals(format->name, value->text))
+			return NULL;
+	}
+	return error_create("'%s' is not " FORMAT_NAMES, value->text);
+}
+
+static struct error *parse_name(void *target, const struct option_value *value)
+{
+	return value->text && !*value->text ? error_create("it cannot be empty")
+					    : option_string(target, value);
+}
+
+#define AT(member) offsetof(struct exporter, member)
+
+static const struct option export_rows[] = {
+	{ 0, "format", VALUE("FORMAT", parse_format, AT(format)),
+	  FORMAT_NAMES " (what the name of the file says, or else folded)" },
+	{ 'o', "output", VALUE("FILE", parse_name, AT(path)),
+	  "write to this file (standard output)" },
+	{ 'e', "event", VALUE("NAME", parse_name, AT(event)),
+	  "the event to export (the first that has samples)" },
+	{ 0, "reverse", FLAG(AT(is_reversed)), "start folded stacks and flames from the callee" },
+	{ 0 },
+};
+
+/* The rows of another command's table that have one of the names, or else those that have none. */
+static const struct option *sift_rows(struct arena *arena, const struct option *rows, bool keeps,
+				      const char *names)
+{
+	const char **listed = arena_split(arena, names, " ");
+	VECTOR(struct option) kept = { 0 };
+
+	for (const struct option *row = rows; row->parse; row++) {
+		bool is_listed = false;
+
+		for (const char **name = listed; *name && row->name; name++)
+			is_listed |= string_equals(*name, row->name);
+		if (is_listed == keeps)
+			vector_push(&kept, *row);
+	}
+	vector_extend(&kept, 1);
+	rows = arena_copy(arena, kept.items, kept.count * sizeof(*rows));
+	vector_deinit(&kept);
+	return rows;
+}
+
+static struct error *parse_options(struct exporter *exporter, bool *done)
+{
+	struct arena *arena = &exporter->arena;
+	const struct option_table tables[] = {
+		{ export_rows, exporter },
+		{ sift_rows(arena, section_choice_options, true, "hybrid-merge"),
+		  &exporter->options.sections },
+		{ sift_rows(arena, report_option_rows, true,
+			    "max-stack ignore-callees parent exclude-other hide-unresolved "
+			    "percentage symbol-filter socket-filter dsos"),
+		  &exporter->options },
+		{ filter_options, &exporter->options.query.filter },
+		{ sift_rows(arena, input_options, false, "header header-only show-info"),
+		  &exporter->input },
+		{ 0 },
+	};
+
+	return command_parse(exporter->invocation, &(struct option_set){ tables, "" }, done);
+}
+
+static const struct format *format_of_file(const char *path)
+{
+	array_each (format, formats) {
+		array_each (pattern, format->files) {
+			if (*pattern && fnmatch(*pattern, path, FNM_CASEFOLD) == 0)
+				return format;
+		}
+	}
+	return NULL;
+}
+
+static struct error *check_destination(const struct format *format, int fd)
+{
+	return format->is_binary && isatty(fd)
+		       ? error_create("%s is binary, so it is not written to a terminal; name a "
+				      "file with -o",
+				      format->name)
+		       : NULL;
+}
+
+static struct error *settle_options(struct exporter *exporter)
+{
+	const char *operand = exporter->invocation->words[0];
+
+	if (operand)
+		return error_create("unexpected '%s': name the recording with -i and the file to "
+				    "write with -o",
+				    operand);
+	if (exporter->path && string_equals(exporter->path, "-"))
+		exporter->path = NULL;
+	if (!exporter->format)
+		exporter->format = exporter->path ? format_of_file(exporter->path) : formats;
+	if (!exporter->format)
+		return error_create("the name %s tells no format; add --format " FORMAT_NAMES,
+				    exporter->path);
+	if (exporter->is_reversed && !exporter->format->write_flame)
+		return error_create("--reverse: %s has only one order of frames",
+				    exporter->format->name);
+	if (exporter->options.query.parent && !exporter->options.query.only_with_parent)
+		return error_create("--parent: an export has no rows to split; add -x to keep only "
+				    "the samples that have such a caller");
+	return exporter->path ? NULL : check_destination(exporter->format, STDOUT_FILENO);
+}
+
+static struct error *load(struct exporter *exporter)
+{
+	struct session *session = &exporter->input.session;
+	struct report_options *options = &exporter->options;
+
+	options->query.sort = "comm,sym";
+	options->query.children = false;
+	TRY(query_compile(&exporter->query, &options->query, session_header(session)));
+	section_choice_remark(&options->sections, session_header(session), session->notices);
+
+	struct study_options wanted = study_options_for(&exporter->query);
+	wanted.sections =
+		(struct section_options){ options->sections.options.hybrid_merge, GROUP_NOTHING };
+	TRY(study_load(&exporter->study, session, &wanted));
+	return event_choose(&exporter->study, exporter->event, &exporter->section);
+}
+
+/* Between adding up and writing. */
+static void start_output(struct exporter *exporter, u64 samples)
+{
+	progress_line_stop(&exporter->input.progress);
+	if (!exporter->path && exporter->format == formats)
+		pager_start(exporter->invocation);
+	if (!samples)
+		notices_add(&exporter->invocation->notices,
+			    "the export is empty: no sample of %s is left",
+			    exporter->section->title);
+}
+
+static struct error *write_flame(struct exporter *exporter, struct output *output)
+{
+	struct flame flame;
+	struct error *error = flame_init(&flame, &exporter->study.profile, &exporter->options.query,
+					 exporter->section, exporter->is_reversed);
+
+	if (!error) {
+		start_output(exporter, flame_costs(&flame, FLAME_ROOT)->samples);
+		exporter->format->write_flame(&flame, output);
+	}
+	flame_deinit(&flame);
+	return error;
+}
+
+static void write_traces(struct exporter *exporter, struct output *output)
+{
+	struct traces traces;
+
+	traces_init(&traces, &exporter->study.profile, &exporter->query, exporter->section);
+	start_output(exporter, traces.samples);
+	exporter->format->write_traces(&traces, output);
+	traces_deinit(&traces);
+}
+
+static struct error *write_to(struct exporter *exporter, struct output *output)
+{
+	TRY(check_destination(exporter->format, output->fd));
+	progress_begin(exporter->input.session.progress, "adding up", 0);
+	if (exporter->format->write_flame)
+		return write_flame(exporter, output);
+	write_traces(exporter, output);
+	return NULL;
+}
+
+static struct error *parse_and_export(struct exporter *exporter)
+{
+	struct output_file file;
+	bool done = false;
+
+	TRY(parse_options(exporter, &done));
+	if (done)
+		return NULL;
+	TRY(settle_options(exporter));
+	TRY(input_open(&exporter->input, exporter->invocation, &exporter->options.query.filter,
+		       false));
+	progress_line_start(&exporter->input.progress);
+	TRY(load(exporter));
+	if (!exporter->path)
+		return write_to(exporter, &exporter->invocation->output);
+	TRY(output_file_open(&file, exporter->path));
+	return output_file_close(&file, write_to(exporter, &file.output));
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	struct exporter exporter = { invocation, .options = report_options_defaults(),
+				     .input = input_defaults() };
+	struct error *error = parse_and_export(&exporter);
+
+	output_flush(&invocation->output);
+	study_deinit(&exporter.study);
+	query_deinit(&exporter.query);
+	input_close(&exporter.input);
+	report_options_deinit(&exporter.options);
+	arena_deinit(&exporter.arena);
+	return error;
+}
+
+const struct command export_command = { "export", "",
+					"write folded stacks, a pprof file or a flame graph", run };

@@ -1,0 +1,16 @@
+/* A file that a command writes on request. It appears whole or not at all. */
+#pragma once
+
+#include "base/output.h"
+
+struct output_file {
+	struct output output; /* write to this */
+	const char *path;
+	char *draft; /* the name that it has until it is whole, or NULL if it is written in place */
+};
+
+/* Refuses to replace a recording. After a success, call output_file_close(). */
+struct error *output_file_open(struct output_file *file, const char *path);
+
+/* Takes the outcome of making the contents, and returns the first failure of all. */
+struct error *output_file_close(struct output_file *file, struct error *outcome);

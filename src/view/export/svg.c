@@ -1,0 +1,295 @@
+#include "view/export/svg.h"
+
+#include "view/export/unicode.h"
+#include "view/export/unit.h"
+
+/* In pixels. */
+enum {
+	PAGE_WIDTH = 1200,
+	MARGIN = 16,
+	GRAPH_WIDTH = PAGE_WIDTH - 2 * MARGIN,
+	HEADING_HEIGHT = 68,
+	ROW_HEIGHT = 18,
+	BASELINE = 12,
+	PADDING = 4,
+	LEGEND_GAP = 32,
+};
+
+#define NARROWEST 0.5	 /* a frame that is narrower could be neither seen nor pointed at */
+#define LETTER_WIDTH 6.7 /* of the usual fixed-width fonts, at 11 pixels */
+
+static const char style[] =
+	"text { font: 11px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; "
+	"fill: #1c1917 }\n"
+	"g text { pointer-events: none }\n"
+	"g:hover rect { stroke: #1c1917 }\n"
+	".page { fill: #fdfcfa }\n"
+	".title { font: bold 17px system-ui, sans-serif }\n"
+	".note { font: 12px system-ui, sans-serif; fill: #6b645e }\n"
+	"@media (prefers-color-scheme: dark) {\n"
+	"  .page { fill: #1c1917 } .title { fill: #f5f5f4 } .note { fill: #a8a29e }\n"
+	"  g:hover rect { stroke: #fff }\n"
+	"}\n";
+
+enum kind {
+	KIND_PROGRAM,
+	KIND_JIT,
+	KIND_KERNEL,
+	KIND_UNNAMED,
+	KIND_THREAD,
+	KINDS
+};
+
+/* A frame's colour lies between two, by its name, so a function looks the same in every graph. */
+static const struct {
+	const char *legend;
+	u8 from[3], to[3];
+} palettes[KINDS] = {
+	[KIND_PROGRAM] = { "native", { 246, 140, 98 }, { 252, 208, 112 } },
+	[KIND_JIT] = { "JIT", { 122, 200, 146 }, { 190, 224, 136 } },
+	[KIND_KERNEL] = { "kernel", { 122, 174, 236 }, { 164, 212, 240 } },
+	[KIND_UNNAMED] = { "no symbol", { 198, 193, 187 }, { 220, 216, 211 } },
+	[KIND_THREAD] = { "thread", { 196, 180, 230 }, { 218, 204, 240 } },
+};
+
+struct painter {
+	const struct flame *flame;
+	struct text *text;
+	double scale; /* pixels to a unit of period */
+	u32 rows;
+	bool counts_time;
+	bool has_kind[KINDS];
+};
+
+static void add_escaped(struct text *text, const char *string, size_t size)
+{
+	static const char *const entities[128] = {
+		['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;"
+	};
+
+	for (const u8 *at = (const u8 *)string; size--; at++) {
+		if (*at < ARRAY_SIZE(entities) && entities[*at])
+			text_add(text, entities[*at]);
+		else
+			text_char(text, (char)*at);
+	}
+}
+
+/* How many bytes fit in so many columns. The longer encodings are mostly of wide characters. */
+static size_t fitting_size(const struct text *name, size_t columns)
+{
+	size_t size = 0;
+
+	for (size_t used = 0; size < name->count; size++) {
+		u8 byte = name->items[size];
+
+		used += byte >= 0xe0 ? 2 : (byte & 0xc0) != 0x80;
+		if (used > columns)
+			break;
+	}
+	return size;
+}
+
+static void add_cut_name(struct text *text, const char *string, size_t columns)
+{
+	AUTO_TEXT struct text name = { 0 };
+
+	text_unicode(&name, string);
+
+	bool is_cut = fitting_size(&name, columns) < name.count;
+	add_escaped(text, name.items, fitting_size(&name, columns - is_cut));
+	text_add(text, is_cut ? "…" : "");
+}
+
+/* What follows the name's outermost scope, or NULL if it begins with none. */
+static const char *after_scope(const char *name)
+{
+	static const char anonymous[] = "(anonymous namespace)";
+
+	name += string_starts(name, anonymous) ? strlen(anonymous) : strcspn(name, ":<( ");
+	return string_starts(name, "::") ? name + strlen("::") : NULL;
+}
+
+/* Otherwise most narrow frames of C++ and Rust would show nothing but the same namespace. */
+static const char *without_excess_scopes(const char *name, size_t columns)
+{
+	const char *own = name;
+
+	for (const char *inner; (inner = after_scope(own));)
+		own = inner;
+	for (size_t length = strcspn(own, "<("); name < own && own - name + length >= columns;)
+		name = after_scope(name);
+	return name;
+}
+
+static void add_name(struct text *text, const char *name)
+{
+	add_cut_name(text, name, SIZE_MAX);
+}
+
+static void add_cost(const struct painter *painter, const struct flame_cost *cost)
+{
+	static const char *const units[] = { "ns", "µs", "ms", "s" };
+	double time = (double)cost->period;
+	size_t unit = 0;
+
+	for (; time >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
+		time /= 1000;
+	if (painter->counts_time)
+		text_format(painter->text, "%.*f %s", unit ? 2 : 0, time, units[unit]);
+	else
+		text_format(painter->text, "%" PRIu64 " events", cost->period);
+	text_format(painter->text, " in %" PRIu64 " sample%s", cost->samples,
+		    cost->samples == 1 ? "" : "s");
+}
+
+static void add_tooltip(const struct painter *painter, u32 node)
+{
+	const struct flame *flame = painter->flame;
+	const struct section *section = flame->section;
+	const struct flame_cost *costs = flame_costs(flame, node), *lead = &costs[section->lead];
+	struct text *text = painter->text;
+
+	text_add(text, "<title>");
+	add_name(text, flame_name_of(flame, node)->text);
+	text_format(text, "\n%.2f%%, self %.2f%%\n",
+		    percent_of(lead->period, flame->totals.items[section->lead]),
+		    percent_of(lead->own_period, flame->totals.items[section->lead]));
+	add_cost(painter, lead);
+	for (size_t i = section->lead + 1;
+	     i < section->series.count && section->series.items[i].is_part; i++) {
+		text_format(text, "\n%.2f%% of ",
+			    percent_of(costs[i].period, flame->totals.items[i]));
+		add_name(text, section->series.items[i].name);
+	}
+	text_add(text, "</title>");
+}
+
+static enum kind kind_of(const struct flame *flame, const struct flame_name *name)
+{
+	if (name->location == NO_ID)
+		return KIND_THREAD;
+
+	const struct site *site = &flame->profile->sites[name->location];
+	if (!site->symbol)
+		return KIND_UNNAMED;
+	if (object_is_in_kernel(site->object))
+		return KIND_KERNEL;
+	return site->object->kind == OBJECT_JIT || site->object->kind == OBJECT_JIT_DUMP
+		       ? KIND_JIT
+		       : KIND_PROGRAM;
+}
+
+static void add_fill(struct text *text, enum kind kind, u8 shade)
+{
+	const u8 *from = palettes[kind].from, *to = palettes[kind].to;
+
+	text_add(text, " fill=\"#");
+	for (size_t i = 0; i < sizeof(palettes->from); i++)
+		text_hex_zeroes(text, from[i] + (to[i] - from[i]) * shade / UINT8_MAX, 2);
+	text_char(text, '"');
+}
+
+static double width_of(const struct painter *painter, u32 node)
+{
+	return (double)flame_period(painter->flame, node) * painter->scale;
+}
+
+static void draw_frame(struct painter *painter, u32 node, double x)
+{
+	const struct flame *flame = painter->flame;
+	const struct flame_name *name = flame_name_of(flame, node);
+	struct text *text = painter->text;
+	enum kind kind = kind_of(flame, name);
+	double width = width_of(painter, node), gap = MIN(width / 4, 1);
+	size_t columns = (size_t)(MAX(width - gap - 2 * PADDING, 0) / LETTER_WIDTH);
+	u32 y = HEADING_HEIGHT + (painter->rows - 1 - flame->nodes.items[node].depth) * ROW_HEIGHT;
+
+	painter->has_kind[kind] = true;
+	text_add(text, "<g>");
+	add_tooltip(painter, node);
+	text_format(text, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\"", x, y,
+		    width - gap, ROW_HEIGHT - 1);
+	add_fill(text, kind, (u8)hash_bytes(name->text, strlen(name->text)));
+	text_add(text, "/>");
+	if (columns >= 3) {
+		text_format(text, "<text x=\"%.2f\" y=\"%u\">", x + PADDING, y + BASELINE);
+		add_cut_name(text, without_excess_scopes(name->text, columns), columns);
+		text_add(text, "</text>");
+	}
+	text_add(text, "</g>\n");
+}
+
+static void draw_tree(struct painter *painter, u32 node, double x)
+{
+	const struct flame *flame = painter->flame;
+	struct slice children = flame->nodes.items[node].children;
+
+	if (width_of(painter, node) < NARROWEST)
+		return;
+	draw_frame(painter, node, x);
+	for (size_t i = children.start; i < children.end; i++) {
+		draw_tree(painter, flame->order.items[i], x);
+		x += width_of(painter, flame->order.items[i]);
+	}
+}
+
+static void draw_heading(const struct painter *painter)
+{
+	const struct flame *flame = painter->flame;
+	const struct flame_cost *all = &flame_costs(flame, FLAME_ROOT)[flame->section->lead];
+	u64 total = flame->totals.items[flame->section->lead];
+	struct text *text = painter->text;
+
+	text_format(text, "<text class=\"title\" x=\"%d\" y=\"30\">", MARGIN);
+	add_name(text, flame->section->title);
+	text_format(text, "</text>\n<text class=\"note\" x=\"%d\" y=\"50\">", MARGIN);
+	add_cost(painter, all);
+	if (all->period != total)
+		text_format(text, ": the %.2f%% that the filters leave",
+			    percent_of(all->period, total));
+	text_add(text, "</text>\n");
+}
+
+static void draw_legend(const struct painter *painter)
+{
+	int x = PAGE_WIDTH;
+
+	for (enum kind kind = KINDS; kind-- > 0;) {
+		if (!painter->has_kind[kind])
+			continue;
+		x -= LEGEND_GAP + (int)(LETTER_WIDTH * (double)strlen(palettes[kind].legend));
+		text_format(painter->text, "<circle cx=\"%d\" cy=\"46\" r=\"5\"", x);
+		add_fill(painter->text, kind, UINT8_MAX / 2);
+		text_format(painter->text, "/><text class=\"note\" x=\"%d\" y=\"50\">%s</text>\n",
+			    x + 10, palettes[kind].legend);
+	}
+}
+
+void svg_write(const struct flame *flame, struct output *output)
+{
+	struct painter painter = {
+		flame,
+		&output->text,
+		.scale = GRAPH_WIDTH / (double)MAX(flame_period(flame, FLAME_ROOT), 1),
+		.counts_time = section_counts_nanoseconds(flame->section,
+							  session_header(flame->profile->session)),
+	};
+
+	for (u32 node = 0; node < flame->nodes.count; node++) {
+		if (width_of(&painter, node) >= NARROWEST)
+			painter.rows = MAX(painter.rows, flame->nodes.items[node].depth + 1);
+	}
+
+	u32 height = HEADING_HEIGHT + painter.rows * ROW_HEIGHT + MARGIN;
+	text_format(painter.text,
+		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+		    "viewBox=\"0 0 %d %u\">\n<style>\n%s</style>\n"
+		    "<rect class=\"page\" width=\"100%%\" height=\"100%%\"/>\n",
+		    PAGE_WIDTH, height, PAGE_WIDTH, height, style);
+	draw_heading(&painter);
+	draw_tree(&painter, FLAME_ROOT, MARGIN);
+	draw_legend(&painter);
+	text_add(painter.text, "</svg>\n");
+}

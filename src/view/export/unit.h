@@ -1,0 +1,19 @@
+/* What the periods of an export count. */
+#pragma once
+
+#include "analysis/series.h"
+
+static inline const struct series *section_lead(const struct section *section)
+{
+	return &section->series.items[section->lead];
+}
+
+static inline bool section_counts_nanoseconds(const struct section *section,
+					      const struct header *header)
+{
+	const struct attr *attr =
+		&header->events.all.items[section_lead(section)->events.items[0]].attr;
+
+	return attr->type == TYPE_SOFTWARE &&
+	       (attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK);
+}
