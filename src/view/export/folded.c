@@ -76,7 +76,7 @@ static void render_slice(void *data, size_t item, unsigned worker, struct text *
 		u32 node = folding->lines.items[i];
 
 		move_line(folding, &line, node);
-		text_bytes(text, line.text.items + 1, line.text.count - 1);
+		text_bytes(text, text_string(&line.text) + 1, line.text.count - 1);
 		text_char(text, ' ');
 		text_unsigned(text, flame_costs(flame, node)[flame->section->lead].own_period, 0);
 		text_char(text, '\n');

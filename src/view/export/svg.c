@@ -23,12 +23,12 @@ static const char style[] =
 	"fill: #1c1917 }\n"
 	"g text { pointer-events: none }\n"
 	"g:hover rect { stroke: #1c1917 }\n"
-	".page { fill: #fdfcfa }\n"
+	"svg { background: #fdfcfa } .page { fill: #fdfcfa }\n"
 	".title { font: bold 17px system-ui, sans-serif }\n"
 	".note { font: 12px system-ui, sans-serif; fill: #6b645e }\n"
 	"@media (prefers-color-scheme: dark) {\n"
-	"  .page { fill: #1c1917 } .title { fill: #f5f5f4 } .note { fill: #a8a29e }\n"
-	"  g:hover rect { stroke: #fff }\n"
+	"  svg { background: #1c1917 } .page { fill: #1c1917 }\n"
+	"  .title { fill: #f5f5f4 } .note { fill: #a8a29e } g:hover rect { stroke: #fff }\n"
 	"}\n";
 
 enum kind {
