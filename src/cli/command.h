@@ -29,7 +29,7 @@ struct command {
 };
 
 extern const struct command report_command, annotate_command, script_command, record_command,
-	doctor_command;
+	doctor_command, export_command;
 
 /* Applies the configuration and the command line. Sets *done if help was asked for, and printed. */
 struct error *command_parse(struct invocation *invocation, const struct option_set *options,

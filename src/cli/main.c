@@ -7,8 +7,8 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = { &report_command, &annotate_command,
-						  &script_command, &record_command,
-						  &doctor_command };
+						  &script_command, &export_command,
+						  &record_command, &doctor_command };
 
 struct main_options {
 	struct invocation invocation;
