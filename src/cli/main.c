@@ -8,8 +8,8 @@
 
 static const struct command *const commands[] = { &report_command, &annotate_command,
 						  &script_command, &diff_command,
-						  &top_command,	   &record_command,
-						  &doctor_command };
+						  &export_command, &top_command,
+						  &record_command, &doctor_command };
 
 struct main_options {
 	struct invocation invocation;

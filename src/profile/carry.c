@@ -6,14 +6,10 @@ struct carrier {
 	struct session *to;
 	struct tally_part *part;
 	u32 *events, *objects, *locations, *contexts;
+	struct library *library; /* for the objects that belong to the old machine */
 	id_vector stack;
 	unsigned remainder; /* in eighths of a sample */
 };
-
-static bool have_same_text(const char *a, const char *b)
-{
-	return a && b ? string_equals(a, b) : a == b;
-}
 
 /* The same name may occur twice, and then the first goes with the first. */
 static struct error *match_events(struct carrier *carrier)
@@ -41,18 +37,23 @@ static struct error *match_events(struct carrier *carrier)
 	return NULL;
 }
 
+/* A file with a build id is the same anywhere. Other things are found by the machine that they are
+ * of. */
 static u32 carry_object(struct carrier *carrier, u32 old)
 {
-	const struct session *from = carrier->from->session;
-	const struct header *there = session_header(from), *here = session_header(carrier->to);
-	struct object object = *session_object(from, old);
-	bool is_same_system = have_same_text(there->hostname, here->hostname) &&
-			      have_same_text(there->os_release, here->os_release);
+	const struct object *object = session_object(carrier->from->session, old);
+	struct session *session = carrier->to;
+	size_t known = session->machine.objects.all.count;
+	u32 id = objects_adopt(&session->machine.objects, object);
 
-	/* Nothing else would keep this machine's names from being put on it. */
-	if (!is_same_system && !object.build_id.size && object.kind != OBJECT_FILE)
-		object.kind = OBJECT_ANONYMOUS;
-	return objects_adopt(&carrier->to->machine.objects, &object);
+	if (id < known || session->options.is_live ||
+	    (object->kind == OBJECT_FILE && object->build_id.size))
+		return id;
+	if (!carrier->library)
+		carrier->library = session_add_library(session, carrier->from->session);
+	session_catch_up(session);
+	session->images.items[id] = library_image(carrier->library, session_object(session, id));
+	return id;
 }
 
 static struct location carry_place(struct carrier *carrier, struct location place)

@@ -4,6 +4,11 @@
 #include "profile/locator.h"
 #include "profile/site.h"
 
+struct foreign_library {
+	struct search search;
+	struct library *library;
+};
+
 /* Names the kernel addresses that tracepoints print. */
 static const char *find_kernel_function(void *data, u64 *address)
 {
@@ -44,6 +49,11 @@ struct error *session_open(struct session *session, const struct session_options
 void session_close(struct session *session)
 {
 	pool_finish(session->pool, &session->kernel_loading);
+	vector_each (foreign, &session->foreign_libraries) {
+		library_destroy((*foreign)->library);
+		free(*foreign);
+	}
+	vector_deinit(&session->foreign_libraries);
 	library_destroy(session->library);
 	debuginfod_close(session->search.servers);
 	deferred_chains_deinit(&session->deferred);
@@ -82,6 +92,21 @@ void session_catch_up(struct session *session)
 	vector_extend(&session->images, objects->all.count - session->images.count);
 	if (objects->kernel != NO_ID && !session->knows_kernel)
 		meet_kernel(session, objects->kernel);
+}
+
+struct library *session_add_library(struct session *session, const struct session *other)
+{
+	struct foreign_library *foreign = NEW(struct foreign_library);
+	struct search *search = &foreign->search;
+	const char **names[] = { &search->kernel_release, &search->hostname };
+
+	*search = other->search;
+	search->servers = session->search.servers;
+	array_each (name, names)
+		**name = **name ? arena_string(&session->reader.header.arena, **name) : NULL;
+	foreign->library = library_create(search);
+	vector_push(&session->foreign_libraries, foreign);
+	return foreign->library;
 }
 
 struct image *session_image(const struct session *session, u32 object)

@@ -62,6 +62,7 @@ struct session {
 	struct search search;
 	struct library *library;
 	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */
+	VECTOR(struct foreign_library *) foreign_libraries;
 	struct job kernel_loading;
 	bool knows_kernel;
 
@@ -76,6 +77,10 @@ void session_close(struct session *session);
 
 /* To be called after the header or the machine has changed, before workers look at them. */
 void session_catch_up(struct session *session);
+
+/* A library that lasts as long as the session, and goes by what another recording says of its
+ * machine. */
+struct library *session_add_library(struct session *session, const struct session *other);
 
 /* Any thread may ask. */
 struct image *session_image(const struct session *session, u32 object);

@@ -15,7 +15,7 @@ static int draw_headings(struct view *view, struct screen *screen)
 	text_string(&text);
 	for (char *rest = text.items, *line; (line = string_next_line(&rest)); row++)
 		screen_write(screen, row, row ? -view->left : 0, line);
-	screen_mark(screen, 0, ROW_BAR);
+	screen_mark(screen, 0, LOOK_BAR);
 	return row;
 }
 
@@ -35,7 +35,7 @@ static void draw_lines(struct view *view, struct screen *screen, int first_row)
 		view->class->format_line(view, line, &text);
 		screen_write(screen, row, -view->left, text_string(&text));
 		if (line == view->cursor && !view->class->hides_cursor)
-			screen_mark(screen, row, ROW_SELECTED);
+			screen_mark(screen, row, LOOK_SELECTED);
 	}
 }
 
@@ -89,7 +89,7 @@ static int draw_message(struct ui *ui, struct screen *screen, int last_row)
 
 	for (int i = 0; i < rows; i++) {
 		screen_write(screen, last_row - rows + 1 + i, -i * screen->width, message);
-		screen_mark(screen, last_row - rows + 1 + i, ROW_BAR);
+		screen_mark(screen, last_row - rows + 1 + i, LOOK_BAR);
 	}
 	return last_row - rows;
 }
@@ -104,7 +104,7 @@ static int draw_hint(const struct view *view, struct screen *screen, int row)
 	screen_write(screen, row, 0, hint);
 	if (column >= line_width(hint))
 		screen_write(screen, row, column, position);
-	screen_mark(screen, row, ROW_BAR);
+	screen_mark(screen, row, LOOK_BAR);
 	return row - 1;
 }
 

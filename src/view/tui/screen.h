@@ -43,9 +43,9 @@ struct cell {
 };
 
 enum row_look {
-	ROW_PLAIN,
-	ROW_BAR,
-	ROW_SELECTED
+	LOOK_PLAIN,
+	LOOK_BAR,
+	LOOK_SELECTED
 };
 
 /* All zeroes is an empty screen. */

@@ -111,7 +111,7 @@ void terminal_measure(struct terminal *terminal, int *width, int *height)
 
 static void show_cell(const struct terminal *terminal, struct cell cell, enum row_look look)
 {
-	enum ink ink = look == ROW_PLAIN ? cell.ink : INK_PLAIN;
+	enum ink ink = look == LOOK_PLAIN ? cell.ink : INK_PLAIN;
 	attr_t of_row = (attr_t[]){ A_NORMAL, A_REVERSE | A_BOLD, A_REVERSE }[look];
 
 	attr_set(looks[ink].attributes | of_row, (short)(terminal->in_color ? ink : 0), NULL);
