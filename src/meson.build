@@ -238,6 +238,7 @@ sources = files(
   'cli/annotate_options.c',
   'cli/browse.c',
   'cli/capture_options.c',
+  'cli/command.c',
   'cli/config.c',
   'cli/diff.c',
   'cli/diff_options.c',

@@ -77,6 +77,23 @@ struct error *study_load(struct study *study, struct session *session,
 	return choose_sections(study);
 }
 
+struct error *study_reload(struct study *study, struct session *session,
+			   const struct study_options *options, unsigned eighths)
+{
+	struct tally earlier = study->profile.tally;
+	const struct carry carry = { &earlier, study->profile.session, eighths };
+	struct study_options carrying = *options;
+
+	study->profile.tally = (struct tally){ 0 };
+	study_deinit(study);
+	carrying.ingest.earlier = carry.session ? &carry : NULL;
+
+	struct error *error = study_load(study, session, &carrying);
+	study->options.ingest.earlier = NULL;
+	tally_deinit(&earlier);
+	return error;
+}
+
 void study_deinit(struct study *study)
 {
 	source_files_deinit(&study->sources);

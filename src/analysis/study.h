@@ -37,6 +37,10 @@ void study_options_widen(struct study_options *options, const struct query_optio
 /* Reads the whole session, and gives its notices. Call study_deinit() even after a failure. */
 struct error *study_load(struct study *study, struct session *session,
 			 const struct study_options *options);
+
+/* For a live session: starts from so many eighths of the study's counts, if it has been loaded. */
+struct error *study_reload(struct study *study, struct session *session,
+			   const struct study_options *options, unsigned eighths);
 void study_deinit(struct study *study);
 
 /* Sorts by another member of each group. The sections move. */

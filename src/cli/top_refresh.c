@@ -56,18 +56,13 @@ static void describe(struct top *top)
 
 static struct error *count_again(struct top *top, unsigned eighths)
 {
-	struct tally earlier = top->study.profile.tally;
-	struct carry carry = { &earlier, top->study.profile.session, eighths };
-	struct study_options options =
-		top->study.profile.session ? top->study.options : top->wanted;
+	struct study *study = &top->study;
 
-	top->study.profile.tally = (struct tally){ 0 };
-	study_deinit(&top->study);
-	options.ingest.earlier = earlier.parts.count ? &carry : NULL;
-
-	struct error *error = study_load(&top->study, top->live.session, &options);
-	tally_deinit(&earlier);
-	return error;
+	TRY(study_reload(study, top->live.session,
+			 study->profile.session ? &study->options : &top->wanted, eighths));
+	gather_notices(top);
+	describe(top);
+	return NULL;
 }
 
 static struct error *advance(struct top *top)
@@ -88,12 +83,9 @@ struct error *top_refresh(struct top *top)
 {
 	top->has_ended = capture_has_ended(top->live.capture);
 	TRY(advance(top));
-	TRY(count_again(top, top->is_paused	    ? ALL_EIGHTHS
-			     : top->controls.zeroes ? 0
-						    : DECAYED_EIGHTHS));
-	gather_notices(top);
-	describe(top);
-	return NULL;
+	return count_again(top, top->is_paused	       ? ALL_EIGHTHS
+				: top->controls.zeroes ? 0
+						       : DECAYED_EIGHTHS);
 }
 
 struct error *top_wait(struct top *top, int milliseconds, bool *is_due)
@@ -133,12 +125,9 @@ struct error *top_start(struct top *top, bool browses)
 	top->wanted.sources = top->options.listing.sources;
 	top->wanted.ingest.filter = &report->query.filter;
 	study_options_widen(&top->wanted, &report->query, header);
-	TRY(count_again(top, 0));
-	gather_notices(top);
-	describe(top);
 	if (browses)
 		top->next_refresh = top->refreshed + MIN(top->options.delay, NS_PER_SECOND / 2);
-	return NULL;
+	return count_again(top, 0);
 }
 
 void top_stop(struct top *top)

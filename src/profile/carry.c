@@ -179,12 +179,7 @@ struct error *carry_into(const struct carry *carry, struct session *session,
 	AUTO_FREE u32 *objects = NEW_ARRAY(u32, carry->session->machine.objects.all.count);
 	AUTO_FREE u32 *locations = NEW_ARRAY(u32, tally->locations.count);
 	AUTO_FREE u32 *contexts = NEW_ARRAY(u32, interner_count(&tally->contexts));
-	struct carrier carrier = {
-		carry,	  session,
-		part,	  events,
-		objects,  locations,
-		contexts, .remainder = (unsigned)tally->locations.count % ALL_EIGHTHS
-	};
+	struct carrier carrier = { carry, session, part, events, objects, locations, contexts };
 
 	TRY(match_events(&carrier));
 	/* Objects get their ids in the order of the old ones, and not in that of the workers. */

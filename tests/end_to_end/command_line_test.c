@@ -86,12 +86,12 @@ TEST(command_line_failed_write_is_an_error_and_a_closed_pipe_is_not)
 TEST(command_line_terminal_gets_colour_and_a_pager)
 {
 	save_one_sample(r);
-	assert_contains(run(ON_TERMINAL("PAGER=\"sed s/leaf/paged/\" perch report")).out,
+	assert_contains(run(ON_TERMINAL("PAGER=\"sed s/leaf/paged/\" perch report --stdio")).out,
 			"\033[31m 100.00%\033[m  app      app            [.] paged");
-	assert_lacks(run(ON_TERMINAL("NO_COLOR=1 PAGER=false perch --no-pager report")).out,
+	assert_lacks(run(ON_TERMINAL("NO_COLOR=1 PAGER=false perch --no-pager report --stdio")).out,
 		     "\033");
 	assert_contains(last_result().out, "[.] leaf");
-	assert_contains(run(ON_TERMINAL("PAGER=./missing perch report")).out,
+	assert_contains(run(ON_TERMINAL("PAGER=./missing perch report --stdio")).out,
 			"the pager could not be run");
 	write_text(".perfconfig", "[pager]\nscript = off\n");
 	assert_contains(run(ON_TERMINAL("PAGER=false perch script")).out, "leaf+0x10");

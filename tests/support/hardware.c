@@ -110,17 +110,24 @@ void hardware_close(struct hardware *hardware)
 	hardware->header = (struct header){ 0 };
 }
 
-const char *hardware_open(struct hardware *hardware, const char *events)
+struct capture_options hardware_options(struct hardware *hardware)
 {
 	struct capture_options options = hardware->options;
 
-	hardware_close(hardware);
 	hardware->calls = (struct event_calls){ open_counter, control_counter, hardware };
-	options.event_lists = (string_vector){ &events, 1 };
 	options.frequency = 100;
 	options.ring_size = MOCK_RING_SIZE;
 	options.sysfs = "sys";
 	options.calls = &hardware->calls;
+	return options;
+}
+
+const char *hardware_open(struct hardware *hardware, const char *events)
+{
+	hardware_close(hardware);
+
+	struct capture_options options = hardware_options(hardware);
+	options.event_lists = (string_vector){ &events, 1 };
 
 	struct error *error =
 		capture_open(&hardware->capture, &options, &hardware->header, &hardware->notices);

@@ -34,6 +34,9 @@ struct hardware {
 	struct notices notices;
 };
 
+/* With these, a capture is of this hardware. */
+struct capture_options hardware_options(struct hardware *hardware);
+
 /* Opens a capture of the events. Returns the error's message, or "", until the next call. */
 const char *hardware_open(struct hardware *hardware, const char *events);
 void hardware_close(struct hardware *hardware);

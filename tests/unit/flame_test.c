@@ -21,7 +21,7 @@ static void load(struct loaded *loaded, struct recording *r, bool is_inverted)
 
 	save(r);
 	loaded->input = input_defaults();
-	loaded->input.path = "perf.data";
+	vector_push(&loaded->input.paths, "perf.data");
 	assert_null(input_open(&loaded->input, &loaded->invocation, &options->filter, false));
 	assert_null(query_compile(&query, options, session_header(&loaded->input.session)));
 

@@ -44,6 +44,9 @@ void document_end(struct document *document, const struct notices *notices);
 
 /* The rest is for the kinds of document. */
 
+/* The names of the session's recordings, as a list. */
+json_t *document_recordings(const struct session *session);
+
 /* Consumes both: the names of the recordings, and the columns. */
 void document_begin(struct document *document, const char *kind, json_t *recordings,
 		    json_t *columns);

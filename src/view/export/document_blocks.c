@@ -69,9 +69,7 @@ void document_begin_blocks(struct document *document, const struct blocks *block
 	array_each (name, block_columns)
 		json_put(columns, *name, json_null());
 	put_counters(columns, &blocks->counters, NULL);
-	document_begin(document, "blocks",
-		       json_pack("[o]", json_of_string(blocks->profile->session->reader.name)),
-		       columns);
+	document_begin(document, "blocks", document_recordings(blocks->profile->session), columns);
 	document_add_rows(document,
 			  json_pack("{s:o}", "cycles", json_of_count(blocks->total_cycles)),
 			  ranked->count, write_block, &(struct ranking){ blocks, ranked, style });

@@ -40,9 +40,7 @@ void document_begin_report(struct document *document, const struct study *study,
 			put_metric(columns, field, json_null());
 	}
 	put_common_sums(columns, query, NULL);
-	document_begin(document, "report",
-		       json_pack("[o]", json_of_string(study->profile.session->reader.name)),
-		       columns);
+	document_begin(document, "report", document_recordings(study->profile.session), columns);
 }
 
 /* A part of a hybrid total goes by its event's whole name, so that it stands on its own. */

@@ -19,6 +19,7 @@ static bool opens_list(const char *name, const char *at)
 	if (at == name || ends_with(name, at, "operator") || ends_with(name, at, "operator<"))
 		return false;
 	return isalnum((u8)at[-1]) || strchr("_>)]}", at[-1]) ||
+	       (*at == '(' && !strchr(": ", at[-1])) ||
 	       (*at == '<' && ends_with(name, at, "::") && !string_starts(at, "<impl "));
 }
 

@@ -50,9 +50,12 @@ static int draw_notices(const struct ui *ui, struct screen *screen, int row)
 	text_ink(&text, INK_NOTICE);
 	text_format(&text, "! %zu notice%s: ", notices->lines.count,
 		    notices->lines.count > 1 ? "s" : "");
+	for (const char *rest = *vector_last(&notices->lines); *rest; rest += strspn(rest, "\n ")) {
+		size_t length = strcspn(rest, "\n");
 
-	const char *latest = *vector_last(&notices->lines);
-	text_bytes(&text, latest, strcspn(latest, "\n"));
+		text_format(&text, "%.*s ", (int)length, rest);
+		rest += length;
+	}
 	screen_write(screen, row, 0, text_string(&text));
 	return row - 1;
 }

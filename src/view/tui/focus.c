@@ -194,38 +194,38 @@ void focus_format_filters(const struct focus *focus, struct text *text)
 	}
 }
 
-struct place place_of(const struct site *site)
+struct bookmark bookmark_of(const struct site *site)
 {
 	struct location start = { site->location.offset - site->symbol_offset,
 				  site->location.object, site->location.mode };
 
-	return (struct place){ site->object ? string_copy(site->object->long_name) : NULL, start,
-			       site->symbol_offset };
+	return (struct bookmark){ site->object ? string_copy(site->object->long_name) : NULL, start,
+				  site->symbol_offset };
 }
 
-void place_deinit(struct place *place)
+void bookmark_deinit(struct bookmark *bookmark)
 {
-	free(place->object);
+	free(bookmark->object);
 }
 
 /* Objects keep their ids, unless the session has been replaced. */
-static u32 find_object(const struct session *session, const struct place *place)
+static u32 find_object(const struct session *session, const struct bookmark *bookmark)
 {
-	size_t count = place->object ? session->machine.objects.all.count : 0;
+	size_t count = bookmark->object ? session->machine.objects.all.count : 0;
 
 	for (size_t i = 0; i < count; i++) {
-		u32 object = (place->function.object + i) % count;
+		u32 object = (bookmark->function.object + i) % count;
 
-		if (string_equals(session_object(session, object)->long_name, place->object))
+		if (string_equals(session_object(session, object)->long_name, bookmark->object))
 			return object;
 	}
 	return NO_ID;
 }
 
-struct site focus_find(const struct focus *focus, const struct place *place)
+struct site focus_find(const struct focus *focus, const struct bookmark *bookmark)
 {
-	struct location location = place->function;
+	struct location location = bookmark->function;
 
-	location.object = find_object(focus_session(focus), place);
+	location.object = find_object(focus_session(focus), bookmark);
 	return site_of(focus_session(focus), location, DETAIL_SYMBOL);
 }

@@ -65,14 +65,14 @@ struct error *focus_flame(struct focus *focus, bool is_inverted, const struct fl
 void focus_format_filters(const struct focus *focus, struct text *text);
 
 /* A piece of code, in terms that outlast a study. */
-struct place {
+struct bookmark {
 	char *object;
 	struct location function; /* its first byte, or the code itself if it has no name */
 	u64 offset;		  /* from there */
 };
 
-struct place place_of(const struct site *site);
-void place_deinit(struct place *place);
+struct bookmark bookmark_of(const struct site *site);
+void bookmark_deinit(struct bookmark *bookmark);
 
-/* The site of the place's first byte, in no inlined function. */
-struct site focus_find(const struct focus *focus, const struct place *place);
+/* The site of the bookmark's first byte, in no inlined function. */
+struct site focus_find(const struct focus *focus, const struct bookmark *bookmark);

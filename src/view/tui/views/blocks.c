@@ -12,7 +12,7 @@ static const struct {
 	enum block_column column;
 	const char *heading;
 } columns[] = {
-	{ BLOCK_CYCLES, " Cycles" },
+	{ BLOCK_CYCLES, "Cycles" },
 	{ BLOCK_SHARE_OF_AVERAGES, "   Avg%" },
 	{ BLOCK_AVERAGE, "   Avg" },
 };

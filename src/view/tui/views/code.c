@@ -51,7 +51,7 @@ static void clear(struct view *view)
 	struct code_view *code = view->state;
 
 	if (view->count)
-		code->listed.place.offset =
+		code->listed.bookmark.offset =
 			listed_site(&code->listed, code_row(view)).symbol_offset;
 	listed_clear(&code->listed);
 	vector_deinit(&code->lines);
@@ -62,7 +62,7 @@ static void close_code(struct view *view)
 {
 	struct code_view *code = view->state;
 
-	place_deinit(&code->listed.place);
+	bookmark_deinit(&code->listed.bookmark);
 	vector_deinit(&code->jumps);
 }
 

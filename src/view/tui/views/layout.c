@@ -218,12 +218,12 @@ static void open_hottest_of_function(struct ui *ui, const struct site *site)
 {
 	const struct hot_types *types = focus_types(&ui->focus);
 	const struct costs *costs = types->costs;
-	struct place place = place_of(site);
-	const struct symbol *function = focus_find(&ui->focus, &place).symbol;
+	struct bookmark bookmark = bookmark_of(site);
+	const struct symbol *function = focus_find(&ui->focus, &bookmark).symbol;
 	u64 most = 0;
 	u32 hottest = NO_ID;
 
-	place_deinit(&place);
+	bookmark_deinit(&bookmark);
 	vector_each (one, &costs->places) {
 		u64 period = costs_at(costs, one->location)[costs->section->lead].period;
 

@@ -5,8 +5,8 @@
 
 static void aim(struct listed *listed, const struct site *site, enum landing landing)
 {
-	place_deinit(&listed->place);
-	listed->place = place_of(site);
+	bookmark_deinit(&listed->bookmark);
+	listed->bookmark = bookmark_of(site);
 	listed->landing = landing;
 }
 
@@ -78,7 +78,7 @@ struct error *listed_fill(struct listed *listed, struct ui *ui, bool with_lines,
 {
 	struct study *study = ui->focus.study;
 	const struct costs *costs = focus_costs(&ui->focus);
-	struct site start = focus_find(&ui->focus, &listed->place);
+	struct site start = focus_find(&ui->focus, &listed->bookmark);
 	size_t rank = rank_of(costs, start.symbol);
 
 	if (!start.symbol)
@@ -108,7 +108,7 @@ u32 listed_landing_row(struct listed *listed)
 {
 	const struct listing *listing = &listed->listing;
 	size_t lead = listed->annotator.costs->section->lead;
-	u32 best = listing_row_at(listing, listed->place.offset);
+	u32 best = listing_row_at(listing, listed->bookmark.offset);
 
 	for (u32 row = 0; listed->landing == AT_HOTTEST && row < listing->rows.count; row++) {
 		if (listing->rows.items[row].costs[lead].period >

@@ -4,7 +4,7 @@
 #include "view/tui/views.h"
 
 struct listed {
-	struct place place; /* its offset is that of the instruction to return to */
+	struct bookmark bookmark; /* its offset is that of the instruction to return to */
 	enum landing landing;
 
 	struct hot_function function;

@@ -52,7 +52,7 @@ static void clear(struct view *view)
 
 static void close_source(struct view *view)
 {
-	place_deinit(&((struct source_view *)view->state)->listed.place);
+	bookmark_deinit(&((struct source_view *)view->state)->listed.bookmark);
 }
 
 static void format_headings(struct view *view, struct text *text)

@@ -1,0 +1,65 @@
+/* These sample real programs, and are skipped where the kernel forbids that. */
+#include "support/screen.h"
+
+#define SPINNING(command)                                                                          \
+	"spin 20000 & pid=$!; " command " -p $pid; status=$?; kill $pid; exit $status"
+#define TOP "perch top -d 0.2 -e cpu-clock "
+
+static void need_sampling(void)
+{
+	run("perch record -B -e cpu-clock -o probe.data true");
+	if (strstr(last_result().err, "the kernel forbids recording"))
+		skip();
+}
+
+static size_t occurrences(const char *text, const char *part)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, part)); text++)
+		count++;
+	return count;
+}
+
+TEST(top_finds_a_busy_program)
+{
+	need_sampling();
+	assert_int_equal(run(SPINNING(TOP "--iterations 3 -E 1 -K")).status, 0);
+	assert_int_equal(occurrences(last_result().rows, "PerfTop:"), 3);
+	assert_contains(last_result().rows, "% spin [.] burn\n");
+	assert_contains(last_result().rows, "[4000Hz cpu-clock");
+	assert_lacks(last_result().out, "\033");
+	assert_contains(
+		run(SPINNING(TOP "--iterations 2 -g -s comm,sym -H --percent-limit 20")).rows,
+		"relay\nburn\n");
+	assert_contains(run(SPINNING(TOP "--iterations 2 --sym-annotate burn")).rows, "<burn>:");
+	assert_lacks(run(SPINNING(TOP "--iterations 2 -U")).rows, "[.]");
+}
+
+TEST(top_ends_with_its_target_and_not_with_its_input)
+{
+	need_sampling();
+	assert_int_equal(
+		run("(spin 700 & echo $! > pid; wait) & until [ -s pid ]; do sleep 0.01; done; " TOP
+		    "-p $(cat pid) < /dev/null")
+			.status,
+		0);
+	assert_notice("has exited");
+	assert_contains(last_result().rows, "[.] burn\n");
+	assert_int_equal(run(SPINNING("echo q | " TOP "-d 1000")).status, 0);
+	assert_refused("perch top make", "top runs no command");
+	assert_refused("perch top -d 0", "not a number of seconds");
+}
+
+TEST(top_has_the_screens_of_report_and_can_pause)
+{
+	need_sampling();
+	assert_contains(run(SPINNING(TOP "-K --keys '<Up><Up>'")).rows, "Hz, lost: 0/0");
+	assert_contains(last_result().rows, "spin [.] burn\n");
+	assert_contains(run(SPINNING(TOP "-K --keys '<Up><Up>a'")).rows, "\nburn spin ");
+
+	/* Each key waits for a refresh. The second view is saved two refreshes after the first. */
+	assert_contains(run(SPINNING(TOP "-K --keys '<Up>f<Up><Up>P<Up>P'")).rows,
+			"[paused] Samples:");
+	assert_rows("cmp perch.view.0 perch.view.1 && grep -c burn perch.view.0", "1\n");
+}
