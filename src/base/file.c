@@ -2,7 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 enum {
 	READ_SIZE = 64 << 10
@@ -45,6 +49,26 @@ s64 file_modified(int fd)
 	struct stat status;
 
 	return fstat(fd, &status) == 0 ? status.st_mtime : 0;
+}
+
+struct file_identity file_identify(int fd)
+{
+	u32 generation[2] = { 0 }; /* the request is declared for a long, but gives an int */
+	struct statfs system;
+	struct stat status;
+
+	if (fstat(fd, &status) != 0 || fstatfs(fd, &system) != 0 ||
+	    (system.f_type != TMPFS_MAGIC && ioctl(fd, FS_IOC_GETVERSION, generation) != 0))
+		return (struct file_identity){ 0 };
+	return (struct file_identity){ status.st_dev, status.st_ino, generation[0] };
+}
+
+bool file_identities_differ(const struct file_identity *a, const struct file_identity *b)
+{
+	if (!a->inode || !b->inode || a->device != b->device)
+		return false;
+	return a->inode != b->inode ||
+	       (a->generation && b->generation && a->generation != b->generation);
 }
 
 bool file_read_all(int fd, size_t limit, struct text *text)

@@ -17,6 +17,17 @@ bool file_is_trusted(int fd);
 /* In seconds since the epoch; 0 if it cannot be told. */
 s64 file_modified(int fd);
 
+/* Which file it is on its machine, whatever its path. What is not known is 0. */
+struct file_identity {
+	u64 device, inode, generation;
+};
+
+/* Unknown on file systems whose numbers do not last, or are not those that mappings show. */
+struct file_identity file_identify(int fd);
+
+/* True only if that is certain. One file can show under several devices, so they prove nothing. */
+bool file_identities_differ(const struct file_identity *a, const struct file_identity *b);
+
 /* Adds all of a file to `text`. Fails with EFBIG past `limit` bytes. */
 bool file_read_all(int fd, size_t limit, struct text *text);
 bool file_read_path(const char *path, size_t limit, struct text *text);

@@ -9,7 +9,7 @@
 
 #include "base/number.h"
 
-#define FUNCTION(name) typeof(debuginfod_##name) *name
+#define FUNCTION(name) typeof(debuginfod_##name) *(name)
 
 struct debuginfod {
 	void *library;
@@ -100,6 +100,11 @@ char *debuginfod_fetch(struct debuginfod *servers, const struct build_id *id, en
 	else if (transfer.has_stalled || fd != -ENOENT)
 		servers->failure = transfer.has_stalled ? ETIME : -fd;
 	return fd >= 0 ? path : NULL;
+}
+
+bool debuginfod_has_failed(const struct debuginfod *servers)
+{
+	return servers->failure;
 }
 
 void debuginfod_remark(const struct debuginfod *servers, struct notices *notices)

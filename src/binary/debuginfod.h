@@ -26,5 +26,8 @@ void debuginfod_close(struct debuginfod *servers);
 char *debuginfod_fetch(struct debuginfod *servers, const struct build_id *id, enum served_file kind,
 		       const char *source);
 
+/* Whether they were given up on, so that a miss does not show that they lack a file. */
+bool debuginfod_has_failed(const struct debuginfod *servers);
+
 /* Says if the library is missing, or the servers were given up on. */
 void debuginfod_remark(const struct debuginfod *servers, struct notices *notices);

@@ -90,8 +90,10 @@ struct elf_file *elf_file_open(const char *path)
 		elf_cntl(elf, ELF_C_FDREAD);
 
 	struct elf_file *file = elf ? adopt(elf, path, NULL) : NULL;
-	if (file)
+	if (file) {
 		file->modified = file_modified(fd);
+		file->identity = file_identify(fd);
+	}
 	return file;
 }
 

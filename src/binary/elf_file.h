@@ -4,7 +4,7 @@
 #include <gelf.h>
 
 #include "base/build_id.h"
-#include "base/vector.h"
+#include "base/file.h"
 
 struct segment {
 	u64 offset, address, file_size, memory_size;
@@ -14,6 +14,7 @@ struct elf_file {
 	char *path;
 	char source_letter; /* perf's letter for the kind of place that it was found in */
 	s64 modified;	    /* 0 if it is not in a file */
+	struct file_identity identity;
 	Elf *elf;
 	struct span bytes;
 	GElf_Ehdr header;

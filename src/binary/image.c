@@ -26,6 +26,7 @@ void library_destroy(struct library *library)
 	vector_each (image, &library->images) {
 		debug_info_destroy((*image)->debug_info);
 		elf_file_close((*image)->shared_dwarf);
+		free((*image)->shared_dwarf_path);
 		symbols_deinit(&(*image)->slots);
 		symbol_list_deinit(&(*image)->own);
 		elf_file_close((*image)->files.binary);
@@ -150,6 +151,17 @@ struct debug_info *image_debug_info(struct image *image)
 	return with_part(loaded(image), PART_DEBUG_INFO)->debug_info;
 }
 
+struct missing_dwarf image_missing_dwarf(struct image *image)
+{
+	if (image->has_loaded[PART_SYMBOLS] && image->twin)
+		return image_missing_dwarf(image->twin);
+	if (!image->has_loaded[PART_DEBUG_INFO] || !image->debug_info)
+		return (struct missing_dwarf){ 0 };
+	if (debug_info_lacks_shared(image->debug_info))
+		return (struct missing_dwarf){ image->shared_dwarf_path };
+	return (struct missing_dwarf){ debug_info_missing_split(image->debug_info), true };
+}
+
 struct source_line image_find_line(struct image *image, u64 offset)
 {
 	u64 address;
@@ -204,6 +216,11 @@ const struct jit_dump *image_jit_dump(struct image *image)
 	return &loaded(image)->dump;
 }
 
+void image_disown_jit_dump(struct image *image)
+{
+	loaded(image)->trouble = IMAGE_OTHER_RUN;
+}
+
 bool image_is_relocatable(struct image *image)
 {
 	return !loaded(image)->layout || loaded(image)->layout->header.e_type != ET_EXEC;
@@ -220,6 +237,11 @@ bool image_kernel_span(struct image *image, u64 *start, u64 *end)
 enum image_trouble image_trouble(struct image *image)
 {
 	return loaded(image)->trouble;
+}
+
+bool image_was_served_other_build(struct image *image)
+{
+	return loaded(image)->files.was_served_other_build;
 }
 
 const char *image_source(struct image *image)

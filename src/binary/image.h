@@ -20,8 +20,10 @@ enum image_trouble {
 	IMAGE_UNVERIFIABLE, /* a module of another kernel, recorded without a build id */
 	IMAGE_STRIPPED,
 	IMAGE_UNTRUSTED,  /* a JIT map that another user wrote */
+	IMAGE_INCOMPLETE, /* a jitdump that ends too soon */
+	IMAGE_OTHER_RUN,  /* a jitdump that the recorded process did not write */
 	IMAGE_HIDDEN,	  /* kernel addresses that this user may not see */
-	IMAGE_UNREADABLE, /* a kallsyms file with no symbols in it */
+	IMAGE_UNREADABLE, /* a kallsyms file with no symbols in it, or a jitdump that is none */
 };
 
 /* `search` must outlive the library, and may change until the first image is loaded. */
@@ -62,16 +64,30 @@ const struct frame_table *image_frame_table(struct image *image);
 /* It has no bytes unless the object is a jitdump that could be read. */
 const struct jit_dump *image_jit_dump(struct image *image);
 
+/* For a jitdump that turns out to be of another run. No other thread may be using the image. */
+void image_disown_jit_dump(struct image *image);
+
 /* False for an executable that always runs at the addresses that it was linked for. */
 bool image_is_relocatable(struct image *image);
 
 /* NULL if there is none. */
 struct debug_info *image_debug_info(struct image *image);
 
+/* A file with a part of the DWARF that has been needed so far, and was not found. Loads nothing. */
+struct missing_dwarf {
+	const char *path; /* NULL if there is none; it may hold any bytes */
+	bool is_split;	  /* a .dwo file, rather than dwz's */
+};
+
+struct missing_dwarf image_missing_dwarf(struct image *image);
+
 /* The run-time addresses that a kernel's symbols span. False if it has none. */
 bool image_kernel_span(struct image *image, u64 *start, u64 *end);
 
 enum image_trouble image_trouble(struct image *image);
+
+/* Whether debuginfod answered with a file that has another build id. */
+bool image_was_served_other_build(struct image *image);
 
 /* The file that the symbols came from, or NULL. */
 const char *image_source(struct image *image);

@@ -107,6 +107,15 @@ static char *find_jit_file(const struct search *search, const struct object *obj
 	return found;
 }
 
+static enum image_trouble parse_jit_dump(struct image *image)
+{
+	struct span bytes = { (u8 *)image->own.text.items, image->own.text.count };
+
+	if (!jit_dump_parse(&image->dump, &image->own.symbols, bytes))
+		return IMAGE_UNREADABLE;
+	return image->dump.is_cut_short ? IMAGE_INCOMPLETE : IMAGE_FINE;
+}
+
 static void load_jit_file(struct image *image)
 {
 	const struct search *search = image->library->search;
@@ -123,8 +132,7 @@ static void load_jit_file(struct image *image)
 		if (image->object.kind == OBJECT_JIT)
 			jit_map_parse(&list->symbols, list->text.items);
 		else
-			jit_dump_parse(&image->dump, &list->symbols,
-				       (struct span){ (u8 *)list->text.items, list->text.count });
+			list->trouble = parse_jit_dump(image);
 		list->path = string_copy(path);
 	}
 	use_list(image, list, 'j');
@@ -269,6 +277,7 @@ static void load_debug_info(struct image *image)
 	if (!file)
 		return;
 	image->shared_dwarf = search_shared_dwarf(image->library->search, file);
+	image->shared_dwarf_path = search_shared_dwarf_path(image->library->search, file);
 	image->debug_info =
 		debug_info_create(file, image->shared_dwarf, image->library->search->workers);
 }

@@ -56,6 +56,7 @@ struct image {
 	atomic_bool has_loaded[IMAGE_PARTS];
 	struct debug_info *debug_info;
 	struct elf_file *shared_dwarf;
+	char *shared_dwarf_path; /* where it should be */
 	struct frame_table *frame_table;
 	struct symbols slots; /* of the global offset table */
 };

@@ -7,6 +7,7 @@
 
 enum {
 	MAGIC = 0x4a695444,
+	HEADER_SIZE = 40,
 	RECORD_START = 16,
 	CODE_LOAD = 0,
 	CODE_MOVE = 1,
@@ -55,12 +56,18 @@ bool jit_dump_parse(struct jit_dump *dump, struct symbols *symbols, struct span 
 	struct cursor header = cursor_over(bytes, big_endian), records = header;
 	code_dict codes = { 0 };
 
+	/* A runtime may hold back even the header until its buffer is full. */
+	dump->is_cut_short = bytes.size < HEADER_SIZE;
+	if (dump->is_cut_short)
+		return true;
 	if (cursor_u32(&header) != MAGIC)
 		return false;
 	cursor_u32(&header); /* the version */
 	cursor_take(&records, cursor_u32(&header));
 	*dump = (struct jit_dump){ bytes, cursor_u32(&header) };
-	cursor_take(&header, 2 * sizeof(u32) + sizeof(u64)); /* padding, the process and the time */
+	cursor_u32(&header); /* padding */
+	dump->pid = cursor_u32(&header);
+	dump->created = cursor_u64(&header);
 	dump->has_cpu_times = cursor_u64(&header) & FLAG_CPU_TIMES;
 	while (records.left) {
 		u32 type = cursor_u32(&records), size = cursor_u32(&records);
@@ -73,6 +80,7 @@ bool jit_dump_parse(struct jit_dump *dump, struct symbols *symbols, struct span 
 		else if (type == CODE_MOVE)
 			read_move(dump, &codes, time, body);
 	}
+	dump->is_cut_short = records.overrun;
 	dict_deinit(&codes);
 	symbols_settle(symbols);
 	return true;

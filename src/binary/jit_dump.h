@@ -14,6 +14,9 @@ struct jit_dump {
 	struct span bytes;
 	u16 machine;
 	bool has_cpu_times; /* rather than those of CLOCK_MONOTONIC */
+	bool is_cut_short;  /* within its header or a record */
+	u32 pid;	    /* in the process's own namespace */
+	u64 created;	    /* on the clock of the loads, or in microseconds since the epoch */
 	VECTOR(struct jit_load) loads;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/file.h"
 
 enum object_kind {
 	OBJECT_FILE,
@@ -27,6 +28,7 @@ struct object {
 	u64 base, size;	    /* of its first mapping; for a file, the size is that of its code */
 	s32 pid;	    /* that first mapped it */
 	const char *anchor; /* the kernel's symbol whose run-time address is `base`, or NULL */
+	struct file_identity identity; /* of the file that was first mapped */
 };
 
 static inline bool object_is_in_kernel(const struct object *object)

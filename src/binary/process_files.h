@@ -6,11 +6,21 @@
 
 #include "binary/search.h"
 
-/* Whether the process that first mapped the object runs on this machine, and still has it mapped.
- */
-bool process_still_maps(const struct search *search, const struct object *object);
+/* How the process that first mapped an object has it now. */
+struct live_mapping {
+	bool exists;	 /* the process runs on this machine, and still has it mapped */
+	bool is_deleted; /* so its path leads to another file, or to none */
+	bool is_program;
+	u64 start, end;
+};
 
-/* For such an object: a path as the process sees it. To be freed. */
+struct live_mapping process_mapping(const struct search *search, const struct object *object);
+
+/* The link to the mapped file, which outlasts its path. A library's takes privileges. To be freed.
+ */
+char *process_mapped_file(const struct object *object, const struct live_mapping *mapping);
+
+/* A path as the process sees it. To be freed. */
 char *process_path(const struct object *object, const char *path);
 
 /* Its /tmp/perf-PID.map, by the pid that it has in its own namespace. To be freed; NULL if it is

@@ -35,6 +35,15 @@ bool search_kernel_is_running(const struct search *search)
 	       string_equals(search->hostname, host.nodename);
 }
 
+/* Many machines run one kernel, and their devices and inodes have the same numbers. */
+static bool is_recorded_host(const struct search *search)
+{
+	struct utsname host;
+
+	return search->hostname && uname(&host) == 0 &&
+	       string_equals(search->hostname, host.nodename);
+}
+
 char *search_path(const struct search *search, const char *path)
 {
 	if (!search->root)
@@ -50,8 +59,9 @@ struct hunt {
 	const GElf_Word *checksum;    /* of the whole file, to go by if there is no build id */
 	const char *anchor;	      /* a symbol that a kernel must have */
 	const struct object *running; /* whose process has the files, or NULL */
+	const struct object *mapped;  /* if it is the mapped file that is sought */
 	struct elf_file *file;
-	bool saw_other_build;
+	bool saw_other_build, saw_changed_file, was_served_other_build;
 };
 
 static bool has_symbols_or_lines(const struct elf_file *file)
@@ -84,6 +94,20 @@ static bool is_wanted_build(const struct hunt *hunt, const struct elf_file *file
 	       libdeflate_crc32(0, file->bytes.bytes, file->bytes.size) == *hunt->checksum;
 }
 
+static bool has_changed_since_recording(const struct hunt *hunt, const struct elf_file *file)
+{
+	const struct search *search = hunt->search;
+
+	if (!hunt->mapped || hunt->wanted.size || search->is_forced)
+		return false;
+
+	bool is_newer =
+		!hunt->running && search->recorded_until && file->modified > search->recorded_until;
+	bool is_replaced = file_identities_differ(&hunt->mapped->identity, &file->identity) &&
+			   is_recorded_host(search);
+	return (is_newer || is_replaced) && search_kernel_is_running(search);
+}
+
 static void consider(struct hunt *hunt, char letter, struct elf_file *file)
 {
 	if (!file)
@@ -91,9 +115,11 @@ static void consider(struct hunt *hunt, char letter, struct elf_file *file)
 
 	file->source_letter = letter;
 
-	bool matches = is_wanted_build(hunt, file);
+	bool matches = is_wanted_build(hunt, file),
+	     has_changed = has_changed_since_recording(hunt, file);
 	hunt->saw_other_build |= !matches;
-	if (matches && (!hunt->needs_symbols || has_symbols_or_lines(file)))
+	hunt->saw_changed_file |= has_changed;
+	if (matches && !has_changed && (!hunt->needs_symbols || has_symbols_or_lines(file)))
 		hunt->file = file;
 	else
 		elf_file_close(file);
@@ -128,9 +154,13 @@ static void try_servers(struct hunt *hunt, enum served_file kind)
 	AUTO_FREE char *path =
 		hunt->file ? NULL
 			   : debuginfod_fetch(hunt->search->servers, &hunt->wanted, kind, NULL);
+	struct hunt served = { hunt->search, hunt->wanted, hunt->needs_symbols };
 
-	if (path)
-		try_path(hunt, kind == SERVED_BINARY ? 'B' : 'D', path);
+	if (!path)
+		return;
+	try_path(&served, kind == SERVED_BINARY ? 'B' : 'D', path);
+	hunt->file = served.file;
+	hunt->was_served_other_build = served.saw_other_build;
 }
 
 /* `rest` follows the cache's link for the build: "/elf", say, or "" where an old perf made the
@@ -177,15 +207,16 @@ static void try_debug_link(struct hunt *hunt, const char *link, const char *path
 	try_recorded_path(hunt, 'l', "/usr/lib/debug%.*s%s", folder, path, link);
 }
 
-static struct elf_file *find_debug_file(const struct search *search, const struct object *object,
-					const struct elf_file *binary, const struct object *running)
+static void find_debug_file(const struct search *search, const struct object *object,
+			    const struct object *running, struct found_files *found)
 {
+	const struct elf_file *binary = found->binary;
 	struct hunt hunt = { search, binary ? binary->build_id : object->build_id,
 			     .needs_symbols = true, .running = running };
 
 	if (binary && elf_file_section_of_type(binary, SHT_SYMTAB).handle &&
 	    elf_file_section(binary, ".debug_info").handle)
-		return NULL;
+		return;
 
 	GElf_Word checksum = 0;
 	const char *link = binary ? dwelf_elf_gnu_debuglink(binary->elf, &checksum) : NULL;
@@ -202,27 +233,45 @@ static struct elf_file *find_debug_file(const struct search *search, const struc
 			try_recorded_path(&hunt, 'd', "%s", object->path);
 	}
 	try_servers(&hunt, SERVED_DEBUG_FILE);
-	return hunt.file;
+	found->debug = hunt.file;
+	found->was_served_other_build |= hunt.was_served_other_build;
 }
 
-struct elf_file *search_shared_dwarf(const struct search *search, const struct elf_file *file)
+struct shared_link {
+	const char *path;
+	struct build_id id;
+};
+
+static struct shared_link shared_link_of(const struct elf_file *file)
 {
 	struct elf_section section = elf_file_section(file, ".gnu_debugaltlink");
 	struct cursor link = cursor_over(elf_section_bytes(&section), false);
 	const char *path = cursor_string(&link);
-	struct hunt hunt = { search, build_id_from(cursor_take(&link, link.left)) };
 
-	if (!hunt.wanted.size)
+	return (struct shared_link){ path, build_id_from(cursor_take(&link, link.left)) };
+}
+
+char *search_shared_dwarf_path(const struct search *search, const struct elf_file *file)
+{
+	struct shared_link link = shared_link_of(file);
+
+	if (!link.id.size)
+		return NULL;
+	if (link.path[0] == '/')
+		return search_path(search, link.path);
+	return string_format("%.*s%s", (int)(path_base(file->path) - file->path), file->path,
+			     link.path);
+}
+
+struct elf_file *search_shared_dwarf(const struct search *search, const struct elf_file *file)
+{
+	AUTO_FREE char *path = search_shared_dwarf_path(search, file);
+	struct hunt hunt = { search, shared_link_of(file).id };
+
+	if (!path)
 		return NULL;
 	try_by_build_id(&hunt);
-	if (path[0] == '/') {
-		try_recorded_path(&hunt, 'l', "%s", path);
-	} else {
-		AUTO_FREE char *beside = string_format(
-			"%.*s%s", (int)(path_base(file->path) - file->path), file->path, path);
-
-		try_path(&hunt, 'l', beside);
-	}
+	try_path(&hunt, 'l', path);
 	try_servers(&hunt, SERVED_DEBUG_FILE);
 	return hunt.file;
 }
@@ -238,43 +287,48 @@ static void find_vdso(struct hunt *hunt, const struct object *object)
 		consider(hunt, 'd', elf_file_of_own_vdso());
 }
 
-static bool has_changed_since_recording(const struct hunt *hunt)
+static void find_file(struct hunt *hunt, const struct object *object)
 {
-	const struct search *search = hunt->search;
+	struct live_mapping live = object->kind == OBJECT_FILE
+					   ? process_mapping(hunt->search, object)
+					   : (struct live_mapping){ 0 };
+	AUTO_FREE char *link = live.exists ? process_mapped_file(object, &live) : NULL;
 
-	return hunt->file && !hunt->wanted.size && !hunt->running && !search->is_forced &&
-	       search->recorded_until && hunt->file->modified > search->recorded_until &&
-	       search_kernel_is_running(search);
+	hunt->running = live.exists ? object : NULL;
+	/* Only a build id can show that a deleted file's successor is the same. */
+	if (!live.is_deleted || hunt->wanted.size)
+		try_recorded_path(hunt, 'd', "%s", object->path);
+	if (link)
+		try_path(hunt, 'd', link);
+	if (live.is_deleted && hunt->search->is_forced)
+		try_recorded_path(hunt, 'd', "%s", object->path);
 }
 
 void search_files(const struct search *search, const struct object *object,
 		  struct found_files *found)
 {
-	struct hunt hunt = { search, object->build_id };
+	struct hunt hunt = { search, object->build_id, .mapped = object };
 
 	/* Nothing but a build id ties a module on this machine to one of another kernel. */
 	found->is_unverifiable = object->kind == OBJECT_MODULE && !object->build_id.size &&
 				 !search->root && !search_kernel_is_running(search);
 	if (found->is_unverifiable)
 		return;
-	hunt.running =
-		object->kind == OBJECT_FILE && process_still_maps(search, object) ? object : NULL;
 	try_cache(&hunt, "/elf");
 	try_cache(&hunt, "");
 	if (object->kind == OBJECT_VDSO)
 		find_vdso(&hunt, object);
 	else if (object->path[0] == '/')
-		try_recorded_path(&hunt, 'd', "%s", object->path);
+		find_file(&hunt, object);
 	if (object->kind == OBJECT_FILE)
 		try_servers(&hunt, SERVED_BINARY);
-	found->saw_changed_file = has_changed_since_recording(&hunt);
-	if (found->saw_changed_file) {
-		elf_file_close(hunt.file);
+	found->saw_changed_file = hunt.saw_changed_file && !hunt.file;
+	if (found->saw_changed_file)
 		return;
-	}
+	found->was_served_other_build = hunt.was_served_other_build;
 	found->binary = hunt.file;
 	found->saw_other_build = hunt.saw_other_build && object->kind != OBJECT_VDSO;
-	found->debug = find_debug_file(search, object, hunt.file, hunt.running);
+	find_debug_file(search, object, hunt.running, found);
 	if (found->binary && !found->debug)
 		found->mini = elf_file_of_mini_debug_info(found->binary);
 }

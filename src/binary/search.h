@@ -33,8 +33,9 @@ struct found_files {
 			       */
 	struct elf_file
 		*mini; /* the symbols that it has in .gnu_debugdata, for want of a debug file */
-	bool saw_changed_file; /* with no build id to check, it was newer than the recording */
+	bool saw_changed_file; /* with no build id to check, it was not the file that was mapped */
 	bool saw_other_build;  /* where the binary should have been */
+	bool was_served_other_build;
 };
 
 /* Where a path of the recorded machine is on this one, which --symfs changes. To be freed. */
@@ -48,7 +49,10 @@ void search_files(const struct search *search, const struct object *object,
 void search_vmlinux(const struct search *search, const struct object *kernel,
 		    struct found_files *found);
 
-/* The file into which dwz has moved what a debug file shares with others, or NULL. */
+/* Where a debug file says that dwz has moved what it shares with others. To be freed, or NULL. */
+char *search_shared_dwarf_path(const struct search *search, const struct elf_file *file);
+
+/* That file, from there or elsewhere, or NULL. */
 struct elf_file *search_shared_dwarf(const struct search *search, const struct elf_file *file);
 
 /* The path of the recorded kernel's kallsyms in the cache, to be freed, or NULL. */

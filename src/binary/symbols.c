@@ -1,5 +1,6 @@
 #include "binary/symbols.h"
 
+#include <fnmatch.h>
 #include <libiberty/demangle.h>
 
 #include "base/sort.h"
@@ -185,4 +186,19 @@ void symbols_deinit(struct symbols *symbols)
 	vector_deinit(&symbols->all);
 	vector_deinit(&symbols->signposts);
 	arena_deinit(&symbols->arena);
+}
+
+bool symbol_starts_threads(const struct symbol *symbol)
+{
+	static const char *const roots[] = {
+		"_start",	"_start_c",	   "_dl_start*",      "__libc_start*",
+		"start_thread", "thread_start",	   "clone",	      "clone3",
+		"__clone*",	"runtime.goexit*", "runtime.mstart*", "runtime.rt0_go*"
+	};
+
+	array_each (root, roots) {
+		if (symbol && fnmatch(*root, symbol->raw_name, 0) == 0)
+			return true;
+	}
+	return false;
 }

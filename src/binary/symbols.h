@@ -61,3 +61,6 @@ const char *symbol_name(const struct symbol *symbol);
 char *demangle(const char *name);
 
 void symbols_deinit(struct symbols *symbols);
+
+/* Whether it is among the functions that the stack of a thread begins with. Takes NULL too. */
+bool symbol_starts_threads(const struct symbol *symbol);

@@ -16,6 +16,17 @@ static const struct option rows[] = {
 	{ 0 },
 };
 
+/* Only reading the DWARF of a place shows whether a part of it is missing. */
+static void probe_dwarf(const struct profile *profile)
+{
+	for (const struct site *site = profile->sites;
+	     site < profile->sites + profile->tally.locations.count; site++) {
+		if (site->symbol)
+			image_find_inlined(session_image(profile->session, site->location.object),
+					   site->location.offset);
+	}
+}
+
 static struct error *examine(struct invocation *invocation, struct examination *examination)
 {
 	const struct option_table tables[] = { { rows, examination },
@@ -40,6 +51,7 @@ static struct error *examine(struct invocation *invocation, struct examination *
 						     .most_frames = has_stacks ? MOST_FRAMES : 0 },
 						   &examination->filter }));
 	coverage_add_profile(&examination->coverage, &examination->profile);
+	probe_dwarf(&examination->profile);
 	doctor_print(session, &examination->coverage, examination->lists_all,
 		     input_start_output(&examination->input, invocation));
 	caveats_of_records(session);

@@ -1,6 +1,7 @@
 #include "machine/objects.h"
 
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #include "binary/jit_dump.h"
 
@@ -120,8 +121,13 @@ struct mapping objects_map_user(struct objects *objects, const struct side_band 
 {
 	const struct mmap_record *mmap = &record->mmap;
 	struct object object = {
-		OBJECT_FILE,	     mmap->path,	 .build_id = mmap->build_id,
-		.base = mmap->start, .size = mmap->size, .pid = record->pid
+		OBJECT_FILE,
+		mmap->path,
+		.build_id = mmap->build_id,
+		.base = mmap->start,
+		.size = mmap->size,
+		.pid = record->pid,
+		.identity = { makedev(mmap->major, mmap->minor), mmap->inode, mmap->generation },
 	};
 	bool is_dump = mmap->protection & PROT_EXEC && path_is_jit_dump(mmap->path);
 

@@ -96,3 +96,19 @@ void header_deinit(struct header *header)
 	vector_deinit(&header->builds);
 	arena_deinit(&header->arena);
 }
+
+s64 header_wall_time(const struct header *header, u64 time)
+{
+	if (!time || !header->clock.wall_time)
+		return 0;
+	return (s64)((header->clock.wall_time + (time - header->clock.sample_time)) /
+		     NS_PER_SECOND);
+}
+
+/* A copy of the file has a later date, so the clock is better. */
+s64 header_end_time(const struct header *header)
+{
+	return header_wall_time(header, header->last_sample_time)
+		       ?: header->is_pipe ? 0
+					  : header->modified;
+}

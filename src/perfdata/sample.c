@@ -69,12 +69,13 @@ static struct registers read_registers(struct cursor *cursor, u64 mask)
 	return registers;
 }
 
-static struct span read_user_stack(struct cursor *cursor)
+static void read_user_stack(struct sample_extras *extras, struct cursor *cursor)
 {
 	struct span stack = cursor_take(cursor, cursor_u64(cursor));
 	u64 used = optional_u64(cursor, stack.size);
 
-	return (struct span){ stack.bytes, MIN(stack.size, used) };
+	extras->user_stack = (struct span){ stack.bytes, MIN(stack.size, used) };
+	extras->user_stack_is_short = used < stack.size || !stack.size;
 }
 
 static void read_weights(struct sample_extras *extras, struct cursor *cursor, u64 sample_type)
@@ -101,7 +102,7 @@ static void read_extras(struct sample_extras *extras, struct cursor *cursor,
 		extras->user_registers = read_registers(cursor, event->attr.user_registers);
 	extras->has_user_stack = type & SAMPLE_STACK_USER;
 	if (type & SAMPLE_STACK_USER)
-		extras->user_stack = read_user_stack(cursor);
+		read_user_stack(extras, cursor);
 	if (type & SAMPLE_ANY_WEIGHT)
 		read_weights(extras, cursor, type);
 	extras->data_source = optional_u64(cursor, type & SAMPLE_DATA_SRC);

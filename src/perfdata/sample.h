@@ -23,6 +23,7 @@ struct sample_extras {
 	struct span user_stack;
 	u32 owner;	     /* the event that took the sample, which `event` may cease to be */
 	bool has_user_stack; /* though it may be empty */
+	bool user_stack_is_short; /* the kernel stopped before it had filled the room for it */
 	u64 weight;
 	u16 instruction_latency, retire_latency;
 	bool branches_are_calls; /* that have not returned */

@@ -25,6 +25,13 @@ static int compare_worst_first(const void *left, const void *right, void *contex
 					: strcmp(a->name, b->name);
 }
 
+static void mention_unlisted(size_t count, struct text *notice)
+{
+	if (count > MOST_OBJECTS_LISTED)
+		text_format(notice, "\n  and %zu more, which `perch doctor` lists",
+			    count - MOST_OBJECTS_LISTED);
+}
+
 /* Tells of the culprits, if they matter or `always`, and frees them. A remedy is not repeated. */
 static void tell_of_culprits(const struct session *session, culprit_vector *culprits, u64 whole,
 			     const char *subject, const char *trouble, bool always)
@@ -43,9 +50,7 @@ static void tell_of_culprits(const struct session *session, culprit_vector *culp
 		text_format(&notice, "\n  %5.1f%% %s: %s", percent_of(culprit->samples, whole),
 			    culprit->name, is_new ? culprit->remedy : "likewise");
 	}
-	if (culprits->count > MOST_OBJECTS_LISTED)
-		text_format(&notice, "\n  and %zu more, which `perch doctor` lists",
-			    culprits->count - MOST_OBJECTS_LISTED);
+	mention_unlisted(culprits->count, &notice);
 	if (always || percent_of(affected, whole) >= least_percent_worth_telling)
 		notices_add(session->notices, "%s", text_string(&notice));
 	vector_each (culprit, culprits)
@@ -74,6 +79,25 @@ static void caveats_of_stacks(const struct session *session)
 	}
 }
 
+static void caveats_of_dwarf(const struct session *session)
+{
+	AUTO_TEXT struct text list = { 0 };
+	size_t count = 0;
+
+	for (u32 object = 0; object < session->images.count; object++) {
+		AUTO_FREE char *remedy =
+			session->images.items[object] ? remedy_for_dwarf(session, object) : NULL;
+
+		if (remedy && count++ < MOST_OBJECTS_LISTED)
+			text_format(&list, "\n  %s: %s", session_object(session, object)->long_name,
+				    remedy);
+	}
+	mention_unlisted(count, &list);
+	if (count)
+		notices_add(session->notices, "inlined functions and types are left out:%s",
+			    text_string(&list));
+}
+
 void caveats_of_coverage(const struct session *session, const struct coverage *coverage)
 {
 	u32 kernel = session->machine.objects.kernel;
@@ -82,14 +106,15 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 
 	for (u32 object = 0; object < coverage->objects.count; object++) {
 		u64 samples = coverage->objects.items[object].unnamed;
-		const char *remedy = samples ? remedy_for_symbols(session, object) : NULL;
+		char *remedy = samples ? remedy_for_symbols(session, object) : NULL;
 
 		if (remedy) {
-			vector_push(&culprits,
-				    { samples, session_object(session, object)->long_name,
-				      string_copy(remedy) });
-			saw_other_build |=
-				image_trouble(session_image(session, object)) == IMAGE_OTHER_BUILD;
+			vector_push(
+				&culprits,
+				{ samples, session_object(session, object)->long_name, remedy });
+			enum image_trouble trouble = image_trouble(session_image(session, object));
+
+			saw_other_build |= trouble == IMAGE_OTHER_BUILD || trouble == IMAGE_CHANGED;
 		}
 	}
 	tell_of_culprits(session, &culprits, coverage->samples, "samples", "have no symbol",
@@ -141,6 +166,7 @@ void caveats_of_records(const struct session *session)
 void caveats_of_recording(const struct session *session)
 {
 	caveats_of_stacks(session);
+	caveats_of_dwarf(session);
 	caveats_of_records(session);
 }
 

@@ -9,7 +9,7 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 /* Tells of lost and unreadable samples and the like, once all records have been read. */
 void caveats_of_records(const struct session *session);
 
-/* The same, and of stacks that are not whole. */
+/* The same, and of stacks that are not whole, and of DWARF that has been missed so far. */
 void caveats_of_recording(const struct session *session);
 
 /* Tells of all these, and of a profile that is empty. */

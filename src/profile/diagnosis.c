@@ -65,39 +65,135 @@ static const char *kernel_remedy(enum image_trouble trouble)
 	return "not the kernel that runs here; give its symbols with --kallsyms or -k";
 }
 
-const char *remedy_for_symbols(const struct session *session, u32 object)
+/* What to do about a file that is not the one needed. To be freed. */
+static char *advise_copy(const struct session *session, u32 object, const char *copy)
 {
+	AUTO_FREE char *tried =
+		search_path(&session->search, session_object(session, object)->long_name);
+
+	return session->search.root ? string_format("put the recorded file at %s", tried)
+				    : string_format("give %s with --symfs", copy);
+}
+
+/* Ends a sentence on a file that is lacking. */
+static const char *what_servers_said(const struct session *session, u32 object)
+{
+	const struct debuginfod *servers = session->search.servers;
 	const struct object *described = session_object(session, object);
+	const struct elf_file *binary = image_binary(session_image(session, object));
+
+	if (image_was_served_other_build(session_image(session, object)))
+		return " (debuginfod gave another build)";
+	if (!servers || debuginfod_has_failed(servers) || described->kind != OBJECT_FILE ||
+	    !(binary ? binary->build_id.size : described->build_id.size))
+		return "";
+	return " (debuginfod does not have it)";
+}
+
+static char *remedy_for_jit_dump(const struct session *session, u32 object)
+{
+	static const char *const remedies[] = {
+		[IMAGE_UNTRUSTED] = "belongs to another user; -f reads it anyway",
+		[IMAGE_INCOMPLETE] = "is incomplete; its process writes the rest when it exits, "
+				     "unless it is killed",
+		[IMAGE_OTHER_RUN] =
+			"is of another run; put the recorded one back, or -f uses it anyway",
+		[IMAGE_UNREADABLE] = "is not a jitdump; put the recorded one back",
+	};
+	const char *name = session_object(session, object)->long_name;
+	enum image_trouble trouble = image_trouble(session_image(session, object));
+
+	if (trouble != IMAGE_MISSING)
+		return remedies[trouble] ? string_format("%s %s", name, remedies[trouble]) : NULL;
+
+	AUTO_FREE char *advice = advise_copy(session, object, "a copy");
+	return string_format("%s cannot be read, so its code has no names; %s", name, advice);
+}
+
+/* A process that writes a jitdump needs no map file. */
+static char *remedy_for_jit_map(const struct session *session, u32 map)
+{
+	for (u32 object = 0; object < session->images.count; object++) {
+		const struct object *dump = session_object(session, object);
+
+		if (dump->kind == OBJECT_JIT_DUMP && dump->pid == session_object(session, map)->pid)
+			return remedy_for_jit_dump(session, object)
+				       ?: string_format("%s does not list this code; its process "
+							"may not have written all of it yet",
+							dump->long_name);
+	}
+	return string_copy(
+		"not found; have the runtime write it (node --perf-basic-prof, python -X perf)");
+}
+
+static char *remedy_for_stripping(const struct session *session, u32 object)
+{
+	const struct search *search = &session->search;
+
+	return string_format("stripped; install its debug symbols%s%s%s",
+			     search->root ? " under " : "", search->root ?: "",
+			     search->servers ? what_servers_said(session, object)
+					     : ", or set DEBUGINFOD_URLS");
+}
+
+char *remedy_for_binary(const struct session *session, u32 object)
+{
+	enum image_trouble trouble = image_trouble(session_image(session, object));
+	bool is_other = trouble == IMAGE_OTHER_BUILD;
+
+	if (trouble == IMAGE_CHANGED)
+		return string_copy("changed since the recording, which has no build id for it; -f "
+				   "uses it anyway");
+	if (trouble == IMAGE_UNVERIFIABLE)
+		return string_copy("of another kernel, and with no build id to check; vouch for "
+				   "its files with --symfs");
+
+	AUTO_FREE char *advice = advise_copy(session, object,
+					     is_other ? "the recorded build"
+						      : "a copy of the recorded machine's files");
+	return string_format("%s; %s%s",
+			     is_other ? "its build id differs from the recording's" : "not found",
+			     advice, what_servers_said(session, object));
+}
+
+char *remedy_for_symbols(const struct session *session, u32 object)
+{
+	enum object_kind kind = session_object(session, object)->kind;
 	enum image_trouble trouble = image_trouble(session_image(session, object));
 
 	if (trouble == IMAGE_FINE)
 		return NULL;
-	if (described->kind == OBJECT_KERNEL)
-		return kernel_remedy(trouble);
+	if (kind == OBJECT_KERNEL)
+		return string_copy(kernel_remedy(trouble));
+	if (kind == OBJECT_JIT_DUMP)
+		return remedy_for_jit_dump(session, object);
 	if (trouble == IMAGE_UNTRUSTED)
-		return "it belongs to another user; -f reads it anyway";
-	if (described->kind == OBJECT_JIT)
-		return "not found; have the runtime write it (node --perf-basic-prof, python -X "
-		       "perf)";
-	if (trouble == IMAGE_OTHER_BUILD)
-		return "its build id differs from the recording's; give the recorded build with "
-		       "--symfs";
-	if (trouble == IMAGE_UNVERIFIABLE)
-		return "of another kernel, and with no build id to check; vouch for its files with "
-		       "--symfs";
-	if (trouble == IMAGE_CHANGED)
-		return "changed since the recording, which has no build id for it; -f uses it "
-		       "anyway";
-	if (trouble == IMAGE_STRIPPED)
-		return "stripped; install its debug symbols, or set DEBUGINFOD_URLS";
-	return "not found; give a copy of the recorded machine's files with --symfs";
+		return string_copy("it belongs to another user; -f reads it anyway");
+	if (kind == OBJECT_JIT)
+		return remedy_for_jit_map(session, object);
+	return trouble == IMAGE_STRIPPED ? remedy_for_stripping(session, object)
+					 : remedy_for_binary(session, object);
+}
+
+char *remedy_for_dwarf(const struct session *session, u32 object)
+{
+	struct missing_dwarf missing = image_missing_dwarf(session_image(session, object));
+
+	if (!missing.path)
+		return NULL;
+	return string_make_printable(string_format(
+		"%s is missing or of another build; %s", missing.path,
+		missing.is_split ? "put the .dwo files back, or build without -gsplit-dwarf"
+				 : "put it back, or install the debug package that has it"));
 }
 
 const char *stack_end_description(enum stack_end end)
 {
 	static const char *const descriptions[STACK_ENDS] = {
 		[STACK_TRUNCATED] = "are truncated",
+		[STACK_GAP] = "are truncated early",
 		[STACK_BROKEN] = "could not be unwound to the end",
+		[STACK_MISLED] = "lead to a caller that cannot be",
 		[STACK_JUNK] = "end early or in junk",
 		[STACK_UNSUPPORTED] = "were not unwound",
 	};
@@ -112,8 +208,9 @@ static char *remedy_for_truncation(const struct session *session)
 	vector_each (event, &session_events(session)->all)
 		size = MAX(size, event->attr.user_stack_size);
 	if (size >= LARGEST_STACK_COPY)
-		return string_copy("its frames outgrow the largest copy; use --complete-stacks, or "
-				   "frame pointers and -g");
+		return string_format(
+			"its frames outgrow the largest copy; use %sframe pointers and -g",
+			session->links.all.count ? "" : "--complete-stacks, or ");
 	return string_format("its frames outgrow the copy; record with --call-graph dwarf,%u%s",
 			     MIN(4 * size, LARGEST_STACK_COPY),
 			     session->links.all.count ? "" : ", or try --complete-stacks");
@@ -121,23 +218,31 @@ static char *remedy_for_truncation(const struct session *session)
 
 char *remedy_for_stacks(const struct session *session, u32 object, enum stack_end end)
 {
+	static const char *const for_any_object[STACK_ENDS] = {
+		[STACK_GAP] = "the copy stops at an untouched page, as in a large local array, so "
+			      "a larger one cannot help; use frame pointers and -g",
+		[STACK_MISLED] =
+			"its unwind tables do not fit the stack, as while an exception lands or in "
+			"assembly that moves the stack pointer; use frame pointers and -g",
+		[STACK_JUNK] = "no frame pointers; build it with -fno-omit-frame-pointer, or "
+			       "record with --call-graph dwarf",
+		[STACK_UNSUPPORTED] =
+			"only x86-64 and arm64 code is unwound; record with -g and frame pointers",
+	};
+
+	if (for_any_object[end])
+		return string_copy(for_any_object[end]);
 	if (end == STACK_TRUNCATED)
 		return remedy_for_truncation(session);
-	if (end == STACK_UNSUPPORTED)
-		return string_copy(
-			"only x86-64 and arm64 code is unwound; record with -g and frame pointers");
-	if (end == STACK_JUNK)
-		return string_copy(
-			"no frame pointers; build it with -fno-omit-frame-pointer, or record with "
-			"--call-graph dwarf");
 	if (object == NO_ID)
 		return string_copy("no mapping was recorded for the code");
 	if (session_object(session, object)->kind == OBJECT_JIT ||
 	    session_object(session, object)->kind == OBJECT_JIT_DUMP)
 		return string_copy(
 			"have the runtime keep frame pointers (java -XX:+PreserveFramePointer)");
-	if (!image_binary(session_image(session, object)) && remedy_for_symbols(session, object))
-		return string_copy(remedy_for_symbols(session, object));
+	if (session_object(session, object)->kind != OBJECT_ANONYMOUS &&
+	    !image_binary(session_image(session, object)))
+		return remedy_for_binary(session, object);
 	return string_copy(
 		"code without unwind tables; build it with -fasynchronous-unwind-tables");
 }

@@ -40,7 +40,7 @@ struct error *session_open(struct session *session, const struct session_options
 	const struct header *header = session_header(session);
 	session->search.kernel_release = header->os_release;
 	session->search.hostname = header->hostname;
-	session->search.recorded_until = header->is_pipe || options->is_live ? 0 : header->modified;
+	session->search.recorded_until = options->is_live ? 0 : header_end_time(header);
 	tracing_set_function_finder(header->tracing, find_kernel_function, session);
 	session_catch_up(session);
 	return NULL;

@@ -1,5 +1,6 @@
 #include "profile/site.h"
 
+#include "profile/diagnosis.h"
 /* The kernel's symbols know its extent better than the recording does, which has only its text. */
 static u32 kernel_or_nothing(const struct session *session, struct location location)
 {
@@ -33,17 +34,15 @@ struct site site_of(const struct session *session, struct location location, enu
 	return site;
 }
 
-static const char *why_no_code(const struct object *object, enum image_trouble trouble)
+static char *why_no_code(const struct session *session, const struct site *site)
 {
-	if (object->kind == OBJECT_KERNEL)
-		return "the kernel's code is not in kallsyms; give its vmlinux with -k";
-	if (object->kind == OBJECT_JIT || object->kind == OBJECT_KERNEL_FUNCTION)
-		return "its code was made at run time; have the runtime write a jitdump (node "
-		       "--perf-prof)";
-	if (trouble == IMAGE_OTHER_BUILD)
-		return "its build id differs from the recording's; give the recorded build with "
-		       "--symfs";
-	return "the binary was not found; give a copy of the recorded machine's files with --symfs";
+	if (site->object->kind == OBJECT_KERNEL)
+		return string_copy(
+			"the kernel's code is not in kallsyms; give its vmlinux with -k");
+	if (site->object->kind == OBJECT_JIT || site->object->kind == OBJECT_KERNEL_FUNCTION)
+		return string_copy("its code was made at run time; have the runtime write a "
+				   "jitdump (node --perf-prof)");
+	return remedy_for_binary(session, site->location.object);
 }
 
 struct error *site_code(const struct session *session, const struct site *site, u64 address,
@@ -55,9 +54,11 @@ struct error *site_code(const struct session *session, const struct site *site, 
 	if (code->bytes.size > LARGEST_FUNCTION)
 		return error_create("%s: a function may have at most %d MB of code",
 				    site->object->long_name, LARGEST_FUNCTION >> 20);
-	return code->bytes.size ? NULL
-				: error_create("%s: %s", site->object->long_name,
-					       why_no_code(site->object, image_trouble(image)));
+	if (code->bytes.size)
+		return NULL;
+
+	AUTO_FREE char *why = why_no_code(session, site);
+	return error_create("%s: %s", site->object->long_name, why);
 }
 
 struct error *site_disassemble(const struct session *session, const struct site *site,

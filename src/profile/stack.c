@@ -85,19 +85,6 @@ static void add_fault(struct stack_reader *reader, u32 object, enum stack_end en
 	dict_add(&reader->health.faults, { object, end })->samples++;
 }
 
-static bool starts_threads(const struct stack_reader *reader, struct location location)
-{
-	static const char *const roots[] = { "__libc_start", "start_thread", "_start",
-					     "clone",	     "__clone",	     "_dl_start" };
-	const struct symbol *symbol = site_of(reader->session, location, DETAIL_SYMBOL).symbol;
-
-	array_each (root, roots) {
-		if (symbol && string_starts(symbol->raw_name, *root))
-			return true;
-	}
-	return false;
-}
-
 /*
  * Without frame pointers the kernel finds no caller at all, or runs on into words that are no code.
  * That is harmless only beyond the C library's first function.
@@ -118,7 +105,7 @@ static void judge_chain(struct stack_reader *reader, const struct chain_walk *wa
 	const struct object *object = session_object(reader->session, location.object);
 	if (object->kind == OBJECT_FILE &&
 	    !(last > walk->first_user && string_starts(object->name, "libc") &&
-	      starts_threads(reader, location)))
+	      symbol_starts_threads(site_of(reader->session, location, DETAIL_SYMBOL).symbol)))
 		add_fault(reader, location.object, STACK_JUNK);
 }
 
@@ -131,9 +118,7 @@ static void unwind(struct stack_reader *reader, struct chain_walk *walk,
 					      walk->frames + walk->count, walk->most - walk->count);
 	walk->count += unwound.count;
 	if (unwound.count && unwound.end != STACK_WHOLE)
-		add_fault(reader,
-			  locator_locate(locator, MODE_USER, walk->frames[walk->count - 1].address)
-				  .object,
+		add_fault(reader, locator_locate(locator, MODE_USER, unwound.culprit).object,
 			  unwound.end);
 }
 

@@ -6,7 +6,9 @@
 enum stack_end {
 	STACK_WHOLE,
 	STACK_TRUNCATED,   /* the copy of the stack was too small */
+	STACK_GAP,	   /* the copy stops at a page that was not in memory */
 	STACK_BROKEN,	   /* unwinding came to code without a table, or without its binary */
+	STACK_MISLED,	   /* a rule from a table gave a caller that cannot be */
 	STACK_JUNK,	   /* the kernel followed a frame pointer that was none */
 	STACK_UNSUPPORTED, /* its architecture cannot be unwound */
 	STACK_ENDS
@@ -14,7 +16,7 @@ enum stack_end {
 
 struct stack_fault {
 	struct {
-		u32 object; /* of the outermost frame that is in one */
+		u32 object; /* of the frame that is to blame */
 		u32 end;
 	} key;
 	u64 samples;

@@ -149,6 +149,7 @@ struct walk {
 	struct stack_frame *frames;
 	size_t count, most;
 	struct frame_identity last;
+	u64 last_guess; /* the address of the outermost frame without a table, or 0 */
 };
 
 static void link_to(const struct walk *walk, u64 caller, u64 stack_pointer)
@@ -166,7 +167,7 @@ static void add_frame(struct walk *walk, u64 address, u64 stack_pointer)
 	walk->last.stack_pointer = stack_pointer;
 }
 
-static enum stack_end follow_links(struct walk *walk)
+static bool follow_links(struct walk *walk)
 {
 	const struct stack_links *links = &walk->unwinder->session->links;
 	const struct stack_link *link;
@@ -174,42 +175,70 @@ static enum stack_end follow_links(struct walk *walk)
 	while (walk->count < walk->most && (link = dict_find(&links->all, walk->last)) &&
 	       !link->is_ambiguous) {
 		if (!link->caller)
-			return STACK_WHOLE;
+			return true;
 		add_frame(walk, link->caller, link->caller_stack_pointer);
 	}
-	return walk->count < walk->most ? STACK_TRUNCATED : STACK_WHOLE;
+	return walk->count == walk->most;
+}
+
+/* A wrong guess may show only some frames later, so a table is blamed only if there was none. */
+static enum stack_end dead_end(const struct walk *walk)
+{
+	return walk->last_guess ? STACK_BROKEN : STACK_MISLED;
+}
+
+/*
+ * A zero ends a chain of frame pointers, but code that keeps none inherits just that from the start
+ * of its thread. Where no name tells the two apart, it must at least have been reached by the
+ * chain.
+ */
+static bool may_be_outermost(const struct compact_rule *rule, const struct compact_rule *callee)
+{
+	return !rule->is_guess || rule->starts_threads ||
+	       (rule->is_nameless && callee && callee->is_guess);
+}
+
+static bool follows_null_pointer(const struct compact_rule *rule, const struct frame_state *state)
+{
+	u8 frame_pointer = state->convention->frame_pointer;
+
+	return rule->is_guess && rule->frame.source == frame_pointer &&
+	       !state->registers[frame_pointer];
 }
 
 static enum stack_end walk_stack(struct walk *walk, struct frame_state *state,
 				 const struct locator *locator)
 {
-	const struct convention *convention = state->convention;
-	u64 *const stack_pointer = &state->registers[convention->stack_pointer];
+	u64 *const stack_pointer = &state->registers[state->convention->stack_pointer];
 
-	for (bool was_interrupted = true; walk->count < walk->most;) {
+	for (const struct compact_rule *callee = NULL, *rule; walk->count < walk->most;
+	     callee = rule) {
+		bool was_interrupted = !callee || callee->is_signal;
 		u64 address = state->address - !was_interrupted, below = *stack_pointer;
-		const struct compact_rule *rule =
-			rule_at(walk->unwinder, state, locator, address, was_interrupted);
 
-		if (!rule && walk->count)
-			return STACK_BROKEN;
+		rule = rule_at(walk->unwinder, state, locator, address, was_interrupted);
+		if (!rule && callee)
+			return dead_end(walk);
 		/* The kernel, not a call, leads to the code that returns from a signal. */
 		add_frame(walk, rule && rule->is_signal ? state->address : address, below);
 		if (!rule)
 			return STACK_BROKEN;
-		if (rule->is_outermost ||
-		    (rule->is_guess && !state->registers[convention->frame_pointer]))
+		if (rule->is_outermost)
 			break;
+		if (rule->is_guess)
+			walk->last_guess = address;
 		state->ran_off_stack = false;
-		if (!frame_state_step(state, rule))
+		if (follows_null_pointer(rule, state))
+			state->address = 0;
+		else if (!frame_state_step(state, rule))
 			return state->ran_off_stack && *stack_pointer - below < FARTHEST_FRAME
 				       ? STACK_TRUNCATED
-				       : STACK_BROKEN;
-		if (!state->address)
+				       : dead_end(walk);
+		if (!state->address && may_be_outermost(rule, callee))
 			break;
-		if (!rule->is_signal && *stack_pointer < below + !was_interrupted)
-			return STACK_BROKEN;
-		was_interrupted = rule->is_signal;
+		if (!state->address ||
+		    (!rule->is_signal && *stack_pointer < below + !was_interrupted))
+			return dead_end(walk);
 	}
 	if (walk->count < walk->most)
 		link_to(walk, 0, 0);
@@ -229,14 +258,18 @@ struct unwound unwinder_run(struct unwinder *unwinder, const struct sample *samp
 
 		if (address && most)
 			add_frame(&walk, address, 0);
-		return (struct unwound){ walk.count, STACK_UNSUPPORTED };
+		return (struct unwound){ walk.count, STACK_UNSUPPORTED, address };
 	}
 	state.stack_address = state.registers[state.convention->stack_pointer];
 
 	enum stack_end end = walk_stack(&walk, &state, locator);
-	if (end == STACK_TRUNCATED)
-		end = follow_links(&walk);
-	return (struct unwound){ walk.count, end };
+	if (end == STACK_TRUNCATED && follow_links(&walk))
+		end = STACK_WHOLE;
+	else if (end == STACK_TRUNCATED && sample->extras.user_stack_is_short)
+		end = STACK_GAP;
+	return (struct unwound){ walk.count, end,
+				 end == STACK_BROKEN && walk.last_guess ? walk.last_guess
+									: walk.last.address };
 }
 
 u64 unwinder_leaf_caller(struct unwinder *unwinder, const struct sample *sample,

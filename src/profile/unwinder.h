@@ -13,6 +13,7 @@ void unwinder_destroy(struct unwinder *unwinder);
 struct unwound {
 	size_t count;
 	enum stack_end end;
+	u64 culprit; /* the address of the frame that is to blame, unless the stack is whole */
 };
 
 /* As in perf, a caller's address is that of the last byte of its call. */

@@ -124,7 +124,7 @@ TEST(annotate_names_the_file_that_is_missing_and_its_option)
 	run("mkdir -p root/usr/lib/debug$PWD && objcopy --only-keep-debug loop "
 	    "root/usr/lib/debug$PWD/loop");
 	assert_refused("perch annotate --symfs root work",
-		       "loop: the binary was not found; give a copy");
+		       "loop: not found; put the recorded file at root");
 	run("strip -g loop; perch annotate");
 	assert_notice("loop has no source lines");
 }

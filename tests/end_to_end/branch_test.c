@@ -131,7 +131,7 @@ TEST(branch_fields_of_script)
 		    "40100e ilen: 1 insn: c3 ret\n");
 	assert_refused("perch script -F brstackinsn,brcntr", "record with -j any,counter");
 	run("rm loop; perch script -F brstackinsn");
-	assert_notice("loop: the binary was not found");
+	assert_notice("loop: not found");
 }
 
 TEST(branch_offsets_are_those_of_the_file_in_a_library)

@@ -72,7 +72,8 @@ TEST(tui_limit_hides_rows_and_counts_the_rest)
 	assert_contains(last_line(), " 2/2");
 	assert_says(SELF " --percent-limit 10", "L0<Enter>", " 1/4");
 	assert_shows(SELF, "<End>L25<Enter>+",
-		     "> - 60.00% [.] leaf\n- 60.00% leaf\n+ 40.00% middle\n+ 30.00% [.] walk\n");
+		     "> - 60.00% [.] leaf\n- 60.00% leaf\n- 40.00% middle\nouter\nmain\n+ 30.00% "
+		     "[.] walk\n");
 	assert_shows(SELF, "L99<Enter>ac+", "(nothing to show)\n");
 	assert_says(SELF, "L101<Enter>", "Invalid percent: 101");
 }
@@ -145,7 +146,7 @@ TEST(tui_flame_graph_zooms_and_searches)
 	assert_string_equal(last_result().out, "  |all\n"
 					       "  |app                               |worker\n"
 					       "  |main                              |main\n"
-					       "  |outer                        |idl |walk\n"
+					       "  |outer                        |idl||walk\n"
 					       "  |middle             |leaf          |walk\n"
 					       "  >leaf\n");
 	assert_shows(SELF, "g", "leaf 40.00%, self 40.00%\n");

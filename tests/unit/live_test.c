@@ -48,7 +48,7 @@ static void tick(struct watch *watch, int times)
 	}
 }
 
-/* Returns the periods of the total, of cpu_core and of cpu_atom. */
+/* Returns the periods of the total, of cpu_atom and of cpu_core. */
 static const char *refresh(struct watch *watch, unsigned eighths, bool renews)
 {
 	static char periods[64];
@@ -75,14 +75,14 @@ TEST(live_counts_merge_decay_and_pause)
 
 	start(&watch);
 	tick(&watch, 64);
-	assert_string_equal(refresh(&watch, 7, false), "2560 1920 640");
-	assert_string_equal(refresh(&watch, 7, false), "2240 1680 560");
+	assert_string_equal(refresh(&watch, 7, false), "2560 640 1920");
+	assert_string_equal(refresh(&watch, 7, false), "2240 560 1680");
 	assert_null(capture_pause(watch.live.capture, true));
 	tick(&watch, 5);
-	assert_string_equal(refresh(&watch, ALL_EIGHTHS, false), "2240 1680 560");
+	assert_string_equal(refresh(&watch, ALL_EIGHTHS, false), "2240 560 1680");
 	assert_null(capture_pause(watch.live.capture, false));
 	tick(&watch, 1);
-	assert_string_equal(refresh(&watch, 0, false), "40 30 10");
+	assert_string_equal(refresh(&watch, 0, false), "40 10 30");
 	stop(&watch);
 }
 
@@ -94,7 +94,7 @@ TEST(live_counts_outlast_their_session_and_then_fade)
 	tick(&watch, 8);
 	refresh(&watch, ALL_EIGHTHS, true);
 	tick(&watch, 1);
-	assert_string_equal(refresh(&watch, ALL_EIGHTHS, false), "360 270 90");
+	assert_string_equal(refresh(&watch, ALL_EIGHTHS, false), "360 90 270");
 	assert_non_null(watch.live.replaced);
 	for (int i = 0; i < 100; i++)
 		refresh(&watch, 7, i % 10 == 0);

@@ -1,5 +1,6 @@
 #include "binary/code/instruction.h"
 
+#include "base/suggest.h"
 #include "binary/code/objdump.h"
 #include "binary/code/x86_text.h"
 
@@ -26,6 +27,32 @@ static void list_x86(struct disassembly *disassembly, enum x86_syntax syntax)
 	}
 }
 
+static struct error *check_x86_option(const char *typed)
+{
+	static const char *const options[] = { "att",	 "intel",  "att-mnemonic", "intel-mnemonic",
+					       "x86-64", "i386",   "i8086",	   "addr64",
+					       "addr32", "addr16", "data32",	   "data16",
+					       "suffix", "amd64",  "intel64" };
+	struct suggestion suggestion = { typed };
+
+	array_each (option, options) {
+		if (string_equals(*option, typed))
+			return NULL;
+		suggestion_offer(&suggestion, *option);
+	}
+	return suggestion_error(&suggestion, "disassembler style", "");
+}
+
+/* objdump passes over what it does not know without a word. */
+static struct error *check_x86_style(const char *style)
+{
+	AUTO_FREE char *copy = string_copy(style);
+
+	for (char *rest = copy, *option; (option = strtok_r(rest, ",", &rest));)
+		TRY(check_x86_option(option));
+	return NULL;
+}
+
 struct error *disassemble(const struct disassembler *disassembler, const struct code *code,
 			  instruction_vector *instructions, struct arena *arena)
 {
@@ -37,6 +64,8 @@ struct error *disassemble(const struct disassembler *disassembler, const struct 
 
 	if (!code->bytes.size)
 		return NULL;
+	if (is_built_in)
+		TRY(check_x86_style(style));
 	if (is_built_in && string_equals(style, "att"))
 		list_x86(&disassembly, SYNTAX_ATT);
 	else if (is_built_in && string_equals(style, "intel"))

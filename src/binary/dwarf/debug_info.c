@@ -15,6 +15,7 @@ struct unit_range {
 /* libdw finds a unit only through .debug_aranges, which clang omits, hence an index of our own. */
 struct debug_info {
 	struct plain_elf plain, shared;
+	bool lacks_shared;
 	VECTOR(struct unit_range) ranges;
 	size_t reader_count;
 	struct dwarf_reader readers[MOST_READERS];
@@ -65,6 +66,8 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
 	info->plain = plain_elf_of(file);
 	if (shared)
 		info->shared = plain_elf_of(shared);
+	else
+		info->lacks_shared = elf_file_section(file, ".gnu_debugaltlink").handle;
 	array_each (reader, info->readers)
 		pthread_mutex_init(&reader->lock, NULL);
 	open_reader(info, &info->readers[0]);
@@ -98,6 +101,29 @@ static const struct unit_range *range_at(const struct debug_info *info, u64 addr
 
 	return after && address < info->ranges.items[after - 1].end ? &info->ranges.items[after - 1]
 								    : NULL;
+}
+
+bool debug_info_lacks_shared(const struct debug_info *info)
+{
+	return info && info->lacks_shared;
+}
+
+static bool comes_first(const char *path, const char *other)
+{
+	return path && (!other || strcmp(path, other) < 0);
+}
+
+const char *debug_info_missing_split(struct debug_info *info)
+{
+	const char *first = NULL;
+
+	array_each (reader, info->readers) {
+		pthread_mutex_lock(&reader->lock);
+		if (comes_first(reader->missing_split, first))
+			first = reader->missing_split;
+		pthread_mutex_unlock(&reader->lock);
+	}
+	return first;
 }
 
 size_t debug_info_reader_count(const struct debug_info *info)
@@ -169,28 +195,30 @@ void unit_release(const struct unit *unit)
 		pthread_mutex_unlock(&unit->reader->lock);
 }
 
-/* libdw opens the file that a skeleton names whatever it is, and would wait on a FIFO for ever. */
-static bool names_regular_file(Dwarf_Die *skeleton)
+/* To be freed. NULL if the unit is no skeleton. */
+static char *split_path(Dwarf_Die *unit)
 {
-	const char *name = die_string(skeleton, DW_AT_dwo_name);
-	const char *directory = die_string(skeleton, DW_AT_comp_dir);
+	const char *name = die_string(unit, DW_AT_dwo_name) ?: die_string(unit, DW_AT_GNU_dwo_name);
+	const char *directory = die_string(unit, DW_AT_comp_dir);
 
-	name = name ? name : die_string(skeleton, DW_AT_GNU_dwo_name);
-	if (!name || (name[0] != '/' && !directory))
-		return false;
-
-	AUTO_FREE char *path = string_format("%s/%s", name[0] == '/' ? "" : directory, name);
-	AUTO_CLOSE int fd = file_open_regular(path);
-	return fd >= 0;
+	if (!name)
+		return NULL;
+	return name[0] == '/' || !directory ? string_copy(name)
+					    : string_format("%s/%s", directory, name);
 }
 
 Dwarf_Die unit_contents(const struct unit *unit)
 {
 	Dwarf_Die die = unit->die, split;
+	AUTO_FREE char *path = split_path(&die);
+	/* libdw opens the file whatever it is, and would wait on a FIFO for ever. */
+	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
 
-	if (names_regular_file(&die) &&
-	    dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
+	if (fd >= 0 && dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
+	    split.addr)
 		return split;
+	if (comes_first(path, unit->reader->missing_split))
+		unit->reader->missing_split = arena_string(&unit->reader->arena, path);
 	return die;
 }
 

@@ -33,6 +33,7 @@ struct dwarf_reader {
 	bool is_open;
 	Elf *elf, *shared_elf;
 	Dwarf *dwarf, *shared_dwarf;
+	const char *missing_split; /* of the .dwo files that it has missed, the first by path */
 	DICT(struct cached) cache;
 	struct arena arena;
 };
@@ -55,6 +56,12 @@ struct unit debug_info_unit(struct debug_info *info, u64 address);
 void unit_release(const struct unit *unit);
 
 #define AUTO_RELEASE __attribute__((cleanup(unit_release)))
+
+/* Whether dwz has moved parts of it to a file that is not at hand. Takes NULL too. */
+bool debug_info_lacks_shared(const struct debug_info *info);
+
+/* The path of a .dwo file that has been needed, and is missing or of another build; or NULL. */
+const char *debug_info_missing_split(struct debug_info *info);
 
 size_t debug_info_reader_count(const struct debug_info *info);
 

@@ -112,7 +112,8 @@ const struct inlined_call *inlines_find(struct debug_info *info, u64 address, bo
 	AUTO_RELEASE struct unit unit = debug_info_unit(info, address);
 	Dwarf_Die *function = unit.reader ? unit_function_at(&unit, address) : NULL;
 
-	if (!function)
+	/* dwz moves the names and scopes of just those functions that are inlined most. */
+	if (!function || debug_info_lacks_shared(info))
 		return NULL;
 
 	struct inline_tree *tree = tree_of(unit.reader, function);

@@ -2,6 +2,10 @@
 
 #include "binary/image.h"
 
+enum {
+	LARGEST_ENTRY_CODE = 128
+};
+
 const struct convention x86_64_convention = { EM_X86_64, 7, 6, 16, UINT64_MAX };
 const struct convention arm64_convention = { EM_AARCH64, 31, 29, 30, BIT(48) - 1 };
 
@@ -52,6 +56,18 @@ static struct frame_rule guess_rule(const struct convention *convention, int wor
 	return rule;
 }
 
+static void describe_guess(struct compact_rule *rule, struct image *image, u64 offset)
+{
+	const struct symbol *symbol = image_find_symbol(image, offset).symbol;
+	const struct elf_file *binary = image_binary(image);
+	u64 address;
+
+	rule->starts_threads = symbol_starts_threads(symbol);
+	rule->is_nameless = binary && !symbol;
+	if (rule->is_nameless && image_address(image, offset, &address))
+		rule->starts_threads = address - binary->header.e_entry < LARGEST_ENTRY_CODE;
+}
+
 const struct compact_rule *compact_rule_at(struct image *image, u64 offset, bool is_innermost,
 					   const struct convention *convention, struct arena *arena)
 {
@@ -74,11 +90,10 @@ const struct compact_rule *compact_rule_at(struct image *image, u64 offset, bool
 
 	struct compact_rule *compact =
 		arena_alloc(arena, sizeof(*compact) + count * sizeof(struct recovery));
-	*compact = (struct compact_rule){
-		rule.frame,   rule.return_register,
-		count,	      rule.is_signal,
-		is_outermost, !is_known && rule.frame.source == convention->frame_pointer
-	};
+	*compact = (struct compact_rule){ rule.frame,	  rule.return_register, count,
+					  rule.is_signal, is_outermost,		!is_known };
+	if (!is_known && image)
+		describe_guess(compact, image, offset);
 	memcpy(compact->registers, rule.registers, count * sizeof(struct recovery));
 	return compact;
 }

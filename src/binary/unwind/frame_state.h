@@ -30,7 +30,11 @@ struct compact_rule {
 	struct recovery frame;
 	u8 return_register, count;
 	bool is_signal, is_outermost;
-	bool is_guess; /* it follows the frame pointer, for want of a table */
+	bool is_guess; /* for want of a table */
+
+	/* Only of a guess. */
+	bool starts_threads;
+	bool is_nameless; /* its binary is there, but has no symbol for it */
 	struct recovery registers[];
 };
 

@@ -45,8 +45,13 @@ static void print_files(const struct session *session, u32 id, struct text *text
 static void print_problems(const struct session *session, const struct coverage *coverage,
 			   const struct patient *patient, struct text *text)
 {
+	AUTO_FREE char *for_dwarf = remedy_for_dwarf(session, patient->object);
+
+	if (for_dwarf)
+		text_format(text, "  ! inlined functions and types are left out here: %s\n",
+			    for_dwarf);
 	if (patient->coverage.unnamed) {
-		const char *remedy = remedy_for_symbols(session, patient->object);
+		AUTO_FREE char *remedy = remedy_for_symbols(session, patient->object);
 
 		text_format(text, "  ! %.2f%% of the samples have no symbol here: %s\n",
 			    percent_of(patient->coverage.unnamed, coverage->samples),
