@@ -15,16 +15,21 @@ static struct hash_slot *find_slot(const struct interner *interner, const void *
 	}
 }
 
+u32 interner_append(struct interner *interner, const void *bytes, size_t size)
+{
+	vector_push(&interner->values, { arena_copy(&interner->arena, bytes, size), size });
+	return interner->values.count - 1;
+}
+
 static u32 add_hashed(struct interner *interner, struct span value, u32 hash)
 {
 	hash_index_reserve(&interner->index, interner->values.count);
 
 	struct hash_slot *slot = find_slot(interner, value.bytes, value.size, hash);
-	if (!slot->occupant) {
-		vector_push(&interner->values,
-			    { arena_copy(&interner->arena, value.bytes, value.size), value.size });
-		*slot = (struct hash_slot){ hash, interner->values.count };
-	}
+	if (!slot->occupant)
+		*slot = (struct hash_slot){
+			hash, interner_append(interner, value.bytes, value.size) + 1
+		};
 	return slot->occupant - 1;
 }
 

@@ -21,6 +21,9 @@ u32 interner_add(struct interner *interner, const void *bytes, size_t size);
 void interner_add_many(struct interner *interner, const struct span *values, size_t count,
 		       u32 *ids);
 
+/* For bytes that are known to be new. Later calls will not find them. */
+u32 interner_append(struct interner *interner, const void *bytes, size_t size);
+
 /* NO_ID if the bytes were never added. */
 u32 interner_find(const struct interner *interner, const void *bytes, size_t size);
 

@@ -1,7 +1,5 @@
 #include "binary/symbol_lists.h"
 
-#include <ctype.h>
-
 #include "base/file.h"
 
 enum {
@@ -17,23 +15,35 @@ static inline char *skip_blanks(char *at)
 
 /* Reads a number and the blanks after it. strtoull() would be the slowest part of a small report.
  */
-static bool take_hex(char **rest, u64 *value)
+static inline bool take_hex(char **rest, u64 *value)
 {
+	static const u8 digits[256] = {
+		['0'] = 0x10, 0x11, 0x12,	  0x13, 0x14, 0x15, 0x16, 0x17,
+		0x18,	      0x19, ['A'] = 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f,
+		['a'] = 0x1a, 0x1b, 0x1c,	  0x1d, 0x1e, 0x1f,
+	};
 	char *at = skip_blanks(*rest);
+	u64 number = 0;
 
 	if (at[0] == '0' && (at[1] | 0x20) == 'x')
 		at += 2;
 
 	const char *start = at;
-	for (*value = 0; isxdigit((u8)*at); at++)
-		*value = *value * 16 + (*at & 0xf) + (*at > '9' ? 9 : 0);
+	for (u8 digit; (digit = digits[(u8)*at]); at++)
+		number = number << 4 | (digit & 0xf);
+	*value = number;
 	*rest = skip_blanks(at);
 	return at > start && *rest > at;
 }
 
-static bool is_code_or_data(char type)
+static inline bool is_code(char type)
 {
-	return type && strchr("TWDB", toupper((u8)type));
+	return (type | 0x20) == 't' || (type | 0x20) == 'w';
+}
+
+static inline bool is_data(char type)
+{
+	return (type | 0x20) == 'd' || (type | 0x20) == 'b';
 }
 
 void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
@@ -45,7 +55,7 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 	for (char *line; (line = string_next_line(&text));) {
 		u64 address;
 
-		if (!take_hex(&line, &address) || !address || !is_code_or_data(*line))
+		if (!take_hex(&line, &address) || !address || !(is_code(*line) || is_data(*line)))
 			continue;
 
 		char type = *line, *name = skip_blanks(line + 1),
@@ -58,12 +68,10 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 			module_number = module_number % UINT16_MAX + 1;
 		}
 
-		struct symbol *symbol = symbols_add(symbols, name, address, 0);
-		symbol->module = *module ? module_number : 0;
-		symbol->is_data = strchr("DdBb", type);
-		symbol->is_weak = type == 'W';
-		symbol->is_global = isupper((u8)type) && type != 'W';
-		symbol->is_mangled = demangle;
+		vector_push(&symbols->all,
+			    { address, address, name, .module = *module ? module_number : 0,
+			      .is_data = is_data(type), .is_weak = type == 'W',
+			      .is_global = type < 'a' && type != 'W', .is_mangled = demangle });
 		*end = '\0';
 	}
 	symbols_settle(symbols);

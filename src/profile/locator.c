@@ -3,11 +3,7 @@
 struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,
 			    u64 address)
 {
-	const struct mapping *mapping = address_space_find(&machine->spaces, space, address);
-
-	if (!mapping)
-		return (struct location){ address, NO_ID, mode };
-	return (struct location){ address + mapping->bias, mapping->object, mode };
+	return location_by(address_space_find(&machine->spaces, space, address), mode, address);
 }
 
 struct location location_in_either(const struct machine *machine, u32 user_space, u32 kernel_space,

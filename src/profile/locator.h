@@ -13,6 +13,14 @@ struct location {
 	u16 level; /* which of the frames of inlined code it is, from 1 for the innermost; or 0 */
 };
 
+/* `mapping` is the one around the address, or NULL. */
+static inline struct location location_by(const struct mapping *mapping, enum cpu_mode mode,
+					  u64 address)
+{
+	return mapping ? (struct location){ address + mapping->bias, mapping->object, mode }
+		       : (struct location){ address, NO_ID, mode };
+}
+
 struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,
 			    u64 address);
 

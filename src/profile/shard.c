@@ -34,6 +34,12 @@ struct namesake {
 	u32 context;
 };
 
+/* Most addresses that miss the cache lie in the mapping of the last that did. */
+struct recent_mapping {
+	struct mapping mapping;
+	u32 space;
+};
+
 struct view {
 	struct view_key key;
 };
@@ -62,6 +68,7 @@ struct shard {
 	DICT(struct namesake) namesakes;
 
 	struct locator locator;
+	struct recent_mapping recent[2]; /* of the kernel, and of user space */
 	struct context_thread last_thread;
 	struct view_key last_view_key;
 	u32 last_view; /* NO_ID at first */
@@ -100,6 +107,23 @@ void shard_look_afresh(struct shard *shard)
 static inline struct cached_address *cache_slot(struct shard *shard, u32 space, u64 address)
 {
 	return &shard->addresses[hash_mix(address, space) % ADDRESS_CACHE_SIZE];
+}
+
+static inline struct location locate(struct shard *shard, u32 space, enum cpu_mode mode,
+				     u64 address)
+{
+	struct recent_mapping *recent = &shard->recent[mode != MODE_KERNEL];
+
+	if (recent->space != space || address < recent->mapping.start ||
+	    address >= recent->mapping.end) {
+		const struct mapping *mapping =
+			address_space_find(&shard->machine->spaces, space, address);
+
+		if (!mapping)
+			return location_by(NULL, mode, address);
+		*recent = (struct recent_mapping){ *mapping, space };
+	}
+	return location_by(&recent->mapping, mode, address);
 }
 
 static void settle_missed_frames(struct shard *shard)
@@ -174,7 +198,7 @@ static u32 queue_stack(struct shard *shard, const struct sample *sample)
 		struct location *location = &shard->missed_locations[shard->missed_count];
 		shard->missed[shard->missed_count] =
 			(struct missed_frame){ frame.address, marked, position };
-		*location = location_in(shard->machine, space, frame.mode, frame.address);
+		*location = locate(shard, space, frame.mode, frame.address);
 		location->is_return = is_return;
 		if (++shard->missed_count == QUEUE_SIZE)
 			settle_missed_frames(shard);
@@ -390,8 +414,8 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 		entry->location = entry->key.address;
 		if (view.space != NO_ID) {
 			waiting[unknown] = entry;
-			locations[unknown++] = location_in(shard->machine, view.space, view.mode,
-							   entry->key.address);
+			locations[unknown++] =
+				locate(shard, view.space, view.mode, entry->key.address);
 		}
 	}
 	dict_intern_many(&shard->part.locations, locations, unknown, ids);

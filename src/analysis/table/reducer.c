@@ -150,29 +150,53 @@ static u32 add_frame(struct reduction *reduction, u32 location, u32 values, u32 
 	return paths->frames.count - 1;
 }
 
+static size_t key_with_most_values(const struct paths *paths, size_t keys)
+{
+	size_t most = 0;
+
+	for (size_t key = 1; key < keys; key++) {
+		if (paths->dimensions[key].values.count > paths->dimensions[most].values.count)
+			most = key;
+	}
+	return most;
+}
+
+/* One key, such as the symbol, nearly always settles the others, and then no hashing is needed. */
+static u32 intern_tuple(struct interner *tuples, const u32 *tuple, size_t size,
+			u32 *first_with_value)
+{
+	if (!*first_with_value)
+		*first_with_value = interner_append(tuples, tuple, size) + 1;
+	else if (memcmp(interner_value(tuples, *first_with_value - 1), tuple, size) != 0)
+		return interner_add(tuples, tuple, size);
+	return *first_with_value - 1;
+}
+
 static void add_frames(struct reduction *reduction, u32 *frame_of)
 {
+	struct paths *paths = reduction->paths;
 	size_t keys = reduction->selection->query->keys.count, total = reduction->locations.count;
-	AUTO_FREE u32 *words = NEW_ARRAY(u32, HASH_BATCH * keys);
-	struct span tuples[HASH_BATCH];
-	u32 values[HASH_BATCH];
+	size_t leading = key_with_most_values(paths, keys);
+	AUTO_FREE u32 *first_with = NEW_ARRAY(u32, paths->dimensions[leading].values.count);
+	AUTO_FREE u32 *tuple = NEW_ARRAY(u32, keys);
 
-	for (size_t done = 0; done < total; done += HASH_BATCH) {
-		size_t count = MIN(HASH_BATCH, total - done);
+	vector_reserve(&paths->frames, total);
+	for (size_t i = 0; i < total; i++) {
+		u32 location = reduction->locations.items[i];
 
-		for (size_t i = 0; i < count; i++) {
-			for (size_t key = 0; key < keys; key++)
-				words[i * keys + key] = reduction->values[key * total + done + i];
-			tuples[i] = (struct span){ (u8 *)&words[i * keys], keys * sizeof(u32) };
-		}
-		interner_add_many(&reduction->paths->tuples, tuples, count, values);
-		for (size_t i = 0; i < count; i++) {
-			u32 location = reduction->locations.items[done + i];
-
-			frame_of[location] = add_frame(reduction, location, values[i],
-						       reduction->nodes[done + i]);
-		}
+		for (size_t key = 0; key < keys; key++)
+			tuple[key] = reduction->values[key * total + i];
+		frame_of[location] =
+			add_frame(reduction, location,
+				  intern_tuple(&paths->tuples, tuple, keys * sizeof(u32),
+					       &first_with[tuple[leading]]),
+				  reduction->nodes[i]);
 	}
+}
+
+static void rank_dimension(void *dimensions, size_t key, unsigned worker)
+{
+	dimension_rank((struct dimension *)dimensions + key);
 }
 
 u32 *reduce_locations(struct paths *paths, const struct selection *selection, bool takes_all)
@@ -189,7 +213,12 @@ u32 *reduce_locations(struct paths *paths, const struct selection *selection, bo
 	reduction.values = NEW_ARRAY(u32, keys * reduction.locations.count);
 	reduction.nodes = NEW_ARRAY(u32, reduction.locations.count);
 	pool_run(profile->session->pool, keys + 1, examine_locations, &reduction);
+
+	/* All values are in, so other workers can put them in order meanwhile. */
+	struct job ranking;
+	pool_start(profile->session->pool, &ranking, keys, rank_dimension, paths->dimensions);
 	add_frames(&reduction, frame_of);
+	pool_finish(profile->session->pool, &ranking);
 
 	free(reduction.values);
 	free(reduction.nodes);

@@ -109,11 +109,6 @@ static bool applies(const struct table *table, const struct field *field)
 	return !field->only_value && (!field->trace.name || has_event_of(table, &field->trace));
 }
 
-static void rank_dimension(void *dimensions, size_t key, unsigned worker)
-{
-	dimension_rank((struct dimension *)dimensions + key);
-}
-
 static void measure_key(void *data, size_t key, unsigned worker)
 {
 	const struct table *table = data;
@@ -143,12 +138,7 @@ void table_init(struct table *table, const struct profile *profile, const struct
 	add_totals(&table->grand_total, &table->paths, &section->events);
 	vector_each (series, &section->series)
 		add_totals(vector_extend(&table->totals, 1), &table->paths, &series->events);
-
-	/* Neither needs the other, so the values are put in order while the rows are added up. */
-	struct job ranking;
-	pool_start(pool, &ranking, query->keys.count, rank_dimension, table->paths.dimensions);
 	table_add_up(table);
-	pool_finish(pool, &ranking);
 
 	struct job measuring;
 	vector_extend(&table->key_widths, query->keys.count);
