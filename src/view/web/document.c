@@ -1,0 +1,104 @@
+#include "view/web/document.h"
+
+#include "view/text/header_text.h"
+
+/* All of the page up to its data, from the script `embed`. */
+extern const unsigned char web_shell[];
+
+json_t *web_string(const char *string)
+{
+	return string ? json_of_string(string) : NULL;
+}
+
+json_t *web_text(struct text *text)
+{
+	json_t *value = web_string(text_string(text));
+
+	text->count = 0;
+	return value;
+}
+
+json_t *web_index(u32 index)
+{
+	return index == NO_ID ? NULL : json_integer(index);
+}
+
+json_t *web_costs(const struct section *section, const struct cost *by_series)
+{
+	u64 samples = 0;
+
+	for (size_t i = 0; by_series && i < section->series.count; i++)
+		samples += by_series[i].samples;
+	if (!samples)
+		return NULL;
+
+	json_t *periods = json_array();
+	for (size_t i = 0; i < section->series.count; i++)
+		json_array_append_new(periods, json_of_count(by_series[i].period));
+	return periods;
+}
+
+void web_append(json_t *object, const char *key, json_t *value)
+{
+	json_array_append_new(json_object_get(object, key), value ? value : json_integer(-1));
+}
+
+void web_add_limit(json_t *section, const char *view, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *sentence = string_vformat(format, arguments);
+	va_end(arguments);
+	web_append(section, "limits",
+		   json_pack("{ss so}", "view", view, "text", web_string(sentence)));
+}
+
+json_t *web_section(const struct session *session, const struct section *section)
+{
+	u32 event = section->series.items[section->lead].events.items[0];
+	json_t *data = json_pack("{so si sb s[] s[]}", "title", web_string(section->title), "lead",
+				 (int)section->lead, "isTime",
+				 attr_is_clock(&session_events(session)->all.items[event].attr),
+				 "series", "limits");
+
+	vector_each (series, &section->series)
+		web_append(data, "series",
+			   json_pack("{so sb}", "name", web_string(series->name), "isPart",
+				     series->is_part));
+	return data;
+}
+
+json_t *web_recording(const struct session *session, const char *name)
+{
+	AUTO_TEXT struct text header = { 0 };
+
+	header_print(session_header(session), false, &header);
+	return json_pack("{so so}", "name", web_string(name), "header", web_text(&header));
+}
+
+/* Without a '<', nothing in the data can end its element or begin a comment. */
+static int add_escaped(const char *bytes, size_t size, void *text)
+{
+	const char *end = bytes + size;
+
+	for (const char *found; (found = memchr(bytes, '<', end - bytes)); bytes = found + 1) {
+		text_bytes(text, bytes, found - bytes);
+		text_add(text, "\\u003c");
+	}
+	text_bytes(text, bytes, end - bytes);
+	return 0;
+}
+
+void web_print_document(json_t *recordings, json_t *sections, const struct notices *notices,
+			struct text *text)
+{
+	json_auto_t *data =
+		json_pack("{so so s[]}", "recordings", recordings, "sections", sections, "notices");
+
+	vector_each (notice, &notices->lines)
+		web_append(data, "notices", web_string(*notice));
+	text_add(text, (const char *)web_shell);
+	json_dump_callback(data, add_escaped, text, JSON_COMPACT);
+	text_add(text, "</script>\n");
+}

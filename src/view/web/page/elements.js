@@ -1,0 +1,60 @@
+// Makes elements. Strings only ever become text nodes, so no name can become markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {string} classes
+ * @param {(Node | string)[]} children
+ */
+function make(tag, classes = "", ...children) {
+	const element = document.createElement(tag);
+	if (classes) element.className = classes;
+	element.append(...children);
+	return element;
+}
+
+/** @param {string} text @param {string} remark */
+const heading = (text, remark = "") => make("h2", "", text, make("span", "faint", remark));
+
+/** @param {string} text @returns {View} */
+const emptyView = text => ({ element: make("p", "empty", text) });
+
+/**
+ * A labelled list that keeps its choice in the place.
+ * @param {string} label
+ * @param {string} key
+ * @param {string[]} choices
+ * @param {() => void} changed
+ */
+function chooser(label, key, choices, changed) {
+	const list = make("select", "", ...choices.map(choice => make("option", "", choice)));
+	list.id = key;
+	list.value = choices.includes(place[key] ?? "") ? place[key] ?? "" : choices[0];
+	list.onchange = () => {
+		remember({ [key]: list.value });
+		changed();
+	};
+	return { list, element: make("label", "faint", label + " ", list) };
+}
+
+const statusLine = make("div");
+statusLine.id = "status";
+
+/** @param {string} text */
+function showStatus(text) {
+	statusLine.textContent = statusLine.title = text;
+}
+
+/** @param {KeyboardEvent} event @param {Record<string, (() => void) | undefined>} actions */
+function dispatchKey(event, actions) {
+	const action = actions[event.key];
+	if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+	event.preventDefault();
+	event.stopPropagation();
+	action();
+}
+
+function isDark() {
+	const theme = document.documentElement.dataset.theme;
+	return theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+}

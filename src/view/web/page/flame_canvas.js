@@ -1,0 +1,112 @@
+// Draws the frames in sight, callers above callees, and finds the one under the pointer.
+
+const FRAME_HEIGHT = 19;
+const NARROWEST_FRAME = 0.25; // in pixels
+
+/** @typedef {{frame: number, x: number, y: number, width: number}} Box */
+
+class FlameCanvas {
+	/** @param {Section} section */
+	constructor(section) {
+		const { parents } = section.flame;
+		this.section = section;
+		/** @type {number[][]} */
+		this.children = parents.map(() => []);
+		this.depths = parents.map(() => 0);
+		parents.forEach((parent, frame) => {
+			if (parent < 0) return;
+			this.children[parent].push(frame);
+			this.depths[frame] = this.depths[parent] + 1;
+		});
+		this.widths = section.flame.periods;
+		/** @type {Coloring} */
+		this.coloring = { stripes: () => [], legend: [] };
+		/**
+		 * By function; the others fade.
+		 * @type {boolean[] | undefined}
+		 */
+		this.matches = undefined;
+		/** @type {Box[]} */
+		this.boxes = [];
+		this.zoom = this.selected = 0;
+		this.canvas = make("canvas");
+		this.sheet = make("div", "", this.canvas);
+		this.element = make("div", "flame", this.sheet);
+		Object.assign(this.element, { id: "flame", tabIndex: 0, role: "application", ariaLabel: "flame graph" });
+		this.element.onscroll = () => this.paint();
+		new ResizeObserver(() => this.layOut()).observe(this.element);
+	}
+
+	layOut() {
+		const full = this.element.clientWidth, scale = full / this.widths[this.zoom];
+		let bottom = 0;
+		/** @param {number} frame @param {number} x @param {number} width */
+		const add = (frame, x, width) => {
+			this.boxes.push({ frame, x, y: this.depths[frame] * FRAME_HEIGHT, width });
+			bottom = Math.max(bottom, (this.depths[frame] + 1) * FRAME_HEIGHT);
+		};
+		/** @param {number} frame @param {number} x */
+		const descend = (frame, x) => {
+			add(frame, x, this.widths[frame] * scale);
+			for (const child of this.children[frame]) {
+				if (this.widths[child] * scale >= NARROWEST_FRAME) descend(child, x);
+				x += this.widths[child] * scale;
+			}
+		};
+		this.boxes = [];
+		for (let up = this.zoom; (up = this.section.flame.parents[up]) >= 0; ) add(up, 0, full);
+		if (this.widths[this.zoom]) descend(this.zoom, 0);
+		this.sheet.style.height = Math.max(bottom, this.element.clientHeight) + "px";
+		this.paint();
+	}
+
+	paint() {
+		const { clientWidth, clientHeight, scrollTop } = this.element;
+		Object.assign(this.canvas, { width: clientWidth * devicePixelRatio, height: clientHeight * devicePixelRatio });
+		Object.assign(this.canvas.style, { width: clientWidth + "px", height: clientHeight + "px" });
+		const pen = this.canvas.getContext("2d");
+		if (!pen || !clientWidth) return;
+		const { color, fontSize, fontFamily } = getComputedStyle(this.canvas);
+		pen.scale(devicePixelRatio, devicePixelRatio);
+		pen.translate(0, -scrollTop);
+		pen.font = `${fontSize} ${fontFamily}`;
+		pen.strokeStyle = color;
+		const letter = pen.measureText("m").width;
+		for (const box of this.boxes)
+			if (box.y + FRAME_HEIGHT > scrollTop && box.y < scrollTop + clientHeight) this.paintBox(pen, box, letter);
+	}
+
+	/** @param {CanvasRenderingContext2D} pen @param {Box} box @param {number} letter Its width. */
+	paintBox(pen, { frame, x, y, width }, letter) {
+		const { flame, functions } = this.section, index = flame.functions[frame];
+		const inner = width > 3 ? width - 1 : width, room = Math.floor((width - 8) / letter);
+		const isFaded = this.matches ? !this.matches[index] : this.depths[frame] < this.depths[this.zoom];
+		let left = x;
+		pen.globalAlpha = isFaded ? 0.3 : 1;
+		for (const [share, color] of this.coloring.stripes(frame)) {
+			pen.fillStyle = color;
+			pen.fillRect(left, y, inner * share, FRAME_HEIGHT - 1);
+			left += inner * share;
+		}
+		const { name } = functions[index];
+		pen.globalAlpha = isFaded ? 0.6 : 1;
+		pen.fillStyle = pen.strokeStyle;
+		if (room >= 3) pen.fillText(name.length > room ? name.slice(0, room - 1) + "…" : name, x + 4, y + 13);
+		pen.globalAlpha = 1;
+		pen.lineWidth = frame === this.selected ? 2 : 0.5;
+		if (index === flame.functions[this.selected] && (width > 3 || frame === this.selected))
+			pen.strokeRect(x + 1, y + 1, Math.max(inner - 2, 1), FRAME_HEIGHT - 3);
+	}
+
+	/** @param {MouseEvent} event */
+	frameAt({ offsetX, offsetY }) {
+		const y = offsetY + this.element.scrollTop;
+		return this.boxes.find(box => y >= box.y && y < box.y + FRAME_HEIGHT && offsetX >= box.x && offsetX < box.x + box.width)?.frame;
+	}
+
+	revealSelected() {
+		const top = this.depths[this.selected] * FRAME_HEIGHT, { scrollTop, clientHeight } = this.element;
+		if (top < scrollTop || top + FRAME_HEIGHT > scrollTop + clientHeight) this.element.scrollTop = top - clientHeight / 2;
+		this.paint();
+	}
+}

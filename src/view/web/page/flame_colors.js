@@ -1,0 +1,74 @@
+// The ways to colour a flame graph. Each gives a frame stripes, from left to right, and a legend.
+
+/**
+ * @typedef {{stripes: (frame: number) => [share: number, color: string][], legend: [label: string, color: string][]}} Coloring
+ */
+
+/**
+ * A colour that text can be read on.
+ * @param {number} hue
+ * @param {number} strength From 0, grey, to 1.
+ */
+const tint = (hue, strength) => isDark()
+	? `oklch(${0.33 + 0.17 * strength} ${0.14 * strength} ${hue})`
+	: `oklch(${0.93 - 0.17 * strength} ${0.14 * strength} ${hue})`;
+
+/** @param {string} text */
+function hashText(text) {
+	let hash = 0;
+	for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
+	return hash;
+}
+
+/** @type {Record<string, number | undefined>} */
+const KIND_HUES = { user: 60, inlined: 95, jit: 155, kernel: 255 };
+const PART_HUES = [240, 55, 150, 320];
+
+/** @param {Section} section @returns {Coloring} */
+function colorByKind({ functions, flame }) {
+	const color = (/** @type {string} */ kind, strength = 0.6) => tint(KIND_HUES[kind] ?? 0, KIND_HUES[kind] ? strength : 0);
+	const colors = functions.map(one => color(one.kind, 0.45 + (hashText(one.name) % 7) / 20));
+	const kinds = Object.keys(KIND_HUES).filter(kind => functions.some(one => one.kind === kind));
+	return { stripes: frame => [[1, colors[flame.functions[frame]]]], legend: kinds.map(kind => [kind, color(kind)]) };
+}
+
+/** @param {Section} section @returns {Coloring} */
+function colorByObject({ functions, flame }) {
+	const colors = functions.map(({ object }) => tint((hashText(object ?? "") * 47) % 360, object ? 0.55 : 0));
+	return { stripes: frame => [[1, colors[flame.functions[frame]]]], legend: [] };
+}
+
+/** @param {Section} section @returns {Coloring} */
+function colorByCore({ flame }) {
+	const colors = flame.parts.map((_, i) => tint(PART_HUES[i % PART_HUES.length], 0.65));
+	return {
+		stripes: frame => flame.parts.map((part, i) => [part.periods[frame] / flame.periods[frame], colors[i]]),
+		legend: flame.parts.map((part, i) => [part.name, colors[i]]),
+	};
+}
+
+/**
+ * By the cost gained or lost, so what has not changed stays grey.
+ * @param {Section} section
+ * @param {"periods" | "selves"} costs
+ * @returns {Coloring}
+ */
+function colorByChange({ flame }, costs) {
+	const changes = flame[costs].map((after, frame) => after - (flame.before ?? flame)[costs][frame]);
+	const largest = changes.reduce((most, change) => Math.max(most, Math.abs(change)), 1);
+	const color = (/** @type {number} */ change) => tint(change > 0 ? 25 : 250, Math.sqrt(Math.abs(change) / largest));
+	return {
+		stripes: frame => [[1, color(changes[frame])]],
+		legend: [["costs less", color(-largest)], ["the same", color(0)], ["costs more", color(largest)]],
+	};
+}
+
+/**
+ * The first is the usual one.
+ * @param {Section} section
+ * @returns {Record<string, (section: Section) => Coloring>}
+ */
+function coloringsOf({ flame }) {
+	if (flame.before) return { total: one => colorByChange(one, "periods"), self: one => colorByChange(one, "selves") };
+	return { ...(flame.parts.length && { core: colorByCore }), kind: colorByKind, object: colorByObject };
+}

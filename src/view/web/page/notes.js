@@ -1,0 +1,26 @@
+// The notices, what the page leaves out, the keys, and how the recordings were made.
+
+const KEY_HELP = [
+	["1 to 6", "go to a view, keeping the chosen function"],
+	["[ and ]", "the previous or next event"],
+	["/", "search for text, or for a /regular expression/"],
+	["arrows, j, k, Home, End", "move; Tab goes to the next pane"],
+	["Enter", "open a row, follow a jump or call, or zoom into a frame"],
+	["Backspace", "go back"],
+	["s, r", "in the table, sort by the next column, or in reverse"],
+	["n, N", "the next or previous matching frame, or hot instruction"],
+	["Escape", "clear the search; in the flame graph, zoom out"],
+	["t", "light or dark"],
+];
+
+/** @param {Section | undefined} section @returns {View} */
+function notesView(section) {
+	const element = make("div", "notes", heading("Notices", data.notices.length ? "" : "none"));
+	element.append(...data.notices.map(notice => make("pre", "notice", notice)));
+	if (section?.limits.length)
+		element.append(heading("Limits of this page"), ...section.limits.map(({ view, text }) => make("p", "", make("kbd", "", view), text)));
+	element.append(heading("Keys"), ...KEY_HELP.map(([keys, meaning]) => make("p", "", make("kbd", "", keys), meaning)));
+	for (const { name, header } of data.recordings) element.append(heading(name), make("pre", "", header.replace(/^# ?(=+\n)?/gm, "")));
+	element.tabIndex = 0;
+	return { element, start: () => element.focus() };
+}

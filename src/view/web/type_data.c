@@ -1,0 +1,116 @@
+/* The layouts of the hottest types, with the code that touches each member. */
+#include "analysis/types/layout.h"
+#include "base/file.h"
+#include "view/text/types_text.h"
+#include "view/web/parts.h"
+
+static json_t *describe_toucher(const struct web_models *models, const struct toucher *toucher)
+{
+	const struct site *site = &toucher->site;
+	AUTO_TEXT struct text line = { 0 };
+
+	if (toucher->line.path)
+		text_format(&line, "%s:%d", path_base(toucher->line.path), toucher->line.number);
+	return json_pack("{so so* so so so sb sb}", "name",
+			 web_string(site->symbol ? symbol_name(site->symbol) : ""), "listing",
+			 web_listing_of(models, site), "at", json_of_count(site->symbol_offset),
+			 "line", web_text(&line), "period", json_of_count(toucher->period), "reads",
+			 toucher->reads, "writes", toucher->writes);
+}
+
+static json_t *describe_row(const struct web_models *models, const struct layout *layout,
+			    const struct layout_row *row)
+{
+	const struct member *member = row->member;
+	AUTO_TEXT struct text type = { 0 };
+	AUTO_TEXT struct text name = { 0 };
+
+	if (row->kind != LAYOUT_HOLE)
+		type_format_with_lengths(row->type, &type);
+	if (member && member->name && !member->is_base)
+		text_add(&name, member->name);
+	if (member && member->bits)
+		text_format(&name, ":%u", member->bits);
+
+	json_t *data = json_pack("{ss si so so so so so* so so s[]}", "kind",
+				 row->kind == LAYOUT_HOLE      ? "hole"
+				 : row->kind == LAYOUT_OPENING ? "outer"
+							       : "member",
+				 "depth", (int)row->depth, "offset", json_of_count(row->offset),
+				 "size", json_of_count(row->size), "type", web_text(&type), "name",
+				 web_text(&name), "costs", web_costs(models->section, row->costs),
+				 "read", json_of_count(row->read), "written",
+				 json_of_count(row->written), "touchers");
+	for (size_t i = row->touchers.start; i < row->touchers.end; i++)
+		web_append(data, "touchers", describe_toucher(models, &layout->touchers.items[i]));
+	return data;
+}
+
+static void add_type(const struct web_models *models, const struct layout *layout, json_t *section)
+{
+	const struct hot_type *hot = layout->hot;
+	bool is_large = layout->rows.count > MOST_WEB_MEMBERS;
+	json_t *data = json_pack("{so so so s[]}", "name", web_string(hot->type->name), "object",
+				 web_string(hot->object->long_name), "costs",
+				 web_costs(models->section, hot->costs), "members");
+
+	vector_each (row, &layout->rows) {
+		struct cost cost = { 0 };
+
+		if (row->costs)
+			costs_add_members(&models->costs, &cost, row->costs);
+		if (row->kind != LAYOUT_CLOSING && row->kind != LAYOUT_CACHE_LINE &&
+		    (!is_large || cost.samples))
+			web_append(data, "members", describe_row(models, layout, row));
+	}
+	if (is_large)
+		web_add_limit(section, "types", "%s shows only the members that have samples.",
+			      hot->type->name);
+	web_append(json_object_get(section, "types"), "all", data);
+}
+
+static void add_hot_types(const struct web_models *models, json_t *section)
+{
+	struct hot_types types;
+	size_t count = 0;
+
+	hot_types_init(&types, &models->study->typing, &models->costs);
+	for (; count < MIN(types.all.count, MOST_WEB_TYPES); count++) {
+		const struct hot_type *hot = &types.all.items[count];
+		struct layout layout;
+
+		if (!costs_reach(&models->costs, hot->costs, models->query->options.percent_limit))
+			break;
+		layout_init(&layout, &types, hot);
+		add_type(models, &layout, section);
+		layout_deinit(&layout);
+	}
+	if (count < types.all.count)
+		web_add_limit(section, "types",
+			      "Only the %zu hottest of %zu types are here; `perch annotate "
+			      "--data-type` shows any.",
+			      count, types.all.count);
+	hot_types_deinit(&types);
+}
+
+void web_add_types(const struct web_models *models, json_t *section)
+{
+	const struct typing *typing = &models->study->typing;
+	struct type_coverage coverage =
+		typing_coverage(typing, &models->costs, study_filter(models->study));
+	AUTO_TEXT struct text text = { 0 };
+
+	json_object_set_new(
+		section, "types",
+		json_pack("{so s[]}", "lineSize", json_of_count(typing_line_size(typing)), "all"));
+	if (models->query->options.branches == BRANCHES_AS_SAMPLES) {
+		web_add_limit(section, "types",
+			      "Branches touch no data; --no-branch-stack shows samples.");
+		return;
+	}
+	type_coverage_print(&coverage, &text);
+	text_string(&text);
+	for (char *rest = text.items, *line; (line = string_next_line(&rest));)
+		web_add_limit(section, "types", "%s", line + strspn(line, "# "));
+	add_hot_types(models, section);
+}

@@ -1,0 +1,18 @@
+/*
+ * The graphical browser: one HTML page that holds its own styles, program and data. The files in
+ * page/ draw it, and page/data.js describes the data. The thread that owns the session calls these.
+ */
+#pragma once
+
+#include "analysis/diff/side.h"
+
+/* The study must have been loaded with study_options_widen(). */
+struct error *web_print_report(struct study *study, const struct query *query, const char *name,
+			       struct text *text);
+
+/*
+ * Compares the second side with the first, for each pairing that has both. Their studies must have
+ * been widened, too. The table has the functions that reach `percent_limit` on either side.
+ */
+struct error *web_print_diff(const struct side *sides, const pairing_vector *pairings,
+			     double percent_limit, struct text *text);

@@ -1,0 +1,180 @@
+/* The graphical browser, used with keys and clicks in headless Chromium. */
+#include "support/compiled.h"
+#include "support/test.h"
+
+#define BROWSE "node '" SOURCE_FOLDER "/tests/end_to_end/web_driver.js' "
+#define CHOSEN "print '.grid:focus [aria-selected=true]' "
+#define STATUS "print '#status' "
+#define MARKUP "</script><img onerror=alert(1) src=x><!--"
+
+static void save_app(struct recording *r)
+{
+	r->has_stacks = true;
+	start_app(r);
+	add_app_sample(r, "main;outer;leaf", 500);
+	add_app_sample(r, "main;walk;walk;walk;leaf", 200);
+	add_app_sample(r, "main;walk", 290);
+	add_app_sample(r, "main;idle", 10);
+	save(r);
+}
+
+TEST(web_table_leads_to_calls_and_frames)
+{
+	save_app(r);
+	assert_rows("perch report -s sym --percent-limit 2 --html p.html && " BROWSE
+		    "p.html print .row print '#limits'",
+		    "100.00% 0.00% [.] main\n70.00% 70.00% [.] leaf\n50.00% 0.00% [.] outer\n"
+		    "49.00% 29.00% [.] walk\n--percent-limit hides the rows under 2%.\n");
+	assert_rows(BROWSE "p.html click '.head > :nth-child(2)' " CHOSEN
+			   "keys / type WAL print .row "
+			   "keys 'Enter Enter' print .row keys 3 " STATUS "keys ArrowLeft " STATUS
+			   "keys 'Backspace Backspace' print .row",
+		    "70.00% 70.00% [.] leaf\n49.00% 29.00% [.] walk\n"
+		    "100.00% 49.00% 490 ns app main\n40.82% 20.00% 200 ns app walk\n"
+		    "40.82% 20.00% 200 ns app leaf\n40.82% 20.00% 200 ns app walk\n"
+		    "49.00% (490 ns) · self 29.00% · walk\n50.00% (500 ns) · self 0.00% · outer\n"
+		    "49.00% 29.00% [.] walk\n");
+}
+
+TEST(web_flame_zooms_and_searches)
+{
+	save_app(r);
+	/* Frames are 19 pixels high. Once walk fills the width, its callee starts at the left. */
+	assert_rows("perch report --html p.html && " BROWSE "'p.html#view=flame' "
+		    "click canvas@0.9,65 click canvas@0.1,85 " STATUS
+		    "keys 'Escape /' type '/walk|idle/' print '#found'",
+		    "20.00% (200 ns) · self 0.00% · walk\nMatching frames: 50.00%\n");
+}
+
+TEST(web_hierarchy_sorts_and_folds_within_levels)
+{
+	save_app(r);
+	assert_rows("perch report -H --no-children -s comm,sym --html p.html && " BROWSE
+		    "'p.html#sort=0&reverse=1' print .row keys ArrowLeft print .row",
+		    "100.00% app\n1.00% [.] idle\n29.00% [.] walk\n70.00% [.] leaf\n100.00% app\n");
+}
+
+TEST(web_names_stay_text)
+{
+	const struct program odd = { "odd", (const char *[]){ MARKUP, "caf\xe9 \xc3\xa9", NULL } };
+
+	r->has_stacks = true;
+	add_event(r, (struct event_spec){ MARKUP });
+	start_program(r, &odd);
+	add_comm(r, TEST_PID, TEST_PID, "<b>\xff");
+	add_stack(r, &odd, MARKUP ";caf\xe9 \xc3\xa9", (struct sample_spec){ 0 });
+	add_stack(r, &odd, MARKUP, (struct sample_spec){ .period = 3 });
+	save(r);
+	assert_rows("perch report --html p.html && " BROWSE "p.html print 'header a, .row' "
+		    "keys 2 print 'h2:first-child:not(.pane *)' keys 3 " STATUS "keys '4 5 6' "
+		    "eval 'document.images.length'",
+		    MARKUP "\n100.00% 75.00% <b>\\xff odd [.] " MARKUP "\n"
+			   "25.00% 25.00% <b>\\xff odd [.] caf\\xe9 é\n" MARKUP "\n"
+			   "100.00% (4) · self 75.00% · " MARKUP "\n0\n");
+	assert_int_equal(run(BROWSE "p.html eval 'fetch(\"data:,\").catch(() => 0)'").status, 1);
+	assert_contains(last_result().err, "Content Security Policy");
+}
+
+TEST(web_events_have_tabs_and_cores_have_shares)
+{
+	set_core_pmus(r, (const char *[]){ "cpu_atom", "cpu_core", NULL });
+	add_event(r, (struct event_spec){ "cpu_atom/cycles/" });
+	add_event(r, (struct event_spec){ "cpu_core/cycles/" });
+	start_program(r, &app);
+	add_stack(r, &app, "leaf", (struct sample_spec){ 0, .period = 10 });
+	add_stack(r, &app, "leaf", (struct sample_spec){ 1, .period = 30 });
+	add_stack(r, &app, "walk", (struct sample_spec){ 1, .period = 10 });
+	save(r);
+	assert_rows("perch report -s sym --html p.html && " BROWSE
+		    "p.html keys ] print .row keys '?' print .notice",
+		    "75.00% [.] leaf\n25.00% [.] walk\nthis recording has a table for each type of "
+		    "core; --hybrid-merge shows them as one\n");
+	assert_rows("perch report -s sym --hybrid-merge --html p.html && " BROWSE "p.html " CHOSEN
+		    "keys 3 " STATUS,
+		    "80.00% 100.00% 75.00% [.] leaf\n"
+		    "80.00% (40) · self 80.00% · 25.00% on cpu_atom · 75.00% on cpu_core · leaf\n");
+}
+
+TEST(web_code_and_members_lead_to_each_other)
+{
+	write_text("get.c", "struct node { char pad[64]; long key; };\n"
+			    "long get(struct node *n) { return n->key; }\n");
+	run("gcc -O1 -g -fcf-protection=none -nostdlib -static -e get -o get get.c");
+	add_event(r, (struct event_spec){ "cycles:pp", .flags = 2 << ATTR_PRECISE_SHIFT });
+	start_binary(r, "get");
+	add_sample(r, (struct sample_spec){ .ip = symbol_extent("get", "get").start });
+	save(r);
+	assert_rows("perch report --html p.html && " BROWSE
+		    "p.html keys 4 print '#source .related' "
+		    "keys Enter " CHOSEN "print '.cache-line:has(.chosen)' keys Enter " CHOSEN
+		    "keys Enter " CHOSEN,
+		    "100.00% 2 long get(struct node *n) { return n->key; }\n"
+		    "100.00% 100% 0% 64 8 long int key\nline 1 key\n100.00% read get.c:2 get+0x0\n"
+		    "100.00% 0 mov 0x40(%rdi),%rax struct node +64 (key)\n");
+}
+
+TEST(web_instructions_have_branch_counters)
+{
+	struct bytes *capabilities = feature(r, FEATURE_CPU_PMU_CAPS);
+
+	assemble_loop();
+	add_event(r, (struct event_spec){ "misses", .fields = SAMPLE_BRANCH_STACK,
+					  .branch_type = BRANCH_ANY | BRANCH_COUNTERS });
+	put(capabilities, 1, 4);
+	put_string(capabilities, "branch_counter_width");
+	put_string(capabilities, "2");
+	start_binary(r, "loop");
+	add_branch_sample(r, (struct sample_spec){ 0 },
+			  BRANCHES({ LOOP_JNE, LOOP_ADD, 6, 3 }, { LOOP_JNE, LOOP_ADD, 6, 2 }),
+			  true);
+	save(r);
+	run("perch report --html p.html && " BROWSE "'p.html#view=code&at=7' " CHOSEN);
+	assert_contains(last_result().rows, "6 100% 2.50+ 7 ↑ jne 2\n");
+}
+
+TEST(web_draws_only_the_rows_in_sight)
+{
+	start_app(r);
+	for (u64 i = 0; i < 120000; i++)
+		add_sample(r, (struct sample_spec){ .ip = 0x10000 + i, .period = 200000 - i });
+	save(r);
+	assert_rows("perch report -F period,sym --html p.html && " BROWSE "p.html keys End " CHOSEN
+		    "eval 'document.querySelectorAll(\".row\").length < 100'",
+		    "80,001 [.] 0x000000000002d4bf\ntrue\n");
+}
+
+TEST(web_diff_matches_a_renamed_program)
+{
+	const struct program renamed = { "app2", app.functions };
+
+	save_app(r);
+	run("mv perf.data old.data");
+	recording_deinit(r);
+	r->has_stacks = true;
+	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE });
+	start_program(r, &renamed);
+	add_stack(r, &renamed, "main;outer;leaf", (struct sample_spec){ .period = 100 });
+	add_stack(r, &renamed, "main;walk", (struct sample_spec){ .period = 290 });
+	save(r);
+	assert_rows("perch diff --html p.html old.data perf.data && " BROWSE
+		    "p.html print '#total' "
+		    "keys 'j j' " STATUS "keys '1 Home' " CHOSEN,
+		    "1.00 µs → 390 ns (−61.00%)\n500 ns → 100 ns (−80.00%) · self 0 → 0 (same) · "
+		    "outer\n"
+		    "700 ns 100 ns −600 ns 700 ns 100 ns −600 ns leaf\n");
+	assert_refused("perch diff --html old.data perf.data old.data", "old.data is a recording");
+}
+
+TEST(web_gtk_opens_a_private_file)
+{
+	save_app(r);
+	write_text("xdg-open", "#!/bin/sh\nstat -c %a \"$1\" && cmp \"$1\" p.html\n");
+	run("chmod +x xdg-open && mkdir 'a $b' && perch report --jobs 1 --html p.html");
+	assert_rows("TMPDIR='a $b' BROWSER= PATH=$PWD:$PATH perch report --gtk", "600\n");
+	assert_notice("the page is a $b/perch-");
+	assert_rows("TMPDIR='a $b' BROWSER='false:./xdg-open %s' perch report --gtk", "600\n");
+	assert_refused("TMPDIR=. BROWSER=false perch report --gtk", "'false' could not open");
+	assert_refused("perch report --html no/p.html", "cannot write no/p.html");
+	assert_refused("perch report --html p.html --stats", "--stats");
+	assert_rows("perch report --html - | cmp - p.html", "");
+}
