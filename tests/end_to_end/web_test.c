@@ -86,7 +86,7 @@ TEST(web_events_have_tabs_and_cores_have_shares)
 	add_stack(r, &app, "walk", (struct sample_spec){ 1, .period = 10 });
 	save(r);
 	assert_rows("perch report -s sym --html p.html && " BROWSE
-		    "p.html keys ] print .row keys '?' print .notice",
+		    "p.html keys ] print .row keys '?' print '.notice:first-of-type'",
 		    "75.00% [.] leaf\n25.00% [.] walk\nthis recording has a table for each type of "
 		    "core; --hybrid-merge shows them as one\n");
 	assert_rows("perch report -s sym --hybrid-merge --html p.html && " BROWSE "p.html " CHOSEN
@@ -158,11 +158,20 @@ TEST(web_diff_matches_a_renamed_program)
 	save(r);
 	assert_rows("perch diff --html p.html old.data perf.data && " BROWSE
 		    "p.html print '#total' "
-		    "keys 'j j' " STATUS "keys '1 Home' " CHOSEN,
+		    "keys 'j j ArrowLeft' " STATUS "keys '1 Home' " CHOSEN,
 		    "1.00 µs → 390 ns (−61.00%)\n500 ns → 100 ns (−80.00%) · self 0 → 0 (same) · "
 		    "outer\n"
 		    "700 ns 100 ns −600 ns 700 ns 100 ns −600 ns leaf\n");
 	assert_refused("perch diff --html old.data perf.data old.data", "old.data is a recording");
+}
+
+TEST(web_page_without_samples_has_its_notes)
+{
+	start_app(r);
+	save(r);
+	assert_rows("perch report --html p.html && " BROWSE
+		    "p.html keys '] 1' print 'nav a kbd, #total'",
+		    "no samples\n1\n");
 }
 
 TEST(web_gtk_opens_a_private_file)

@@ -41,7 +41,7 @@ json_t *web_listing_of(const struct web_models *models, const struct site *site)
 		symbol = site_of(models->study->profile.session, site->location, DETAIL_SYMBOL)
 				 .symbol;
 
-	const struct listed_function *found = dict_find(&models->listed, symbol);
+	const struct listed_function *found = dict_find(&models->listed, { symbol });
 	return found ? web_index(found - models->listed.items) : NULL;
 }
 
@@ -183,7 +183,7 @@ static void choose_tasks(struct code_job *job, struct web_models *models)
 		    !costs_reach(&models->costs, function->costs,
 				 models->query->options.percent_limit))
 			break;
-		if (dict_intern(&models->listed, symbol) < job->tasks.count)
+		if (dict_intern(&models->listed, { symbol }) < job->tasks.count)
 			continue;
 		vector_push(&job->tasks, { function, fits });
 		room -= fits ? symbol->end - symbol->start : 0;

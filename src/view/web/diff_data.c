@@ -237,7 +237,8 @@ static struct error *add_section(const struct side *sides, const struct pairing 
 		add_frames(&pair, data);
 		add_functions(&pair, limit, data);
 		web_add_limit(data, "table",
-			      "A small change may be sampling noise; `perch diff -c absolute` "
+			      "Rows are functions, whatever -s says. A small change may be "
+			      "sampling noise; `perch diff -c absolute` "
 			      "marks those.");
 		if (limit)
 			web_add_limit(data, "table", "--percent-limit hides the rows under %g%%.",

@@ -13,7 +13,7 @@ static const char *kind_of(const struct site *site)
 		return "thread";
 	if (site->object && object_is_in_kernel(site->object))
 		return "kernel";
-	if (!site->symbol)
+	if (!site->object || !site->symbol)
 		return "unnamed";
 	if (site->symbol->is_inlined)
 		return "inlined";

@@ -16,7 +16,9 @@ enum {
 };
 
 struct listed_function {
-	const struct symbol *key;
+	struct {
+		const struct symbol *symbol;
+	} key;
 };
 
 /* The models that the views share, by which one links to another. */

@@ -17,13 +17,16 @@ function neighbourGrid(section, centre, side) {
 		select: call => showStatus(other(call).name),
 		open: call => target(call).fn && go({ ...target(call), side }),
 	});
-	const all = indexes(own.length).filter(call => own[call] === centre).sort((a, b) => calls.periods[b] - calls.periods[a]);
+	const all = indexes(own.length).filter(call => own[call] === centre)
+		.sort((a, b) => calls.periods[b] - calls.periods[a] || (other(a).name < other(b).name ? -1 : 1));
 	const search = () => {
 		const test = searchTest();
 		grid.setRows(all.filter(call => test(other(call).name)));
 		grid.select(0);
 	};
-	return { grid, search, count: formatCount(all.length) };
+	const pane = make("div", "pane", heading(side === "callers" ? "Callers" : "Callees", formatCount(all.length)), grid.element);
+	pane.style.flexGrow = String(4 + Math.min(all.length, 12));
+	return { grid, pane, search };
 }
 
 /** @param {Section} section @returns {View} */
@@ -39,10 +42,7 @@ function callsView(section) {
 		make("span", "", `Total ${cost(one.total)}`), make("span", "", `Self ${cost(one.self)}`),
 		make("span", "faint", one.object ?? ""), link({ view: "flame", fn: one.name }, "Flame graph"),
 		one.listing === undefined ? "" : link({ view: "code", fn: one.name }, "Code"));
-	summary.id = "summary";
-	const element = make("div", "down", heading(one.name), summary,
-		make("div", "pane", heading("Callers", callers.count), callers.grid.element),
-		make("div", "pane", heading("Callees", callees.count), callees.grid.element));
+	const element = make("div", "down", heading(one.name), summary, callers.pane, callees.pane);
 	element.onkeydown = event => dispatchKey(event, {
 		ArrowLeft: () => callers.grid.element.focus(), ArrowRight: () => callees.grid.element.focus(),
 	});

@@ -68,7 +68,7 @@ function listingView(section, listing) {
 	const source = new Grid("source", [
 		...seriesColumns(section, costs, lines),
 		textColumn("Line", 5, row => String(lines[row].number || ""), "number faint"),
-		textColumn("Source", longest(lines), row => lines[row].text),
+		textColumn("Source", longest(lines), row => lines[row].text.replace(/^( +)\1/, "$1")), // at half the indent, to fit
 	], {
 		select(row) {
 			const hottest = heaviest(instructions, one => (one.line === row ? 1 + costOf(one) : 0));
@@ -102,8 +102,9 @@ function listingView(section, listing) {
 		classes: row => (line !== undefined && instructions[row].line === line ? "related" : ""),
 	});
 	const hasSource = lines.length > 0;
-	const element = make("div", "down", title, make("div", "across",
-		hasSource ? make("div", "pane", source.element) : "", make("div", "pane wide", code.element)));
+	const hasRoomBeside = listing.ipc === undefined && section.series.length === 1;
+	const element = make("div", "down", title, make("div", hasRoomBeside ? "across" : "down",
+		hasSource ? make("div", "pane", source.element) : "", make("div", hasRoomBeside ? "pane" : "pane tall", code.element)));
 	const hotFirst = indexes(instructions.length).filter(row => costOf(instructions[row])).sort((a, b) => costOf(instructions[b]) - costOf(instructions[a]));
 	const stepToHot = (/** @type {number} */ step) => code.selectRow(hotFirst[(hotFirst.indexOf(code.row) + step + hotFirst.length) % hotFirst.length]);
 	code.element.classList.add("first");

@@ -198,7 +198,7 @@ function listBeside(section, title, items, chosen, show) {
 	};
 	const start = () => {
 		search();
-		if (shown < 0) pane.append(emptyView(`This page has no listing of ${place.fn ?? "that"}.`).element);
+		if (shown < 0) pane.append(emptyView(`${place.fn} is not among the functions that this page lists.`).element);
 		focusPane();
 	};
 	return { element: make("div", "across", make("div", "pane side", grid.element), pane), start, search };
