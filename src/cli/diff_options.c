@@ -1,7 +1,5 @@
 #include "cli/diff_options.h"
 
-#include "cli/annotate_options.h"
-
 #define USUAL_BASELINE "perf.data.old"
 #define USUAL_RECORDING "perf.data"
 
@@ -79,47 +77,17 @@ static const struct option rows[] = {
 	{ 0 },
 };
 
-typedef VECTOR(struct option) option_vector;
-
-/* The rows of another command's table that have these names or configuration keys. */
-static const struct option *borrow(const struct option *table, const char *names,
-				   struct arena *arena)
-{
-	option_vector chosen = { 0 };
-
-	for (const char **name = arena_split(arena, names, " "); *name; name++) {
-		for (const struct option *row = table; row->parse; row++) {
-			if (string_equals(*name, row->name ? row->name : row->config_key))
-				vector_push(&chosen, *row);
-		}
-	}
-	vector_push(&chosen, { 0 });
-
-	const struct option *copy = arena_copy(arena, chosen.items, chosen.count * sizeof(*table));
-	vector_deinit(&chosen);
-	return copy;
-}
-
 static struct error *parse_words(struct diff_options *options, struct invocation *invocation,
 				 bool *done)
 {
-	struct arena *arena = &options->arena;
 	const struct option_table tables[] = {
 		{ rows, options },
-		{ borrow(filter_options, "symbols pid tid", arena), &options->report.query.filter },
-		{ borrow(report_option_rows,
-			 "dsos symbol-filter hide-unresolved percentage max-stack format "
-			 "field-separator full-source-path verbose quiet stdio stdio-color modules "
-			 "ui.show-headers",
-			 arena),
-		  &options->report },
+		{ filter_options, &options->report.query.filter, "symbols pid tid" },
+		{ report_option_rows, &options->report,
+		  "dsos symbol-filter hide-unresolved percentage max-stack format field-separator "
+		  "full-source-path verbose quiet stdio stdio-color modules ui.show-headers" },
 		{ type_option_rows, &options->report.types },
-		{ borrow(input_options,
-			 "force symfs vmlinux kallsyms ignore-vmlinux demangle demangle-kernel "
-			 "inline "
-			 "complete-stacks jobs buildid.dir",
-			 arena),
-		  &options->input },
+		{ input_options, &options->input, SYMBOL_OPTIONS " inline complete-stacks" },
 		{ 0 },
 	};
 

@@ -37,7 +37,7 @@ static struct error *open_side(const struct loader *loader, size_t index)
 	struct query_options query = options->report.query;
 
 	*input = options->input;
-	input->path = options->paths.items[index];
+	vector_push(&input->paths, options->paths.items[index]);
 	input->times = options->times.items[index];
 
 	struct error *error = input_open(input, loader->invocation, &query.filter, false);

@@ -1,7 +1,7 @@
 #include "analysis/keys/lookup.h"
 #include "analysis/study.h"
-#include "cli/annotate_options.h"
 #include "cli/input.h"
+#include "cli/listing_options.h"
 #include "cli/report_data.h"
 #include "cli/report_options.h"
 #include "profile/caveats.h"
@@ -17,21 +17,9 @@ struct report {
 	struct input input;
 	struct query query;
 	struct study study;
+	struct listing_options listing;
+	bool browses;
 };
-
-static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
-{
-	if (!options->query.hierarchy ||
-	    options->sections.options.hybrid_merge != HYBRID_WITH_PARTS)
-		return NULL;
-	if (!options->sections.merge_is_from_config)
-		return error_create("--hierarchy and --hybrid-merge are mutually exclusive; "
-				    "--hybrid-merge=total works with a hierarchy");
-	notices_add(notices, "core.hybrid-merge ignored: --hierarchy cannot display merged hybrid "
-			     "events; --hybrid-merge=total can");
-	options->sections.options.hybrid_merge = HYBRID_APART;
-	return NULL;
-}
 
 static struct error *settle_options(struct report *report)
 {
@@ -48,13 +36,18 @@ static struct error *settle_options(struct report *report)
 		return error_create(
 			"--total-cycles has its own rows and columns, so it takes none of "
 			"--no-branch-stack, --branch-history, -F and -H");
+	if (options->only_stats && report->input.paths.count > 1)
+		return error_create("--stats takes one recording at a time");
 	TRY(report_data_settle(options, &report->input));
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
-	invocation->quiet = options->style.quiet;
-	options->style.color = command_uses_color(invocation, options->color);
+	TRY(browse_choose(&options->browse, invocation,
+			  !options->only_stats && !report->input.only_header &&
+				  options->format == FORMAT_TEXT,
+			  &report->browses));
 	options->style.time_slices = report->input.times;
-	return settle_hierarchy(options, &invocation->notices);
+	TRY(listing_options_settle(&report->listing, false));
+	return report_options_settle(options, invocation);
 }
 
 /* As in perf, branches are counted without being asked for only if the header of a file says so. */
@@ -165,6 +158,20 @@ static void print_tables(struct report *report)
 		report_print_tip(session, is_merged, &output->text);
 }
 
+static struct error *browse_report(struct report *report)
+{
+	const struct report_options *options = &report->options;
+
+	return browse(&(struct browsing){
+		report->invocation,
+		&report->input,
+		&report->study,
+		options->browse.keys,
+		report_options_of_ui(options, &report->listing,
+				     session_header(&report->input.session)),
+	});
+}
+
 static struct error *report_stats(struct report *report)
 {
 	struct session *session = &report->input.session;
@@ -198,7 +205,12 @@ static struct error *report_samples(struct report *report)
 		wanted.detail = DETAIL_SYMBOL;
 		wanted.ingest.keep.facets |= FACET_BRANCHES;
 	}
+	wanted.sources = report->listing.sources;
+	if (report->browses)
+		study_options_widen(&wanted, &options->query, session_header(session));
 	TRY(study_load(&report->study, session, &wanted));
+	if (report->browses)
+		return browse_report(report);
 	if (report->query.uses_types)
 		study_find_accesses(&report->study);
 	if (options->total_cycles && !report->study.blocks.total_cycles)
@@ -217,6 +229,8 @@ static struct error *parse_and_report(struct report *report)
 	const struct option_table tables[] = {
 		{ report_option_rows, &report->options },
 		{ section_choice_options, &report->options.sections },
+		{ browse_option_rows, &report->options.browse },
+		{ listing_option_rows, &report->listing },
 		{ type_option_rows, &report->options.types },
 		{ disassembler_options, &report->options.query.style.disassembler },
 		{ filter_options, &report->options.query.filter },
@@ -230,6 +244,9 @@ static struct error *parse_and_report(struct report *report)
 	if (done)
 		return NULL;
 	TRY(settle_options(report));
+	report->input.adds_up = true;
+	if (report->browses)
+		TRY(input_spool(&report->input));
 	TRY(input_open(&report->input, report->invocation, &report->options.query.filter, false));
 	if (report->input.only_header) {
 		start_output(report);
@@ -242,7 +259,8 @@ static struct error *parse_and_report(struct report *report)
 
 static struct error *run(struct invocation *invocation)
 {
-	struct report report = { invocation, report_options_defaults(), input_defaults() };
+	struct report report = { invocation, report_options_defaults(), input_defaults(),
+				 .listing = listing_options_defaults() };
 	struct error *error = parse_and_report(&report);
 
 	output_flush(&invocation->output);

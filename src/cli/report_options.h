@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/types/typing.h"
+#include "cli/browse.h"
+#include "cli/listing_options.h"
 #include "cli/section_choice.h"
 #include "view/export/data_format.h"
 #include "view/text/table_layout.h"
@@ -11,6 +13,7 @@ struct report_options {
 	struct section_choice sections;
 	struct table_style style;
 	struct type_options types;
+	struct browse_options browse;
 	enum data_format format;
 	enum switch_state color, branch_mode;
 	bool only_stats, total_cycles;
@@ -20,5 +23,14 @@ struct report_options {
 extern const struct option report_option_rows[];
 extern const char report_unsupported_options[];
 
+option_parser option_percent_limit; /* struct query_options */
+
 struct report_options report_options_defaults(void);
 void report_options_deinit(struct report_options *options);
+
+/* Completes them, once all are in. */
+struct error *report_options_settle(struct report_options *options, struct invocation *invocation);
+
+struct ui_options report_options_of_ui(const struct report_options *options,
+				       const struct listing_options *listing,
+				       const struct header *header);

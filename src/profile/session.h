@@ -34,7 +34,21 @@ struct census {
 	_Atomic u64 unreadable;
 };
 
+struct session_options {
+	const char *path;
+	const char *const *further_paths; /* of recordings that a profile adds to this one */
+	size_t further_count;
+	bool force;
+	bool forgets_exited; /* see struct machine */
+	bool is_live;	     /* see live.h */
+	struct search search;
+	struct pool *pool;
+	struct notices *notices;
+	struct progress *progress;
+};
+
 struct session {
+	struct session_options options;
 	struct reader reader;
 	struct machine machine;
 	struct census census;
@@ -48,19 +62,10 @@ struct session {
 	struct search search;
 	struct library *library;
 	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */
+	VECTOR(struct foreign_library *) foreign_libraries;
 	struct job kernel_loading;
 	bool knows_kernel;
 
-	struct pool *pool;
-	struct notices *notices;
-	struct progress *progress;
-};
-
-struct session_options {
-	const char *path;
-	bool force;
-	bool forgets_exited; /* see struct machine */
-	struct search search;
 	struct pool *pool;
 	struct notices *notices;
 	struct progress *progress;
@@ -72,6 +77,10 @@ void session_close(struct session *session);
 
 /* To be called after the header or the machine has changed, before workers look at them. */
 void session_catch_up(struct session *session);
+
+/* A library that lasts as long as the session, and goes by what another recording says of its
+ * machine. */
+struct library *session_add_library(struct session *session, const struct session *other);
 
 /* Any thread may ask. */
 struct image *session_image(const struct session *session, u32 object);
