@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "cli/output_file.h"
 #include "view/web/web.h"
 
 #define SUFFIX ".html"
@@ -17,25 +18,13 @@ const struct option page_option_rows[] = {
 	{ 0 },
 };
 
-/* As in `perch diff --html old.data new.data`, which lacks a word. */
-static bool is_recording(const char *path)
+static struct error *write_page(const char *path, const struct text *page)
 {
-	AUTO_CLOSE int fd = file_open_regular(path);
-	char magic[9] = "";
+	struct output_file file;
 
-	return fd >= 0 && file_read_at(fd, magic, sizeof(magic) - 1, 0) &&
-	       (string_equals(magic, "PERFILE2") || string_equals(magic, "2ELIFREP"));
-}
-
-static struct error *write_and_close(int fd, const char *path, const struct text *page)
-{
-	struct error *error = NULL;
-
-	if (fd < 0 || !file_write(fd, page->items, page->count))
-		error = error_from_errno("cannot write %s", path);
-	if (fd >= 0 && close(fd) != 0 && !error)
-		error = error_from_errno("cannot write %s", path);
-	return error;
+	TRY(output_file_open(&file, path));
+	text_bytes(&file.output.text, page->items, page->count);
+	return output_file_close(&file, NULL);
 }
 
 /* The path is an argument of the shell, and never a part of its command. */
@@ -74,8 +63,10 @@ static struct error *open_privately(const struct text *page, struct notices *not
 	const char *folder = getenv("TMPDIR");
 	AUTO_FREE char *path =
 		string_format("%s/perch-XXXXXX" SUFFIX, folder && *folder ? folder : "/tmp");
+	AUTO_CLOSE int fd = mkostemps(path, strlen(SUFFIX), O_CLOEXEC);
 
-	TRY(write_and_close(mkostemps(path, strlen(SUFFIX), O_CLOEXEC), path, page));
+	if (fd < 0 || !file_write(fd, page->items, page->count))
+		return error_from_errno("cannot write %s", path);
 	notices_add(notices, "the page is %s", path);
 	return open_page(path);
 }
@@ -93,11 +84,7 @@ static struct error *deliver(const struct page_options *options, const struct te
 		text_bytes(&invocation->output.text, page->items, page->count);
 		return NULL;
 	}
-	if (is_recording(path))
-		return error_create("%s is a recording; --html takes the name of the page to write",
-				    path);
-	TRY(write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path,
-			    page));
+	TRY(write_page(path, page));
 	return options->opens ? open_page(path) : NULL;
 }
 

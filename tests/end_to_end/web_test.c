@@ -183,7 +183,7 @@ TEST(web_gtk_opens_a_private_file)
 	assert_notice("the page is a $b/perch-");
 	assert_rows("TMPDIR='a $b' BROWSER='false:./xdg-open %s' perch report --gtk", "600\n");
 	assert_refused("TMPDIR=. BROWSER=false perch report --gtk", "'false' could not open");
-	assert_refused("perch report --html no/p.html", "cannot write no/p.html");
+	assert_refused("perch report --html no/p.html", "cannot create no/p.html");
 	assert_refused("perch report --html p.html --stats", "--stats");
 	assert_rows("perch report --html - | cmp - p.html", "");
 }

@@ -111,11 +111,11 @@ static json_t *describe_access(struct listing_writer *writer, const struct acces
 
 static json_t *find_callee(const struct listing_writer *writer, const struct listing_row *row)
 {
-	struct site callee = { .symbol = row->target.symbol };
+	const struct symbol *callee = row->target.symbol;
 
-	if (!callee.symbol || !row->instruction->is_direct || row->jumps_to != NO_ID)
+	if (!callee || !row->instruction->is_direct || row->jumps_to != NO_ID)
 		return NULL;
-	return web_function_of(writer->models, &callee);
+	return web_function_of(writer->models, &(struct site){ .symbol = callee });
 }
 
 static void add_instruction(struct listing_writer *writer, const struct listing_row *row)

@@ -38,10 +38,9 @@ struct grafter {
 };
 
 /* Code without a name goes by its object, which may be renamed or carry a process id. */
-static u32 pair_name(const struct grafter *grafter, const struct flame_name *name)
+static u32 pair_name(const struct grafter *grafter, u32 name)
 {
-	const struct site *site =
-		name->location == NO_ID ? NULL : &grafter->flame->profile->sites[name->location];
+	const struct site *site = flame_site(grafter->flame, name);
 	const struct object *object = site && !site->symbol ? site->object : NULL;
 	AUTO_TEXT struct text text = { 0 };
 
@@ -50,7 +49,7 @@ static u32 pair_name(const struct grafter *grafter, const struct flame_name *nam
 	else if (object && object->name[0] != '[')
 		text_format(&text, "[%s]", renames_old_object(grafter->renames, object->name));
 	else
-		text_add(&text, name->text);
+		text_add(&text, grafter->flame->names.items[name].text);
 	return interner_add(&grafter->pair->names, text.items, text.count);
 }
 
@@ -61,12 +60,10 @@ static void pair_functions(const struct grafter *grafter)
 
 	call_sums_init(&sums, grafter->flame);
 	vector_each (sum, &sums.functions) {
-		const struct flame_name *name = &grafter->flame->names.items[sum->key];
-
-		if (name->location == NO_ID)
+		if (!flame_site(grafter->flame, sum->key))
 			continue;
 
-		u32 id = grafter->function_of[sum->key] = pair_name(grafter, name);
+		u32 id = grafter->function_of[sum->key] = pair_name(grafter, sum->key);
 		vector_extend(&pair->functions,
 			      interner_count(&pair->names) - pair->functions.count);
 		pair->functions.items[id].period[grafter->side] += sum->period;
@@ -111,7 +108,7 @@ static struct error *add_side(struct flame_pair *pair, const struct side *sides,
 
 		pair_functions(&grafter);
 		graft(&grafter, FLAME_ROOT, NO_ID);
-		pair->totals[side] = flame.totals.items[section->lead];
+		pair->totals[side] = flame_total(&flame);
 	}
 	flame_deinit(&flame);
 	return error;

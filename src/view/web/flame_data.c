@@ -24,8 +24,7 @@ static const char *kind_of(const struct site *site)
 static json_t *describe_function(const struct web_models *models, const struct function_sum *sum)
 {
 	const struct flame_name *name = &models->flame.names.items[sum->key];
-	const struct site *site =
-		name->location == NO_ID ? NULL : &models->study->profile.sites[name->location];
+	const struct site *site = flame_site(&models->flame, sum->key);
 
 	return json_pack("{so ss so* so so so*}", "name", web_string(name->text), "kind",
 			 kind_of(site), "object",
@@ -47,8 +46,7 @@ void web_add_calls(const struct web_models *models, json_t *section)
 		web_append(calls, "periods", json_of_count(call->period));
 	}
 	json_object_set_new(section, "calls", calls);
-	json_object_set_new(section, "whole",
-			    json_of_count(models->flame.totals.items[models->section->lead]));
+	json_object_set_new(section, "whole", json_of_count(flame_total(&models->flame)));
 }
 
 u64 web_choose_frames(frame_weight_vector *weights, json_t *section)
