@@ -45,9 +45,8 @@ function nestRows(table) {
  */
 function sortKeys({ cells, texts, style }) {
 	if (!texts) return cells.map(value => (style === "change" ? -Math.abs(value) : -value));
-	const { compare } = new Intl.Collator("en", { numeric: true });
 	const ranks = new Uint32Array(texts.length);
-	indexes(texts.length).sort((a, b) => compare(texts[a], texts[b])).forEach((text, rank) => (ranks[text] = rank));
+	indexes(texts.length).sort((a, b) => (texts[a] < texts[b] ? -1 : 1)).forEach((text, rank) => (ranks[text] = rank));
 	return cells.map(text => ranks[text]);
 }
 
