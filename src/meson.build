@@ -126,6 +126,7 @@ sources = files(
   'profile/unwinder.c',
   'analysis/blocks.c',
   'analysis/branch_counters.c',
+  'analysis/call_sums.c',
   'analysis/call_tree.c',
   'analysis/call_tree_labels.c',
   'analysis/diff/comparison.c',
@@ -250,6 +251,7 @@ sources = files(
   'cli/option_values.c',
   'cli/options.c',
   'cli/output_file.c',
+  'cli/page.c',
   'cli/pager.c',
   'cli/progress_line.c',
   'cli/record.c',
@@ -264,6 +266,7 @@ sources = files(
   'cli/top_refresh.c',
   'cli/top_text.c',
 )
+subdir('view/web')
 
 includes = include_directories('.')
 core = declare_dependency(

@@ -49,6 +49,7 @@ if cmocka.found()
     'end_to_end/tracepoint_test.c',
     'end_to_end/type_tracking_test.c',
     'end_to_end/unwind_test.c',
+    'end_to_end/web_test.c',
     c_args: [
       '-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
       '-DSOURCE_FOLDER="@0@"'.format(meson.project_source_root()),

@@ -123,6 +123,24 @@ static void print_document(struct diff *diff)
 	document_end(&document, &diff->invocation->notices);
 }
 
+/* The page shows costs, whatever -c says; --fail-above still judges the rows. */
+static struct error *show_page(struct diff *diff)
+{
+	const struct diff_sides *sides = &diff->sides;
+
+	diff->options.comparison.computation = COMPUTE_ABSOLUTE;
+	vector_each (pairing, &sides->pairings) {
+		struct comparison comparison;
+
+		comparison_init(&comparison, sides->all, sides->count, pairing,
+				&diff->options.comparison);
+		judge(diff, &comparison);
+		comparison_deinit(&comparison);
+	}
+	return page_show_diff(&diff->options.page, sides->all, &sides->pairings,
+			      diff->options.comparison.percent_limit, diff->invocation);
+}
+
 static struct error *parse_and_compare(struct diff *diff)
 {
 	bool done = false;
@@ -132,6 +150,8 @@ static struct error *parse_and_compare(struct diff *diff)
 		return NULL;
 	TRY(diff_sides_load(&diff->sides, &diff->options, diff->invocation));
 	TRY(check_gate(diff));
+	if (page_is_wanted(&diff->options.page))
+		return show_page(diff);
 	pager_start(diff->invocation);
 	if (diff->options.report.format == FORMAT_TEXT)
 		print_comparisons(diff, NULL);

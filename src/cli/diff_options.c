@@ -88,6 +88,7 @@ static struct error *parse_words(struct diff_options *options, struct invocation
 		  "full-source-path verbose quiet stdio stdio-color modules ui.show-headers" },
 		{ type_option_rows, &options->report.types },
 		{ input_options, &options->input, SYMBOL_OPTIONS " inline complete-stacks" },
+		{ page_option_rows, &options->page },
 		{ 0 },
 	};
 
@@ -170,6 +171,8 @@ struct error *diff_options_parse(struct diff_options *options, struct invocation
 		report->sections.options.hybrid_merge = HYBRID_TOTAL_ONLY;
 	TRY(settle_format(options));
 	TRY(settle_paths(options, invocation->words));
+	if (page_is_wanted(&options->page) && (options->paths.count != 2 || report->format))
+		return error_create("--html and --gtk take two recordings, and no --format");
 	return settle_times(options);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input.h"
+#include "cli/page.h"
 #include "cli/report_options.h"
 #include "view/text/diff_text.h"
 
@@ -10,6 +11,7 @@ struct diff_options {
 	struct input input;	      /* never opened: each recording gets a copy */
 	struct comparison_options comparison;
 	struct diff_style style;
+	struct page_options page;
 	string_vector paths, times; /* by side; a time may be NULL */
 	struct arena arena;
 };

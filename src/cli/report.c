@@ -2,6 +2,7 @@
 #include "analysis/study.h"
 #include "cli/input.h"
 #include "cli/listing_options.h"
+#include "cli/page.h"
 #include "cli/report_data.h"
 #include "cli/report_options.h"
 #include "profile/caveats.h"
@@ -18,6 +19,7 @@ struct report {
 	struct query query;
 	struct study study;
 	struct listing_options listing;
+	struct page_options page;
 	bool browses;
 };
 
@@ -39,11 +41,15 @@ static struct error *settle_options(struct report *report)
 	if (options->only_stats && report->input.paths.count > 1)
 		return error_create("--stats takes one recording at a time");
 	TRY(report_data_settle(options, &report->input));
+	if (page_is_wanted(&report->page) && (options->total_cycles || options->only_stats ||
+					      report->input.only_header || options->format))
+		return error_create("--html and --gtk take none of --total-cycles, --stats, "
+				    "--header-only and --format");
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	TRY(browse_choose(&options->browse, invocation,
 			  !options->only_stats && !report->input.only_header &&
-				  options->format == FORMAT_TEXT,
+				  options->format == FORMAT_TEXT && !page_is_wanted(&report->page),
 			  &report->browses));
 	options->style.time_slices = report->input.times;
 	TRY(listing_options_settle(&report->listing, false));
@@ -75,6 +81,9 @@ static void remark_on_options(const struct report *report)
 	struct notices *notices = &report->invocation->notices;
 
 	section_choice_remark(&options->sections, header, notices);
+	if (options->asks_for_graphs && page_is_wanted(&report->page))
+		notices_add(notices,
+			    "-g shapes only the call graphs of text, not those of the page");
 	if (!options->asks_for_graphs || report->query.options.graph.style != GRAPH_NONE)
 		return;
 	if (options->query.branches)
@@ -206,11 +215,14 @@ static struct error *report_samples(struct report *report)
 		wanted.ingest.keep.facets |= FACET_BRANCHES;
 	}
 	wanted.sources = report->listing.sources;
-	if (report->browses)
+	if (report->browses || page_is_wanted(&report->page))
 		study_options_widen(&wanted, &options->query, session_header(session));
 	TRY(study_load(&report->study, session, &wanted));
 	if (report->browses)
 		return browse_report(report);
+	if (page_is_wanted(&report->page))
+		return page_show_report(&report->page, &report->study, &report->query,
+					&report->input, report->invocation);
 	if (report->query.uses_types)
 		study_find_accesses(&report->study);
 	if (options->total_cycles && !report->study.blocks.total_cycles)
@@ -230,6 +242,7 @@ static struct error *parse_and_report(struct report *report)
 		{ report_option_rows, &report->options },
 		{ section_choice_options, &report->options.sections },
 		{ browse_option_rows, &report->options.browse },
+		{ page_option_rows, &report->page },
 		{ listing_option_rows, &report->listing },
 		{ type_option_rows, &report->options.types },
 		{ disassembler_options, &report->options.query.style.disassembler },

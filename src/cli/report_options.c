@@ -240,7 +240,7 @@ const struct option report_option_rows[] = {
 };
 
 const char report_unsupported_options[] =
-	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order gtk latency "
+	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order latency "
 	"mmaps parallelism pretty samples show-on-off-events "
 	"show-ref-call-graph stitch-lbr switch-off switch-on tasks unwind-style";
 
