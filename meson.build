@@ -28,6 +28,7 @@ libraries = [
   dependency('libtraceevent', include_type: 'system'),
   cc.find_library('iberty'),
   cc.find_library('m'),
+  cc.find_library('unistring'),
   cc.find_library('Zydis'),
 ]
 

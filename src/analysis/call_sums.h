@@ -1,5 +1,5 @@
 /*
- * What neighbours_init() gives for one name, for all names at once and in one walk of the tree.
+ * The cost of each function and of each call between two, from one walk of the tree of stacks.
  * The order of functions and calls does not depend on the number of workers.
  */
 #pragma once

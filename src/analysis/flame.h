@@ -86,15 +86,16 @@ u64 flame_period_through(const struct flame *flame, const bool *is_wanted);
 void flame_list_widest(const struct flame *flame, const bool *is_wanted, id_vector *nodes);
 
 struct neighbour {
-	u32 key; /* a name */
+	u32 name;
 	u64 period;
 };
 
 /* Periods of the lead series. A sample counts once for each, however deep a recursion goes. */
 struct neighbours {
 	u64 period, own_period;
-	DICT(struct neighbour) callers, callees; /* largest first, so no longer fit for lookups */
+	VECTOR(struct neighbour) callers, callees; /* largest first */
 };
 
+/* The flame must not be inverted. */
 void neighbours_init(struct neighbours *neighbours, const struct flame *flame, u32 name);
 void neighbours_deinit(struct neighbours *neighbours);

@@ -154,7 +154,9 @@ TEST(export_keeps_any_name_as_text)
 		add_sample(r, (struct sample_spec){ .ip = address_of(&odd, *name) });
 	save(r);
 
-	const char *stacks = "odd;" MARKUP " 1\nodd;[u8; 4] 12 1\nodd;a??[m????????é 1\n";
+	const char *stacks =
+		"odd;" MARKUP
+		" 1\nodd;[u8; 4] 12 1\nodd;a??[m\\xff\\xed\\xa0\\x80\\xef\\xbf\\xbf\\xc3é 1\n";
 	assert_rows(SVG READ "svg", stacks);
 	assert_rows(PPROF READ "pprof", stacks);
 	assert_contains(run("perch export" READ "folded").out, "\nodd;[u8: 4]_12 1\nodd;a??[m");

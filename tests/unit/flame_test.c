@@ -89,9 +89,9 @@ static const char *around(struct loaded *loaded, const char *function)
 	text->count = 0;
 	text_format(text, "%" PRIu64 "/%" PRIu64, found.period, found.own_period);
 	vector_each (one, &found.callers)
-		text_format(text, " <%s %" PRIu64, flame->names.items[one->key].text, one->period);
+		text_format(text, " <%s %" PRIu64, flame->names.items[one->name].text, one->period);
 	vector_each (one, &found.callees)
-		text_format(text, " >%s %" PRIu64, flame->names.items[one->key].text, one->period);
+		text_format(text, " >%s %" PRIu64, flame->names.items[one->name].text, one->period);
 	neighbours_deinit(&found);
 	return text_string(text);
 }

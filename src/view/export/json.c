@@ -2,8 +2,9 @@
 
 #include <math.h>
 
+#include "view/export/unicode.h"
+
 enum {
-	LONGEST_CHARACTER = 4,
 	/* With ASCII alone, no name can steer a terminal. */
 	DUMP_FLAGS = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(10)
 };
@@ -18,35 +19,12 @@ void json_init(void)
 	json_set_alloc_funcs(allocate, free);
 }
 
-/* The length of the UTF-8 character that starts here, as the library sees it; or 0. */
-static size_t character_length(const char *bytes, size_t size)
-{
-	for (size_t length = 1; length <= MIN(size, LONGEST_CHARACTER); length++) {
-		json_auto_t *character = json_stringn(bytes, length);
-
-		if (character)
-			return length;
-	}
-	return 0;
-}
-
 json_t *json_of_bytes(const char *bytes, size_t size)
 {
-	json_t *string = json_stringn(bytes, size);
-	AUTO_TEXT struct text mended = { 0 };
+	AUTO_TEXT struct text valid = { 0 };
 
-	if (string)
-		return string;
-	for (size_t at = 0; at < size;) {
-		size_t length = character_length(bytes + at, size - at);
-
-		if (length)
-			text_bytes(&mended, bytes + at, length);
-		else
-			text_format(&mended, "\\x%02x", (u8)bytes[at]);
-		at += MAX(length, 1);
-	}
-	return json_stringn(text_string(&mended), mended.count);
+	text_unicode_bytes(&valid, bytes, size);
+	return json_stringn(text_string(&valid), valid.count);
 }
 
 json_t *json_of_string(const char *string)

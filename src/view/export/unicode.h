@@ -1,7 +1,11 @@
-/* Names may hold any bytes, but XML and protocol buffers refuse a whole file for one bad one. */
+/* Names may hold any bytes, but JSON, XML and protocol buffers refuse a whole file for one bad one.
+ */
 #pragma once
 
 #include "base/text.h"
 
-/* As text_printable(), but also puts '?' for each byte that is no part of a UTF-8 character. */
+/* Writes each byte that is no part of a UTF-8 character as in "\xff". */
+void text_unicode_bytes(struct text *text, const char *bytes, size_t size);
+
+/* The same, and as text_printable(). */
 void text_unicode(struct text *text, const char *string);

@@ -28,7 +28,7 @@ static void add_neighbour(struct view *view, const char *sign, const struct neig
 
 	if (percent_reaches(percent_of(neighbour->period, flame_total(callers->flame)),
 			    view->ui->focus.options.percent_limit))
-		vector_push(&callers->lines, { sign, neighbour->key, neighbour->period });
+		vector_push(&callers->lines, { sign, neighbour->name, neighbour->period });
 }
 
 static struct error *fill(struct view *view)
