@@ -4,7 +4,8 @@
 
 #include "analysis/table/paths.h"
 
-/* A thread may be called like a function, so a name is interned after a letter for its kind. */
+/* A thread may be called like a function, so a name is interned after a letter for its kind. What
+ * tells namesakes apart comes after its NUL. */
 #define THREAD_NAME "t"
 #define CODE_NAME "c"
 
@@ -17,7 +18,7 @@ struct grower {
 	struct text scratch;
 };
 
-static void format_code_name(const struct site *site, struct text *text)
+static void format_code_name(const struct flame *flame, const struct site *site, struct text *text)
 {
 	text_add(text, CODE_NAME);
 	if (site->symbol)
@@ -28,6 +29,8 @@ static void format_code_name(const struct site *site, struct text *text)
 		text_add(text, site->object->name);
 	else
 		text_format(text, "[%s]", path_base(site->object->long_name));
+	if (site->symbol && !site->symbol->is_inlined && flame->traits & FLAME_BY_SYMBOL)
+		text_format(text, "%c%s %" PRIx64, '\0', site->object->name, site->symbol->start);
 }
 
 /* Takes the name from `scratch`. */
@@ -120,16 +123,15 @@ static void charge(struct flame *flame, u32 node, u32 event, const u64 *sums)
 	}
 }
 
-static void grow(struct flame *flame, const struct paths *paths, unsigned sum_count,
-		 bool is_inverted)
+static void grow(struct flame *flame, const struct paths *paths, unsigned sum_count)
 {
 	AUTO_FREE u32 *name_of = NEW_ARRAY(u32, paths->frames.count);
-	struct grower grower = { flame, paths, is_inverted, name_of };
+	struct grower grower = { flame, paths, flame->traits & FLAME_INVERTED, name_of };
 
 	step(&grower, 0, add_thread_name(&grower, "all"));
 	vector_extend(&flame->costs, flame->section->series.count);
 	vector_each (frame, &paths->frames) {
-		format_code_name(&flame->profile->sites[frame->location], &grower.scratch);
+		format_code_name(flame, &flame->profile->sites[frame->location], &grower.scratch);
 		name_of[frame - paths->frames.items] = add_name(&grower, frame->location);
 	}
 	for (u32 id = 0; id < paths->all.count; id++) {
@@ -167,10 +169,16 @@ static void add_up(struct flame *flame, const struct paths *paths)
 	}
 }
 
-static int compare_names(const void *a, const void *b, void *flame)
+static int compare_names(const void *left, const void *right, void *data)
 {
-	return strcmp(flame_name_of(flame, *(const u32 *)a)->text,
-		      flame_name_of(flame, *(const u32 *)b)->text);
+	const struct flame *flame = data;
+	const struct flame_name *a = flame_name_of(flame, *(const u32 *)left);
+	const struct flame_name *b = flame_name_of(flame, *(const u32 *)right);
+	int order = strcmp(a->text, b->text);
+
+	return order || a == b						     ? order
+	       : location_precedes(flame->profile, a->location, b->location) ? -1
+									     : 1;
 }
 
 static void order_children(struct flame *flame)
@@ -197,24 +205,25 @@ static void order_children(struct flame *flame)
 
 struct error *flame_init(struct flame *flame, const struct profile *profile,
 			 const struct query_options *options, const struct section *section,
-			 bool is_inverted)
+			 unsigned traits)
 {
 	struct query_options by_thread = *options;
 	struct query query;
 
-	*flame = (struct flame){ profile, section };
+	*flame = (struct flame){ profile, section, traits };
 	by_thread.sort = "comm,sym"; /* without stacks, only a key tells functions apart */
 	by_thread.fields = NULL;
 	by_thread.children = by_thread.hierarchy = false;
 	by_thread.graph =
-		(struct graph_options){ GRAPH_ABSOLUTE, is_inverted ? ORDER_CALLEE : ORDER_CALLER };
+		(struct graph_options){ GRAPH_ABSOLUTE,
+					traits & FLAME_INVERTED ? ORDER_CALLEE : ORDER_CALLER };
 
 	struct error *error = query_compile(&query, &by_thread, session_header(profile->session));
 	if (!error) {
 		struct paths paths;
 
 		paths_init(&paths, profile, &query, section);
-		grow(flame, &paths, query.sums, is_inverted);
+		grow(flame, &paths, query.sums);
 		add_up(flame, &paths);
 		order_children(flame);
 		paths_deinit(&paths);
@@ -237,6 +246,6 @@ u32 flame_find_name(const struct flame *flame, const struct site *site)
 {
 	AUTO_TEXT struct text name = { 0 };
 
-	format_code_name(site, &name);
+	format_code_name(flame, site, &name);
 	return interner_find(&flame->texts, name.items, name.count);
 }

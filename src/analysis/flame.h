@@ -11,6 +11,11 @@ enum {
 	FLAME_ROOT = 0 /* its children are the names of threads, and theirs are frames */
 };
 
+enum flame_trait {
+	FLAME_INVERTED = 1, /* its stacks run from callees to callers */
+	FLAME_BY_SYMBOL = 2 /* functions stay apart though they are called the same */
+};
+
 struct flame_node {
 	struct {
 		u32 parent, name;
@@ -33,6 +38,7 @@ struct flame_name {
 struct flame {
 	const struct profile *profile;
 	const struct section *section;
+	unsigned traits;
 	DICT(struct flame_node) nodes;	 /* a parent comes before its children */
 	id_vector order;		 /* siblings lie side by side, by name */
 	VECTOR(struct flame_cost) costs; /* by node, then series */
@@ -41,10 +47,10 @@ struct flame {
 	struct interner texts;
 };
 
-/* Of the options, the filters count. Stacks run from callers to callees unless `is_inverted`. */
+/* Of the options, the filters count. */
 struct error *flame_init(struct flame *flame, const struct profile *profile,
 			 const struct query_options *options, const struct section *section,
-			 bool is_inverted);
+			 unsigned traits);
 void flame_deinit(struct flame *flame);
 
 static inline struct flame_cost *flame_costs(const struct flame *flame, u32 node)
@@ -77,7 +83,10 @@ static inline const struct site *flame_site(const struct flame *flame, u32 name)
 
 /* The id of the name that a site's frames have, or NO_ID. */
 u32 flame_find_name(const struct flame *flame, const struct site *site);
-u32 flame_find_function(const struct flame *flame, const char *name);
+
+/* A name's mark is the same in other flames of the same code. The lookup may give NO_ID. */
+u64 flame_mark(const struct flame *flame, u32 name);
+u32 flame_find_mark(const struct flame *flame, u64 mark);
 
 /* `is_wanted` has an entry for each name. A stack that has several of them counts once. */
 u64 flame_period_through(const struct flame *flame, const bool *is_wanted);

@@ -2,11 +2,18 @@
 #include "analysis/flame.h"
 #include "base/sort.h"
 
-u32 flame_find_function(const struct flame *flame, const char *name)
+u64 flame_mark(const struct flame *flame, u32 name)
 {
-	vector_each (known, &flame->names) {
-		if (known->location != NO_ID && string_equals(known->text, name))
-			return known - flame->names.items;
+	const char *text = interner_value(&flame->texts, name);
+
+	return hash_string(hash_bytes(text, interner_size(&flame->texts, name)), text);
+}
+
+u32 flame_find_mark(const struct flame *flame, u64 mark)
+{
+	for (u32 name = 0; name < flame->names.count; name++) {
+		if (flame_mark(flame, name) == mark)
+			return name;
 	}
 	return NO_ID;
 }

@@ -67,6 +67,10 @@ struct error *study_load(struct study *study, struct session *session,
 	session->detail = options->detail;
 	TRY(profile_load(&study->profile, session, &options->ingest));
 	(session->options.is_live ? caveats_of_sampling : caveats_of_profile)(&study->profile);
+	if (options->ingest.keep.facets & FACET_CPU &&
+	    !(events_sample_types(session_events(session)) & SAMPLE_CPU))
+		notices_add(session->notices, "the samples do not say which CPU took them; record "
+					      "with --sample-cpu or -a");
 
 	/* This moves the sites, so it comes before anything points at them. */
 	if (options->may_find_accesses)

@@ -7,6 +7,7 @@
 
 enum {
 	POLL_MS = 25,
+	IDLE_MS = 500,
 	USUAL_WIDTH = 80,
 	USUAL_HEIGHT = 24,
 	LARGEST_SIZE = 1000
@@ -85,7 +86,7 @@ static struct error *wait_for_news(const struct browsing *browsing, struct ui *u
 	for (bool has_changed = false; !has_changed;) {
 		int width, height;
 
-		*key = terminal_read_key(terminal, browsing->poll ? POLL_MS : -1);
+		*key = terminal_read_key(terminal, browsing->poll ? POLL_MS : IDLE_MS);
 		terminal_measure(terminal, &width, &height);
 		has_changed = *key || width != ui->width || height != ui->height;
 		ui_resize(ui, width, height);

@@ -9,6 +9,7 @@ struct diff {
 	struct invocation *invocation;
 	struct diff_options options;
 	struct diff_sides sides;
+	bool has_rows;
 };
 
 static bool shares_mislead(const struct diff *diff, const struct comparison *comparison,
@@ -39,7 +40,7 @@ static void fail_for(struct diff *diff, const struct comparison *comparison, u32
 	describe_row(comparison, row, &what);
 	text_add(&what, " grew by ");
 	diff_format_period(comparison, change.growth, &what);
-	notices_add(&diff->invocation->notices,
+	notices_add(&diff->invocation->verdicts,
 		    "%s: regression in '%s':%s, which is more than %g%% of the baseline's total",
 		    comparison->sides[side].name, comparison->sections[0]->title,
 		    text_string(&what), comparison->options->failing_percent);
@@ -48,6 +49,7 @@ static void fail_for(struct diff *diff, const struct comparison *comparison, u32
 
 static void judge(struct diff *diff, const struct comparison *comparison)
 {
+	diff->has_rows |= comparison->row_count > FIRST_NAMED_ROW;
 	if (comparison->row_count == FIRST_NAMED_ROW)
 		notices_add(&diff->invocation->notices,
 			    "the filters leave no row of '%s' to compare",
@@ -65,27 +67,34 @@ static void judge(struct diff *diff, const struct comparison *comparison)
 	}
 }
 
-static bool can_be_judged(const struct diff_sides *sides, size_t side)
+static bool has_gate(const struct diff *diff)
 {
+	return diff->options.comparison.failing_percent >= 0;
+}
+
+static struct error *check_side(const struct diff_sides *sides, size_t side)
+{
+	bool has_any = false;
+
 	vector_each (pairing, &sides->pairings) {
-		if (pairing->sections[side] &&
-		    side_has_samples(&sides->all[side], pairing->sections[side]) &&
-		    side_has_samples(sides->all, pairing->sections[0]))
-			return true;
+		bool had_samples = side_has_samples(sides->all, pairing->sections[0]);
+
+		if (had_samples && !pairing->sections[side])
+			return error_create("%s lacks the event '%s' of %s", sides->all[side].name,
+					    pairing->sections[0]->title, sides->all->name);
+		has_any |=
+			had_samples && side_has_samples(&sides->all[side], pairing->sections[side]);
 	}
-	return false;
+	return has_any ? NULL
+		       : error_create("no event has samples in both %s and %s", sides->all->name,
+				      sides->all[side].name);
 }
 
 /* A recording that went wrong must not pass for one without a regression. */
 static struct error *check_gate(const struct diff *diff)
 {
-	const struct diff_sides *sides = &diff->sides;
-
-	for (size_t side = 1; side < sides->count; side++) {
-		if (diff->options.comparison.failing_percent >= 0 && !can_be_judged(sides, side))
-			return error_create("--fail-above: no event has samples in both %s and %s",
-					    sides->all->name, sides->all[side].name);
-	}
+	for (size_t side = 1; has_gate(diff) && side < diff->sides.count; side++)
+		TRY(error_within(check_side(&diff->sides, side), "--fail-above"));
 	return NULL;
 }
 
@@ -138,7 +147,7 @@ static struct error *show_page(struct diff *diff)
 		comparison_deinit(&comparison);
 	}
 	return page_show_diff(&diff->options.page, sides->all, &sides->pairings,
-			      diff->options.comparison.percent_limit, diff->invocation);
+			      &diff->options.comparison, diff->invocation);
 }
 
 static struct error *parse_and_compare(struct diff *diff)
@@ -150,14 +159,19 @@ static struct error *parse_and_compare(struct diff *diff)
 		return NULL;
 	TRY(diff_sides_load(&diff->sides, &diff->options, diff->invocation));
 	TRY(check_gate(diff));
-	if (page_is_wanted(&diff->options.page))
-		return show_page(diff);
-	pager_start(diff->invocation);
-	if (diff->options.report.format == FORMAT_TEXT)
-		print_comparisons(diff, NULL);
-	else
-		print_document(diff);
-	return NULL;
+	if (page_is_wanted(&diff->options.page)) {
+		TRY(show_page(diff));
+	} else {
+		pager_start(diff->invocation);
+		if (diff->options.report.format == FORMAT_TEXT)
+			print_comparisons(diff, NULL);
+		else
+			print_document(diff);
+	}
+	return has_gate(diff) && !diff->has_rows
+		       ? error_create("--fail-above: the filters leave nothing to judge; -S takes "
+				      "whole names, with their parameters")
+		       : NULL;
 }
 
 static struct error *run(struct invocation *invocation)

@@ -1,5 +1,7 @@
 #include "cli/diff_options.h"
 
+#include <math.h>
+
 #define USUAL_BASELINE "perf.data.old"
 #define USUAL_RECORDING "perf.data"
 
@@ -42,6 +44,18 @@ static struct error *parse_computation(void *target, const struct option_value *
 	return NULL;
 }
 
+/* Growth may well be above 100%. */
+static struct error *parse_growth(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+
+	char *end;
+	double percent = *(double *)target = strtod(value->text, &end);
+	return end > value->text && !end[*end == '%'] && isfinite(percent) && percent >= 0
+		       ? NULL
+		       : error_create("'%s' is not a percentage", value->text);
+}
+
 #define AT(member) offsetof(struct diff_options, member)
 
 static const struct option rows[] = {
@@ -49,7 +63,7 @@ static const struct option rows[] = {
 	  "absolute: cost before, after and saved; delta or delta-abs: change of share; ratio; "
 	  "wdiff:W1,W2 (delta-abs)",
 	  "diff.compute" },
-	{ 0, "fail-above", VALUE("PERCENT", option_percent, AT(comparison.failing_percent)),
+	{ 0, "fail-above", VALUE("PERCENT", parse_growth, AT(comparison.failing_percent)),
 	  "exit with 2 if a row, or all rows, grew beyond noise and by more than this share of the "
 	  "baseline's total" },
 	{ 's', "sort", VALUE("KEYS", option_string, AT(report.query.sort)),
@@ -156,6 +170,20 @@ static void set_defaults(struct diff_options *options)
 	options->report.sections.options = (struct section_options){ .grouping = GROUP_NOTHING };
 }
 
+static void settle_children(struct diff_options *options)
+{
+	struct query_options *query = &options->report.query;
+
+	if (query->children && filter_detail(&query->filter) == DETAIL_SYMBOL) {
+		options->callers.symbols = query->filter.symbols;
+		query->filter.symbols = (struct name_set){ 0 };
+		query->row_filter = &options->callers;
+	}
+	/* The page then has the figures of the text. */
+	if (page_is_wanted(&options->page) && !query->children)
+		options->input.shows_inlined = false;
+}
+
 struct error *diff_options_parse(struct diff_options *options, struct invocation *invocation,
 				 bool *done)
 {
@@ -169,6 +197,7 @@ struct error *diff_options_parse(struct diff_options *options, struct invocation
 	report->style.color = command_uses_color(invocation, report->color);
 	if (report->sections.options.hybrid_merge == HYBRID_WITH_PARTS)
 		report->sections.options.hybrid_merge = HYBRID_TOTAL_ONLY;
+	settle_children(options);
 	TRY(settle_format(options));
 	TRY(settle_paths(options, invocation->words));
 	if (page_is_wanted(&options->page) && (options->paths.count != 2 || report->format))
@@ -179,6 +208,7 @@ struct error *diff_options_parse(struct diff_options *options, struct invocation
 void diff_options_deinit(struct diff_options *options)
 {
 	report_options_deinit(&options->report);
+	filter_deinit(&options->callers);
 	vector_deinit(&options->paths);
 	vector_deinit(&options->times);
 	arena_deinit(&options->arena);

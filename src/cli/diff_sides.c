@@ -1,5 +1,6 @@
 #include "cli/diff_sides.h"
 
+#include "analysis/diff/names.h"
 #include "analysis/hybrid.h"
 
 struct loader {
@@ -76,7 +77,11 @@ static struct error *find_renames(const struct loader *loader, size_t index)
 	const struct side *baseline = loader->sides->all;
 	struct side *side = &loader->sides->all[index];
 
-	if (!index || loader->options->comparison.exact_names)
+	if (loader->options->comparison.exact_names)
+		return NULL;
+	names_admit_clones(&loader->options->report.query.filter.symbols, &side->study.profile);
+	names_admit_clones(&loader->options->callers.symbols, &side->study.profile);
+	if (!index)
 		return NULL;
 	renames_find(&side->renames, &baseline->study.profile, &side->study.profile);
 	renames_widen_filter(&side->renames, &loader->options->report.query.filter);

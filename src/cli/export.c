@@ -74,7 +74,7 @@ static struct error *parse_options(struct exporter *exporter, bool *done)
 		{ section_choice_options, &exporter->options.sections, "hybrid-merge" },
 		{ report_option_rows, &exporter->options,
 		  "max-stack ignore-callees parent exclude-other hide-unresolved percentage "
-		  "symbol-filter socket-filter dsos" },
+		  "symbol-filter socket-filter dsos quiet" },
 		{ filter_options, &exporter->options.query.filter },
 		{ input_options, &exporter->input,
 		  SYMBOL_OPTIONS " input time inline complete-stacks itrace" },
@@ -108,6 +108,7 @@ static struct error *settle_options(struct exporter *exporter)
 {
 	const char *operand = exporter->invocation->words[0];
 
+	exporter->invocation->quiet = exporter->options.style.quiet;
 	if (operand)
 		return error_create("unexpected '%s': name the recording with -i and the file to "
 				    "write with -o",
@@ -160,8 +161,9 @@ static void start_output(struct exporter *exporter, u64 samples)
 static struct error *write_flame(struct exporter *exporter, struct output *output)
 {
 	struct flame flame;
-	struct error *error = flame_init(&flame, &exporter->study.profile, &exporter->options.query,
-					 exporter->section, exporter->is_reversed);
+	struct error *error =
+		flame_init(&flame, &exporter->study.profile, &exporter->options.query,
+			   exporter->section, exporter->is_reversed ? FLAME_INVERTED : 0);
 
 	if (!error) {
 		start_output(exporter, flame_costs(&flame, FLAME_ROOT)->samples);

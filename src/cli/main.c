@@ -112,12 +112,15 @@ static int finish(struct invocation *invocation, struct error *error)
 		if (!invocation->quiet)
 			say("", *notice);
 	}
+	vector_each (verdict, &invocation->verdicts.lines)
+		say("", *verdict);
 	if (error)
 		say("error: ", error->message);
 
 	int status = error ? EXIT_FAILURE : invocation->status;
 	error_destroy(error);
 	notices_deinit(&invocation->notices);
+	notices_deinit(&invocation->verdicts);
 	config_deinit(&invocation->config);
 	return status;
 }

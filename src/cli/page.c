@@ -92,20 +92,25 @@ struct error *page_show_report(const struct page_options *options, struct study 
 			       const struct query *query, struct input *input,
 			       struct invocation *invocation)
 {
+	const char *first = path_base(input->session.reader.name);
+	size_t more = input->opening.further_count;
+	AUTO_FREE char *name =
+		more ? string_format("%s and %zu more", first, more) : string_copy(first);
 	AUTO_TEXT struct text page = { 0 };
 
 	progress_begin(input->session.progress, "adding up", 0);
-	TRY(web_print_report(study, query, path_base(input->session.reader.name), &page));
+	TRY(web_print_report(study, query, name, &page));
 	progress_line_stop(&input->progress);
 	return deliver(options, &page, invocation);
 }
 
-struct error *page_show_diff(const struct page_options *options, const struct side *sides,
-			     const pairing_vector *pairings, double percent_limit,
+struct error *page_show_diff(const struct page_options *page_options, const struct side *sides,
+			     const pairing_vector *pairings,
+			     const struct comparison_options *options,
 			     struct invocation *invocation)
 {
 	AUTO_TEXT struct text page = { 0 };
 
-	TRY(web_print_diff(sides, pairings, percent_limit, &page));
-	return deliver(options, &page, invocation);
+	TRY(web_print_diff(sides, pairings, options, &page));
+	return deliver(page_options, &page, invocation);
 }

@@ -15,7 +15,7 @@ static struct error *poll_samples(void *data, struct ui *ui, bool *has_changed)
 
 	do
 		TRY(top_wait(top, wait, &is_due));
-	while (wait && !is_due && !top->has_ended);
+	while (wait && !is_due && !top->controls.has_ended);
 	if (!is_due)
 		return NULL;
 	ui_forget(ui);
@@ -82,7 +82,9 @@ static struct error *parse_and_sample(struct top *top)
 			  !options->iterations && !options->annotated, &browses));
 	TRY(report_options_settle(report, top->invocation));
 	TRY(listing_options_settle(&options->listing, false));
-	top->controls.zeroes = options->zeroes;
+	top->controls = (struct live_controls){ .zeroes = options->zeroes,
+						.hides_kernel = report->query.filter.hides_kernel,
+						.hides_user = report->query.filter.hides_user };
 	TRY(input_prepare(&top->input, top->invocation));
 	TRY(top_start(top, browses));
 	return browses ? browse_top(top) : top_print(top);

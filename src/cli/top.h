@@ -32,7 +32,7 @@ struct top {
 
 	struct live_controls controls;
 	struct notices notices; /* those that hold for the counts as they are now */
-	bool is_paused, has_ended;
+	bool is_paused;
 	u64 refreshed, next_refresh, renewed; /* times on the monotonic clock */
 	u64 interval;			      /* that the latest samples were taken in */
 };

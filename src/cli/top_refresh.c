@@ -38,7 +38,7 @@ static void gather_notices(struct top *top)
 		notices_add(&top->notices,
 			    "%" PRIu64 " samples were lost; use a lower -F or a larger -m",
 			    live->lost);
-	if (top->has_ended)
+	if (top->controls.has_ended)
 		notices_add(&top->notices,
 			    "all that was being sampled has exited; these are its last counts");
 }
@@ -81,7 +81,12 @@ static struct error *advance(struct top *top)
 
 struct error *top_refresh(struct top *top)
 {
-	top->has_ended = capture_has_ended(top->live.capture);
+	struct filter *filter = &top->options.report.query.filter;
+
+	filter->hides_kernel = top->controls.hides_kernel;
+	filter->hides_user = top->controls.hides_user;
+	top->query.options.filter = *filter;
+	top->controls.has_ended = capture_has_ended(top->live.capture);
 	TRY(advance(top));
 	return count_again(top, top->is_paused	       ? ALL_EIGHTHS
 				: top->controls.zeroes ? 0
@@ -95,11 +100,11 @@ struct error *top_wait(struct top *top, int milliseconds, bool *is_due)
 	if (top->is_paused != top->controls.is_paused)
 		TRY(capture_pause(top->live.capture, top->controls.is_paused));
 	top->is_paused = top->controls.is_paused;
-	if (milliseconds && left && !top->has_ended)
+	if (milliseconds && left && !top->controls.has_ended)
 		capture_wait(top->live.capture, (int)MIN((u64)milliseconds, left / 1000000 + 1));
-	*is_due = !top->has_ended &&
+	*is_due = !top->controls.has_ended &&
 		  (now() >= top->next_refresh || capture_has_ended(top->live.capture));
-	return top->has_ended ? NULL : live_gather(&top->live);
+	return top->controls.has_ended ? NULL : live_gather(&top->live);
 }
 
 struct error *top_start(struct top *top, bool browses)

@@ -140,7 +140,6 @@ static void print_frame(struct top *top)
 /* Returns false once there will be no more. */
 static bool take_key(struct top *top)
 {
-	struct filter *filter = &top->options.report.query.filter;
 	char key = 0;
 
 	if (poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) <= 0)
@@ -149,20 +148,30 @@ static bool take_key(struct top *top)
 		return false;
 	is_told_to_stop |= key == 'q' || key == 'Q';
 	top->controls.zeroes ^= key == 'z';
-	filter->hides_kernel ^= key == 'K';
-	filter->hides_user ^= key == 'U';
-	top->query.options.filter = *filter;
+	top->controls.hides_kernel ^= key == 'K';
+	top->controls.hides_user ^= key == 'U';
 	return true;
 }
 
-static struct error *print_frames(struct top *top, bool takes_keys)
+/* The shell resets the terminal whenever the job is stopped. One in the background leaves it alone.
+ */
+static bool hold_terminal(const struct termios *mode)
 {
+	return tcgetpgrp(STDIN_FILENO) == getpgrp() && tcsetattr(STDIN_FILENO, TCSANOW, mode) == 0;
+}
+
+/* `by_key` is NULL unless standard input is a terminal. */
+static struct error *print_frames(struct top *top, const struct termios *by_key)
+{
+	bool takes_keys = !top->options.iterations;
+
 	for (u64 printed = 0; !top->options.iterations || printed < top->options.iterations;) {
 		bool is_due = false;
 
 		TRY(top_wait(top, LONGEST_WAIT_MS, &is_due));
-		takes_keys = takes_keys && take_key(top);
-		if (is_told_to_stop || top->has_ended || top->invocation->output.failure)
+		if (takes_keys && (!by_key || hold_terminal(by_key)))
+			takes_keys = take_key(top);
+		if (is_told_to_stop || top->controls.has_ended || top->invocation->output.failure)
 			break;
 		if (is_due) {
 			TRY(top_refresh(top));
@@ -173,26 +182,21 @@ static struct error *print_frames(struct top *top, bool takes_keys)
 	return NULL;
 }
 
-/* A script's input is left alone, and so is the terminal of a job in the background. */
 struct error *top_print(struct top *top)
 {
-	struct termios usual, by_key;
-	bool has_terminal = !top->options.iterations && tcgetpgrp(STDIN_FILENO) == getpgrp() &&
-			    tcgetattr(STDIN_FILENO, &usual) == 0;
 	const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+	struct termios usual;
 
 	array_each (number, signals)
 		sigaction(*number,
 			  &(struct sigaction){ .sa_handler = stop, .sa_flags = SA_RESTART }, NULL);
-	if (has_terminal) {
-		by_key = usual;
-		by_key.c_lflag &= ~(ICANON | ECHO);
-		tcsetattr(STDIN_FILENO, TCSANOW, &by_key);
-	}
+	if (top->options.iterations || tcgetattr(STDIN_FILENO, &usual) != 0)
+		return print_frames(top, NULL);
 
-	struct error *error = print_frames(
-		top, has_terminal || (!top->options.iterations && !isatty(STDIN_FILENO)));
-	if (has_terminal)
-		tcsetattr(STDIN_FILENO, TCSANOW, &usual);
+	struct termios by_key = usual;
+	by_key.c_lflag &= ~(ICANON | ECHO);
+
+	struct error *error = print_frames(top, &by_key);
+	hold_terminal(&usual);
 	return error;
 }

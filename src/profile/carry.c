@@ -11,28 +11,64 @@ struct carrier {
 	unsigned remainder; /* in eighths of a sample */
 };
 
-/* The same name may occur twice, and then the first goes with the first. */
-static struct error *match_events(struct carrier *carrier)
+static bool have_same_name(const struct event *a, const struct event *b)
 {
-	const struct events *old = session_events(carrier->from->session);
-	struct header *header = &carrier->to->reader.header;
-	struct events *events = &header->events;
-	AUTO_FREE bool *is_taken = NEW_ARRAY(bool, events->all.count + old->all.count);
+	return string_equals(a->name, b->name);
+}
+
+/* Other types of event are numbered anew at each boot. */
+static bool count_the_same(const struct event *a, const struct event *b)
+{
+	bool has_fixed_number = attr_is_generic_hardware(&a->attr) || a->attr.type == TYPE_SOFTWARE;
+
+	return (attr_is_clock(&a->attr) && attr_is_clock(&b->attr)) ||
+	       (has_fixed_number && a->attr.type == b->attr.type &&
+		a->attr.config == b->attr.config);
+}
+
+static void match_events_by(struct carrier *carrier, bool *is_taken,
+			    bool (*match)(const struct event *a, const struct event *b))
+{
+	const struct events *old = session_events(carrier->from->session),
+			    *new = session_events(carrier->to);
 
 	for (u32 i = 0; i < old->all.count; i++) {
-		const struct event *event = &old->all.items[i];
-		u32 match = 0;
-
-		while (match < events->all.count &&
-		       (is_taken[match] ||
-			!string_equals(events->all.items[match].name, event->name)))
-			match++;
-		if (match == events->all.count) {
-			TRY(events_add(events, &event->attr));
-			events->all.items[match].name = arena_string(&header->arena, event->name);
+		for (u32 j = 0; j < new->all.count && !carrier->events[i]; j++) {
+			if (!is_taken[j] && match(&old->all.items[i], &new->all.items[j])) {
+				carrier->events[i] = j + 1;
+				is_taken[j] = true;
+			}
 		}
-		is_taken[match] = true;
-		carrier->events[i] = match + 1;
+	}
+}
+
+static struct error *match_events(struct carrier *carrier)
+{
+	const struct session *from = carrier->from->session;
+	struct header *header = &carrier->to->reader.header;
+	struct events *events = &header->events;
+	AUTO_FREE bool *is_taken = NEW_ARRAY(bool, events->all.count);
+
+	match_events_by(carrier, is_taken, have_same_name);
+	match_events_by(carrier, is_taken, count_the_same);
+	for (u32 i = 0; i < session_events(from)->all.count; i++) {
+		const struct event *event = &session_events(from)->all.items[i];
+		bool is_new = !carrier->events[i];
+
+		if (is_new) {
+			TRY(events_add(events, &event->attr));
+			vector_last(&events->all)->name = arena_string(&header->arena, event->name);
+			carrier->events[i] = events->all.count;
+		}
+
+		const struct event *match = &events->all.items[carrier->events[i] - 1];
+		if (from->census.events.items[i].samples && is_new)
+			notices_add(from->notices,
+				    "no earlier recording has its event '%s', so that stays apart",
+				    event->name);
+		else if (from->census.events.items[i].samples && !have_same_name(event, match))
+			notices_add(from->notices, "its '%s' is added to '%s'", event->name,
+				    match->name);
 	}
 	return NULL;
 }

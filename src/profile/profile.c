@@ -106,13 +106,19 @@ static struct error *add_further(struct session *session, const char *path,
 	struct session_options opening = session->options;
 	struct session further;
 	struct tally tally = { 0 };
+	struct notices notices = { 0 };
 
 	opening.path = path;
+	opening.notices = &notices;
 
 	struct error *error = session_open(&further, &opening);
 	error = error ? error : read_further(&further, session, options, &tally, sum);
+	vector_each (line, &notices.lines)
+		notices_add(session->notices, "%s%s%s", string_starts(*line, path) ? "" : path,
+			    string_starts(*line, path) ? "" : ": ", *line);
 	tally_deinit(&tally);
 	session_close(&further);
+	notices_deinit(&notices);
 	return error;
 }
 

@@ -1,5 +1,6 @@
 #include "profile/session.h"
 
+#include "binary/types/program_index.h"
 #include "perfdata/tracing.h"
 #include "profile/locator.h"
 #include "profile/site.h"
@@ -49,6 +50,9 @@ struct error *session_open(struct session *session, const struct session_options
 void session_close(struct session *session)
 {
 	pool_finish(session->pool, &session->kernel_loading);
+	vector_each (index, &session->program_indexes)
+		program_index_destroy(*index);
+	vector_deinit(&session->program_indexes);
 	vector_each (foreign, &session->foreign_libraries) {
 		library_destroy((*foreign)->library);
 		free(*foreign);
@@ -107,6 +111,17 @@ struct library *session_add_library(struct session *session, const struct sessio
 	foreign->library = library_create(search);
 	vector_push(&session->foreign_libraries, foreign);
 	return foreign->library;
+}
+
+/* Copies of a binary share their debug info, and so their index. */
+const struct program_index *session_program_index(struct session *session, struct image *image)
+{
+	vector_each (index, &session->program_indexes) {
+		if ((*index)->info == image_debug_info(image))
+			return *index;
+	}
+	vector_push(&session->program_indexes, program_index_create(image, session->pool));
+	return *vector_last(&session->program_indexes);
 }
 
 struct image *session_image(const struct session *session, u32 object)

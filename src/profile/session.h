@@ -63,6 +63,7 @@ struct session {
 	struct library *library;
 	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */
 	VECTOR(struct foreign_library *) foreign_libraries;
+	VECTOR(struct program_index *) program_indexes;
 	struct job kernel_loading;
 	bool knows_kernel;
 
@@ -81,6 +82,9 @@ void session_catch_up(struct session *session);
 /* A library that lasts as long as the session, and goes by what another recording says of its
  * machine. */
 struct library *session_add_library(struct session *session, const struct session *other);
+
+/* Made at the first call. The types that an image has read point at it, so it lasts as they do. */
+const struct program_index *session_program_index(struct session *session, struct image *image);
 
 /* Any thread may ask. */
 struct image *session_image(const struct session *session, u32 object);

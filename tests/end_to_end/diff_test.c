@@ -375,3 +375,39 @@ TEST(diff_refuses_what_it_cannot_do)
 	assert_refused("perch diff old perf.data --children",
 		       "perf.data: --children needs call stacks");
 }
+
+static void save_work(struct recording *r, const char *path, const char *callee,
+		      unsigned milliseconds, struct event_spec event)
+{
+	const struct program build = { callee,
+				       (const char *const[]){ "main", "request", callee, NULL } };
+	AUTO_FREE char *stack = string_format("main;request;%s", callee);
+
+	r->has_stacks = true;
+	add_event(r, event);
+	start_program(r, &build);
+	add_many(r, &build, stack, milliseconds, (struct sample_spec){ .period = MILLISECOND });
+	save_as(r, path);
+}
+
+TEST(diff_gate_never_passes_for_want_of_something_to_judge)
+{
+	save_work(r, "old", "sum.isra.0", 100, cpu_clock);
+	save_work(r, "new", "sum", 300,
+		  (struct event_spec){ "task-clock", TYPE_SOFTWARE, SOFTWARE_TASK_CLOCK });
+	save_work(r, "other", "sum", 300, cycles_by_frequency);
+	assert_int_equal(run(DIFF "-q --fail-above 150 -S sum").status, 2);
+	assert_notice("grew by 200.00 ms");
+	assert_int_equal(run(DIFF "--fail-above 250 -S sum").status, 0);
+	assert_int_equal(run(DIFF "--fail-above 150 --children -S request").status, 2);
+	assert_notice("[.] request grew");
+	assert_refused(DIFF "--fail-above 5 -S summ", "nothing to judge");
+	assert_refused("perch diff old other --fail-above 5", "other lacks the event 'cpu-clock'");
+	assert_refused("perch diff old other --html page", "no event in common");
+	assert_contains(run("perch diff old new --html -").out,
+			"\"changes\":{\"periods\":[200000000");
+	assert_lacks(last_result().out, "\"name\":\"sum.isra");
+	assert_rows("perch report -i old -i new -F period,dso -g none",
+		    "100000000 sum.isra.0\n300000000 sum\n");
+	assert_notice("new: its 'task-clock' is added to 'cpu-clock'");
+}

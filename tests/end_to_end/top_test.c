@@ -63,3 +63,14 @@ TEST(top_has_the_screens_of_report_and_can_pause)
 			"[paused] Samples:");
 	assert_rows("cmp perch.view.0 perch.view.1 && grep -c burn perch.view.0", "1\n");
 }
+
+TEST(top_finds_types_at_every_refresh_and_keeps_paused_counts)
+{
+	need_sampling();
+	assert_int_equal(run(SPINNING(TOP "--iterations 4 -K -s type")).status, 0);
+	assert_contains(last_result().rows, "unsigned int\n");
+	assert_contains(run(SPINNING(TOP "--keys '<Up>Kfo,cpu<Enter>' -d 0.1")).rows,
+			"nothing is being sampled");
+	assert_contains(last_result().rows, "[.] burn\n");
+	assert_contains(last_result().rows, "no kernel\n");
+}

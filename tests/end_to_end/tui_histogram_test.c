@@ -246,3 +246,26 @@ TEST(tui_scrolls_through_many_rows)
 				 .status,
 			 0);
 }
+
+TEST(tui_keeps_functions_of_one_name_apart)
+{
+	const struct program twins = { "twins", (const char *const[]){ "work", "work", "left",
+								       "right", NULL } };
+
+	r->has_stacks = true;
+	add_event(r, (struct event_spec){ "cycles" });
+	start_program(r, &twins);
+	for (u64 i = 0; i < 2; i++) {
+		const u64 chain[] = { CHAIN_USER, address_of(&twins, "work") + i * FUNCTION_SIZE,
+				      address_of(&twins, "left") + i * FUNCTION_SIZE };
+
+		add_sample(r, (struct sample_spec){ .ip = chain[1],
+						    .period = 3 - 2 * i,
+						    .chain = chain,
+						    .chain_length = 3 });
+	}
+	save(r);
+	assert_shows(SELF, "<Down>c", "→\n25.00% 100.00% ↓ right\n> 25.00% 100.00% work\n");
+	assert_shows(SELF, "<Down>+L0<Enter>", "+ 75.00% [.] work\n> - 25.00% [.] work\n");
+	assert_lacks(screen_after(SELF, "/work<Enter>c"), "Symbol: work");
+}

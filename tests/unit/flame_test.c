@@ -31,7 +31,7 @@ static void load(struct loaded *loaded, struct recording *r, bool is_inverted)
 	query_deinit(&query);
 	assert_null(study_load(&loaded->study, &loaded->input.session, &wanted));
 	assert_null(flame_init(&loaded->flame, &loaded->study.profile, options,
-			       loaded->study.sections.all.items, is_inverted));
+			       loaded->study.sections.all.items, is_inverted ? FLAME_INVERTED : 0));
 }
 
 static void unload(struct loaded *loaded)

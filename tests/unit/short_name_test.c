@@ -18,7 +18,7 @@ TEST(names_lose_what_matters_least_first)
 	assert_fits(name, 30, "shop::Cart<..>::add(..)");
 	assert_fits(name, 20, "..Cart<..>::add(..)");
 	assert_fits(name, 3, "add");
-	assert_fits("[k] a_very_long_plain_function_name", 20, "[k] a_very_long_pl..");
+	assert_fits("[k] a_very_long_plain_function_name", 24, "[k] a_very_long_plain_..");
 }
 
 TEST(names_keep_operators_and_rust_paths)
@@ -28,6 +28,12 @@ TEST(names_keep_operators_and_rust_paths)
 		    "Less<..>::operator()(..) const");
 	assert_fits("<alloc::vec::Vec<T,A> as core::ops::drop::Drop>::drop", 52,
 		    "<alloc::vec::Vec<..> as core::ops::drop::Drop>::drop");
+	assert_fits("<alloc::vec::Vec<T,A> as core::ops::drop::Drop>::drop", 30,
+		    "<Vec<..> as Drop>::drop");
+	assert_fits("[.] std::collections::hash::map::HashMap<K,V,S>::entry (inlined)", 33,
+		    "[.] ..HashMap<..>::entry (inl)");
+	assert_fits("std::operator<< <char, std::allocator<char> >(std::ostream&)", 30,
+		    "std::operator<< <..>(..)");
 	assert_fits("core::ptr::drop_in_place::<fn(u8) -> alloc::string::String>", 40,
 		    "core::ptr::drop_in_place::<..>");
 }

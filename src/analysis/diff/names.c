@@ -13,7 +13,7 @@ void name_in_baseline(const struct key *key, const char *label, const rename_vec
 }
 
 /* Compilers number their copies of a function as they go. */
-static void add_without_clone(const char *name, struct text *text)
+void name_without_clone(const char *name, struct text *text)
 {
 	static const char *const suffixes[] = { ".constprop.", ".isra.",   ".llvm.",
 						".lto_priv.",  ".__uniq.", " [clone " };
@@ -41,9 +41,30 @@ static void add_without_offset(const char *name, struct text *text)
 void name_loosely(const struct key *key, const char *name, struct text *text)
 {
 	if (string_equals(key->name, "symbol"))
-		add_without_clone(name, text);
+		name_without_clone(name, text);
 	else if (string_equals(key->name, "typeoff"))
 		add_without_offset(name, text);
 	else
 		text_add(text, name);
+}
+
+void names_admit_clones(struct name_set *symbols, const struct profile *profile)
+{
+	AUTO_TEXT struct text plain = { 0 };
+	struct interner wanted = { 0 };
+
+	for (u32 i = 0; i < interner_count(&symbols->names); i++) {
+		plain.count = 0;
+		name_without_clone(interner_value(&symbols->names, i), &plain);
+		interner_string(&wanted, text_string(&plain));
+	}
+	for (size_t i = 0; interner_count(&wanted) && i < profile->tally.locations.count; i++) {
+		const struct symbol *symbol = profile->sites[i].symbol;
+
+		plain.count = 0;
+		name_without_clone(symbol ? symbol_name(symbol) : "", &plain);
+		if (symbol && interner_find(&wanted, plain.items, plain.count) != NO_ID)
+			interner_string(&symbols->names, symbol_name(symbol));
+	}
+	interner_deinit(&wanted);
 }

@@ -20,6 +20,8 @@ static const char *describe_count(const struct side *side, const struct section 
 	const char *pmu = hybrid_core_pmu(header, section->events.items[0]);
 	const char *core = pmu && !section->is_merged ? pmu : "";
 
+	if (attr_is_clock(&event->attr))
+		return "a clock";
 	if (attr_is_generic_hardware(&event->attr) || event->attr.type == TYPE_SOFTWARE)
 		return arena_format(arena, "%s/%u:%u", core, event->attr.type,
 				    (u32)event->attr.config);

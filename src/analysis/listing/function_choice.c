@@ -7,7 +7,7 @@ enum {
 };
 
 struct candidate {
-	const struct symbol *key;
+	uintptr_t key; /* its symbol */
 	struct site site;
 	u64 samples; /* that the filter admits */
 	enum likeness likeness;
@@ -22,7 +22,7 @@ static void gather(candidate_dict *candidates, const struct profile *profile,
 		vector_each (entry, &part->entries) {
 			const struct site *site = &profile->sites[entry->location];
 			struct candidate *candidate =
-				site->symbol ? dict_add(candidates, site->symbol) : NULL;
+				site->symbol ? dict_add(candidates, (uintptr_t)site->symbol) : NULL;
 
 			if (!candidate)
 				continue;
@@ -65,7 +65,7 @@ static int compare_best_first(const void *left, const void *right, void *context
 
 	order = order ? order : COMPARE(b->likeness, a->likeness);
 	order = order ? order : COMPARE(b->samples, a->samples);
-	return order ? order : strcmp(symbol_name(a->key), symbol_name(b->key));
+	return order ? order : strcmp(symbol_name(a->site.symbol), symbol_name(b->site.symbol));
 }
 
 /* Adds a line for each distinct function that is at least that alike, and returns how many there
@@ -76,7 +76,7 @@ static size_t list_functions(const candidate_dict *candidates, enum likeness lea
 	struct interner names = { 0 };
 
 	vector_each (candidate, candidates) {
-		const char *name = symbol_name(candidate->key);
+		const char *name = symbol_name(candidate->site.symbol);
 		size_t known = interner_count(&names);
 
 		if (candidate->samples && candidate->likeness >= least &&
@@ -157,7 +157,8 @@ static struct error *choose(const struct profile *profile, struct filter *filter
 	filter->symbols = (struct name_set){ 0 };
 	vector_each (candidate, candidates) {
 		if (candidate->samples && candidate->likeness == best->likeness)
-			interner_string(&filter->symbols.names, symbol_name(candidate->key));
+			interner_string(&filter->symbols.names,
+					symbol_name(candidate->site.symbol));
 	}
 	return NULL;
 }

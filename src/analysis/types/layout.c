@@ -62,6 +62,7 @@ static struct slice add_touchers(struct layout *layout, const visit_vector *visi
 			vector_push(&single, toucher_of(layout, visit));
 	}
 	vector_sort(&single, compare_costliest_first, NULL);
+	vector_reserve(&merged, single.count);
 	vector_each (one, &single) {
 		u32 id = dict_intern(
 			&lines, { one->site.symbol,

@@ -1,6 +1,5 @@
 #include "analysis/types/typing.h"
 
-#include "binary/types/program_index.h"
 #include "profile/dwarf_work.h"
 
 #define LEAST_PERCENT_WORTH_TELLING 1.0
@@ -22,19 +21,6 @@ static bool is_x86_64(struct image *image)
 	return image_binary(image) && image_binary(image)->header.e_machine == EM_X86_64;
 }
 
-/* Copies of a binary share their debug info, and so their index. */
-static u32 index_for(struct typing *typing, struct image *image)
-{
-	if (!is_x86_64(image) || !image_debug_info(image))
-		return NO_ID;
-	vector_each (index, &typing->indexes) {
-		if ((*index)->info == image_debug_info(image))
-			return index - typing->indexes.items;
-	}
-	vector_push(&typing->indexes, program_index_create(image, typing->profile->session->pool));
-	return typing->indexes.count - 1;
-}
-
 static void load_debug_info(void *images, size_t item, unsigned worker)
 {
 	struct image *image = ((struct image **)images)[item];
@@ -51,7 +37,8 @@ void typing_init(struct typing *typing, const struct profile *profile, const str
 	AUTO_FREE struct image **images = NEW_ARRAY(struct image *, session->images.count);
 
 	*typing = (struct typing){ profile, *options,
-				   .index_of = NEW_ARRAY(u32, session->images.count) };
+				   .indexes = NEW_ARRAY(const struct program_index *,
+							session->images.count) };
 	progress_begin(session->progress, "reading types", 0);
 	for (u32 location = 0; location < profile->tally.locations.count; location++) {
 		const struct site *site = &profile->sites[location];
@@ -61,28 +48,27 @@ void typing_init(struct typing *typing, const struct profile *profile, const str
 				session_image(session, site->location.object);
 	}
 	pool_run(session->pool, session->images.count, load_debug_info, images);
-	for (u32 object = 0; object < session->images.count; object++)
-		typing->index_of[object] =
-			images[object] ? index_for(typing, images[object]) : NO_ID;
+	for (u32 object = 0; object < session->images.count; object++) {
+		if (images[object] && is_x86_64(images[object]) && image_debug_info(images[object]))
+			typing->indexes[object] =
+				session_program_index(profile->session, images[object]);
+	}
 }
 
 void typing_deinit(struct typing *typing)
 {
-	vector_each (index, &typing->indexes)
-		program_index_destroy(*index);
-	vector_deinit(&typing->indexes);
-	free(typing->index_of);
+	free(typing->indexes);
 	free(typing->accesses);
 }
 
 void typing_analyse(const struct typing *typing, const struct site *site,
 		    struct function_accesses *accesses)
 {
-	u32 index = typing->index_of[site->location.object];
+	const struct program_index *index = typing->indexes[site->location.object];
 
 	*accesses = (struct function_accesses){ 0 };
-	if (index != NO_ID)
-		function_accesses_init(accesses, typing->indexes.items[index], site->symbol->start);
+	if (index)
+		function_accesses_init(accesses, index, site->symbol->start);
 }
 
 static bool event_skids(const struct profile *profile, const struct type_options *options,
@@ -117,7 +103,7 @@ static void analyse_locations(void *data, const u32 *locations, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const struct site *site = &typing->profile->sites[locations[i]];
 
-		if (site->symbol != analysed) {
+		if (!i || site->symbol != analysed) {
 			function_accesses_deinit(&accesses);
 			typing_analyse(typing, site, &accesses);
 			analysed = site->symbol;

@@ -12,9 +12,8 @@ struct type_options {
 struct typing {
 	const struct profile *profile;
 	struct type_options options;
-	VECTOR(struct program_index *) indexes;
-	u32 *index_of;		 /* by object; NO_ID if it cannot be analysed */
-	struct access *accesses; /* by location */
+	const struct program_index **indexes; /* by object; NULL if it cannot be analysed */
+	struct access *accesses;	      /* by location */
 };
 
 /* Prepares the binaries that have samples which the filter admits. */

@@ -139,6 +139,8 @@ static void put_times(struct encoder *encoder)
 				   ? header->clock.wall_time - header->clock.sample_time
 				   : header->modified * NS_PER_SECOND - header->last_sample_time;
 
+	if (encoder->session->options.further_count)
+		return; /* several recordings have no one time */
 	if (header->clock.wall_time ? header->last_sample_time : header->modified > 0)
 		protobuf_number(&encoder->bytes, PROFILE_TIME, times.first + to_wall_time);
 	protobuf_number(&encoder->bytes, PROFILE_DURATION, times.last - times.first);

@@ -215,19 +215,21 @@ static void save(struct view *view)
 		ui_complain(view->ui, error_from_errno("Cannot write %s", name));
 }
 
-static void toggle_pause(struct view *view)
+static void toggle_sampling(struct view *view)
 {
-	view->ui->host.live->is_paused ^= true;
-}
+	struct ui *ui = view->ui;
+	struct live_controls *live = ui->host.live;
 
-static void toggle_zeroing(struct view *view)
-{
-	view->ui->host.live->zeroes ^= true;
+	live->is_paused ^= ui->key == 'f';
+	live->zeroes ^= ui->key == 'z';
+	ui->focus.options.filter.hides_kernel = live->hides_kernel ^= ui->key == 'K';
+	ui->focus.options.filter.hides_user = live->hides_user ^= ui->key == 'U';
 }
 
 const struct action common_actions[] = {
-	{ "f", toggle_pause, "stop or resume sampling", ONLY_LIVE },
-	{ "z", toggle_zeroing, "clear the counts at every refresh, or let them decay", ONLY_LIVE },
+	{ "f", toggle_sampling, "stop or resume sampling", ONLY_LIVE },
+	{ "z", toggle_sampling, "clear the counts at every refresh, or let them decay", ONLY_LIVE },
+	{ "KU", toggle_sampling, "count the kernel, or user space, or not", ONLY_LIVE },
 	{ "<Up><Down>", move_by_line, "move by a line" },
 	{ "<PgUp><PgDn><Space>", move_by_page, "move by a page" },
 	{ "<Home><End>", move_to_end, "go to the first or last line" },

@@ -2,6 +2,18 @@
 #include "base/file.h"
 #include "view/tui/view.h"
 
+/* With a sign in the last column if it goes on beyond. */
+static void draw_line(struct screen *screen, int row, int left, const char *line)
+{
+	const char *rest = line + line_fitting(line, left + screen->width);
+	AUTO_TEXT struct text beyond = { 0 };
+
+	screen_write(screen, row, -left, line);
+	text_without_inks(&beyond, rest);
+	if (strspn(text_string(&beyond), " ") < beyond.count)
+		screen_write(screen, row, screen->width - 1, "»");
+}
+
 /* Returns the row below them. */
 static int draw_headings(struct view *view, struct screen *screen)
 {
@@ -14,7 +26,7 @@ static int draw_headings(struct view *view, struct screen *screen)
 		view->class->format_headings(view, &text);
 	text_string(&text);
 	for (char *rest = text.items, *line; (line = string_next_line(&rest)); row++)
-		screen_write(screen, row, row ? -view->left : 0, line);
+		draw_line(screen, row, row ? view->left : 0, line);
 	screen_mark(screen, 0, LOOK_BAR);
 	return row;
 }
@@ -33,7 +45,7 @@ static void draw_lines(struct view *view, struct screen *screen, int first_row)
 
 		text.count = 0;
 		view->class->format_line(view, line, &text);
-		screen_write(screen, row, -view->left, text_string(&text));
+		draw_line(screen, row, view->left, text_string(&text));
 		if (line == view->cursor && !view->class->hides_cursor)
 			screen_mark(screen, row, LOOK_SELECTED);
 	}
@@ -56,7 +68,7 @@ static int draw_notices(const struct ui *ui, struct screen *screen, int row)
 		text_format(&text, "%.*s ", (int)length, rest);
 		rest += length;
 	}
-	screen_write(screen, row, 0, text_string(&text));
+	draw_line(screen, row, 0, text_string(&text));
 	return row - 1;
 }
 
@@ -67,10 +79,10 @@ static int draw_filters(const struct ui *ui, struct screen *screen, int row)
 	text_ink(&text, INK_STRONG);
 
 	size_t start = text.count;
-	focus_format_filters(&ui->focus, &text);
+	focus_format_filters(&ui->focus, ui_top(ui)->class->is_table, &text);
 	if (text.count == start)
 		return row;
-	screen_write(screen, row, 0, text_string(&text));
+	draw_line(screen, row, 0, text_string(&text));
 	return row - 1;
 }
 

@@ -117,9 +117,10 @@ struct error *focus_flame(struct focus *focus, bool is_inverted, const struct fl
 	struct flame *kept = &focus->flames[is_inverted];
 
 	*flame = kept;
-	return kept->nodes.count ? NULL
-				 : flame_init(kept, &focus->study->profile, &options,
-					      focus_section(focus), is_inverted);
+	return kept->nodes.count
+		       ? NULL
+		       : flame_init(kept, &focus->study->profile, &options, focus_section(focus),
+				    FLAME_BY_SYMBOL | (is_inverted ? FLAME_INVERTED : 0));
 }
 
 static void begin_item(struct text *text, size_t start, const char *label)
@@ -174,12 +175,14 @@ static void format_options(const struct query_options *options, size_t start, st
 	}
 }
 
-void focus_format_filters(const struct focus *focus, struct text *text)
+void focus_format_filters(const struct focus *focus, bool of_table, struct text *text)
 {
 	static const char *const labels[] = { "DSO: ", "Kernel", "Thread: ", "Symbol: " };
 	size_t start = text->count;
 
 	vector_each (zoom, &focus->zooms) {
+		if (!of_table && zoom->kind != ZOOM_THREAD)
+			continue;
 		begin_item(text, start, labels[zoom->kind]);
 		text_printable(text, zoom->name ? zoom->name : "");
 		if (zoom->tid)

@@ -62,7 +62,7 @@ const struct hot_types *focus_types(struct focus *focus);
 struct error *focus_flame(struct focus *focus, bool is_inverted, const struct flame **flame);
 
 /* Such as "DSO: libc.so.6, Limit: 1.00%"; nothing if all is shown. */
-void focus_format_filters(const struct focus *focus, struct text *text);
+void focus_format_filters(const struct focus *focus, bool of_table, struct text *text);
 
 /* A piece of code, in terms that outlast a study. */
 struct bookmark {

@@ -4,6 +4,7 @@
 #include <curses.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "view/tui/keys.h"
@@ -103,8 +104,14 @@ void terminal_close(struct terminal *terminal)
 	free(terminal);
 }
 
+/* No signal tells of a change that was made while the program was stopped. */
 void terminal_measure(struct terminal *terminal, int *width, int *height)
 {
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 &&
+	    is_term_resized(size.ws_row, size.ws_col))
+		resizeterm(size.ws_row, size.ws_col);
 	*width = COLS;
 	*height = LINES;
 }

@@ -19,8 +19,9 @@ enum first_view {
 
 /* What passes between the UI and the sampling of `top`. */
 struct live_controls {
-	bool is_paused, zeroes; /* the UI sets these */
-	struct text status;	/* for the title */
+	bool is_paused, zeroes, hides_kernel, hides_user; /* the user sets these */
+	bool has_ended;
+	struct text status; /* for the title */
 };
 
 /* What the command lends to the UI. */

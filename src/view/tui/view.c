@@ -84,13 +84,20 @@ void view_list_actions(const struct view *view, action_vector *actions)
 void format_event_title(struct ui *ui, struct cost total, struct text *text)
 {
 	const struct live_controls *live = ui->host.live;
+	size_t start = text->count;
 
 	if (live)
 		text_add(text, live->is_paused ? "[paused] " : live->zeroes ? "[z] " : "");
 	table_print_sample_count(total.samples, focus_section(&ui->focus), text);
 	if (live)
 		text_bytes(text, live->status.items, live->status.count);
-	text_format(text, ", Event count (approx.): %" PRIu64 "\n", total.period);
+
+	/* A number that is cut would read as another. */
+	size_t bare = text->count;
+	text_format(text, ", Event count (approx.): %" PRIu64, total.period);
+	if (line_width(text_string(text) + start) > ui->width)
+		text->count = bare;
+	text_char(text, '\n');
 }
 
 void format_flame_title(struct ui *ui, const struct flame *flame, struct text *text)

@@ -42,6 +42,7 @@ struct view_class {
 		const struct view *view); /* for function_actions */
 	void (*on_other_key)(struct view *view);
 	bool hides_cursor;
+	bool is_table;	 /* so the zooms that hide rows apply */
 	bool fits_width; /* so it is filled again when that changes */
 };
 
@@ -49,7 +50,7 @@ struct view {
 	const struct view_class *class;
 	struct ui *ui;
 	void *state;
-	bool is_filled;
+	bool is_filled, has_lost_place;
 	struct error *failure; /* of the last filling */
 	size_t count, cursor, top;
 	int left, rows; /* the columns scrolled out of sight, and the lines that were in sight */

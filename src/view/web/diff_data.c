@@ -1,6 +1,7 @@
 /* The page of `perch diff`: the stacks of two recordings, matched by the names of their frames. */
 #include <math.h>
 
+#include "analysis/diff/names.h"
 #include "view/web/parts.h"
 #include "view/web/web.h"
 
@@ -27,6 +28,8 @@ struct flame_pair {
 	VECTOR(struct paired_costs) functions; /* by name */
 	DICT(struct paired_frame) frames;      /* a parent comes before its children */
 	u64 totals[SIDES];
+	double grains[SIDES]; /* the mean period of a sample */
+	const struct comparison_options *options;
 };
 
 struct grafter {
@@ -48,6 +51,8 @@ static u32 pair_name(const struct grafter *grafter, u32 name)
 		text_add(&text, "[JIT]");
 	else if (object && object->name[0] != '[')
 		text_format(&text, "[%s]", renames_old_object(grafter->renames, object->name));
+	else if (!grafter->pair->options->exact_names)
+		name_without_clone(grafter->flame->names.items[name].text, &text);
 	else
 		text_add(&text, grafter->flame->names.items[name].text);
 	return interner_add(&grafter->pair->names, text.items, text.count);
@@ -99,7 +104,7 @@ static struct error *add_side(struct flame_pair *pair, const struct side *sides,
 {
 	struct flame flame;
 	struct error *error = flame_init(&flame, &sides[side].study.profile,
-					 &sides[side].query.options, section, false);
+					 &sides[side].query.options, section, 0);
 
 	if (!error) {
 		AUTO_FREE u32 *function_of = NEW_ARRAY(u32, flame.names.count);
@@ -109,6 +114,9 @@ static struct error *add_side(struct flame_pair *pair, const struct side *sides,
 		pair_functions(&grafter);
 		graft(&grafter, FLAME_ROOT, NO_ID);
 		pair->totals[side] = flame_total(&flame);
+		pair->grains[side] =
+			(double)flame_period(&flame, FLAME_ROOT) /
+			(double)MAX(flame_costs(&flame, FLAME_ROOT)[section->lead].samples, 1);
 	}
 	flame_deinit(&flame);
 	return error;
@@ -119,9 +127,25 @@ static u64 width_of(const struct paired_frame *frame)
 	return saturating_add(frame->costs.period[BEFORE], frame->costs.period[AFTER]);
 }
 
+/* 0 if chance explains it. */
+static double change_beyond_noise(const struct flame_pair *pair, const u64 periods[SIDES])
+{
+	struct expense sides[SIDES];
+
+	for (size_t side = 0; side < SIDES; side++)
+		sides[side] =
+			(struct expense){ .period = periods[side],
+					  .squares = (double)periods[side] * pair->grains[side] };
+
+	struct difference change = difference_between(&sides[BEFORE], pair->grains[BEFORE],
+						      &sides[AFTER], pair->grains[AFTER]);
+	return difference_is_noise(change) ? 0 : change.growth;
+}
+
 static void add_frames(const struct flame_pair *pair, json_t *section)
 {
 	json_t *data = web_empty_flame(), *before = json_pack("{s[] s[]}", "periods", "selves");
+	json_t *changes = json_deep_copy(before);
 	AUTO_FREE u32 *index_of = NEW_ARRAY(u32, pair->frames.count);
 	frame_weight_vector weights = { 0 };
 	u32 count = 0;
@@ -139,9 +163,14 @@ static void add_frames(const struct flame_pair *pair, json_t *section)
 		web_append(data, "selves", json_of_count(frame->costs.own_period[AFTER]));
 		web_append(before, "periods", json_of_count(frame->costs.period[BEFORE]));
 		web_append(before, "selves", json_of_count(frame->costs.own_period[BEFORE]));
+		web_append(changes, "periods",
+			   json_of_rounded(change_beyond_noise(pair, frame->costs.period)));
+		web_append(changes, "selves",
+			   json_of_rounded(change_beyond_noise(pair, frame->costs.own_period)));
 		index_of[frame - pair->frames.items] = count++;
 	}
 	json_object_set_new(data, "before", before);
+	json_object_set_new(data, "changes", changes);
 	json_object_set_new(section, "flame", data);
 }
 
@@ -218,10 +247,11 @@ static void add_functions(const struct flame_pair *pair, double limit, json_t *s
 }
 
 static struct error *add_section(const struct side *sides, const struct pairing *pairing,
-				 double limit, json_t *sections)
+				 const struct comparison_options *options, json_t *sections)
 {
 	static const char root[] = "all threads";
-	struct flame_pair pair = { 0 };
+	struct flame_pair pair = { .options = options };
+	double limit = options->percent_limit;
 	struct error *error = NULL;
 
 	interner_add(&pair.names, root, strlen(root));
@@ -249,7 +279,7 @@ static struct error *add_section(const struct side *sides, const struct pairing 
 }
 
 struct error *web_print_diff(const struct side *sides, const pairing_vector *pairings,
-			     double percent_limit, struct text *text)
+			     const struct comparison_options *options, struct text *text)
 {
 	const struct session *before = sides[BEFORE].study.profile.session;
 	const struct session *after = sides[AFTER].study.profile.session;
@@ -259,8 +289,11 @@ struct error *web_print_diff(const struct side *sides, const pairing_vector *pai
 	json_auto_t *sections = json_array();
 	vector_each (pairing, pairings) {
 		if (pairing->sections[AFTER])
-			TRY(add_section(sides, pairing, percent_limit, sections));
+			TRY(add_section(sides, pairing, options, sections));
 	}
+	if (!json_array_size(sections))
+		return error_create("%s and %s have no event in common", sides[BEFORE].name,
+				    sides[AFTER].name);
 	web_print_document(json_pack("[oo]", web_recording(before, sides[BEFORE].name),
 				     web_recording(after, sides[AFTER].name)),
 			   json_incref(sections), before->notices, text);

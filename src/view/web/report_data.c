@@ -7,7 +7,7 @@ static struct error *add_section(struct study *study, const struct query *query,
 {
 	struct web_models models = { study, query, section };
 	struct error *error =
-		flame_init(&models.flame, &study->profile, &query->options, section, false);
+		flame_init(&models.flame, &study->profile, &query->options, section, 0);
 
 	if (!error) {
 		json_t *data = web_section(study->profile.session, section);

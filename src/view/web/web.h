@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/diff/side.h"
+#include "analysis/diff/comparison.h"
 
 /* The study must have been loaded with study_options_widen(). */
 struct error *web_print_report(struct study *study, const struct query *query, const char *name,
@@ -15,4 +15,4 @@ struct error *web_print_report(struct study *study, const struct query *query, c
  * been widened, too. The table has the functions that reach `percent_limit` on either side.
  */
 struct error *web_print_diff(const struct side *sides, const pairing_vector *pairings,
-			     double percent_limit, struct text *text);
+			     const struct comparison_options *options, struct text *text);

@@ -14,7 +14,7 @@ struct call_line {
 };
 
 struct callers {
-	char *name; /* in the flame */
+	u64 mark; /* of the function */
 	bool has_landed;
 
 	const struct flame *flame;
@@ -38,9 +38,9 @@ static struct error *fill(struct view *view)
 
 	TRY(focus_flame(&view->ui->focus, false, &callers->flame));
 
-	u32 name = flame_find_function(callers->flame, callers->name);
+	u32 name = flame_find_mark(callers->flame, callers->mark);
 	if (name == NO_ID)
-		return error_create("%s is on no stack of this event.", callers->name);
+		return error_create("The function is on none of these stacks.");
 	neighbours_init(&neighbours, callers->flame, name);
 	callers->period = neighbours.period;
 
@@ -65,11 +65,6 @@ static void clear(struct view *view)
 	vector_deinit(&((struct callers *)view->state)->lines);
 }
 
-static void close_callers(struct view *view)
-{
-	free(((struct callers *)view->state)->name);
-}
-
 static void format_headings(struct view *view, struct text *text)
 {
 	format_flame_title(view->ui, ((struct callers *)view->state)->flame, text);
@@ -89,7 +84,13 @@ static void format_line(struct view *view, size_t number, struct text *text)
 	text_format(text, "  %s", line->sign);
 	text_ink(text, *line->sign ? INK_PLAIN : INK_STRONG);
 	name_fit(name ? name->text : "(its own code)", view->ui->width - LEAD_WIDTH, text);
-	text_add(text, name && name->location == NO_ID ? " (thread)" : "");
+
+	const struct site *site = name ? flame_site(callers->flame, line->name) : NULL;
+	text_ink(text, INK_FAINT);
+	if (name && !site)
+		text_add(text, " (thread)");
+	else if (site && site->symbol && site->symbol->is_inlined)
+		text_add(text, " (inlined)");
 }
 
 static const struct site *selected_site(const struct view *view)
@@ -98,8 +99,7 @@ static const struct site *selected_site(const struct view *view)
 	u32 name = callers->lines.items[view->cursor].name;
 
 	return flame_site(callers->flame,
-			  name == NO_ID ? flame_find_function(callers->flame, callers->name)
-					: name);
+			  name == NO_ID ? flame_find_mark(callers->flame, callers->mark) : name);
 }
 
 static void follow(struct view *view)
@@ -130,7 +130,7 @@ static const struct view_class callers_class = {
 	sizeof(struct callers),
 	fill,
 	clear,
-	close_callers,
+	NULL,
 	format_headings,
 	format_line,
 	.function_at_cursor = selected_site,
@@ -147,6 +147,5 @@ void open_callers(struct ui *ui, const struct site *site)
 	if (name == NO_ID)
 		ui_say(ui, "This function is on no stack.");
 	else
-		view_open(ui, &callers_class,
-			  &(struct callers){ string_copy(flame->names.items[name].text) });
+		view_open(ui, &callers_class, &(struct callers){ flame_mark(flame, name) });
 }

@@ -32,7 +32,7 @@ void flame_graph_select(struct view *view, u32 node)
 
 static u64 hash_of(const struct flame *flame, u32 node)
 {
-	return hash_string(0, flame_name_of(flame, node)->text);
+	return flame_mark(flame, flame->nodes.items[node].key.name);
 }
 
 /* The node that the first steps of the trail lead to, or the last on their way that there is. */

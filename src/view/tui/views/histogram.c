@@ -47,6 +47,7 @@ static void return_to_selected(struct view *view)
 	size_t line =
 		same != SIZE_MAX ? same : find_row(histogram, histogram->selected_last_key, true);
 
+	view->has_lost_place = same == SIZE_MAX;
 	line = line != SIZE_MAX ? line : 0;
 	for (size_t i = 0; i < histogram->lines_below_selected && line + 1 < view->count &&
 			   histogram->outline.lines.items[line + 1].kind != LINE_ROW;
@@ -69,6 +70,7 @@ static struct error *fill(struct view *view)
 	table_init(&histogram->table, &focus->study->profile, &histogram->query,
 		   focus_section(focus));
 	histogram->outline.table = &histogram->table;
+	view->has_lost_place = false;
 	histogram_refold(view);
 	if (histogram->selected)
 		return_to_selected(view);
@@ -188,6 +190,7 @@ static const struct view_class histogram_class = {
 	close_histogram,
 	format_headings,
 	format_line,
+	.is_table = true,
 };
 
 void open_histogram(struct ui *ui)

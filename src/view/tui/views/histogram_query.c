@@ -14,6 +14,9 @@ static struct error *provide_for(struct ui *ui, const struct query *query)
 
 	if (!lacking)
 		return NULL;
+	if (ui->host.live && (ui->host.live->is_paused || ui->host.live->has_ended))
+		return error_create(
+			"That would start the counts again, and nothing is being sampled.");
 	if (!ui->host.reload)
 		return error_create(
 			"That takes a second reading, so save the recording to a file.");

@@ -49,11 +49,17 @@ static void format_line(struct view *view, size_t line, struct text *text)
 static void choose(struct view *view)
 {
 	struct ui *ui = view->ui;
+	struct view *owner = ((struct menu *)view->state)->owner;
 	const char *keys = ((struct menu *)view->state)->entries.items[view->cursor]->keys;
 	int key = ui->key <= UINT8_MAX && ui->key != PRESSED_ENTER ? ui->key : keys_take(&keys);
+	bool was_refreshed = !owner->is_filled;
 
 	view_close(view);
-	ui_press(ui, key);
+	view_fill(owner);
+	if (was_refreshed && owner->has_lost_place)
+		ui_say(ui, "That row has no samples any more.");
+	else
+		ui_press(ui, key);
 }
 
 static const struct action actions[] = {

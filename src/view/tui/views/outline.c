@@ -83,14 +83,20 @@ static void add_graph(const struct layer *layer, struct outline_line line, struc
 
 u64 outline_name_row(const struct table *table, u32 row, bool by_last_key)
 {
+	const struct symbol *symbol =
+		table->profile->sites[table->rows.items[row].origin.location].symbol;
 	u64 hash = 0;
 
 	for (size_t key = 0; key < table->query->keys.count; key++) {
 		const struct field *field = query_key(table->query, key);
 
-		if (field->level <= table->rows.items[row].key.level)
-			hash = hash_string(by_last_key ? 0 : hash_mix(hash, key),
-					   table_key_value(table, row, field)->label.text);
+		if (field->level > table->rows.items[row].key.level)
+			continue;
+		hash = hash_string(by_last_key ? 0 : hash_mix(hash, key),
+				   table_key_value(table, row, field)->label.text);
+		if (field->key->identify == key_identify_symbol && symbol)
+			hash = hash_mix(hash,
+					symbol->start); /* static functions may share a name */
 	}
 	return hash;
 }

@@ -122,7 +122,9 @@ function codeView(section) {
 	const listings = section.code?.listings ?? [];
 	if (!listings.length) return emptyView("No function with a name has samples.");
 	const named = section.functions[findFunction(section, place.fn)]?.listing ?? -1;
-	const chosen = Number(place.code) in listings ? Number(place.code) : place.fn ? named : 0;
+	// The table starts on its first row, which is often a caller without samples of its own.
+	const isUnchosen = named < 0 && findFunction(section, place.fn) === section.table.functions[0];
+	const chosen = Number(place.code) in listings ? Number(place.code) : place.fn && !isUnchosen ? named : 0;
 	return listBeside(section, "Function", listings, chosen, index => {
 		remember({ code: String(index), fn: listings[index].name });
 		return listingView(section, listings[index]);

@@ -37,6 +37,7 @@
  * @property {number[]} selves
  * @property {{name: string, periods: number[]}[]} parts The core types of a merged event.
  * @property {{periods: number[], selves: number[]}} [before]
+ * @property {{periods: number[], selves: number[]}} [changes] From before to after; 0 within the noise of sampling.
  *
  * @typedef {{name: string, object: string, costs: number[], lines: Line[], instructions: Instruction[], ipc?: number, error?: string}} Listing
  * @typedef {{number: number, text: string, costs?: number[]}} Line Number 0 names a file.

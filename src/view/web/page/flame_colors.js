@@ -48,18 +48,18 @@ function colorByCore({ flame }) {
 }
 
 /**
- * By the cost gained or lost, so what has not changed stays grey.
+ * By the cost gained or lost, so what has not changed beyond noise stays grey.
  * @param {Section} section
  * @param {"periods" | "selves"} costs
  * @returns {Coloring}
  */
 function colorByChange({ flame }, costs) {
-	const changes = flame[costs].map((after, frame) => after - (flame.before ?? flame)[costs][frame]);
+	const changes = flame.changes?.[costs] ?? [];
 	const largest = changes.reduce((most, change) => Math.max(most, Math.abs(change)), 1);
 	const color = (/** @type {number} */ change) => tint(change > 0 ? 25 : 250, Math.sqrt(Math.abs(change) / largest));
 	return {
 		stripes: frame => [[1, color(changes[frame])]],
-		legend: [["costs less", color(-largest)], ["the same", color(0)], ["costs more", color(largest)]],
+		legend: [["costs less", color(-largest)], ["within noise", color(0)], ["costs more", color(largest)]],
 	};
 }
 
