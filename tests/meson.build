@@ -14,6 +14,8 @@ builder = declare_dependency(
   dependencies: core,
 )
 
+subdir('fuzz')
+
 cmocka = dependency('cmocka', required: false)
 if cmocka.found()
   suite = executable('suite',
@@ -39,6 +41,7 @@ if cmocka.found()
     'end_to_end/diff_test.c',
     'end_to_end/export_test.c',
     'end_to_end/format_test.c',
+    'end_to_end/fuzz_test.c',
     'end_to_end/graph_test.c',
     'end_to_end/history_test.c',
     'end_to_end/hybrid_test.c',
@@ -65,5 +68,5 @@ if cmocka.found()
     dependencies: [builder, cmocka],
     build_by_default: false,
   )
-  alias_target('test-programs', suite, spin, perch)
+  alias_target('test-programs', suite, spin, perch, fuzz_targets)
 endif

@@ -408,6 +408,6 @@ TEST(diff_gate_never_passes_for_want_of_something_to_judge)
 			"\"changes\":{\"periods\":[200000000");
 	assert_lacks(last_result().out, "\"name\":\"sum.isra");
 	assert_rows("perch report -i old -i new -F period,dso -g none",
-		    "100000000 sum.isra.0\n300000000 sum\n");
+		    "300000000 sum\n100000000 sum.isra.0\n");
 	assert_notice("new: its 'task-clock' is added to 'cpu-clock'");
 }

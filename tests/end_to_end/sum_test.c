@@ -3,13 +3,11 @@
 
 #define BOTH "-i first.data -i perf.data "
 
-static const struct program copy = {
-	"elsewhere/app", (const char *const[]){ "main", "outer", "middle", "leaf", NULL }
-};
-
 /* The same ids mean other threads and events in the two. */
 static void save_two(struct recording *r)
 {
+	const struct program copy = { "elsewhere/app", app.functions };
+
 	r->has_stacks = true;
 	start_app(r);
 	add_app_sample(r, "main;leaf", 10);

@@ -1,0 +1,49 @@
+/* A perf.data file, through a whole command. Its size chooses which. */
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "cli/command.h"
+#include "fuzz/fuzz.h"
+
+/* No file that the recording names is looked at. */
+#define SEALED " --jobs 1 --symfs /proc/self/fdinfo --kallsyms /dev/null -i /proc/self/fd/%d"
+
+static const struct {
+	const struct command *command;
+	const char *options;
+} runs[] = {
+	{ &report_command, "--header -I --hybrid-merge" },
+	{ &script_command, "--show-task-events --show-mmap-events --show-lost-events" },
+	{ &report_command, "-H -s comm,cpu,time,dso,srcline --group" },
+	{ &report_command, "--mem-mode --format json" },
+	{ &report_command, "--total-cycles" },
+	{ &report_command, "--branch-history" },
+	{ &report_command, "--keys <Enter>EgGq<Down>cqi" },
+	{ &report_command, "--html -" },
+	{ &export_command, "--format pprof" },
+	{ &script_command, "-F +brstacksym,+srcline" },
+	{ &doctor_command, "" },
+};
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
+{
+	AUTO_CLOSE int file = memfd_create("recording", MFD_CLOEXEC);
+	AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	size_t choice = size % ARRAY_SIZE(runs);
+	struct arena arena = { 0 };
+	const char *line = arena_format(&arena, "%s" SEALED, runs[choice].options, file);
+	struct invocation invocation = { .words = (char **)arena_split(&arena, line, " "),
+					 .command = runs[choice].command,
+					 .output.fd = nowhere };
+
+	if (nowhere < 0 || !file_write(file, bytes, size))
+		abort();
+	setenv("PERF_CONFIG", "/dev/null", true);
+	error_destroy(invocation.command->run(&invocation));
+	error_destroy(output_finish(&invocation.output));
+	notices_deinit(&invocation.notices);
+	config_deinit(&invocation.config);
+	arena_deinit(&arena);
+	return 0;
+}
