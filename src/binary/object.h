@@ -29,6 +29,7 @@ struct object {
 	s32 pid;	    /* that first mapped it */
 	const char *anchor; /* the kernel's symbol whose run-time address is `base`, or NULL */
 	struct file_identity identity; /* of the file that was first mapped */
+	u64 time;		       /* of that mapping; 0 if it was there before the recording */
 };
 
 static inline bool object_is_in_kernel(const struct object *object)

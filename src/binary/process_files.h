@@ -16,8 +16,7 @@ struct live_mapping {
 
 struct live_mapping process_mapping(const struct search *search, const struct object *object);
 
-/* The link to the mapped file, which outlasts its path. A library's takes privileges. To be freed.
- */
+/* A link to the mapped file that outlasts its path. A library's takes privileges. To be freed. */
 char *process_mapped_file(const struct object *object, const struct live_mapping *mapping);
 
 /* A path as the process sees it. To be freed. */

@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "base/cursor.h"
 #include "base/file.h"
@@ -21,6 +22,14 @@ struct build_id running_kernel_id(void)
 	return build_id_from_notes((struct span){ (u8 *)notes.items, notes.count });
 }
 
+static bool is_recorded_host(const struct search *search)
+{
+	struct utsname host;
+
+	return search->hostname && uname(&host) == 0 &&
+	       string_equals(search->hostname, host.nodename);
+}
+
 bool search_kernel_is_running(const struct search *search)
 {
 	struct build_id running = running_kernel_id();
@@ -30,25 +39,21 @@ bool search_kernel_is_running(const struct search *search)
 		return false;
 	if (search->kernel_id.size && running.size)
 		return build_id_equals(&search->kernel_id, &running);
-	return search->kernel_release && search->hostname && uname(&host) == 0 &&
-	       string_equals(search->kernel_release, host.release) &&
-	       string_equals(search->hostname, host.nodename);
-}
-
-/* Many machines run one kernel, and their devices and inodes have the same numbers. */
-static bool is_recorded_host(const struct search *search)
-{
-	struct utsname host;
-
-	return search->hostname && uname(&host) == 0 &&
-	       string_equals(search->hostname, host.nodename);
+	return search->kernel_release && uname(&host) == 0 &&
+	       string_equals(search->kernel_release, host.release) && is_recorded_host(search);
 }
 
 char *search_path(const struct search *search, const char *path)
 {
 	if (!search->root)
 		return string_copy(path);
-	return string_format("%s/%s", search->root, search->root_is_flat ? path_base(path) : path);
+
+	const char *rest = search->root_is_flat ? path_base(path) : path;
+	int length = (int)strlen(search->root);
+
+	while (length && search->root[length - 1] == '/')
+		length--;
+	return string_format("%.*s/%s", length, search->root, rest + strspn(rest, "/"));
 }
 
 /* A hunt for one file. Once it is found, the remaining places are passed over. */
@@ -94,6 +99,27 @@ static bool is_wanted_build(const struct hunt *hunt, const struct elf_file *file
 	       libdeflate_crc32(0, file->bytes.bytes, file->bytes.size) == *hunt->checksum;
 }
 
+/* In seconds since the epoch. For a record of an earlier boot it is too late, but never too soon.
+ */
+static s64 date_in_this_boot(u64 record_time)
+{
+	struct timespec uptime;
+
+	clock_gettime(CLOCK_MONOTONIC, &uptime);
+	return time(NULL) - uptime.tv_sec + (s64)(record_time / NS_PER_SECOND);
+}
+
+/*
+ * A pipe has no date, and a copied recording has a late one. The clock of the records drifts, so it
+ * counts only against another file than the mapped one: a copy that has kept its date passes.
+ */
+static bool is_replacement(const struct object *mapped, const struct elf_file *file)
+{
+	return file_identities_differ(&mapped->identity, &file->identity) &&
+	       file->modified >= date_in_this_boot(mapped->time) - 1;
+}
+
+/* Dates and inodes say nothing of a file that was brought from another machine. */
 static bool has_changed_since_recording(const struct hunt *hunt, const struct elf_file *file)
 {
 	const struct search *search = hunt->search;
@@ -103,9 +129,8 @@ static bool has_changed_since_recording(const struct hunt *hunt, const struct el
 
 	bool is_newer =
 		!hunt->running && search->recorded_until && file->modified > search->recorded_until;
-	bool is_replaced = file_identities_differ(&hunt->mapped->identity, &file->identity) &&
-			   is_recorded_host(search);
-	return (is_newer || is_replaced) && search_kernel_is_running(search);
+	return (is_newer || is_replacement(hunt->mapped, file)) && is_recorded_host(search) &&
+	       search_kernel_is_running(search);
 }
 
 static void consider(struct hunt *hunt, char letter, struct elf_file *file)
@@ -115,8 +140,8 @@ static void consider(struct hunt *hunt, char letter, struct elf_file *file)
 
 	file->source_letter = letter;
 
-	bool matches = is_wanted_build(hunt, file),
-	     has_changed = has_changed_since_recording(hunt, file);
+	bool matches = is_wanted_build(hunt, file);
+	bool has_changed = has_changed_since_recording(hunt, file);
 	hunt->saw_other_build |= !matches;
 	hunt->saw_changed_file |= has_changed;
 	if (matches && !has_changed && (!hunt->needs_symbols || has_symbols_or_lines(file)))

@@ -48,7 +48,8 @@ static void on_user_mmap(struct machine *machine, const struct side_band *record
 {
 	struct history *history =
 		threads_space_history(&machine->threads, record->pid, record->tid, moment);
-	struct mapping mapping = objects_map_user(&machine->objects, record);
+	struct mapping mapping =
+		objects_map_user(&machine->objects, record, vector_last(&machine->stamps)->time);
 
 	/* A compiler that makes its pages executable again has not replaced the code that it
 	 * logged. */

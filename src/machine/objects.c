@@ -117,7 +117,7 @@ static bool is_anonymous(const struct mmap_record *mmap)
 	       mmap->flags & MAPPED_HUGE;
 }
 
-struct mapping objects_map_user(struct objects *objects, const struct side_band *record)
+struct mapping objects_map_user(struct objects *objects, const struct side_band *record, u64 time)
 {
 	const struct mmap_record *mmap = &record->mmap;
 	struct object object = {
@@ -128,6 +128,7 @@ struct mapping objects_map_user(struct objects *objects, const struct side_band 
 		.size = mmap->size,
 		.pid = record->pid,
 		.identity = { makedev(mmap->major, mmap->minor), mmap->inode, mmap->generation },
+		.time = time,
 	};
 	bool is_dump = mmap->protection & PROT_EXEC && path_is_jit_dump(mmap->path);
 

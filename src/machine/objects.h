@@ -33,7 +33,7 @@ void objects_take_builds(struct objects *objects, const struct header *header);
 u32 objects_adopt(struct objects *objects, const struct object *object);
 
 /* These add the object if it is new. A record that maps nothing gives an empty mapping. */
-struct mapping objects_map_user(struct objects *objects, const struct side_band *record);
+struct mapping objects_map_user(struct objects *objects, const struct side_band *record, u64 time);
 struct mapping objects_map_kernel(struct objects *objects, const struct mmap_record *mmap);
 struct mapping objects_map_kernel_function(struct objects *objects, const char *name, u64 start,
 					   u64 size);

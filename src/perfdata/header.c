@@ -108,7 +108,7 @@ s64 header_wall_time(const struct header *header, u64 time)
 /* A copy of the file has a later date, so the clock is better. */
 s64 header_end_time(const struct header *header)
 {
-	return header_wall_time(header, header->last_sample_time)
-		       ?: header->is_pipe ? 0
-					  : header->modified;
+	s64 by_clock = header_wall_time(header, header->last_sample_time);
+
+	return by_clock || header->is_pipe ? by_clock : header->modified;
 }

@@ -97,8 +97,7 @@ static inline s32 header_socket_of(const struct header *header, s32 cpu)
 							: -1;
 }
 
-/* The time of a record in seconds since the epoch; 0 without a time or a reference for its clock.
- */
+/* A record's time in seconds since the epoch; 0 without a time or a reference for its clock. */
 s64 header_wall_time(const struct header *header, u64 time);
 
 /* When the recording was over at the latest, in seconds since the epoch; 0 if it is not known. */

@@ -68,11 +68,16 @@ static const char *kernel_remedy(enum image_trouble trouble)
 /* What to do about a file that is not the one needed. To be freed. */
 static char *advise_copy(const struct session *session, u32 object, const char *copy)
 {
-	AUTO_FREE char *tried =
-		search_path(&session->search, session_object(session, object)->long_name);
+	const struct search *search = &session->search;
+	const struct object *described = session_object(session, object);
 
-	return session->search.root ? string_format("put the recorded file at %s", tried)
-				    : string_format("give %s with --symfs", copy);
+	if (!search->root)
+		return string_format("give %s with --symfs", copy);
+	if (described->path[0] != '/')
+		return string_format("copy the recorded machine's ~/.debug to %s", search->cache);
+
+	AUTO_FREE char *tried = search_path(search, described->long_name);
+	return string_format("put the recorded file at %s", tried);
 }
 
 /* Ends a sentence on a file that is lacking. */
@@ -110,17 +115,18 @@ static char *remedy_for_jit_dump(const struct session *session, u32 object)
 	return string_format("%s cannot be read, so its code has no names; %s", name, advice);
 }
 
-/* A process that writes a jitdump needs no map file. */
+/* A process that writes a jitdump needs no map file. What ails the dump is told when it is read. */
 static char *remedy_for_jit_map(const struct session *session, u32 map)
 {
 	for (u32 object = 0; object < session->images.count; object++) {
 		const struct object *dump = session_object(session, object);
 
 		if (dump->kind == OBJECT_JIT_DUMP && dump->pid == session_object(session, map)->pid)
-			return remedy_for_jit_dump(session, object)
-				       ?: string_format("%s does not list this code; its process "
-							"may not have written all of it yet",
-							dump->long_name);
+			return string_format(
+				"its process wrote %s instead, which %s", dump->long_name,
+				image_trouble(session_image(session, object)) == IMAGE_FINE
+					? "lacks this code; a running one may hold some back"
+					: "does not name this code");
 	}
 	return string_copy(
 		"not found; have the runtime write it (node --perf-basic-prof, python -X perf)");
@@ -219,8 +225,9 @@ static char *remedy_for_truncation(const struct session *session)
 char *remedy_for_stacks(const struct session *session, u32 object, enum stack_end end)
 {
 	static const char *const for_any_object[STACK_ENDS] = {
-		[STACK_GAP] = "the copy stops at an untouched page, as in a large local array, so "
-			      "a larger one cannot help; use frame pointers and -g",
+		[STACK_GAP] =
+			"the copy stops at a page that is not in memory, as in a large local array "
+			"or during exec, so a larger one cannot help; use frame pointers and -g",
 		[STACK_MISLED] =
 			"its unwind tables do not fit the stack, as while an exception lands or in "
 			"assembly that moves the stack pointer; use frame pointers and -g",

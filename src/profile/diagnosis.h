@@ -1,5 +1,4 @@
-/* What is wrong with a recording's binaries and stacks, object by object, and what would mend it.
- */
+/* What is wrong with a recording's binaries and stacks, object by object, and what mends it. */
 #pragma once
 
 #include "profile/profile.h"

@@ -28,25 +28,40 @@ static bool is_of_other_process(const struct object *object, const struct jit_du
 	return dump->pid && dump->pid != (u32)object->pid && dump->pid != named;
 }
 
-/* `mapped` is 0 if that was before the recording. */
-static bool is_of_other_time(const struct session *session, const struct jit_dump *dump, u64 mapped)
+/* Runtimes stamp the header either by the clock of the loads, or with the date. */
+static bool is_stamped_with_date(const struct jit_dump *dump)
+{
+	return dump->loads.items[0].time - dump->created >= SECONDS_TO_FIRST_CODE * NS_PER_SECOND;
+}
+
+static bool is_of_earlier_run(const struct session *session, const struct object *object,
+			      const struct jit_dump *dump)
+{
+	return shares_clock(session, dump) && vector_last(&dump->loads)->time < object->time;
+}
+
+static bool is_of_later_run(const struct session *session, const struct object *object,
+			    const struct jit_dump *dump)
 {
 	const struct header *header = session_header(session);
-	u64 latest = mapped ?: header->last_sample_time;
-	bool is_timed = shares_clock(session, dump);
+	u64 mapped = object->time ?: header->last_sample_time;
 
-	if (!dump->loads.count)
-		return false;
-	if (is_timed && vector_last(&dump->loads)->time < mapped)
-		return true;
-	if (dump->loads.items[0].time - dump->created < SECONDS_TO_FIRST_CODE * NS_PER_SECOND)
-		return is_timed && latest &&
-		       dump->created > latest + SECONDS_TO_HEADER * NS_PER_SECOND;
+	if (!is_stamped_with_date(dump))
+		return shares_clock(session, dump) && mapped &&
+		       dump->created > mapped + SECONDS_TO_HEADER * NS_PER_SECOND;
 
 	/* A date in the future is no date, but a time on some other clock. */
 	s64 created = (s64)(dump->created / US_PER_SECOND);
-	s64 date = header_wall_time(header, latest) ?: header_end_time(header);
+	s64 date = header_wall_time(header, mapped) ?: header_end_time(header);
 	return date && created > date + SECONDS_TO_HEADER && created <= time(NULL);
+}
+
+static bool is_of_other_run(const struct session *session, const struct object *object,
+			    const struct jit_dump *dump)
+{
+	return is_of_other_process(object, dump) ||
+	       (dump->loads.count && (is_of_earlier_run(session, object, dump) ||
+				      is_of_later_run(session, object, dump)));
 }
 
 static void open_dump(struct jit_feed *feed, struct session *session, u32 object, struct stamp now)
@@ -56,8 +71,7 @@ static void open_dump(struct jit_feed *feed, struct session *session, u32 object
 	const struct jit_dump *dump = image_jit_dump(image);
 	bool is_timed = shares_clock(session, dump);
 
-	if (!session->search.is_forced &&
-	    (is_of_other_process(described, dump) || is_of_other_time(session, dump, now.time)))
+	if (!session->search.is_forced && is_of_other_run(session, described, dump))
 		image_disown_jit_dump(image);
 
 	AUTO_FREE char *remedy = remedy_for_symbols(session, object);
@@ -68,8 +82,7 @@ static void open_dump(struct jit_feed *feed, struct session *session, u32 object
 	if (!is_timed)
 		notices_add(session->notices,
 			    "the times in %s are not those of the recording, so an address has the "
-			    "name of the "
-			    "last code there; record with -k mono",
+			    "name of the last code there; record with -k mono",
 			    described->long_name);
 	vector_drop_front(&feed->loads, feed->applied);
 	feed->applied = 0;

@@ -1,6 +1,7 @@
 #include "profile/site.h"
 
 #include "profile/diagnosis.h"
+
 /* The kernel's symbols know its extent better than the recording does, which has only its text. */
 static u32 kernel_or_nothing(const struct session *session, struct location location)
 {

@@ -189,8 +189,7 @@ static enum stack_end dead_end(const struct walk *walk)
 
 /*
  * A zero ends a chain of frame pointers, but code that keeps none inherits just that from the start
- * of its thread. Where no name tells the two apart, it must at least have been reached by the
- * chain.
+ * of its thread. Where no name tells the two apart, the chain must at least have led there.
  */
 static bool may_be_outermost(const struct compact_rule *rule, const struct compact_rule *callee)
 {
@@ -245,6 +244,14 @@ static enum stack_end walk_stack(struct walk *walk, struct frame_state *state,
 	return STACK_WHOLE;
 }
 
+/* In the midst of exec, the registers are still those of a program that is gone. */
+static bool has_left_program(struct unwinder *unwinder, const struct sample *sample,
+			     const struct frame_state *state, const struct locator *locator)
+{
+	return !state->stack.size && sample_mode(sample) == MODE_KERNEL &&
+	       !rule_at(unwinder, state, locator, state->address, true);
+}
+
 struct unwound unwinder_run(struct unwinder *unwinder, const struct sample *sample,
 			    const struct locator *locator, struct stack_frame *frames, size_t most)
 {
@@ -260,6 +267,8 @@ struct unwound unwinder_run(struct unwinder *unwinder, const struct sample *samp
 			add_frame(&walk, address, 0);
 		return (struct unwound){ walk.count, STACK_UNSUPPORTED, address };
 	}
+	if (has_left_program(unwinder, sample, &state, locator))
+		return (struct unwound){ 0, STACK_WHOLE };
 	state.stack_address = state.registers[state.convention->stack_pointer];
 
 	enum stack_end end = walk_stack(&walk, &state, locator);

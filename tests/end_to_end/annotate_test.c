@@ -62,6 +62,9 @@ TEST(annotate_stdio2_has_labels_arrows_and_names)
 	assert_contains(last_result().rows, "100.00 incl counter\n");
 	assert_contains(run("perch annotate --stdio2 -M intel helper").rows,
 			"inc DWORD PTR [counter]\n");
+	assert_refused("perch annotate -M intle helper", "style 'intle'; did you mean 'intel'?");
+	assert_refused("perch annotate -M att,sufix --objdump objdump helper",
+		       "did you mean 'suffix'?");
 	write_text(".perfconfig", "[annotate]\nuse_offset = false\nshow_nr_jumps = true\n");
 	assert_contains(run("perch annotate --stdio2").rows, "75.00 1 401002: add $0x1,%eax\n");
 }

@@ -78,3 +78,23 @@ TEST(inline_frames_come_from_any_form_of_debug_info)
 	assert_contains(run(FRAMES).rows,
 			"ns::twice(ns::Box)\nhost.cc:6 (inlined)\nhost\nhost.cc:8\n");
 }
+
+TEST(inline_frames_are_left_out_with_a_notice_if_a_part_of_the_debug_info_is_missing)
+{
+	static const char *const builds[][3] = {
+		{ "g++ -gsplit-dwarf", "&& rm *.dwo",
+		  ".dwo is missing or of another build; put the .dwo" },
+		{ "g++ -Wl,--build-id", "&& cp host twin && dwz -m shared host twin && rm shared",
+		  "/shared is missing or of another build; put it back" },
+	};
+
+	array_each (build, builds) {
+		save_call(r, (*build)[0], (*build)[1]);
+		assert_rows("perch report -s sym -g none",
+			    "100.00% 25.00% [.] host\n75.00% 75.00% [.] callee\n");
+		assert_notice("inlined functions and types are left out:\n");
+		assert_notice((*build)[2]);
+		assert_contains(run("perch doctor").out, (*build)[2]);
+		assert_lacks(run("perch report --no-inline").err, "left out");
+	}
+}

@@ -39,7 +39,13 @@ static void put_load(struct bytes *dump, u64 time, u64 number, const char *name,
 	text_add(&dump->text, code);
 }
 
-static void write_dump(void)
+struct dump_spec {
+	u32 pid;
+	u64 created;
+	size_t missing; /* bytes at its end */
+};
+
+static void write_dump(struct dump_spec spec)
 {
 	struct bytes dump = { 0 };
 
@@ -47,7 +53,10 @@ static void write_dump(void)
 	put(&dump, 1, 4);
 	put(&dump, 40, 4);
 	put(&dump, EM_X86_64, 4);
-	text_repeat(&dump.text, '\0', 24);
+	put(&dump, 0, 4);
+	put(&dump, spec.pid, 4);
+	put(&dump, spec.created, 8);
+	put(&dump, 0, 8);
 	put_load(&dump, 2 * NS_PER_SECOND, 1, "first", "\x90\xc3");
 	put_load(&dump, 4 * NS_PER_SECOND, 2, "second", "\x55\xc3");
 	put_record_start(&dump, 1, 32, 6 * NS_PER_SECOND);
@@ -55,15 +64,14 @@ static void write_dump(void)
 	put(&dump, CODE + 0x100, 8);
 	put(&dump, 2, 8);
 	put(&dump, 1, 8);
-	text_add(&dump.text, "half a record");
-	write_bytes("root/jit-100.dump", dump.text.items, dump.text.count);
+	write_bytes("root/jit-100.dump", dump.text.items, dump.text.count - spec.missing);
 	text_deinit(&dump.text);
 }
 
 static void save_jit(struct recording *r, u64 flags)
 {
 	run("mkdir -p root");
-	write_dump();
+	write_dump((struct dump_spec){ TEST_PID, NS_PER_SECOND });
 	add_event(r, (struct event_spec){ "cycles", .flags = flags, .clock = CLOCK_MONOTONIC });
 	add_mmap(r, TEST_PID, CODE, 0x1000, 0, "//anon", 0);
 	add_mmap(r, TEST_PID, 0x1000, 0x1000, 0, "/jit-100.dump", 0);
@@ -80,6 +88,7 @@ TEST(jit_dump_names_an_address_by_the_time_of_the_sample)
 	save_jit(r, ATTR_USE_CLOCK);
 	assert_rows("perch script --symfs root -F ip,sym,symoff",
 		    "7000000 first+0x0\n7000000 second+0x0\n7000101 first+0x1\n");
+	assert_string_equal(last_result().err, "");
 	assert_rows("perch report --symfs root -s dso,sym",
 		    "66.67% [JIT] tid 100 [.] first\n33.33% [JIT] tid 100 [.] second\n");
 	assert_contains(run("perch annotate --symfs root --stdio2 second").rows,
@@ -94,4 +103,56 @@ TEST(jit_dump_on_another_clock_says_so)
 	assert_rows("perch script --symfs root -F ip,sym",
 		    "7000000 second\n7000000 second\n7000101 first\n");
 	assert_notice("record with -k mono");
+}
+
+#define NAMES "perch script --symfs root -F ip,sym"
+
+TEST(jit_dump_that_is_cut_short_is_blamed_rather_than_a_map_file)
+{
+	save_jit(r, ATTR_USE_CLOCK);
+	write_dump((struct dump_spec){ TEST_PID, NS_PER_SECOND, .missing = 10 });
+	assert_rows(NAMES, "7000000 first\n7000000 second\n7000101 [unknown]\n");
+	assert_notice("/jit-100.dump is incomplete");
+	assert_notice("its process wrote /jit-100.dump instead");
+	assert_lacks(last_result().err, "--perf-basic-prof");
+	run(": >root/jit-100.dump; " NAMES);
+	assert_notice("/jit-100.dump is incomplete");
+}
+
+static void assert_dump_is_refused(void)
+{
+	assert_rows(NAMES, "7000000 [unknown]\n7000000 [unknown]\n7000101 [unknown]\n");
+	assert_notice("/jit-100.dump is of another run");
+	assert_contains(run(NAMES " -f").rows, "7000101 first\n");
+}
+
+TEST(jit_dump_of_another_process_or_a_later_run_is_refused)
+{
+	u64 date = (u64)time(NULL) * 1000000;
+	const struct dump_spec others[] = { { TEST_PID + 1, NS_PER_SECOND }, { TEST_PID, date } };
+
+	save_jit(r, ATTR_USE_CLOCK);
+	write_dump((struct dump_spec){ TEST_PID, date });
+	assert_contains(run(NAMES).rows, "7000101 first\n");
+	run("touch -d '1 hour ago' perf.data");
+	array_each (other, others) {
+		write_dump(*other);
+		assert_dump_is_refused();
+	}
+}
+
+TEST(jit_dump_that_ends_before_it_was_mapped_is_refused)
+{
+	run("mkdir root");
+	write_dump((struct dump_spec){ TEST_PID, NS_PER_SECOND });
+	add_event(r, (struct event_spec){ "cycles", .flags = ATTR_USE_CLOCK,
+					  .clock = CLOCK_MONOTONIC });
+	r->time = 100 * NS_PER_SECOND;
+	add_mmap(r, TEST_PID, CODE, 0x1000, 0, "//anon", 0);
+	add_mmap(r, TEST_PID, 0x1000, 0x1000, 0, "/jit-100.dump", 0);
+	add_sample(r, (struct sample_spec){ .ip = CODE });
+	add_sample(r, (struct sample_spec){ .ip = CODE });
+	add_sample(r, (struct sample_spec){ .ip = CODE + 0x101 });
+	save(r);
+	assert_dump_is_refused();
 }

@@ -3,9 +3,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "base/file.h"
+#include "binary/search.h"
 #include "support/compiled.h"
 #include "support/test.h"
 
@@ -36,6 +40,131 @@ TEST(search_refuses_a_binary_that_changed_after_a_recording_without_build_ids)
 	assert_rows("perch report -s sym -f", "100.00% [.] work\n");
 }
 
+/* A recording of this moment, whose mapping has the file's inode as the kernel's have. */
+static void save_loop_with_inode(struct recording *r)
+{
+	AUTO_FREE char *path = realpath("loop", NULL);
+	AUTO_CLOSE int fd = file_open_regular(path);
+	struct file_identity identity = file_identify(fd);
+	struct bytes body = new_bytes(r);
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	r->time = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	add_event(r, (struct event_spec){ "cycles" });
+	put(&body, TEST_PID, 4);
+	put(&body, TEST_PID, 4);
+	put(&body, LOOP_START, 8);
+	put(&body, 0x1000, 8);
+	put(&body, FILE_OFFSET, 8);
+	put(&body, major(identity.device), 4);
+	put(&body, minor(identity.device), 4);
+	put(&body, identity.inode, 8);
+	put(&body, identity.generation, 8);
+	put(&body, PROT_READ | PROT_EXEC, 4);
+	put(&body, MAP_PRIVATE, 4);
+	put_padded(&body, path, 8);
+	add_kernel_record(r, RECORD_MMAP2, MODE_USER, TEST_PID, &body);
+	add_sample(r, (struct sample_spec){ .ip = LOOP_ADD });
+	save(r);
+}
+
+static void skip_without_lasting_inodes(void)
+{
+	AUTO_CLOSE int fd = file_open_regular("loop");
+
+	if (!file_identify(fd).inode) {
+		print_message("skipped: the inodes of this file system do not last\n");
+		skip();
+	}
+}
+
+#define WORK "100.00% [.] work\n"
+
+TEST(search_refuses_a_replaced_binary_whatever_the_date_of_the_recording)
+{
+	assemble_loop();
+	skip_without_lasting_inodes();
+	run("touch -d yesterday loop");
+	describe_this_machine(r);
+	save_loop_with_inode(r);
+	r->is_pipe = true;
+	write_recording(r, "piped");
+	assert_rows("cat piped | perch report -s sym", WORK);
+	assert_rows("cp -p loop copy && mv copy loop && cat piped | perch report -s sym", WORK);
+
+	run("cp loop new && mv new loop && touch -d tomorrow perf.data");
+	assert_lacks(run("cat piped | perch report -s sym").rows, "work");
+	assert_notice("loop: changed since the recording");
+	assert_lacks(run("perch report -s sym").rows, "work");
+	assert_notice("loop: changed since the recording");
+	assert_rows("perch report -s sym -f", WORK);
+	assert_rows("perch report -s sym --symfs /", WORK);
+}
+
+static void list_running_kernel(struct recording *r)
+{
+	struct build_id kernel = running_kernel_id();
+	struct bytes *builds = feature(r, FEATURE_BUILD_ID);
+
+	put(builds, 0, 4);
+	put(builds, MODE_KERNEL, 2);
+	put(builds, 60, 2); /* the size of this record */
+	put(builds, UINT32_MAX, 4);
+	text_bytes(&builds->text, kernel.bytes, sizeof(kernel.bytes));
+	put(builds, 0, 4);
+	put_padded(builds, "[kernel.kallsyms]", 24);
+}
+
+TEST(search_takes_a_new_copy_of_a_binary_from_another_host_with_the_same_kernel)
+{
+	assemble_loop();
+	describe_this_machine(r);
+	list_running_kernel(r);
+	save_loop_with_inode(r);
+	run("cp loop new && mv new loop && touch -d yesterday perf.data && perch report");
+	assert_notice("loop: changed since the recording");
+
+	feature(r, FEATURE_HOSTNAME)->text.count = 0;
+	put_string(feature(r, FEATURE_HOSTNAME), "elsewhere");
+	save(r);
+	assert_rows("touch -d yesterday perf.data && perch report -s sym", WORK);
+}
+
+/* Records the process whose pid the last command printed, and ends it after a report. */
+static void assert_spin_is_named(struct recording *r, const char *path, const char *copy)
+{
+	s32 pid = (s32)strtol(last_result().out, NULL, 10);
+
+	assert_true(pid > 0);
+	recording_deinit(r);
+	describe_this_machine(r);
+	add_event(r, (struct event_spec){ "cycles" });
+
+	AUTO_FREE char *whole = string_format("%s/%s", getenv("HOME"), path);
+	add_mmap(r, pid, LOAD_ADDRESS, 0x2000, 0, whole, 0);
+	add_sample(r, (struct sample_spec){
+			      .pid = pid, .ip = LOAD_ADDRESS + symbol_extent(copy, "burn").start });
+	save(r);
+	run("perch report -s sym");
+	kill(pid, SIGKILL);
+	check_rows("100.00% [.] burn\n", __FILE__, __LINE__);
+}
+
+TEST(search_reads_a_deleted_binary_through_its_process)
+{
+	/* The kernel marks the path if the file went before the recording. */
+	static const char *const paths[] = { "gone", "gone (deleted)" };
+
+	run("cp \"$(command -v spin)\" kept");
+	array_each (path, paths) {
+		run("rm -f gone; cp kept gone && { ./gone 20000 & } && "
+		    "until grep -q /gone /proc/$!/maps; do sleep 0.01; done; "
+		    "rm gone; cp /bin/true gone; echo $!");
+		assert_spin_is_named(r, *path, "kept");
+	}
+}
+
 TEST(search_looks_into_a_running_container)
 {
 	if (run("unshare -Urm true").status != 0) {
@@ -43,28 +172,12 @@ TEST(search_looks_into_a_running_container)
 		skip();
 	}
 
-	/* The program is at its path only for the process, which has mounted a folder over another.
-	 */
-	AUTO_FREE char *path = string_format("%s/inside/spin", getenv("HOME"));
-	s32 pid = (s32)strtol(
-		run("mkdir inside files && cp \"$(command -v spin)\" files && touch -d yesterday "
-		    "files/spin && "
-		    "{ unshare -Urm sh -c 'mount --bind files inside && exec inside/spin 20000' & "
-		    "} && "
-		    "until grep -q inside/spin /proc/$!/maps; do sleep 0.01; done; echo $!")
-			.out,
-		NULL, 10);
-
-	describe_this_machine(r);
-	add_event(r, (struct event_spec){ "cycles" });
-	add_mmap(r, pid, LOAD_ADDRESS, 0x2000, 0, path, 0);
-	add_sample(r, (struct sample_spec){ .pid = pid,
-					    .ip = LOAD_ADDRESS +
-						  symbol_extent("files/spin", "burn").start });
-	save(r);
-	run("perch report -s sym");
-	kill(pid, SIGKILL);
-	check_rows("100.00% [.] burn\n", __FILE__, __LINE__);
+	/* Only the process has the program at its path: it has mounted a folder over another. */
+	run("mkdir inside files && cp \"$(command -v spin)\" files && "
+	    "touch -d yesterday files/spin && "
+	    "{ unshare -Urm sh -c 'mount --bind files inside && exec inside/spin 20000' & } && "
+	    "until grep -q inside/spin /proc/$!/maps; do sleep 0.01; done; echo $!");
+	assert_spin_is_named(r, "inside/spin", "files/spin");
 }
 
 /* Answers a request for .../debuginfo or .../executable with the file of that name. */
@@ -125,6 +238,41 @@ TEST(search_asks_debuginfod_for_what_is_missing)
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
 	check_rows("100.00% [.] leaf\n2\n", __FILE__, __LINE__);
+}
+
+TEST(search_does_not_advise_the_debuginfod_that_it_has_asked)
+{
+	AUTO_FREE char *environment = NULL;
+	AUTO_CLOSE int server = open_server(&environment);
+	pid_t child = serve(server);
+
+	save_one_sample(r);
+	write_elf("app", (struct elf_spec){ PROGRAM_BUILD });
+	write_elf("other", (struct elf_spec){ PROGRAM_BUILD + 1 });
+	run("%1$s perch report; rm -r cache; mv other debuginfo; %1$s perch report", environment);
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	assert_notice("install its debug symbols (debuginfod does not have it)\n");
+	assert_notice("install its debug symbols (debuginfod gave another build)\n");
+	assert_lacks(last_result().err, "DEBUGINFOD_URLS");
+}
+
+TEST(search_says_where_under_symfs_a_file_belongs)
+{
+	add_event(r, (struct event_spec){ "cycles" });
+	add_mmap(r, TEST_PID, 0x1000, 0x1000, 0, "/opt/app", 0);
+	add_mmap(r, TEST_PID, 0x2000, 0x1000, 0, "[vdso]", 0);
+	add_sample(r, (struct sample_spec){ .ip = 0x1000 });
+	add_sample(r, (struct sample_spec){ .ip = 0x2000 });
+	save(r);
+	run("mkdir root; perch report --symfs root");
+	assert_notice("/opt/app: not found; put the recorded file at root/opt/app\n");
+	assert_notice("[vdso]: not found; copy the recorded machine's ~/.debug to root/.debug\n");
+	assert_lacks(last_result().err, "--symfs");
+	run("perch report --symfs root/");
+	assert_notice(" at root/opt/app\n");
+	run("perch report --symfs root,flat");
+	assert_notice("put the recorded file at root/app\n");
 }
 
 TEST(search_gives_up_on_a_silent_debuginfod)

@@ -15,19 +15,28 @@ enum {
 	ARM_REGISTERS = 33
 };
 
-static void add_copy(struct recording *r, const u64 *registers, size_t count, u64 ip,
-		     struct span stack)
+/* The kernel had room for `room` bytes of the stack. */
+static void add_short_copy(struct recording *r, const u64 *registers, size_t count,
+			   struct sample_spec sample, struct span stack, size_t room)
 {
 	struct bytes rest = new_bytes(r);
 
 	put(&rest, 2, 8);
 	for (size_t i = 0; i < count; i++)
 		put(&rest, registers[i], 8);
-	put(&rest, stack.size, 8);
+	put(&rest, room, 8);
 	text_bytes(&rest.text, stack.bytes, stack.size);
-	put(&rest, stack.size, stack.size ? 8 : 0);
-	add_sample(r, (struct sample_spec){ .ip = ip, .after_chain = &rest });
+	text_repeat(&rest.text, '\0', room - stack.size);
+	put(&rest, stack.size, room ? 8 : 0);
+	sample.after_chain = &rest;
+	add_sample(r, sample);
 	text_deinit(&rest.text);
+}
+
+static void add_copy(struct recording *r, const u64 *registers, size_t count, u64 ip,
+		     struct span stack)
+{
+	add_short_copy(r, registers, count, (struct sample_spec){ .ip = ip }, stack, stack.size);
 }
 
 static void add_mappings(struct recording *r)
@@ -111,10 +120,11 @@ TEST(unwind_follows_frame_pointers_where_there_are_no_tables)
 	assert_lacks(last_result().rows, "stepping;leaf");
 }
 
+/* Just how far a copy reaches varies from run to run, with the padding of the aligned frame. */
 TEST(unwind_counts_truncated_stacks_and_completes_them_on_request)
 {
 	save_trace(r, "gcc -O2 -g \"$1\" -o traced -Wl,-z,now", "directly", 400);
-	assert_rows(FOLDED " -S leaf | grep -c _start || true", "0\n");
+	assert_rows(FOLDED " -S leaf | grep -c ' _start;' || true", "0\n");
 	assert_notice("% of the stacks are truncated:\n");
 	assert_notice("try --complete-stacks");
 	assert_contains(run("perch doctor").out, "of the stacks are truncated here");
@@ -131,6 +141,88 @@ TEST(unwind_names_the_binary_that_is_missing)
 	run("rm traced; perch report");
 	assert_notice("could not be unwound to the end:\n");
 	assert_notice("/traced: not found");
+}
+
+enum {
+	BARE = 0x401001, /* has no rules */
+	SMALL = 0x401003,
+	LARGE = 0x401005,
+	STARTER = 0x401007, /* has none either, but threads begin with it */
+	STACK_POINTER = 0x7000
+};
+
+static void start_frames(struct recording *r)
+{
+	write_text("frames.s",
+		   ".macro function name\n.type \\name, @function\n.size \\name, 2\n"
+		   "\\name: nop\nnop\n.endm\n"
+		   "function bare\n"
+		   ".cfi_startproc\nfunction small\n.cfi_endproc\n"
+		   ".cfi_startproc\n.cfi_def_cfa_offset 9000\nfunction large\n.cfi_endproc\n"
+		   "function start_thread\n");
+	run("as -o frames.o frames.s && ld -Ttext=%#x -e %#x -o frames frames.o", BARE - 1,
+	    BARE - 1);
+	recording_deinit(r);
+	put_string(feature(r, FEATURE_ARCH), "x86_64");
+	add_event(r, (struct event_spec){ "cycles", UNWINDING, .registers = 0xff01ff });
+	start_binary(r, "frames");
+}
+
+/* The copy holds one word, and the frame pointer is 0, as it is in a new thread. */
+static void report_frame(struct recording *r, u64 ip, u64 word, size_t room)
+{
+	const u64 registers[X86_REGISTERS] = { [X86_SP] = STACK_POINTER, [X86_IP] = ip };
+
+	start_frames(r);
+	add_short_copy(r, registers, X86_REGISTERS, (struct sample_spec){ .ip = ip },
+		       (struct span){ (const u8 *)&word, sizeof(word) }, room);
+	save(r);
+	assert_int_equal(run(FOLDED).status, 0);
+}
+
+TEST(unwind_ends_at_a_null_frame_pointer_only_where_threads_begin)
+{
+	report_frame(r, BARE, 0, 8);
+	assert_notice("100.0% of the stacks could not be unwound to the end:\n");
+	assert_notice("/frames: code without unwind tables");
+	report_frame(r, SMALL, STARTER + 1, 8);
+	assert_contains(last_result().rows, "1 start_thread;small\n");
+	assert_string_equal(last_result().err, "");
+}
+
+TEST(unwind_advises_a_larger_copy_only_if_the_copy_was_full)
+{
+	report_frame(r, LARGE, 0, 8);
+	assert_notice("its frames outgrow the copy");
+	report_frame(r, LARGE, 0, 64);
+	assert_notice("100.0% of the stacks are truncated early:\n");
+	assert_notice("a larger one cannot help");
+	assert_lacks(last_result().err, "dwarf,");
+}
+
+TEST(unwind_tells_a_misleading_table_from_a_missing_one)
+{
+	report_frame(r, SMALL, 0xdead, 8);
+	assert_notice("/frames: its unwind tables do not fit the stack");
+	assert_lacks(last_result().err, "without unwind tables");
+	report_frame(r, SMALL, BARE + 1, 8);
+	assert_notice("/frames: code without unwind tables");
+}
+
+TEST(unwind_shows_no_frame_of_a_program_that_exec_has_replaced)
+{
+	const u64 registers[X86_REGISTERS] = { [X86_SP] = STACK_POINTER, [X86_IP] = 0xdead };
+
+	start_frames(r);
+	add_short_copy(r, registers, X86_REGISTERS,
+		       (struct sample_spec){ .mode = MODE_KERNEL,
+					     .ip = 0x77,
+					     .chain_length = 2,
+					     .chain = (u64[]){ CHAIN_KERNEL, 0x77 } },
+		       (struct span){ (const u8 *)"", 0 }, 64);
+	save(r);
+	assert_rows("perch script -F ip", "77\n");
+	assert_lacks(last_result().err, "of the stacks");
 }
 
 TEST(unwind_arm64_on_any_host)

@@ -64,7 +64,7 @@ struct error *disassemble(const struct disassembler *disassembler, const struct 
 
 	if (!code->bytes.size)
 		return NULL;
-	if (is_built_in)
+	if (machine_is_x86(code->machine))
 		TRY(check_x86_style(style));
 	if (is_built_in && string_equals(style, "att"))
 		list_x86(&disassembly, SYNTAX_ATT);

@@ -109,7 +109,7 @@ static bool arrive(struct tracker *tracker, u32 block, const struct state *state
 	bool changed =
 		meet_slots(tracker, old, state) || state->lowest_escaped < old->lowest_escaped;
 	old->lowest_escaped = MIN(old->lowest_escaped, state->lowest_escaped);
-	for (u8 number = 0; number < REGISTERS; number++)
+	for (int number = 0; number < REGISTERS; number++)
 		changed |= meet_value(tracker, &old->registers[number], state->registers[number]);
 	return changed;
 }
@@ -158,7 +158,7 @@ static struct state unknown_state(void)
 {
 	struct state state = { .lowest_escaped = INT64_MAX };
 
-	for (u8 number = 0; number < REGISTERS; number++)
+	for (int number = 0; number < REGISTERS; number++)
 		state.registers[number] = value_unknown(0);
 	return state;
 }
@@ -171,7 +171,7 @@ void tracker_solve(struct tracker *tracker)
 	struct state state = unknown_state();
 
 	tracker->states = NEW_ARRAY(struct state *, count);
-	for (u8 number = 0; number < REGISTERS; number++)
+	for (int number = 0; number < REGISTERS; number++)
 		state.registers[number].origin = 1 + number;
 	state.registers[RSP] = (struct value){ .kind = VALUE_FRAME, .offset = -(s64)sizeof(u64) };
 	is_due[entry] = arrive(tracker, entry, &state);
