@@ -9,7 +9,7 @@
 
 #include "base/number.h"
 
-#define FUNCTION(name) typeof(debuginfod_##name) *(name)
+#define FUNCTION(name) typeof (&debuginfod_##name)(name)
 
 struct debuginfod {
 	void *library;

@@ -148,6 +148,7 @@ enum {
 	SMALL = 0x401003,
 	LARGE = 0x401005,
 	STARTER = 0x401007, /* has none either, but threads begin with it */
+	PAST_SIGNAL_RETURN = 0x40100a,
 	STACK_POINTER = 0x7000
 };
 
@@ -159,7 +160,8 @@ static void start_frames(struct recording *r)
 		   "function bare\n"
 		   ".cfi_startproc\nfunction small\n.cfi_endproc\n"
 		   ".cfi_startproc\n.cfi_def_cfa_offset 9000\nfunction large\n.cfi_endproc\n"
-		   "function start_thread\n");
+		   "function start_thread\n"
+		   ".cfi_startproc\n.cfi_signal_frame\nfunction restore\n.cfi_endproc\nnop\n");
 	run("as -o frames.o frames.s && ld -Ttext=%#x -e %#x -o frames frames.o", BARE - 1,
 	    BARE - 1);
 	recording_deinit(r);
@@ -207,6 +209,13 @@ TEST(unwind_tells_a_misleading_table_from_a_missing_one)
 	assert_lacks(last_result().err, "without unwind tables");
 	report_frame(r, SMALL, BARE + 1, 8);
 	assert_notice("/frames: code without unwind tables");
+}
+
+TEST(unwind_goes_on_from_the_system_call_that_ends_a_signal)
+{
+	report_frame(r, PAST_SIGNAL_RETURN, STARTER, 8);
+	assert_contains(last_result().rows, "1 start_thread;");
+	assert_lacks(last_result().err, "of the stacks");
 }
 
 TEST(unwind_shows_no_frame_of_a_program_that_exec_has_replaced)

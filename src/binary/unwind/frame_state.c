@@ -68,13 +68,23 @@ static void describe_guess(struct compact_rule *rule, struct image *image, u64 o
 		rule->starts_threads = address - binary->header.e_entry < LARGEST_ENTRY_CODE;
 }
 
+/* The code that returns from a signal ends with its system call, so a sample in that lies past it.
+ */
+static bool find_in_table(struct image *image, u64 offset, struct frame_rule *rule)
+{
+	const struct frame_table *table = image_frame_table(image);
+	u64 address;
+
+	return image_address(image, offset, &address) &&
+	       (frame_table_find(table, address, rule) ||
+		(frame_table_find(table, address - 1, rule) && rule->is_signal));
+}
+
 const struct compact_rule *compact_rule_at(struct image *image, u64 offset, bool is_innermost,
 					   const struct convention *convention, struct arena *arena)
 {
 	struct frame_rule rule;
-	u64 address;
-	bool is_known = image && image_address(image, offset, &address) &&
-			frame_table_find(image_frame_table(image), address, &rule);
+	bool is_known = image && find_in_table(image, offset, &rule);
 	size_t count = 0;
 
 	if (!is_known)

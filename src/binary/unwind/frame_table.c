@@ -127,10 +127,8 @@ static void index_section(struct indexed_section *indexed, const struct elf_file
 {
 	struct function_entry entry = { .common_offset = SIZE_MAX };
 
-	if (!file || indexed->section.bytes.size || file->header.e_ident[EI_CLASS] != ELFCLASS64)
+	if (!file || file->header.e_ident[EI_CLASS] != ELFCLASS64)
 		return;
-	free(indexed->block);
-	indexed->block = NULL;
 	indexed->section = (struct frame_section){
 		plain_section(file, name, &indexed->block),
 		elf_file_section(file, name).header.sh_addr,
@@ -151,10 +149,10 @@ static void index_section(struct indexed_section *indexed, const struct elf_file
 struct frame_table *frame_table_create(const struct elf_file *binary, const struct elf_file *debug)
 {
 	struct frame_table *table = NEW(struct frame_table);
+	bool is_in_binary = binary && elf_file_section(binary, ".debug_frame").handle;
 
 	index_section(&table->sections[0], binary, ".eh_frame");
-	index_section(&table->sections[1], binary, ".debug_frame");
-	index_section(&table->sections[1], debug, ".debug_frame");
+	index_section(&table->sections[1], is_in_binary ? binary : debug, ".debug_frame");
 	if (table->sections[0].entries.count || table->sections[1].entries.count)
 		return table;
 	frame_table_destroy(table);
