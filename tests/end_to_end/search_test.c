@@ -278,11 +278,12 @@ TEST(search_says_where_under_symfs_a_file_belongs)
 TEST(search_gives_up_on_a_silent_debuginfod)
 {
 	AUTO_FREE char *environment = NULL;
-	AUTO_CLOSE int server = open_server(&environment);
+	int server = open_server(&environment);
 
 	save_one_sample(r);
 	assert_int_equal(run("rm app; DEBUGINFOD_TIMEOUT=1 %s perch report", environment).status,
 			 0);
+	close(server);
 	assert_notice("was not asked again");
 	assert_notice("app: not found");
 }

@@ -5,7 +5,7 @@
 #include "support/compiled.h"
 #include "support/test.h"
 
-#define UNWINDING .fields = SAMPLE_CALLCHAIN | SAMPLE_REGS_USER | SAMPLE_STACK_USER
+#define UNWINDING (SAMPLE_CALLCHAIN | SAMPLE_REGS_USER | SAMPLE_STACK_USER)
 #define FOLDED "perch report --no-children -s comm -g folded,0,caller,count"
 
 enum {
@@ -67,7 +67,7 @@ static void save_trace(struct recording *r, const char *build, const char *argum
 			 0);
 	recording_deinit(r);
 	describe_this_machine(r);
-	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE, UNWINDING,
+	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE, .fields = UNWINDING,
 					  .registers = 0xff01ff });
 	add_comm(r, TEST_PID, TEST_PID, "traced");
 	add_mappings(r);
@@ -98,8 +98,7 @@ TEST(unwind_every_instruction_through_a_signal_the_plt_and_the_vdso)
 {
 	static const char *const builds[] = {
 		"gcc -O2 -g \"$1\" -o traced",
-		"gcc -O2 -g -fno-asynchronous-unwind-tables -fuse-ld=lld \"$1\" -o traced "
-		"-Wl,-z,now",
+		"gcc -O2 -g -fno-asynchronous-unwind-tables -fuse-ld=lld \"$1\" -otraced -znow",
 		"clang -O2 -g -fuse-ld=lld \"$1\" -o traced -Wl,-z,now",
 	};
 
@@ -166,7 +165,7 @@ static void start_frames(struct recording *r)
 	    BARE - 1);
 	recording_deinit(r);
 	put_string(feature(r, FEATURE_ARCH), "x86_64");
-	add_event(r, (struct event_spec){ "cycles", UNWINDING, .registers = 0xff01ff });
+	add_event(r, (struct event_spec){ "cycles", .fields = UNWINDING, .registers = 0xff01ff });
 	start_binary(r, "frames");
 }
 
@@ -258,8 +257,8 @@ TEST(unwind_arm64_on_any_host)
 	    "arm.o",
 	    CODE, CODE);
 	put_string(feature(r, FEATURE_ARCH), "aarch64");
-	add_event(r,
-		  (struct event_spec){ "cycles", UNWINDING, .registers = BIT(ARM_REGISTERS) - 1 });
+	add_event(r, (struct event_spec){ "cycles", .fields = UNWINDING,
+					  .registers = BIT(ARM_REGISTERS) - 1 });
 	start_binary(r, "arm");
 	add_copy(r, registers, ARM_REGISTERS, registers[PC],
 		 (struct span){ (const u8 *)stack, sizeof(stack) });
