@@ -99,8 +99,7 @@ static char *remedy_for_jit_dump(const struct session *session, u32 object)
 {
 	static const char *const remedies[] = {
 		[IMAGE_UNTRUSTED] = "belongs to another user; -f reads it anyway",
-		[IMAGE_INCOMPLETE] = "is incomplete; its process writes the rest when it exits, "
-				     "unless it is killed",
+		[IMAGE_INCOMPLETE] = "is incomplete; its process writes the rest at a clean exit",
 		[IMAGE_OTHER_RUN] =
 			"is of another run; put the recorded one back, or -f uses it anyway",
 		[IMAGE_UNREADABLE] = "is not a jitdump; put the recorded one back",
