@@ -121,6 +121,7 @@ const struct typing *study_find_accesses(struct study *study)
 	if (!study_index_types(study)->accesses) {
 		typing_find_accesses(&study->typing, study_filter(study), study->first_skidded);
 		typing_remark(&study->typing, study_filter(study));
+		caveats_of_dwarf(study->profile.session);
 	}
 	return &study->typing;
 }

@@ -79,7 +79,7 @@ static void caveats_of_stacks(const struct session *session)
 	}
 }
 
-static void caveats_of_dwarf(const struct session *session)
+void caveats_of_dwarf(const struct session *session)
 {
 	AUTO_TEXT struct text list = { 0 };
 	size_t count = 0;

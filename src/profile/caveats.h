@@ -9,7 +9,10 @@ void caveats_of_coverage(const struct session *session, const struct coverage *c
 /* Tells of lost and unreadable samples and the like, once all records have been read. */
 void caveats_of_records(const struct session *session);
 
-/* The same, and of stacks that are not whole, and of DWARF that has been missed so far. */
+/* Tells of the files of split DWARF and of dwz that have been missed so far. */
+void caveats_of_dwarf(const struct session *session);
+
+/* Both of those, and of stacks that are not whole. */
 void caveats_of_recording(const struct session *session);
 
 /* Tells of all these, and of a profile that is empty. */
