@@ -6,6 +6,11 @@ struct error *command_parse(struct invocation *invocation, const struct option_s
 	const struct command *command = invocation->command;
 	struct text *text = &invocation->output.text;
 
+	if (invocation->listed_options) {
+		options_list(options, invocation->listed_options);
+		*done = true;
+		return NULL;
+	}
 	config_load(&invocation->config, &invocation->notices);
 	TRY(options_apply_config(options, &invocation->config, &invocation->notices));
 	TRY(options_parse(options, invocation->words, done));

@@ -251,35 +251,61 @@ void help_wrap(struct text *text, const char *words, int indent)
 	text_char(text, '\n');
 }
 
-void options_print_help(const struct option_set *set, struct text *text)
+void options_list(const struct option_set *set, option_vector *listed)
 {
-	enum {
-		HELP_COLUMN = 30
-	};
+	each_option (table, row, set) {
+		if (!row->help)
+			continue;
+		vector_push(listed, *row);
+		if (find_letter(set, row->letter).row != row)
+			vector_last(listed)->letter = 0;
+	}
+}
+
+bool option_can_be_on(const struct option *row)
+{
+	return row->name && row->parse != option_only_off;
+}
+
+bool option_can_be_off(const struct option *row)
+{
+	return row->name && row->parse && row->takes != TAKES_VALUE &&
+	       !string_starts(row->name, "no-");
+}
+
+void option_format_usage(const struct option *row, struct text *text)
+{
 	static const char *const around_value[][2] = {
 		[TAKES_VALUE] = { " ", "" },
 		[TAKES_ATTACHED] = { "[=", "]" },
 		[TAKES_OPTIONAL] = { " [", "]" },
 	};
 
-	each_option (table, row, set) {
-		if (!row->help)
-			continue;
+	if (row->letter)
+		text_format(text, "-%c%s", row->letter, row->name ? ", " : "");
+	if (row->name)
+		text_format(text, "--%s%s", option_can_be_on(row) ? "" : "no-", row->name);
+	if (row->takes != TAKES_NOTHING)
+		text_format(text, "%s%s%s", around_value[row->takes][0], row->argument,
+			    around_value[row->takes][1]);
+}
 
-		/* A letter belongs to the first row that has it. */
-		bool has_letter = row->letter && find_letter(set, row->letter).row == row;
-		if (has_letter)
-			text_format(text, "  -%c%s", row->letter, row->name ? ", " : "");
-		if (row->name)
-			text_format(text, "%s--%s%s", has_letter ? "" : "      ",
-				    row->parse == option_only_off ? "no-" : "", row->name);
-		if (row->takes != TAKES_NOTHING)
-			text_format(text, "%s%s%s", around_value[row->takes][0], row->argument,
-				    around_value[row->takes][1]);
+void options_print_help(const struct option_set *set, struct text *text)
+{
+	enum {
+		HELP_COLUMN = 30
+	};
+	option_vector rows = { 0 };
 
+	options_list(set, &rows);
+	vector_each (row, &rows) {
 		AUTO_FREE char *help =
 			row->config_key ? string_format("%s [%s]", row->help, row->config_key)
 					: string_copy(row->help);
+
+		text_add(text, row->letter ? "  " : "      ");
+		option_format_usage(row, text);
 		help_wrap(text, help, HELP_COLUMN);
 	}
+	vector_deinit(&rows);
 }

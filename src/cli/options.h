@@ -1,6 +1,7 @@
 /*
  * Command-line options as perf takes them: bundled letters, abbreviations and --no- forms. One row
- * of a table gives an option its parsing, its help and its configuration key.
+ * of a table gives an option its parsing, its help, its configuration key, its part of a man page
+ * and its completion.
  */
 #pragma once
 
@@ -32,9 +33,17 @@ struct option {
 	size_t offset;
 	const char *help; /* NULL leaves it out of the help */
 	const char *config_key;
-	bool config_is_strict; /* a bad value there is an error, rather than ignored with a notice
-				*/
+	bool config_is_strict; /* a bad value there is an error, not ignored with a notice */
+
+	/*
+	 * What a shell offers for the value, with spaces between: one of `choices`, or a list of
+	 * the words that `list_items` adds. Without either, it goes by `argument`, such as FILE.
+	 */
+	const char *choices;
+	void (*list_items)(struct text *words);
 };
+
+typedef VECTOR(struct option) option_vector;
 
 /* The middle of a row. */
 #define FLAG(offset) TAKES_NOTHING, NULL, option_flag, offset
@@ -85,6 +94,16 @@ struct error *options_apply_config(const struct option_set *set, const struct co
 /* Moves the operands to the front of `words`, with NULL after them. Stops at -h, with *wants_help
  * set. */
 struct error *options_parse(const struct option_set *set, char **words, bool *wants_help);
+
+/* Adds copies of the rows that have help. A letter stays only with the first row that has it. */
+void options_list(const struct option_set *set, option_vector *listed);
+
+/* Such as "-s, --sort KEYS". */
+void option_format_usage(const struct option *row, struct text *text);
+
+/* Whether the plain form, or the --no- form, of its name is worth offering. */
+bool option_can_be_on(const struct option *row);
+bool option_can_be_off(const struct option *row);
 
 void options_print_help(const struct option_set *set, struct text *text);
 
