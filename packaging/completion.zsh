@@ -17,7 +17,7 @@ _perch_offer() {
 		compset -P '[+-]'
 		_wanted values expl value compadd -qS , -- "$@"
 		;;
-	*) _message value ;;
+	*) return 1 ;;
 	esac
 }
 
@@ -36,8 +36,8 @@ fi
 curcontext=${curcontext%:*:*}:perch-$words[1]:
 specs=() operands=none
 _perch_table $words[1]
-case $operands in
-command) _arguments -s -S $specs '(-)1:command:{_perch_offer program}' '*::argument:_normal' ;;
-none) _arguments -s -S $specs '*: :' ;;
-*) _arguments -s -S $specs "*:operand:{_perch_offer $operands}" ;;
-esac
+if [[ $operands == command ]]; then
+	_arguments -s -S $specs '(-)1:command:{_perch_offer program}' '*::argument:_normal'
+else
+	_arguments -s -S $specs "*:operand:{_perch_offer $operands}"
+fi

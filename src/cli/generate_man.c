@@ -100,7 +100,7 @@ static void add_options(const option_vector *options, struct text *text)
 	}
 }
 
-/* That help is headings, each with indented lines below it. */
+/* That help is headings, each with indented lines below it, which are filled anew. */
 static void add_more_help(const struct command *command, struct text *text)
 {
 	AUTO_TEXT struct text help = { 0 };
@@ -109,13 +109,15 @@ static void add_more_help(const struct command *command, struct text *text)
 	text_string(&help);
 	text_add(text, ".SH VALUES\n");
 	for (char *rest = help.items, *line; (line = string_next_line(&rest));) {
-		if (*line == ' ') {
-			add_line(text, line + strspn(line, " "));
-			text_add(text, *rest == ' ' ? ".br\n" : "");
-		} else if (*line) {
+		const char *words = line + strspn(line, " ");
+
+		if (!*words)
+			continue;
+		if (words == line)
 			text_add(text, ".TP\n");
-			add_line(text, line);
-		}
+		else if (isupper((u8)*words))
+			text_add(text, ".br\n");
+		add_line(text, words);
 	}
 }
 

@@ -17,7 +17,7 @@ static void make(const char *goal)
 #define COMMANDS "commands=$(perch --help | sed -n 's/^  \\([a-z][a-z-]*\\) .*/\\1/p'); "
 
 /* The long options in the help of $command, one a line. */
-#define OPTIONS "perch $command --help | sed -n 's/^  \\(-., \\|    \\)\\(--[a-z0-9-]*\\).*/\\2/p'"
+#define OPTIONS "perch $command --help | sed -n 's/^  \\(-., \\|    \\)\\(--[^ []*\\).*/\\2/p'"
 
 TEST(install_puts_a_working_perch_under_the_prefix)
 {
@@ -103,7 +103,7 @@ static const struct {
 	{ "diff -c rat\tbef\taft\t", "diff -c ratio before it.data after.data" },
 	{ "record -e page-f\t", "record -e page-faults" },
 	{ "record -g -- mkfif\taft\t", "record -g -- mkfifo after.data" },
-	{ "record -F 99 true --freq\t aft\t", "record -F 99 true --freq after.data" },
+	{ "record -F 99 ./app --freq\t aft\t", "record -F 99 ./app --freq after.data" },
 };
 
 /* Types each line into an interactive shell, in which `perch` only notes its arguments. */
