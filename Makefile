@@ -2,6 +2,8 @@
 BUILD ?= build
 
 PREFIX ?= /usr/local
+# Of the shells, only bash expands the tilde in PREFIX=~/.local.
+override PREFIX := $(PREFIX:~/%=$(HOME)/%)
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 DOCDIR ?= $(PREFIX)/share/doc/perch

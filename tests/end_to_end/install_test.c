@@ -3,12 +3,12 @@
 #include "support/test.h"
 
 /* A build folder of the test's own holds the perch under test, and make is told to leave it be. */
-static void make(const char *goal)
+static void make(const char *words)
 {
 	run("mkdir -p build && ln -sf " BUILD_FOLDER "/perch build/ && MAKEFLAGS= make -s "
 	    "-C " SOURCE_FOLDER " -o \"$PWD/build/perch\" BUILD=\"$PWD/build\" "
 	    "DESTDIR=\"$PWD/the stage\" PREFIX=/opt %s && ln -sfn 'the stage/opt' opt",
-	    goal);
+	    words);
 	assert_string_equal(last_result().err, "");
 	assert_int_equal(last_result().status, 0);
 }
@@ -28,6 +28,12 @@ TEST(install_puts_a_working_perch_under_the_prefix)
 		    "bash-completion/completions/perch zsh/site-functions/_perch "
 		    "doc/perch/docs/report.md",
 		    "opt\n755\n644\n644\n644\n644\n");
+}
+
+TEST(install_takes_a_tilde_for_the_home)
+{
+	make("install DESTDIR= 'PREFIX=~/local'");
+	assert_rows("local/bin/perch --version", "perch " PERCH_VERSION "\n");
 }
 
 TEST(install_is_undone_without_touching_other_files)
