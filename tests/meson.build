@@ -43,6 +43,7 @@ if cmocka.found()
     'end_to_end/history_test.c',
     'end_to_end/hybrid_test.c',
     'end_to_end/inline_test.c',
+    'end_to_end/install_test.c',
     'end_to_end/jit_test.c',
     'end_to_end/record_test.c',
     'end_to_end/report_test.c',

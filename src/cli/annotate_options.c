@@ -75,7 +75,7 @@ const struct option annotate_option_rows[] = {
 	  "show branch counters as numbers, and all the code that touches a member" },
 	{ 'q', "quiet", FLAG(AT(quiet)), "give no notices" },
 	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, AT(color),
-	  "always, never or auto (auto)", "color.ui" },
+	  "always, never or auto (auto)", "color.ui", .choices = "always never auto" },
 	{ 'm', "modules", SWITCH(option_accepted, 0) },
 	BROWSE_CONFIG_ROW("tui.annotate", AT(browse.is_configured_off)),
 	{ 0 },

@@ -108,6 +108,12 @@ static struct error *parse_stack_method(void *target, const struct option_value 
 	return NULL;
 }
 
+void capture_list_events(struct text *words)
+{
+	for (const struct generic_event *event = generic_events; event->name; event++)
+		text_format(words, "%s ", event->name);
+}
+
 #define AT(member) offsetof(struct capture_options, member)
 
 const struct option capture_option_rows[] = {
@@ -118,7 +124,7 @@ const struct option capture_option_rows[] = {
 	{ 'u', "uid", VALUE("USER", option_string, AT(target.user)),
 	  "sample this user's processes" },
 	{ 'e', "event", VALUE("EVENTS", parse_events, AT(event_lists)),
-	  "what to sample (cycles, or else cpu-clock)" },
+	  "what to sample (cycles, or else cpu-clock)", .list_items = capture_list_events },
 	{ 'F', "freq", VALUE("HZ", parse_frequency, 0),
 	  "samples a second, as in 999, 10k or max (4000)" },
 	{ 'c', "count", VALUE("N", parse_period, AT(period)),
@@ -128,7 +134,7 @@ const struct option capture_option_rows[] = {
 	{ 'g', NULL, SWITCH(parse_stacks_switch, AT(stacks)),
 	  "sample call stacks, by frame pointers" },
 	{ 0, "call-graph", VALUE("METHOD", parse_stack_method, 0),
-	  "sample call stacks by fp, dwarf[,BYTES] or lbr" },
+	  "sample call stacks by fp, dwarf[,BYTES] or lbr", .choices = "fp dwarf lbr" },
 	{ 0 },
 };
 

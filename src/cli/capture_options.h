@@ -9,3 +9,6 @@ extern const struct option capture_option_rows[];
 
 struct capture_options capture_options_defaults(void);
 void capture_options_deinit(struct capture_options *options);
+
+/* Adds the names of the events that all machines share, with spaces between them. */
+void capture_list_events(struct text *words);

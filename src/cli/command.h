@@ -18,6 +18,7 @@ struct invocation {
 	const char *cache; /* --buildid-dir */
 	bool no_pager, quiet;
 	bool stdout_is_terminal;
+	option_vector *listed_options; /* if set, the command only lists its options there */
 	pid_t pager;
 	int status; /* to exit with, if there is no error */
 };

@@ -1,5 +1,7 @@
 #include "cli/diff_options.h"
 
+#include "analysis/keys/lookup.h"
+
 #define USUAL_BASELINE "perf.data.old"
 #define USUAL_RECORDING "perf.data"
 
@@ -48,12 +50,12 @@ static const struct option rows[] = {
 	{ 'c', "compute", VALUE("HOW", parse_computation, AT(comparison)),
 	  "absolute: cost before, after and saved; delta or delta-abs: change of share; ratio; "
 	  "wdiff:W1,W2 (delta-abs)",
-	  "diff.compute" },
+	  "diff.compute", .choices = "absolute delta delta-abs ratio" },
 	{ 0, "fail-above", VALUE("PERCENT", option_percent, AT(comparison.failing_percent)),
 	  "exit with 2 if a row, or all rows, grew beyond noise and by more than this share of the "
 	  "baseline's total" },
 	{ 's', "sort", VALUE("KEYS", option_string, AT(report.query.sort)),
-	  "what makes a row (dso,symbol); +KEYS adds to that" },
+	  "what makes a row (dso,symbol); +KEYS adds to that", .list_items = fields_list_names },
 	{ 0, "children", FLAG(AT(report.query.children)),
 	  "add the cost of callees to their callers" },
 	{ 0, "percent-limit", VALUE("PERCENT", option_percent, AT(comparison.percent_limit)),

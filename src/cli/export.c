@@ -58,7 +58,8 @@ static struct error *parse_name(void *target, const struct option_value *value)
 
 static const struct option export_rows[] = {
 	{ 0, "format", VALUE("FORMAT", parse_format, AT(format)),
-	  FORMAT_NAMES " (what the name of the file says, or else folded)" },
+	  FORMAT_NAMES " (what the name of the file says, or else folded)",
+	  .choices = "folded pprof svg" },
 	{ 'o', "output", VALUE("FILE", parse_name, AT(path)),
 	  "write to this file (standard output)" },
 	{ 'e', "event", VALUE("NAME", parse_name, AT(event)),

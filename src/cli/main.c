@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
-#include "cli/command.h"
+#include "cli/generate.h"
 
 static const struct command *const commands[] = { &report_command, &annotate_command,
 						  &script_command, &diff_command,
@@ -14,6 +14,7 @@ static const struct command *const commands[] = { &report_command, &annotate_com
 struct main_options {
 	struct invocation invocation;
 	bool wants_version;
+	const char *generated;
 };
 
 #define AT(member) offsetof(struct main_options, member)
@@ -23,6 +24,7 @@ static const struct option rows[] = {
 	{ 0, "buildid-dir", VALUE("DIR", option_string, AT(invocation.cache)),
 	  "perf's cache of binaries (~/.debug)" },
 	{ 'v', "version", FLAG(AT(wants_version)), "print the version" },
+	{ 0, "generate", VALUE("WHAT", option_string, AT(generated)) },
 	{ 0 },
 };
 
@@ -76,6 +78,9 @@ static struct error *dispatch(struct main_options *options)
 		text_add(&invocation->output.text, "perch " PERCH_VERSION "\n");
 		return NULL;
 	}
+	if (options->generated)
+		return generate(options->generated, &set, commands, ARRAY_SIZE(commands),
+				&invocation->output.text);
 	if (words[0] && string_equals(words[0], "help")) {
 		words[0] = words[1];
 		words[1] = words[0] ? "--help" : NULL;

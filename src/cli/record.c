@@ -113,8 +113,7 @@ static void print_events(struct text *text)
 {
 	AUTO_TEXT struct text names = { 0 };
 
-	for (const struct generic_event *event = generic_events; event->name; event++)
-		text_format(&names, "%s ", event->name);
+	capture_list_events(&names);
 	text_add(text, "\nEvents:\n");
 	help_wrap(text, text_string(&names), 2);
 	text_add(text, "  Also as in: LLC-load-misses  r1a8  cpu/event=0x3c,umask=1/  'sched:*'\n"

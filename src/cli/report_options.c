@@ -1,5 +1,6 @@
 #include "cli/report_options.h"
 
+#include "analysis/keys/lookup.h"
 #include "cli/report_data.h"
 #include "profile/stack.h"
 
@@ -152,12 +153,14 @@ static struct error *parse_quantum(void *target, const struct option_value *valu
 const struct option report_option_rows[] = {
 	{ 0, "stdio", SWITCH(option_stdio, AT(browse)), "print text, even on a terminal" },
 	BROWSE_CONFIG_ROW("tui.report", AT(browse.is_configured_off)),
-	{ 0, "format", VALUE("FORMAT", option_data_format, AT(format)),
-	  "text, json or csv (text)" },
+	{ 0, "format", VALUE("FORMAT", option_data_format, AT(format)), "text, json or csv (text)",
+	  .choices = "text json csv" },
 	{ 's', "sort", VALUE("KEYS", option_string, AT(query.sort)),
-	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order" },
+	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order",
+	  .list_items = fields_list_names },
 	{ 'F', "fields", VALUE("FIELDS", option_string, AT(query.fields)),
-	  "the columns, in this order; +FIELDS adds to the usual ones" },
+	  "the columns, in this order; +FIELDS adds to the usual ones",
+	  .list_items = fields_list_names },
 	{ 0, "children", FLAG(AT(query.children)), "add the cost of callees to their callers (on)",
 	  "report.children" },
 	{ 'H', "hierarchy", FLAG(AT(query.hierarchy)), "nest the rows, a level for each key" },
@@ -180,7 +183,8 @@ const struct option report_option_rows[] = {
 
 	{ 'g', "call-graph", TAKES_OPTIONAL, "WORDS", parse_graph, 0,
 	  "graph, fractal, flat, folded or none; a threshold in percent; a print limit; caller or "
-	  "callee; function, address or srcline; percent, period or count" },
+	  "callee; function, address or srcline; percent, period or count",
+	  .choices = "graph fractal flat folded none caller callee" },
 	{ 'G', "inverted", SWITCH(parse_inverted, AT(query.graph.order)),
 	  "start call graphs from the outermost caller" },
 	{ 0, "max-stack", VALUE("N", option_unsigned, AT(query.most_frames)),
@@ -220,14 +224,14 @@ const struct option report_option_rows[] = {
 	{ 'v', "verbose", FLAG(AT(query.style.verbose)), "show addresses and whole paths" },
 	{ 'q', "quiet", FLAG(AT(style.quiet)), "print only the rows: no headings, no notices" },
 	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, AT(color),
-	  "always, never or auto (auto)", "color.ui" },
+	  "always, never or auto (auto)", "color.ui", .choices = "always never auto" },
 	{ 0, NULL, FLAG(AT(style.headings)), .config_key = "ui.show-headers" },
 
 	{ 'U', "hide-unresolved", FLAG(AT(query.hide_unresolved)),
 	  "leave out addresses without a symbol" },
 	{ 0, "percentage", VALUE("MODE", parse_percentage, AT(query.relative)),
 	  "absolute: shares of all samples; relative: of those that filters leave",
-	  "hist.percentage" },
+	  "hist.percentage", .choices = "absolute relative" },
 	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),
 	  "show only functions with this in their name" },
 	{ 0, "socket-filter", VALUE("N", option_unsigned, AT(query.socket)),

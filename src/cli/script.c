@@ -28,7 +28,8 @@ RECORDS_OPTION(show_cgroups, BIT(RECORD_CGROUP))
 static const struct option rows[] = {
 	{ 'F', "fields", VALUE("FIELDS", parse_fields, 0),
 	  "what to print; +FIELD adds and -FIELD removes; hw:, sw:, trace:, raw: or break: first "
-	  "for one kind of event" },
+	  "for one kind of event",
+	  .list_items = script_list_fields },
 	{ 'G', "hide-call-graph", FLAG(AT(hide_stacks)),
 	  "print only the sampled address, not the stack" },
 	{ 0, "max-stack", VALUE("N", option_unsigned, AT(most_frames)),

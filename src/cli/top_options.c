@@ -1,3 +1,4 @@
+#include "analysis/keys/lookup.h"
 #include "cli/capture_options.h"
 #include "cli/top.h"
 
@@ -49,7 +50,7 @@ const struct option top_option_rows[] = {
 	BROWSE_CONFIG_ROW("tui.top", AT(report.browse.is_configured_off)),
 
 	{ 's', "sort", VALUE("KEYS", option_string, IN_QUERY(sort)),
-	  "what makes a row (dso,symbol)" },
+	  "what makes a row (dso,symbol)", .list_items = fields_list_names },
 	{ 0, "children", FLAG(IN_QUERY(children)),
 	  "with -g, add the cost of callees to their callers (on)", "top.children" },
 	{ 0, "percent-limit", VALUE("PERCENT", option_percent_limit, AT(report.query)),

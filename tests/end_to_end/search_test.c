@@ -132,6 +132,7 @@ TEST(search_gives_up_on_a_silent_debuginfod)
 	AUTO_FREE char *environment = NULL;
 	AUTO_CLOSE int server = open_server(&environment);
 
+	assert_true(server >= 0);
 	save_one_sample(r);
 	assert_int_equal(run("rm app; DEBUGINFOD_TIMEOUT=1 %s perch report", environment).status,
 			 0);

@@ -89,8 +89,8 @@ TEST(unwind_every_instruction_through_a_signal_the_plt_and_the_vdso)
 {
 	static const char *const builds[] = {
 		"gcc -O2 -g \"$1\" -o traced",
-		"gcc -O2 -g -fno-asynchronous-unwind-tables -fuse-ld=lld \"$1\" -o traced "
-		"-Wl,-z,now",
+		("gcc -O2 -g -fno-asynchronous-unwind-tables -fuse-ld=lld \"$1\" -o traced "
+		 "-Wl,-z,now"),
 		"clang -O2 -g -fuse-ld=lld \"$1\" -o traced -Wl,-z,now",
 	};
 

@@ -80,6 +80,15 @@ static const char *describe(struct sample *sample, struct disassembler disassemb
 	return text_string(text);
 }
 
+/* Newer versions of objdump spell out the count of a shift by one. */
+static char *without_implied_one(const char *text)
+{
+	const char *one = strstr(text, " $1,");
+
+	return one ? string_format("%.*s %s", (int)(one - text), text, one + strlen(" $1,"))
+		   : string_copy(text);
+}
+
 static void assert_same_as_objdump(const char *path, const char *style)
 {
 	AUTO_SAMPLE struct sample ours = sample_of_file(path), theirs = sample_of_file(path);
@@ -89,8 +98,9 @@ static void assert_same_as_objdump(const char *path, const char *style)
 	for (size_t i = 0; i < MIN(ours.instructions.count, theirs.instructions.count); i++) {
 		const struct instruction *a = &ours.instructions.items[i];
 		const struct instruction *b = &theirs.instructions.items[i];
+		AUTO_FREE char *expected = without_implied_one(b->text);
 
-		assert_string_equal(a->text, b->text);
+		assert_string_equal(a->text, expected);
 		assert_int_equal(a->size, b->size);
 		assert_int_equal(a->flow, b->flow);
 		assert_int_equal(a->target, b->target);
@@ -130,7 +140,7 @@ TEST(instruction_rare_forms_read_as_objdump_prints_them)
 		"pclmulqdq $0x10,%xmm1,%xmm2; blendvps %xmm1,%xmm2; crc32w (%rax),%ecx\n"
 		"fsubr %st,%st(2); fdivp; fcomp %st(1); fildll (%rax); fstsw %ax\n"
 		"lock cmpxchg16b (%rdi); repnz scasb; rep movsq; xlat; in (%dx),%al\n"
-		"notrack jmp *%rax; bnd jmp start; jne,pt start; loop start; lretq\n"
+		"notrack jmp *%rax; .byte 0xf2; jmp start; jne,pt start; loop start; lretq\n"
 		"movabs 0x1122334455,%eax; enter $8,$1; pushw $1; mov %eax,%fs\n"
 		"invlpg (%rax); monitor; prefetchw (%rax); rex.W call start\n");
 	assert_int_equal(run("as -o rare.o rare.s").status, 0);

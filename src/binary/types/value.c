@@ -37,6 +37,21 @@ static struct value on_this_cpu(struct value base, struct value variable)
 	return variable;
 }
 
+/* Whether its stride steps over the whole array that it points into, to some other member. */
+static bool steps_out_of_array(struct value pointer)
+{
+	u64 stride = magnitude(pointer.stride);
+
+	if (!pointer.type->size || stride % pointer.type->size == 0)
+		return false;
+	for (struct data_type *part = pointer.type; part && stride;
+	     part = type_part_at(part, &pointer.offset, &stride)) {
+		if (part->kind == DATA_ARRAY && part->length > 1 && stride >= part->size)
+			return true;
+	}
+	return false;
+}
+
 struct value value_add(struct value a, struct value b)
 {
 	if (!a.kind || !b.kind)
@@ -47,6 +62,9 @@ struct value value_add(struct value a, struct value b)
 	}
 	if (b.kind != VALUE_NUMBER)
 		return a.kind == VALUE_NUMBER ? value_add(b, a) : value_unknown(0);
+	/* Their common stride would pass for an index into that array. */
+	if (a.kind == VALUE_POINTER && b.stride && steps_out_of_array(a))
+		return value_unknown(0);
 
 	struct value sum = a;
 	s64 total = (s64)a.stride + b.stride;
