@@ -29,6 +29,11 @@ static bool is_same_field(const struct field *a, const struct field *b)
 	       a->trace.format == b->trace.format;
 }
 
+static unsigned facets_of(const struct field *field)
+{
+	return field->key ? field->key->facets : field->metric->facets;
+}
+
 static u32 find_or_add_field(struct query *query, const struct field *field)
 {
 	vector_each (existing, &query->fields) {
@@ -100,29 +105,66 @@ static const char *sort_text(struct query *query, const struct header *header)
 	return replaces_usual(sort) ? sort : arena_format(&query->arena, "%s,%s", usual, sort + 1);
 }
 
-/* The metrics that are shown without being named. Any kind of overhead in -s replaces the usual. */
-static const char *implied_metrics(struct query *query)
+/* Any kind of overhead or latency in -s replaces the usual ones, unless latency is to lead. */
+static const char *implied_shares(const struct query *query, bool names_latency)
+{
+	bool children = query->options.children;
+
+	if (query->options.latency == LATENCY_FIRST)
+		return children ? "latency_children,overhead_children,latency,overhead"
+				: "latency,overhead";
+	if (names_latency || strstr(query->sort_text, "overhead"))
+		return "";
+	if (query->options.latency == LATENCY_IF_PARALLEL)
+		return children ? "overhead_children,latency_children,overhead,latency"
+				: "overhead,latency";
+	return children ? "overhead_children,overhead" : "overhead";
+}
+
+/* The metrics that are shown without being named. */
+static const char *implied_metrics(struct query *query, bool names_latency)
 {
 	const struct query_options *options = &query->options;
 
 	if (replaces_usual(options->fields))
 		return "";
-	return arena_format(
-		&query->arena, "%s,%s,%s,%s,%s", options->children ? "overhead_children" : "",
-		strstr(query->sort_text, "overhead") ? "" : "overhead",
-		options->show_cpu_utilization ? "overhead_sys,overhead_us" : "",
-		options->show_samples ? "sample" : "", options->show_period ? "period" : "");
+	return arena_format(&query->arena, "%s,%s,%s,%s", implied_shares(query, names_latency),
+			    options->show_cpu_utilization ? "overhead_sys,overhead_us" : "",
+			    options->show_samples ? "sample" : "",
+			    options->show_period ? "period" : "");
 }
 
 struct field_lists {
 	field_vector implied, output, sort;
 };
 
+static bool is_whole_share(const struct metric *metric)
+{
+	return metric && metric->style == METRIC_SHARE && !metric->amount;
+}
+
 static bool has_metric(const field_vector *fields, unsigned common_sum)
 {
 	vector_each (field, fields) {
-		if (field->metric && field->metric->style == METRIC_SHARE &&
-		    !field->metric->amount && field->metric->common_sum == common_sum)
+		if (is_whole_share(field->metric) && field->metric->common_sum == common_sum)
+			return true;
+	}
+	return false;
+}
+
+static bool has_latency(const field_vector *fields)
+{
+	vector_each (field, fields) {
+		if (field->metric && field->metric->is_latency)
+			return true;
+	}
+	return false;
+}
+
+static bool has_field(const field_vector *fields, const struct field *wanted)
+{
+	vector_each (field, fields) {
+		if (is_same_field(field, wanted))
 			return true;
 	}
 	return false;
@@ -137,19 +179,26 @@ static bool has_key_of_types(const field_vector *fields)
 	return false;
 }
 
-/* Columns are the implied metrics, -F, then -s. Rows go by overhead, -s, then -F. */
+/* Columns are the implied metrics, -F, then -s with its shares first. Rows go by overhead, -s, then
+ * -F. */
 static void arrange(struct query *query, const struct field_lists *lists)
 {
 	vector_each (field, &lists->implied) {
 		u32 id = find_or_add_field(query, field);
 		const struct metric *metric = field->metric;
 
-		if (metric->style == METRIC_SHARE && !metric->amount &&
-		    !has_metric(&lists->sort, metric->common_sum))
+		query->fields.items[id].only_if_parallel =
+			metric->is_latency && query->options.latency == LATENCY_IF_PARALLEL &&
+			!has_field(&lists->output, field);
+		if (is_whole_share(metric) && !has_field(&lists->sort, field))
 			vector_push(&query->order, id);
 	}
 	vector_each (field, &lists->output)
 		find_or_add_field(query, field);
+	vector_each (field, &lists->sort) {
+		if (is_whole_share(field->metric))
+			find_or_add_field(query, field);
+	}
 	vector_each (field, &lists->sort) {
 		u32 id = find_or_add_field(query, field);
 
@@ -188,6 +237,17 @@ static void drop_constant_keys(struct query *query)
 	}
 }
 
+static unsigned place_sum(struct query *query, const struct metric *metric)
+{
+	if (!metric->is_latency)
+		return metric->amount ? query->sums++ : metric->common_sum;
+	if (!query->latency_sum) {
+		query->latency_sum = query->sums;
+		query->sums += 2;
+	}
+	return query->latency_sum + (metric->common_sum == SUM_CHILDREN);
+}
+
 static void number_fields(struct query *query)
 {
 	unsigned written_level = UINT32_MAX;
@@ -197,8 +257,7 @@ static void number_fields(struct query *query)
 		struct field *field = &query->fields.items[*id];
 
 		if (field->metric) {
-			field->index =
-				field->metric->amount ? query->sums++ : field->metric->common_sum;
+			field->index = place_sum(query, field->metric);
 			if (query->options.children && field->metric == &metrics[0] &&
 			    !replaces_usual(query->options.fields))
 				field->heading = "Self";
@@ -240,7 +299,8 @@ static struct error *choose_fields(struct query *query, const struct header *hea
 		options->children = false;
 	query->uses_types = has_key_of_types(&lists->sort) || has_key_of_types(&lists->output);
 	options->children &= !query->uses_types;
-	TRY(parse_list(query, implied_metrics(query), true, header, &lists->implied));
+	TRY(parse_list(query, implied_metrics(query, has_latency(&lists->sort)), true, header,
+		       &lists->implied));
 	arrange(query, lists);
 	if (!options->hierarchy)
 		drop_constant_keys(query);
@@ -280,6 +340,15 @@ static struct error *compile_patterns(struct query *query, bool has_stacks)
 	return NULL;
 }
 
+bool query_asks_for_parallelism(const struct query *query)
+{
+	vector_each (field, &query->fields) {
+		if (facets_of(field) & FACET_PARALLELISM && !field->only_if_parallel)
+			return true;
+	}
+	return query->options.latency == LATENCY_FIRST || query->options.parallelism.ranges.count;
+}
+
 struct error *query_compile(struct query *query, const struct query_options *options,
 			    const struct header *header)
 {
@@ -287,6 +356,7 @@ struct error *query_compile(struct query *query, const struct query_options *opt
 	bool has_stacks = options->branches ? options->branches == BRANCHES_AS_STACKS
 					    : sample_types & SAMPLE_CALLCHAIN;
 	struct graph_options *graph = &query->options.graph;
+	enum switch_records switches = switch_records_of(&header->events);
 	struct field_lists lists = { 0 };
 
 	*query = (struct query){ .options = *options };
@@ -300,6 +370,8 @@ struct error *query_compile(struct query *query, const struct query_options *opt
 	if (options->hierarchy && replaces_usual(options->fields) && !options->sort)
 		query->options.sort = options->fields;
 	query->options.children &= has_stacks && !options->memory_mode && !options->branches;
+	if (options->latency == LATENCY_IF_PARALLEL && switches != SWITCHES_OF_THREADS)
+		query->options.latency = LATENCY_NEVER;
 	if (!has_stacks)
 		graph->style = GRAPH_NONE;
 	if (options->branches == BRANCHES_AS_STACKS)
@@ -311,6 +383,9 @@ struct error *query_compile(struct query *query, const struct query_options *opt
 	vector_deinit(&lists.implied);
 	vector_deinit(&lists.output);
 	vector_deinit(&lists.sort);
+	if (!error && !switches && query_asks_for_parallelism(query))
+		error = error_create("latency and parallelism are found from context switches, and "
+				     "the recording has none; record with --latency");
 	if (error)
 		query->uses_parent = false;
 	return error ? error : compile_patterns(query, has_stacks);
@@ -340,7 +415,8 @@ struct ingest_options query_ingest_options(const struct query *query)
 			    matches_stacks(query) || query->history_sum;
 	struct ingest_options ingest = {
 		.keep.facets = (options->memory_mode ? FACET_WEIGHT : 0) |
-			       (options->socket >= 0 ? FACET_CPU : 0),
+			       (options->socket >= 0 ? FACET_CPU : 0) |
+			       (options->parallelism.ranges.count ? FACET_PARALLELISM : 0),
 		.keep.branches = options->branches,
 		.keep.time_quantum = options->time_quantum,
 		.keep.most_frames = needs_stacks ? MIN(options->most_frames, MOST_FRAMES) : 0,
@@ -348,7 +424,7 @@ struct ingest_options query_ingest_options(const struct query *query)
 	};
 
 	vector_each (field, &query->fields)
-		ingest.keep.facets |= field->key ? field->key->facets : field->metric->facets;
+		ingest.keep.facets |= facets_of(field);
 
 	/* With nothing hidden, a table can tell from the contexts alone which threads it shows. */
 	bool *merges = &ingest.keep.merges_threads;

@@ -42,10 +42,18 @@ struct graph_options {
 	bool shows_branches;
 };
 
+/* When the columns of latency are shown without being named. */
+enum latency_use {
+	LATENCY_NEVER,
+	LATENCY_IF_PARALLEL,
+	LATENCY_FIRST
+};
+
 struct query_options {
 	const char *sort, *fields; /* as for -s and -F */
 	bool children, hierarchy, memory_mode;
 	enum branch_use branches;
+	enum latency_use latency;
 	bool show_samples, show_period, show_cpu_utilization;
 	struct key_style style;
 	struct graph_options graph;
@@ -57,9 +65,10 @@ struct query_options {
 	double percent_limit;
 	bool hide_unresolved;
 	const struct filter
-		*row_filter;	 /* hides rows of code, but not their samples; may be NULL */
-	const char *symbol_part; /* rows must have it in their symbol */
-	s64 socket;		 /* -1 for any */
+		*row_filter;	       /* hides rows of code, but not their samples; may be NULL */
+	const char *symbol_part;       /* rows must have it in their symbol */
+	s64 socket;		       /* -1 for any */
+	struct number_set parallelism; /* empty for any */
 	const char *parent, *ignored_callees; /* regular expressions */
 	bool only_with_parent;
 };
@@ -75,6 +84,7 @@ struct field {
 	unsigned level;		/* of a key in a hierarchy */
 	const char *only_value; /* a filter leaves the key just this value, so the column is not
 				   shown */
+	bool only_if_parallel;	/* nobody asked for it, and it may only repeat its neighbour */
 };
 
 struct query {
@@ -84,6 +94,7 @@ struct query {
 	id_vector keys;		      /* the fields that are keys, by level */
 	unsigned levels, sums;
 	unsigned history_sum;	 /* where a struct history_sums lies among the sums, or 0 */
+	unsigned latency_sum;	 /* where latency lies, followed by that with children; or 0 */
 	const char *sort_text;	 /* the sort keys in force */
 	bool starts_with_symbol; /* so a call graph need not repeat its first frame */
 	bool uses_types, uses_parent, uses_ignored_callees;
@@ -96,6 +107,9 @@ struct query {
 struct error *query_compile(struct query *query, const struct query_options *options,
 			    const struct header *header);
 void query_deinit(struct query *query);
+
+/* Whether the user has asked for something that takes records of context switches. */
+bool query_asks_for_parallelism(const struct query *query);
 
 /* What a profile must hold to answer the query. */
 struct ingest_options query_ingest_options(const struct query *query);

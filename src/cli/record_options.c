@@ -125,6 +125,10 @@ const struct option record_option_rows[] = {
 	{ 'W', "weight", FLAG(AT(recorder.capture.with_weights)),
 	  "record the weight of each sample" },
 	{ 0, "sample-cpu", FLAG(AT(recorder.capture.with_cpu)), "record the CPU of each sample" },
+	{ 0, "switch-events", FLAG(AT(recorder.capture.with_switches)), "record context switches" },
+	{ 0, "latency", FLAG(AT(for_latency)),
+	  "the same, for `report --latency`; not with -a or -C" },
+	{ 0, "bpf-event", SWITCH(option_only_off, 0) },
 	{ 'T', "timestamp", SWITCH(option_accepted, 0) },
 	{ 'k', "clockid", VALUE("CLOCK", parse_clock, AT(recorder.capture)),
 	  "take times from mono, raw, real, boot or tai" },
@@ -148,9 +152,20 @@ const char record_unsupported_options[] =
 	"S/snapshot v/verbose affinity aio all-cgroups all-kernel all-user aux-sample buildid-all "
 	"buildid-mmap code-page-size control data-mmap data-page-size debuginfod dry-run "
 	"exclude-perf "
-	"filter kcore kernel-callchains latency max-size mmap-flush namespaces no-bpf-event "
+	"filter kcore kernel-callchains max-size mmap-flush namespaces "
 	"no-buffering num-thread-synthesize off-cpu off-cpu-thresh overwrite per-thread phys-data "
 	"proc-map-timeout running-time sample-identifier sample-mem-info setup-filter strict-freq "
-	"switch-events switch-max-files switch-output switch-output-event synth tail-synthesize "
+	"switch-max-files switch-output switch-output-event synth tail-synthesize "
 	"threads timestamp-boundary timestamp-filename transaction user-callchains user-regs "
 	"vmlinux";
+
+struct error *record_options_settle(struct record_options *options)
+{
+	struct capture_options *capture = &options->recorder.capture;
+
+	if (options->for_latency && (capture->target.all_cpus || capture->target.cpus.ranges.count))
+		return error_create(
+			"--latency is about one command or process, so it takes neither -a nor -C");
+	capture->with_switches |= options->for_latency;
+	return NULL;
+}

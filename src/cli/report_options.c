@@ -26,6 +26,7 @@ struct report_options report_options_defaults(void)
 void report_options_deinit(struct report_options *options)
 {
 	filter_deinit(&options->query.filter);
+	number_set_deinit(&options->query.parallelism);
 	vector_deinit(&options->style.widths);
 }
 
@@ -147,6 +148,20 @@ static struct error *parse_quantum(void *target, const struct option_value *valu
 		       : error_create("'%s' is not a time such as 100ms or 2s", value->text);
 }
 
+static struct error *parse_latency(void *target, const struct option_value *value)
+{
+	*(enum latency_use *)target = value->negated ? LATENCY_NEVER : LATENCY_FIRST;
+	return NULL;
+}
+
+static struct error *parse_parallelism(void *target, const struct option_value *value)
+{
+	TRY(option_numbers(target, value));
+	return number_set_has(target, 0)
+		       ? error_create("levels start at 1, for a thread that runs alone")
+		       : NULL;
+}
+
 #define AT(member) offsetof(struct report_options, member)
 
 const struct option report_option_rows[] = {
@@ -177,6 +192,10 @@ const struct option report_option_rows[] = {
 	{ 0, "total-cycles", FLAG(AT(total_cycles)),
 	  "rank blocks of straight code by their cycles" },
 	{ 0, "stats", FLAG(AT(only_stats)), "only count the records of each type" },
+	{ 0, "tasks", FLAG(AT(only_tasks)), "only list the threads, each under its parent" },
+	{ 0, "mmaps", FLAG(AT(only_mappings)), "the same, with what each has mapped" },
+	{ 0, "latency", SWITCH(parse_latency, AT(query.latency)),
+	  "rank by wall-clock time rather than CPU time (record with --latency)" },
 
 	{ 'g', "call-graph", TAKES_OPTIONAL, "WORDS", parse_graph, 0,
 	  "graph, fractal, flat, folded or none; a threshold in percent; a print limit; caller or "
@@ -232,6 +251,8 @@ const struct option report_option_rows[] = {
 	  "show only functions with this in their name" },
 	{ 0, "socket-filter", VALUE("N", option_unsigned, AT(query.socket)),
 	  "show only this CPU socket" },
+	{ 0, "parallelism", VALUE("LIST", parse_parallelism, AT(query.parallelism)),
+	  "show only samples taken while this many threads ran, as in 1-2" },
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),
 	  "show only samples in these binaries" },
 
@@ -240,9 +261,8 @@ const struct option report_option_rows[] = {
 };
 
 const char report_unsupported_options[] =
-	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order gtk latency "
-	"mmaps parallelism pretty samples show-on-off-events "
-	"show-ref-call-graph stitch-lbr switch-off switch-on tasks unwind-style";
+	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order gtk pretty "
+	"samples show-ref-call-graph stitch-lbr unwind-style";
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
 {

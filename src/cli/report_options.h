@@ -16,12 +16,18 @@ struct report_options {
 	struct browse_options browse;
 	enum data_format format;
 	enum switch_state color, branch_mode;
-	bool only_stats, total_cycles;
+	bool only_stats, only_tasks, only_mappings, total_cycles;
 	bool asks_for_graphs; /* on the command line */
 };
 
 extern const struct option report_option_rows[];
 extern const char report_unsupported_options[];
+
+/* Whether something other than the samples is to be shown. */
+static inline bool report_options_skip_samples(const struct report_options *options)
+{
+	return options->only_stats || options->only_tasks || options->only_mappings;
+}
 
 option_parser option_percent_limit; /* struct query_options */
 

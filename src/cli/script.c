@@ -1,11 +1,19 @@
 #include "view/text/script/script.h"
 #include "cli/input.h"
+#include "cli/window_options.h"
 #include "profile/stack.h"
 
 static struct error *parse_fields(void *target, const struct option_value *value)
 {
 	TRY(option_needs_text(value));
 	return script_choose_fields(target, value->text);
+}
+
+static struct error *parse_merging(void *target, const struct option_value *value)
+{
+	return value->negated ? error_create("it is not supported: deferred user frames always "
+					     "join their samples")
+			      : NULL;
 }
 
 #define RECORDS_OPTION(name, types)                                                                \
@@ -33,6 +41,8 @@ static const struct option rows[] = {
 	  "print only the sampled address, not the stack" },
 	{ 0, "max-stack", VALUE("N", option_unsigned, AT(most_frames)),
 	  "print only the innermost N frames" },
+	{ 0, "stop-bt", VALUE("NAMES", option_names, AT(last_frames)),
+	  "end each stack at the first of these functions" },
 	{ 0, "max-blocks", VALUE("N", option_unsigned, AT(most_blocks)),
 	  "with brstackinsn, print only the last N blocks" },
 	{ 'v', "verbose", FLAG(AT(verbose)),
@@ -43,6 +53,10 @@ static const struct option rows[] = {
 	{ 'L', "Latency", FLAG(AT(narrow)), "use narrower columns" },
 	{ 0, "full-source-path", FLAG(AT(full_source_path)),
 	  "show source files with their directories" },
+	{ 0, "prefix", VALUE("DIR", option_string, AT(sources.prefix)),
+	  "with srccode, look for source files under this directory" },
+	{ 0, "prefix-strip", VALUE("N", option_unsigned, AT(sources.stripped)),
+	  "and drop the first N directories of their paths" },
 	{ 0, "show-kernel-path", FLAG(AT(show_kernel_path)),
 	  "name the kernel by the file that its symbols came from" },
 	{ 0, "show-task-events", SWITCH(show_tasks, AT(shown_records)),
@@ -57,16 +71,18 @@ static const struct option rows[] = {
 	  "print new cgroups too" },
 	{ 0, "dsos", VALUE("NAMES", option_names, AT(filter.objects)),
 	  "show only samples in these binaries" },
+	{ 'a', "all-cpus", SWITCH(option_accepted, 0) },
+	{ 0, "merge-callchains", SWITCH(parse_merging, 0) },
 	{ 0 },
 };
 
 static const char unsupported[] =
-	"a/all-cpus d/debug-mode D/dump-raw-trace g/gen-script l/list s/script "
+	"d/debug-mode D/dump-raw-trace g/gen-script l/list s/script "
 	"addr-range "
 	"addr2line call-ret-trace call-trace dlarg dlfilter dump-unsorted-raw-trace graph-function "
 	"guest-code guestkallsyms guestmodules guestmount guestvmlinux insn-trace list-dlfilters "
-	"merge-callchains per-event-dump show-bpf-events show-on-off-events "
-	"show-round-events show-text-poke-events stitch-lbr stop-bt switch-off switch-on "
+	"per-event-dump show-bpf-events "
+	"show-round-events show-text-poke-events stitch-lbr "
 	"unwind-style xed";
 
 static struct error *parse_and_print(struct invocation *invocation, struct script_options *options,
@@ -74,6 +90,7 @@ static struct error *parse_and_print(struct invocation *invocation, struct scrip
 {
 	const struct option_table tables[] = { { rows, options },
 					       { filter_options, &options->filter },
+					       { window_options, &options->filter },
 					       { input_options, input },
 					       { 0 } };
 	bool done = false;
@@ -87,6 +104,8 @@ static struct error *parse_and_print(struct invocation *invocation, struct scrip
 				    invocation->words[0]);
 	if (options->relative_time && options->delta_time)
 		return error_create("--reltime and --deltatime are mutually exclusive");
+	if (options->sources.stripped && !options->sources.prefix)
+		return error_create("--prefix-strip needs --prefix");
 	TRY(input_open(input, invocation, &options->filter, true));
 
 	input_start_output(input, invocation);
@@ -105,6 +124,7 @@ static struct error *run(struct invocation *invocation)
 
 	input_close(&input);
 	filter_deinit(&options.filter);
+	interner_deinit(&options.last_frames.names);
 	return error;
 }
 

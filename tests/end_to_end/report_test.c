@@ -53,6 +53,15 @@ TEST(report_extra_columns_separators_and_widths)
 	assert_contains(run("perch report --stdio-color always").out, "\033[31m  50.00%\033[m");
 }
 
+TEST(report_shares_among_the_keys_lead_and_replace_the_usual_ones)
+{
+	r->has_stacks = true;
+	start_app(r);
+	add_app_sample(r, "main;leaf", 1);
+	save(r);
+	assert_rows("perch report -g none -s sym,overhead", "100.00% [.] leaf\n0.00% [.] main\n");
+}
+
 TEST(report_fields_choose_columns_and_order)
 {
 	save_two_threads(r);

@@ -1,3 +1,4 @@
+#include "support/compiled.h"
 #include "support/test.h"
 
 static void save_samples(struct recording *r)
@@ -65,4 +66,57 @@ TEST(script_shows_side_band_records_on_request)
 		    "PERF_RECORD_FORK(100:101):(100:100)\napp\napp\n");
 	assert_contains(run("perch script -F comm --show-mmap-events").rows,
 			"PERF_RECORD_MMAP2 100/100: [0x7f0000001000(0x4000) @ 0x1000 <abab");
+}
+
+TEST(script_stacks_stop_at_named_functions)
+{
+	save_samples(r);
+	assert_rows("perch script -F ip --stop-bt walk,idle",
+		    "7f0000001310\n7f0000001010\n7f0000001410\n");
+	assert_refused("perch script --no-merge-callchains", "not supported");
+}
+
+TEST(script_shows_source_code_when_a_thread_changes_line)
+{
+	write_text("two.c", "\tvoid one(void) {} /* \033 */\nvoid two(void) {}\n");
+	run("cc -g -nostdlib -static -e one two.c -o two");
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "two");
+
+	u64 one = symbol_extent("two", "one").start, two = symbol_extent("two", "two").start;
+	add_sample(r, (struct sample_spec){ .ip = one });
+	add_sample(r, (struct sample_spec){ .ip = two, .tid = 101 });
+	add_sample(r, (struct sample_spec){ .ip = one });
+	save(r);
+	assert_string_equal(run("perch script -F tid,srccode").out,
+			    "    100 \n|1        \tvoid one(void) {} /* ? */\n    101 \n|2        "
+			    "void two(void) {}\n    100 \n");
+	assert_rows("mkdir moved && mv two.c moved && perch script -F tid,srccode",
+		    "100\n101\n100\n");
+	assert_notice("source not found");
+	assert_contains(run("perch script -F tid,srccode --prefix moved --prefix-strip $(pwd -P | "
+			    "tr -cd / | wc -c)")
+				.out,
+			"void two");
+}
+
+TEST(script_and_report_keep_the_samples_between_two_events)
+{
+	static const u32 events[] = { 0, 1, 0, 1, 2, 0, 2, 1, 0 };
+
+	start_app(r);
+	add_event(r, (struct event_spec){ "begin" });
+	add_event(r, (struct event_spec){ "end" });
+	array_each (event, events)
+		add_stack(r, &app, "leaf",
+			  (struct sample_spec){ .event = *event, .period = 1 + event - events });
+	save(r);
+	assert_rows("perch script -F period --switch-on begin --switch-off end", "3\n4\n9\n");
+	assert_rows(
+		"perch script -F period --switch-on begin --switch-off end --show-on-off-events",
+		"2\n3\n4\n5\n8\n9\n");
+	assert_rows("perch script -F period --switch-off end", "1\n2\n3\n4\n");
+	assert_rows("perch report -F period --switch-on begin --switch-off end", "12\n4\n");
+	assert_refused("perch script --switch-on began", "did you mean 'begin'?");
+	assert_refused("perch report --switch-off nothing", "--switch-off: unknown event");
 }

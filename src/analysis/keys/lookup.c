@@ -7,14 +7,6 @@
 static const struct key *const key_tables[] = { task_keys,   code_keys,	  trace_keys,
 						memory_keys, branch_keys, type_keys };
 
-/* The keys of perf that need what this program does not analyse. */
-static const struct {
-	const char *reason, *names[4];
-} unsupported[] = {
-	{ "wall-clock latency is not analysed", { "latency", "latency_children", "parallelism" } },
-	{ "AUX traces are not decoded", { "simd" } },
-};
-
 static bool matches(const char *word, const char *name, bool whole)
 {
 	return name &&
@@ -137,13 +129,9 @@ static struct error *refuse(const char *word, bool as_output, const struct heade
 	struct suggestion suggestion = { .typed = word };
 	struct trace_field trace;
 
-	array_each (group, unsupported) {
-		for (const char *const *name = group->names; *name; name++) {
-			if (matches(word, *name, true))
-				return error_create("perf's key '%s' is not supported: %s", *name,
-						    group->reason);
-		}
-	}
+	if (matches(word, "simd", true))
+		return error_create(
+			"perf's key 'simd' is not supported: AUX traces are not decoded");
 	suggestion_offer(&suggestion, "sym");
 	array_each (table, key_tables) {
 		for (const struct key *key = *table; key->name; key++)
@@ -168,12 +156,16 @@ struct error *fields_look_up(field_vector *found, const char *word, bool as_outp
 		const struct key *key = find_key(word, whole);
 		const struct metric *metric = find_metric(word, whole);
 
-		/* A tracepoint may have a field such as "cycles" or "type". */
+		/* A tracepoint may have a field such as "cycles", "type" or "latency". */
 		if (key && whole &&
 		    (key->needs == NEEDS_TYPES ||
 		     (key->needs == NEEDS_BRANCH_MODE && !options->branches)))
 			add_trace_fields(found, word, header);
-		if (key && found->count == before && !(metric && as_output && whole))
+		if (metric && whole && metric->is_latency && !switch_records_of(&header->events))
+			add_trace_fields(found, word, header);
+		if (found->count > before)
+			return NULL;
+		if (key && !(metric && as_output && whole))
 			return add_key(found, key, options, header);
 		if (metric)
 			add_metric(found, metric);

@@ -38,6 +38,7 @@ struct metric {
 	enum cpu_mode mode;		   /* for the shares of one mode */
 	const struct breakdown *breakdown; /* for a metric with a column for each bin */
 	const char *alias;
+	bool is_latency; /* it shows the wall-clock counterpart of `common_sum` */
 };
 
 /* Ends with a NULL name. */

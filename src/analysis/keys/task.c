@@ -179,6 +179,16 @@ static void format_ip(const struct subject *subject, struct text *text)
 	text_format(text, "%#" PRIx64, subject->context->ip);
 }
 
+static struct key_value identify_parallelism(const struct subject *subject)
+{
+	return key_number(subject->context->parallelism);
+}
+
+static void format_parallelism(const struct subject *subject, struct text *text)
+{
+	text_unsigned(text, subject->context->parallelism, 0);
+}
+
 const struct key task_keys[] = {
 	{ "pid", "    Pid:Command", format_tid, identify_tid, ASCENDING, .of_thread = true },
 	{ "comm", "Command", format_comm, .width = comm_width },
@@ -196,5 +206,7 @@ const struct key task_keys[] = {
 	{ "addr", "Address", format_ip, identify_ip, ASCENDING, .facets = FACET_IP,
 	  .least_width = 18 },
 	{ "tgid", "   Tgid:Command", format_pid, identify_pid, ASCENDING, .of_thread = true },
+	{ "parallelism", "Parallelism", format_parallelism, identify_parallelism, ASCENDING,
+	  .facets = FACET_PARALLELISM, .is_right_aligned = true },
 	{ 0 },
 };

@@ -17,7 +17,7 @@ static const char *const kind_names[EVENT_KINDS] = { "hw", "sw", "trace", "raw",
 static struct error *refuse(const char *name)
 {
 	static const char *const unsupported[] = {
-		"flags",  "callindent", "ipc",	       "synth", "srccode",
+		"flags",  "callindent", "ipc",	       "synth",
 		"metric", "bpf-output", "machine_pid", "vcpu",
 	};
 	struct suggestion suggestion = { .typed = name };

@@ -276,6 +276,7 @@ const struct field_description script_fields[SCRIPT_FIELDS] = {
 	[FIELD_PHYS_ADDR] = { "phys_addr", print_physical_address, SAMPLE_PHYS_ADDR },
 	[FIELD_DATA_PAGE_SIZE] = { "data_page_size", print_data_page_size, SAMPLE_DATA_PAGE_SIZE },
 	[FIELD_CODE_PAGE_SIZE] = { "code_page_size", print_code_page_size, SAMPLE_CODE_PAGE_SIZE },
+	[FIELD_SRCCODE] = { "srccode", line_print_source, SAMPLE_IP },
 };
 
 void line_print_fields(struct line *line, enum script_field end)

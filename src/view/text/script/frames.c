@@ -124,6 +124,22 @@ static void print_frame(struct line *line, struct stack_frame frame, bool in_sta
 	text_bytes(line->text, found->text, found->length);
 }
 
+/* A pass of its own, so that listings without --stop-bt do not pay for it. */
+static size_t cut_stack(struct line *line, size_t count)
+{
+	const struct interner *names = &line->plan->options->last_frames.names;
+
+	for (size_t i = 0; interner_count(names) && i < count; i++) {
+		const struct symbol *symbol =
+			line_look_up(line, line->frames[i], true)->site.symbol;
+		const char *name = symbol ? symbol_name(symbol) : NULL;
+
+		if (name && interner_find(names, name, strlen(name)) != NO_ID)
+			return i + 1;
+	}
+	return count;
+}
+
 void line_print_code(struct line *line)
 {
 	const struct script_plan *plan = line->plan;
@@ -138,6 +154,7 @@ void line_print_code(struct line *line)
 
 	size_t count = stack_of(&line->stacks, sample, &line->locator, line->frames,
 				MIN(plan->options->most_frames, MOST_FRAMES));
+	count = cut_stack(line, count);
 	text_char(line->text, '\n');
 	for (size_t i = 0; i < count; i++) {
 		print_frame(line, line->frames[i], true);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/branch_counters.h"
+#include "binary/source_files.h"
 #include "profile/caveats.h"
 #include "profile/decoded_runs.h"
 #include "profile/stack.h"
@@ -46,6 +47,7 @@ enum script_field {
 	FIELD_PHYS_ADDR,
 	FIELD_DATA_PAGE_SIZE,
 	FIELD_CODE_PAGE_SIZE,
+	FIELD_SRCCODE,
 	SCRIPT_FIELDS,
 };
 
@@ -53,8 +55,14 @@ enum script_field {
 	(BIT(FIELD_BRSTACKINSN) | BIT(FIELD_BRSTACKINSNLEN) | BIT(FIELD_BRSTACKDISASM) |           \
 	 BIT(FIELD_BRCNTR))
 
-/* What holds for the whole listing. Only a listing with relative times, which one worker prints,
- * changes it. */
+struct last_source {
+	s32 key; /* the thread */
+	int number;
+	const struct source_file *file;
+};
+
+/* What holds for the whole listing. Only one with relative times or source code, which one worker
+ * prints, changes it. */
 struct script_plan {
 	const struct session *session;
 	const struct script_options *options;
@@ -64,6 +72,8 @@ struct script_plan {
 	enum detail detail;
 	u64 time_origin;
 	struct branch_counters counters;
+	struct source_files sources;
+	DICT(struct last_source) last_sources;
 };
 
 enum {
@@ -139,6 +149,7 @@ static inline struct site line_site_of_branch(const struct line *line, u64 addre
 void line_print_branches(struct line *line);
 void line_print_instruction(struct line *line);
 void line_print_executed(struct line *line);
+void line_print_source(struct line *line);
 
 /* With `in_stack`, the text has a line for each inlined function too. */
 const struct cached_frame *line_look_up(struct line *line, struct stack_frame frame, bool in_stack);

@@ -1,4 +1,4 @@
-#include "profile/sequence.h"
+#include "profile/event_window.h"
 #include "view/text/script/line.h"
 
 /* Slices of this many records give a few hundred kilobytes of text. */
@@ -12,6 +12,7 @@ struct script {
 	struct script_plan plan;
 	struct output *output;
 	struct error *error;
+	struct event_window window;
 	struct line *lines; /* one for each worker */
 	const struct ordered_record *records;
 	size_t record_count, slice_size;
@@ -115,8 +116,8 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 static struct error *describe_new_events(struct script_plan *plan)
 {
 	const struct events *events = session_events(plan->session);
-	const u64 of_symbols = BIT(FIELD_SYM) | BIT(FIELD_SRCLINE) | BIT(FIELD_BRSTACKSYM) |
-			       EXECUTED_FIELDS,
+	const u64 of_symbols = BIT(FIELD_SYM) | BIT(FIELD_SRCLINE) | BIT(FIELD_SRCCODE) |
+			       BIT(FIELD_BRSTACKSYM) | EXECUTED_FIELDS,
 		  of_objects = BIT(FIELD_DSO) | BIT(FIELD_DSOFF);
 
 	while (plan->fields.count < events->all.count) {
@@ -134,14 +135,29 @@ static struct error *describe_new_events(struct script_plan *plan)
 	return NULL;
 }
 
+static u64 all_fields(const struct script_plan *plan)
+{
+	u64 all = 0;
+
+	vector_each (fields, &plan->fields)
+		all |= *fields;
+	return all;
+}
+
+static bool depends_on_earlier_lines(const struct script_plan *plan)
+{
+	return plan->options->relative_time || plan->options->delta_time ||
+	       all_fields(plan) & BIT(FIELD_SRCCODE);
+}
+
 static bool print_records(void *data, const struct ordered_record *records, size_t count)
 {
 	struct script *script = data;
-	const struct script_options *options = script->plan.options;
-	/* A relative time depends on the line before it, so one slice is printed at a time. */
-	size_t at_once = options->relative_time || options->delta_time ? script->slice_size : count;
 
 	script->error = describe_new_events(&script->plan);
+	event_window_sift(&script->window, &records, &count);
+
+	size_t at_once = depends_on_earlier_lines(&script->plan) ? script->slice_size : count;
 	for (size_t done = 0; done < count && !script->error; done += at_once) {
 		script->records = records + done;
 		script->record_count = MIN(at_once, count - done);
@@ -155,11 +171,8 @@ static bool print_records(void *data, const struct ordered_record *records, size
 static struct error *print_counter_legend(struct script *script)
 {
 	struct script_plan *plan = &script->plan;
-	u64 all_fields = 0;
 
-	vector_each (fields, &plan->fields)
-		all_fields |= *fields;
-	if (!(all_fields & BIT(FIELD_BRCNTR)))
+	if (!(all_fields(plan) & BIT(FIELD_BRCNTR)))
 		return NULL;
 	branch_counters_init(&plan->counters, session_header(plan->session),
 			     plan->session->notices);
@@ -176,6 +189,8 @@ static struct error *print_all(struct script *script)
 	struct session *session = script->session;
 
 	TRY(describe_new_events(&script->plan));
+	TRY(event_window_init(&script->window, &script->plan.options->filter,
+			      session_header(session)));
 	TRY(print_counter_legend(script));
 	session->detail = script->plan.detail;
 	TRY(sequence_run(session, script->plan.options->shown_records, print_records, script));
@@ -192,7 +207,9 @@ struct error *script_print(struct session *session, const struct script_options 
 	struct script script = {
 		.session = session,
 		.plan = { session, options, .shows_stacks = shows_stacks,
-			  .detail = filter_detail(&options->filter) },
+			  .detail = interner_count(&options->last_frames.names)
+					    ? DETAIL_SYMBOL
+					    : filter_detail(&options->filter) },
 		.output = output,
 		.lines = lines,
 		.slice_size = shows_stacks || events_sample_types(session_events(session)) &
@@ -200,6 +217,11 @@ struct error *script_print(struct session *session, const struct script_options 
 				      ? STACKS_PER_SLICE
 				      : RECORDS_PER_SLICE,
 	};
+
+	source_files_init(&script.plan.sources,
+			  &(struct source_search){ options->sources.prefix,
+						   options->sources.stripped, session->search.root,
+						   session->search.servers });
 
 	struct error *error = print_all(&script);
 	for (struct line *line = lines; line < lines + pool_workers(session->pool); line++) {
@@ -216,7 +238,11 @@ struct error *script_print(struct session *session, const struct script_options 
 	if (script.plan.detail == DETAIL_SYMBOL)
 		caveats_of_coverage(session, &coverage);
 	caveats_of_recording(session);
+	source_files_remark(&script.plan.sources, session->notices);
+	source_files_deinit(&script.plan.sources);
+	dict_deinit(&script.plan.last_sources);
 	coverage_deinit(&coverage);
+	event_window_deinit(&script.window);
 	branch_counters_deinit(&script.plan.counters);
 	vector_deinit(&script.plan.fields);
 	return error;

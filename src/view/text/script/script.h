@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output.h"
+#include "binary/source_files.h"
 #include "profile/filter.h"
 
 /* -F chooses fields apart for each kind of event. */
@@ -23,6 +24,8 @@ struct field_choice {
 struct script_options {
 	struct field_choice fields[EVENT_KINDS];
 	struct filter filter;
+	struct name_set last_frames; /* functions at which stacks end */
+	struct source_search sources;
 	u64 most_frames, most_blocks;
 	u64 shown_records; /* a bit for each type of side-band record to print */
 	bool hide_stacks, nanoseconds, relative_time, delta_time, narrow, full_source_path,
