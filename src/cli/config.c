@@ -15,7 +15,7 @@ enum {
 
 struct parser {
 	struct config *config;
-	const char *path, *at;
+	const char *path, *start, *at;
 	unsigned line;
 	struct text section, word;
 };
@@ -109,7 +109,9 @@ static struct error *parse_setting(struct parser *parser)
 	struct text *word = &parser->word;
 
 	word->count = 0;
+	setting.name_end = parser->at - parser->start;
 	take_name(parser, word);
+	setting.name_end += word->count;
 	if (!word->count || !(at_line_end(parser) || *parser->at == '='))
 		return complain(parser, "a line must look like [section] or name = value");
 	setting.key = arena_format(arena, "%s%s%s", text_string(&parser->section),
@@ -121,6 +123,10 @@ static struct error *parse_setting(struct parser *parser)
 		TRY(parse_value(parser, word));
 		setting.value = arena_string(arena, text_string(word));
 	}
+	setting.value_end = parser->at - parser->start;
+	while (setting.value_end > setting.name_end &&
+	       strchr(" \t\r", parser->start[setting.value_end - 1]))
+		setting.value_end--;
 	vector_push(&parser->config->settings, setting);
 	return NULL;
 }
@@ -129,7 +135,7 @@ void config_parse(struct config *config, const char *path, const char *text,
 		  struct notices *notices)
 {
 	const char *byte_order_mark = "\xef\xbb\xbf";
-	struct parser parser = { config, path, text, .line = 1 };
+	struct parser parser = { config, path, text, text, .line = 1 };
 
 	if (string_starts(text, byte_order_mark))
 		parser.at += strlen(byte_order_mark);
@@ -155,21 +161,37 @@ void config_parse(struct config *config, const char *path, const char *text,
 }
 
 /* A file can name a pager, so one that another user could have written is not obeyed. */
-static void load_file(struct config *config, const char *path, struct notices *notices)
+struct error *config_read(const char *path, struct text *text)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	AUTO_TEXT struct text text = { 0 };
 
 	if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
-		return;
-	if (fd < 0 || !file_read_all(fd, LARGEST_CONFIG, &text))
-		notices_add(notices, "%s was ignored: %s", path, strerror(errno));
-	else if (!file_is_trusted(fd))
-		notices_add(notices, "%s was ignored: it belongs to neither you nor root", path);
-	else if (strlen(text_string(&text)) < text.count)
-		notices_add(notices, "%s was ignored: it is not UTF-8 text", path);
+		return NULL;
+	if (fd < 0 || !file_read_all(fd, LARGEST_CONFIG, text))
+		return error_create("%s", strerror(errno));
+	if (!file_is_trusted(fd))
+		return error_create("it belongs to neither you nor root");
+	return strlen(text_string(text)) < text->count ? error_create("it is not UTF-8 text")
+						       : NULL;
+}
+
+static void load_file(struct config *config, const char *path, struct notices *notices)
+{
+	AUTO_TEXT struct text text = { 0 };
+	struct error *error = config_read(path, &text);
+
+	if (error)
+		notices_add(notices, "%s was ignored: %s", path, error->message);
 	else
-		config_parse(config, path, text.items, notices);
+		config_parse(config, path, text_string(&text), notices);
+	error_destroy(error);
+}
+
+const char *config_user_path(struct arena *arena)
+{
+	const char *home = getenv("HOME");
+
+	return home && *home ? arena_format(arena, "%s/.perfconfig", home) : NULL;
 }
 
 static bool is_switched_on(const char *variable)
@@ -181,16 +203,16 @@ static bool is_switched_on(const char *variable)
 
 void config_load(struct config *config, struct notices *notices)
 {
-	const char *only = getenv("PERF_CONFIG"), *home = getenv("HOME");
+	const char *only = getenv("PERF_CONFIG"), *own = config_user_path(&config->arena);
 
 	if (only) {
 		load_file(config, only, notices);
 		return;
 	}
 	if (!is_switched_on("PERF_CONFIG_NOSYSTEM"))
-		load_file(config, "/etc/perfconfig", notices);
-	if (!is_switched_on("PERF_CONFIG_NOGLOBAL") && home && *home)
-		load_file(config, arena_format(&config->arena, "%s/.perfconfig", home), notices);
+		load_file(config, SYSTEM_CONFIG, notices);
+	if (!is_switched_on("PERF_CONFIG_NOGLOBAL") && own)
+		load_file(config, own, notices);
 }
 
 bool config_key_equals(const char *a, const char *b)

@@ -3,12 +3,14 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/text.h"
 
 struct setting {
 	const char *key;   /* "section.name", in lower case */
 	const char *value; /* NULL if the line has no "=", which means true */
 	const char *path;
 	unsigned line;
+	size_t name_end, value_end; /* offsets in the text */
 };
 
 /* All zeroes is an empty configuration. */
@@ -19,6 +21,14 @@ struct config {
 
 /* Reads $PERF_CONFIG alone if it is set, or else /etc/perfconfig and then ~/.perfconfig. */
 void config_load(struct config *config, struct notices *notices);
+
+#define SYSTEM_CONFIG "/etc/perfconfig"
+
+/* The path of ~/.perfconfig, or NULL if there is no home. */
+const char *config_user_path(struct arena *arena);
+
+/* Adds the text of a file that may be obeyed. A missing file is an empty one. */
+struct error *config_read(const char *path, struct text *text);
 
 /* `path` is for messages, and must outlive the configuration. */
 void config_parse(struct config *config, const char *path, const char *text,

@@ -112,7 +112,7 @@ static void print_core_pmus(const struct header *header, struct text *text)
 static void print_events(const struct header *header, struct text *text)
 {
 	vector_each (event, &header->events.all)
-		event_print(event, text);
+		event_print(header, event, text);
 }
 
 static void print_pmu_numbers(const struct header *header, struct text *text)

@@ -7,7 +7,11 @@
 void header_print(const struct header *header, bool in_full, struct text *text);
 
 /* One "# event :" line, with every attribute that is set. */
-void event_print(const struct event *event, struct text *text);
+void event_print(const struct header *header, const struct event *event, struct text *text);
+
+/* Those attributes alone, with `equals` between each name and its value. */
+void event_print_attributes(const struct header *header, const struct attr *attr,
+			    const char *equals, struct text *text);
 
 /* The date and time of day at which the sample clock showed `time`. Needs FEATURE_CLOCK_DATA. */
 void header_print_time_of_day(const struct header *header, u64 time, bool nanoseconds,
