@@ -127,6 +127,18 @@ TEST(latency_needs_switches)
 	assert_refused("perch record --latency -a true", "takes neither -a nor -C");
 }
 
+TEST(latency_of_a_sum_tells_of_recordings_without_switches)
+{
+	start_app(r);
+	add_app_sample(r, "leaf", 50);
+	write_recording(r, "plain.data");
+	recording_deinit(r);
+	save_phases(r, ATTR_INHERIT);
+	assert_rows("perch report -i perf.data -i plain.data -F latency,sym",
+		    "70.00% [.] leaf\n20.00% [.] walk\n10.00% [.] idle\n");
+	assert_notice("plain.data has no context switches");
+}
+
 TEST(latency_of_whole_cpus_gets_a_notice)
 {
 	save_phases(r, 0);
