@@ -40,14 +40,14 @@ static void print_all(const struct config *config, struct text *text)
 	struct interner sections = { 0 }, keys = { 0 };
 	VECTOR(struct listed_key) listed = { 0 };
 
+	vector_reserve(&listed, config->settings.count);
 	vector_each (setting, &config->settings) {
 		u32 id = interner_add(&keys, setting->key, strlen(setting->key));
+		u32 section = interner_add(&sections, setting->key, strcspn(setting->key, "."));
 
-		if (id == listed.count)
-			vector_push(&listed, { interner_add(&sections, setting->key,
-							    strcspn(setting->key, ".")) });
-		listed.items[id].in_force = setting;
+		listed.items[id] = (struct listed_key){ section, setting };
 	}
+	listed.count = interner_count(&keys);
 	vector_sort_by(&listed, section);
 	vector_each (key, &listed)
 		print_setting(key->in_force, text);
