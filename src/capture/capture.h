@@ -36,7 +36,7 @@ struct capture_options {
 	u32 stack_size;		  /* the bytes that STACKS_BY_DWARF copies */
 	u64 branches;		  /* a branch_sample_type, or 0 */
 	u64 ring_size;		  /* in bytes, a power of two; 0 for the usual */
-	bool with_addresses, with_weights;
+	bool with_addresses, with_weights, with_switches;
 	bool ignores_children;
 	bool is_never_paused; /* which may spare an event for names and mappings */
 	bool has_clock;

@@ -116,6 +116,7 @@ static void choose_tracker(struct plan *plan, const struct capture_options *opti
 		tracker = vector_last(&plan->events);
 	}
 	tracker->attr.flags |= TRACKING_FLAGS | (sampling_maps_data(options) ? ATTR_MMAP_DATA : 0);
+	tracker->attr.flags |= options->with_switches ? ATTR_CONTEXT_SWITCH : 0;
 }
 
 /* The events share their rings, so they must agree on their clock and on where a record's id is. */

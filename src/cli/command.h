@@ -29,7 +29,8 @@ struct command {
 };
 
 extern const struct command report_command, annotate_command, script_command, record_command,
-	top_command, diff_command, export_command, doctor_command;
+	top_command, diff_command, export_command, doctor_command, evlist_command,
+	buildid_list_command, config_command;
 
 /* Applies the configuration and the command line. Sets *done if help was asked for, and printed. */
 struct error *command_parse(struct invocation *invocation, const struct option_set *options,

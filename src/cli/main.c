@@ -6,10 +6,11 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 
-static const struct command *const commands[] = { &report_command, &annotate_command,
-						  &script_command, &diff_command,
-						  &export_command, &top_command,
-						  &record_command, &doctor_command };
+static const struct command *const commands[] = {
+	&report_command, &annotate_command,	&script_command, &diff_command,
+	&export_command, &top_command,		&record_command, &doctor_command,
+	&evlist_command, &buildid_list_command, &config_command
+};
 
 struct main_options {
 	struct invocation invocation;
@@ -32,7 +33,7 @@ static void print_overview(const struct option_set *options, struct text *text)
 		 "perch: a profile analyser that reads perf.data and takes perf's command lines\n\n"
 		 "Usage: perch [OPTION...] COMMAND [ARGUMENT...]\n\n");
 	array_each (command, commands)
-		text_format(text, "  %-8s %s\n", (*command)->name, (*command)->summary);
+		text_format(text, "  %-12s %s\n", (*command)->name, (*command)->summary);
 	text_char(text, '\n');
 	options_print_help(options, text);
 	text_add(text, "\n`perch COMMAND --help` lists the options of a command.\n");
@@ -41,9 +42,10 @@ static void print_overview(const struct option_set *options, struct text *text)
 static struct error *find_command(const char *name, const struct command **found)
 {
 	static const char *const only_in_perf[] = {
-		"archive", "bench",  "buildid-cache", "buildid-list", "c2c",
-		"config",  "evlist", "inject",	      "list",	      "lock",
-		"mem",	   "probe",  "sched",	      "stat",	      "trace",
+		"archive", "bench",  "buildid-cache", "c2c",	  "check", "daemon",
+		"data",	   "ftrace", "iostat",	      "kallsyms", "kmem",  "kvm",
+		"kwork",   "test",   "timechart",     "inject",	  "list",  "lock",
+		"mem",	   "probe",  "sched",	      "stat",	  "trace",
 	};
 	struct suggestion suggestion = { .typed = name };
 

@@ -84,6 +84,7 @@ static struct error *parse_and_record(struct invocation *invocation, struct reco
 	if (!recorder->path || string_equals(recorder->path, "-"))
 		return error_create("--output: recording to a pipe is not supported; name a file");
 
+	TRY(record_options_settle(options));
 	invocation->quiet = options->quiet;
 	recorder->command = invocation->words;
 	recorder->cache = choose_cache(invocation, options, &header->arena);

@@ -4,11 +4,13 @@
 #include "cli/listing_options.h"
 #include "cli/report_data.h"
 #include "cli/report_options.h"
+#include "cli/window_options.h"
 #include "profile/caveats.h"
 #include "profile/feed.h"
 #include "view/text/blocks_text.h"
 #include "view/text/report_text.h"
 #include "view/text/table_text.h"
+#include "view/text/tasks_text.h"
 #include "view/text/types_text.h"
 
 struct report {
@@ -36,13 +38,13 @@ static struct error *settle_options(struct report *report)
 		return error_create(
 			"--total-cycles has its own rows and columns, so it takes none of "
 			"--no-branch-stack, --branch-history, -F and -H");
-	if (options->only_stats && report->input.paths.count > 1)
-		return error_create("--stats takes one recording at a time");
+	if (report_options_skip_samples(options) && report->input.paths.count > 1)
+		return error_create("--stats, --tasks and --mmaps take one recording at a time");
 	TRY(report_data_settle(options, &report->input));
 	if (invocation->words[0])
 		options->query.symbol_part = invocation->words[0];
 	TRY(browse_choose(&options->browse, invocation,
-			  !options->only_stats && !report->input.only_header &&
+			  !report_options_skip_samples(options) && !report->input.only_header &&
 				  options->format == FORMAT_TEXT,
 			  &report->browses));
 	options->style.time_slices = report->input.times;
@@ -75,6 +77,10 @@ static void remark_on_options(const struct report *report)
 	struct notices *notices = &report->invocation->notices;
 
 	section_choice_remark(&options->sections, header, notices);
+	if (query_asks_for_parallelism(&report->query) &&
+	    switch_records_of(&header->events) == SWITCHES_OF_CPUS)
+		notices_add(notices, "parallelism cannot be told from a recording of whole CPUs; "
+				     "record one command with --latency");
 	if (!options->asks_for_graphs || report->query.options.graph.style != GRAPH_NONE)
 		return;
 	if (options->query.branches)
@@ -172,14 +178,19 @@ static struct error *browse_report(struct report *report)
 	});
 }
 
-static struct error *report_stats(struct report *report)
+static struct error *report_records(struct report *report)
 {
+	const struct report_options *options = &report->options;
 	struct session *session = &report->input.session;
 
 	TRY(feed_skip_all(session));
 	caveats_of_recording(session);
-	report_print_stats(session, report->options.sections.options.skip_empty,
-			   start_output(report));
+
+	struct text *text = start_output(report);
+	if (options->only_stats)
+		report_print_stats(session, options->sections.options.skip_empty, text);
+	if (options->only_tasks || options->only_mappings)
+		tasks_print(&session->machine, options->only_mappings, &report->invocation->output);
 	return NULL;
 }
 
@@ -234,11 +245,13 @@ static struct error *parse_and_report(struct report *report)
 		{ type_option_rows, &report->options.types },
 		{ disassembler_options, &report->options.query.style.disassembler },
 		{ filter_options, &report->options.query.filter },
+		{ window_options, &report->options.query.filter },
 		{ input_options, &report->input },
 		{ 0 },
 	};
 	bool done = false;
 
+	report->options.query.latency = LATENCY_IF_PARALLEL;
 	TRY(command_parse(report->invocation,
 			  &(struct option_set){ tables, report_unsupported_options }, &done));
 	if (done)
@@ -254,7 +267,8 @@ static struct error *parse_and_report(struct report *report)
 	}
 	if (!report->invocation->quiet)
 		progress_line_start(&report->input.progress);
-	return report->options.only_stats ? report_stats(report) : report_samples(report);
+	return report_options_skip_samples(&report->options) ? report_records(report)
+							     : report_samples(report);
 }
 
 static struct error *run(struct invocation *invocation)

@@ -18,6 +18,8 @@ struct error *report_data_settle(struct report_options *options, const struct in
 		const char *name;
 	} only_for_text[] = {
 		{ options->only_stats, "--stats" },
+		{ options->only_tasks, "--tasks" },
+		{ options->only_mappings, "--mmaps" },
 		{ input->shows_header, "--header" },
 		{ input->only_header, "--header-only" },
 		{ options->style.separator, "--field-separator" },

@@ -46,6 +46,7 @@ const struct option top_option_rows[] = {
 	  "print this many rows (what fits the terminal, or 20)" },
 	{ 0, "sym-annotate", VALUE("NAME", option_string, AT(annotated)),
 	  "print this function's instructions in place of the rows" },
+	{ 0, "bpf-event", SWITCH(option_only_off, 0) },
 	BROWSE_CONFIG_ROW("tui.top", AT(report.browse.is_configured_off)),
 
 	{ 's', "sort", VALUE("KEYS", option_string, IN_QUERY(sort)),
@@ -62,6 +63,6 @@ const struct option top_option_rows[] = {
 
 const char top_unsupported_options[] =
 	"b/branch-any D/dump-symtab f/count-filter G/cgroup j/branch-filter r/realtime addr2line "
-	"all-cgroups branch-history filter namespaces no-bpf-event num-thread-synthesize overwrite "
+	"all-cgroups branch-history filter namespaces num-thread-synthesize overwrite "
 	"proc-map-timeout "
 	"show-on-off-events stitch-lbr switch-off switch-on";

@@ -13,8 +13,10 @@ enum {
 
 struct mapping {
 	u64 start, end;
-	u64 bias;   /* an address plus this is an offset in the object */
-	u32 object; /* NO_ID for a hole */
+	u64 bias;      /* an address plus this is an offset in the object */
+	u32 object;    /* NO_ID for a hole */
+	u8 protection; /* as for mmap(2) */
+	bool is_shared;
 };
 
 struct space_node {

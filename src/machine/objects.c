@@ -103,8 +103,12 @@ u32 objects_adopt(struct objects *objects, const struct object *object)
 
 static struct mapping mapping_of(const struct mmap_record *mmap, u32 object, u64 bias)
 {
-	return (struct mapping){ mmap->start, saturating_add(mmap->start, mmap->size), bias,
-				 object };
+	return (struct mapping){ mmap->start,
+				 saturating_add(mmap->start, mmap->size),
+				 bias,
+				 object,
+				 mmap->protection,
+				 mmap->flags & MAP_SHARED };
 }
 
 static bool is_anonymous(const struct mmap_record *mmap)

@@ -12,7 +12,7 @@ static const struct change *owner_at(const struct threads *threads, s32 tid, u32
 
 static u32 add_thread(struct threads *threads, s32 tid, u32 moment)
 {
-	vector_push(&threads->all, { .pid = -1, .process = NO_ID });
+	vector_push(&threads->all, { .pid = -1, .parent = -1, .process = NO_ID });
 	history_set(&dict_add(&threads->ids, tid)->owners, moment, threads->all.count - 1);
 	return threads->all.count - 1;
 }
@@ -141,6 +141,7 @@ void threads_on_fork(struct threads *threads, const struct side_band *record, u3
 	join_process(threads, index, record->pid, record->tid, moment);
 
 	struct thread *child = &threads->all.items[index];
+	child->parent = record->parent.tid;
 	child->cgroup_namespace = parent.cgroup_namespace;
 	if (parent.names.count)
 		history_set(&child->names, moment, vector_last(&parent.names)->value);

@@ -11,6 +11,7 @@
 
 struct thread {
 	s32 pid;
+	s32 parent;	      /* the id of the thread that started it, or -1 */
 	u32 process;	      /* NO_ID until a record tells of the thread */
 	u32 joined;	      /* the moment of that record */
 	struct history names; /* ids in threads->names */

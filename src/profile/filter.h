@@ -16,6 +16,10 @@ struct filter {
 	/* Samples outside these are not counted at all. */
 	VECTOR(struct time_range) times;
 	struct number_set cpus;
+	struct {
+		const char *opener, *closer; /* names of events, or NULL */
+		bool keeps_edges;
+	} window;
 
 	/* Samples outside these are hidden, but stay in the totals. */
 	struct number_set pids, tids;

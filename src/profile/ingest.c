@@ -1,7 +1,8 @@
 #include "profile/ingest.h"
 
+#include "profile/event_window.h"
 #include "profile/feed.h"
-#include "profile/sequence.h"
+#include "profile/parallelism.h"
 
 enum {
 	RECORDS_PER_SLICE = 512
@@ -15,6 +16,8 @@ struct counting {
 	batch_vector batches;
 	const struct ordered_record *records;
 	size_t record_count;
+	struct event_window window;
+	struct parallelism parallelism;
 	bool needs_whole_samples;
 	atomic_bool reload_failed;
 };
@@ -113,15 +116,11 @@ static struct error *count_in_any_order(struct counting *counting)
 	return !error && counting->reload_failed ? feed_reload_error(&feed) : error;
 }
 
-static void count_slice(void *data, size_t item, unsigned worker)
+static void count_records(const struct counting *counting, struct shard *shard, struct slice slice)
 {
-	const struct counting *counting = data;
 	const struct header *header = session_header(counting->session);
-	struct slice slice = slice_at(item, counting->record_count, RECORDS_PER_SLICE);
-	struct shard *shard = counting->shards[worker];
 	struct sample sample;
 
-	shard_look_afresh(shard);
 	for (size_t i = slice.start; i < slice.end; i++) {
 		struct record record = record_at(counting->records[i].bytes, header->big_endian);
 
@@ -137,10 +136,33 @@ static void count_slice(void *data, size_t item, unsigned worker)
 	}
 }
 
+static void count_slice(void *data, size_t item, unsigned worker)
+{
+	const struct counting *counting = data;
+	const u32 *levels = counting->parallelism.levels.items;
+	struct slice slice = slice_at(item, counting->record_count, RECORDS_PER_SLICE);
+	struct shard *shard = counting->shards[worker];
+
+	shard_look_afresh(shard);
+	if (!levels)
+		count_records(counting, shard, slice);
+	for (size_t i = slice.start; levels && i < slice.end; i++) {
+		shard_set_parallelism(shard, levels[i]);
+		count_records(counting, shard, (struct slice){ i, i + 1 });
+	}
+}
+
 static bool count_ordered(void *data, const struct ordered_record *records, size_t count)
 {
 	struct counting *counting = data;
 
+	event_window_sift(&counting->window, &records, &count);
+	if (counting->options->keep.facets & FACET_PARALLELISM) {
+		parallelism_follow(&counting->parallelism, session_header(counting->session),
+				   records, count);
+		records = counting->parallelism.samples.items;
+		count = counting->parallelism.samples.count;
+	}
 	counting->records = records;
 	counting->record_count = count;
 	pool_run(counting->session->pool, slice_count(count, RECORDS_PER_SLICE), count_slice,
@@ -159,7 +181,9 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 		     struct tally *tally)
 {
 	unsigned workers = pool_workers(session->pool);
-	bool needs_order = sequence_is_needed(session_events(session));
+	bool needs_switches = options->keep.facets & FACET_PARALLELISM;
+	bool needs_order = sequence_is_needed(session_events(session)) || needs_switches ||
+			   event_window_is_wanted(options->filter);
 	AUTO_FREE struct shard **shards = NEW_ARRAY(struct shard *, workers);
 	AUTO_FREE struct stack_reader *readers = NEW_ARRAY(struct stack_reader, workers);
 	struct counting counting = {
@@ -171,14 +195,23 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 				       options->keep.facets || options->keep.most_frames,
 	};
 
+	if (needs_switches && !switch_records_of(session_events(session)))
+		notices_add(session->notices,
+			    "%s has no context switches, so its samples count as serial; record "
+			    "with --latency",
+			    session->reader.name);
+	TRY(event_window_init(&counting.window, options->filter, session_header(session)));
 	for (unsigned i = 0; i < workers; i++) {
 		readers[i] = (struct stack_reader){ session,
 						    .gathers_links = options->keep.gathers_links };
 		shards[i] = shard_create(&readers[i], &options->keep);
 	}
 
-	struct error *error = needs_order ? sequence_run(session, false, count_ordered, &counting)
-					  : count_in_any_order(&counting);
+	struct error *error =
+		needs_order ? sequence_run(session, needs_switches, count_ordered, &counting)
+			    : count_in_any_order(&counting);
+	event_window_deinit(&counting.window);
+	parallelism_deinit(&counting.parallelism);
 	vector_extend(&tally->parts, workers);
 	pool_run(session->pool, workers, finish_shard, &counting);
 	for (unsigned i = 0; i < workers; i++)

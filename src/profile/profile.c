@@ -164,6 +164,8 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	if (session->options.is_live)
 		drop_unwatched(profile, options->filter);
 	list_by_event(profile);
+	if (options->keep.facets & FACET_PARALLELISM)
+		profile->latency = latency_scale_of(tally);
 	if (session->shows_inlined && session->detail == DETAIL_SYMBOL && options->keep.most_frames)
 		profile_add_inlined_frames(profile);
 	return NULL;

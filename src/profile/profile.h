@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/ingest.h"
+#include "profile/parallelism.h"
 
 /* An entry with its stack: location ids, innermost first. */
 struct counted {
@@ -23,6 +24,7 @@ struct profile {
 			      */
 	struct site *sites;  /* by location id, to the session's level of detail */
 	VECTOR(entry_place_vector) by_event;
+	struct latency_scale latency; /* with FACET_PARALLELISM */
 };
 
 /* Reads the whole session. Call profile_deinit() even after a failure. */

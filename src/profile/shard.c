@@ -97,6 +97,11 @@ void shard_look_afresh(struct shard *shard)
 	shard->locator = locator_for(shard->machine);
 }
 
+void shard_set_parallelism(struct shard *shard, u32 level)
+{
+	shard->options.parallelism = level;
+}
+
 static inline struct cached_address *cache_slot(struct shard *shard, u32 space, u64 address)
 {
 	return &shard->addresses[hash_mix(address, space) % ADDRESS_CACHE_SIZE];
@@ -220,6 +225,9 @@ static void fill_facets(struct context *context, const struct shard_options *opt
 				? sample->origin.time - sample->origin.time % options->time_quantum
 				: 0;
 	context->ip = facets & FACET_IP ? sample->ip : 0;
+	if (!(facets & ~(FACET_CPU | FACET_TIME | FACET_IP | FACET_PAYLOAD)))
+		return; /* the common case, where all the rest is zero */
+	context->parallelism = options->parallelism;
 	context->weight = facets & FACET_WEIGHT ? extras->weight : 0;
 	context->data_source = facets & FACET_DATA_SOURCE ? extras->data_source : 0;
 	context->physical_address = facets & FACET_PHYSICAL_ADDRESS ? extras->physical_address : 0;

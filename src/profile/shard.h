@@ -19,6 +19,7 @@ struct shard_options {
 	enum branch_use branches;
 	unsigned facets;
 	u64 time_quantum;
+	u32 parallelism;     /* see shard_set_parallelism() */
 	bool merges_threads; /* the first thread of each name stands for all of that name */
 	bool gathers_links;  /* for the session */
 	size_t most_frames;  /* 0 leaves stacks out */
@@ -28,6 +29,9 @@ struct shard *shard_create(struct stack_reader *stacks, const struct shard_optio
 
 /* To be called before the first sample, and whenever the machine has changed. */
 void shard_look_afresh(struct shard *shard);
+
+/* With FACET_PARALLELISM: that of the samples from now on. */
+void shard_set_parallelism(struct shard *shard, u32 level);
 
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp);
 

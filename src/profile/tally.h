@@ -25,6 +25,7 @@ enum facet {
 	FACET_BRANCH_CYCLES = 1 << 12,
 	FACET_BRANCHES = 1 << 13, /* each part's `branches` */
 	FACET_PERIOD_SIZE = 1 << 14,
+	FACET_PARALLELISM = 1 << 15,
 };
 
 struct context_thread {
@@ -44,7 +45,8 @@ struct context {
 	struct context_branch branch;
 	s32 cpu;
 	u16 instruction_latency, retire_latency;
-	u64 payload_size;
+	u32 parallelism;
+	u32 payload_size;
 	u8 payload[]; /* of a tracepoint */
 };
 

@@ -17,9 +17,9 @@ TEST(command_line_mistakes_get_suggestions)
 TEST(command_line_refuses_by_name_what_only_perf_has)
 {
 	save_one_sample(r);
-	assert_refused("perch report --tasks", "--tasks is not supported");
+	assert_refused("perch report --pretty raw", "--pretty is not supported");
 	assert_refused("perch report -T", "--threads is not supported");
-	assert_refused("perch report -s parallelism", "'parallelism' is not supported");
+	assert_refused("perch report -s simd", "'simd' is not supported");
 	assert_refused("perch script -s x.py", "--script is not supported");
 	assert_refused("perch c2c", "'c2c' is not supported");
 }
@@ -33,10 +33,10 @@ TEST(command_line_takes_bundles_and_abbreviations)
 
 TEST(command_line_help_lists_options_and_keys)
 {
-	assert_contains(run("perch --help").out, "  script   print every sample");
+	assert_contains(run("perch --help").out, "  script       print every sample");
 	assert_contains(run("perch report -h").out, "--hybrid-merge[=total]");
 	assert_contains(last_result().out, "[report.percent-limit]");
-	assert_contains(last_result().out, " srcline ");
+	assert_contains(last_result().out, " srcfile");
 	assert_contains(run("perch help record").out, "-F, --freq HZ");
 	assert_rows("for c in report script record; do perch $c --help; done | awk 'length > 80'",
 		    "");

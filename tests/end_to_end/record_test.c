@@ -38,6 +38,14 @@ TEST(record_finds_the_busy_function_and_its_callers)
 	assert_int_equal(run("perch report --time 10%%-90%% -s comm").status, 0);
 }
 
+TEST(record_for_latency_notes_context_switches)
+{
+	need_recording();
+	assert_int_equal(run("perch record --latency -- sh -c 'spin 50; sleep 0.01'").status, 0);
+	assert_contains(run("perch script --show-switch-events").out, "PERF_RECORD_SWITCH OUT");
+	assert_contains(run("perch report --latency").out, "Latency  Overhead");
+}
+
 TEST(record_takes_several_events_and_keeps_the_earlier_file)
 {
 	need_recording();

@@ -89,13 +89,15 @@ static void start_row(struct adder *adder, struct row *row, const struct step *s
 static void add_sums(const struct adder *adder, u32 row, const struct step *step)
 {
 	const struct table *table = adder->level->table;
-	size_t count = table->query->sums;
+	size_t count = table->query->sums, latency = table->query->latency_sum;
 	const u64 *path_sums = &table->paths.sums.items[step->path * count];
 
 	vector_each (series, &adder->level->series_of[paths_at(&table->paths, step->path)->event]) {
 		u64 *sums = sums_of(adder, row) + *series * count;
 
 		sums[SUM_CHILDREN] += path_sums[SUM_PERIOD];
+		if (latency)
+			sums[latency + 1] += path_sums[latency];
 		for (size_t i = 0; step->is_own && i < count; i++)
 			sums[i] += path_sums[i]; /* a path's own SUM_CHILDREN is 0 */
 	}

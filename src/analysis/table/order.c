@@ -90,7 +90,7 @@ static void sort_by_metric(const struct table *table, struct candidates *candida
 
 	/* Of two functions that are always on the stack together, the one that a graph starts from.
 	 */
-	if (field->index == SUM_CHILDREN && graph->style != GRAPH_NONE)
+	if (field->metric->common_sum == SUM_CHILDREN && graph->style != GRAPH_NONE)
 		SORT_BY(candidates,
 			graph->order == ORDER_CALLER ? (u16)~rows[row].depth : rows[row].depth);
 	for (size_t series = table->section->series.count; series-- > 0;) {

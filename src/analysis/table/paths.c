@@ -125,6 +125,9 @@ static void add_own_sums(const struct selection *selection, const struct entry *
 			sums[field->index] +=
 				field->metric->amount(field->metric, field->bin, &samples);
 	}
+	if (selection->query->latency_sum)
+		sums[selection->query->latency_sum] +=
+			latency_of(&selection->profile->latency, &selection->profile->tally, entry);
 }
 
 static void add_history_sums(const struct selection *selection, const struct selected *selected,
@@ -181,6 +184,9 @@ static u32 admit(const struct selection *selection, struct share *share,
 		share->totals.period += period_of(selection, entry);
 		share->totals.period_with_stack +=
 			selected->depth ? period_of(selection, entry) : 0;
+		if (selection->query->latency_sum)
+			share->totals.latency += latency_of(&selection->profile->latency,
+							    &selection->profile->tally, entry);
 	}
 	return values;
 }

@@ -31,6 +31,7 @@ struct path_origin {
 struct totals {
 	u64 samples, period;
 	u64 period_with_stack;
+	u64 latency; /* if the query has it */
 };
 
 static inline void totals_add(struct totals *sum, const struct totals *more)
@@ -38,6 +39,7 @@ static inline void totals_add(struct totals *sum, const struct totals *more)
 	sum->samples += more->samples;
 	sum->period += more->period;
 	sum->period_with_stack += more->period_with_stack;
+	sum->latency += more->latency;
 }
 
 struct paths {

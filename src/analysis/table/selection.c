@@ -128,6 +128,8 @@ bool selection_admits_context(const struct selection *selection, const struct co
 
 	if (options->socket >= 0 && options->socket != header_socket_of(header, context->cpu))
 		return false;
+	if (!number_set_admits(&options->parallelism, context->parallelism))
+		return false;
 	return !(context->branch.traits.flags & BRANCH_HIDDEN) &&
 	       profile_admits_thread(selection->profile, &options->filter, context);
 }

@@ -4,6 +4,8 @@ double table_value(const struct table *table, u32 row, const struct field *field
 {
 	const u64 *sums = table_sums(table, row, series);
 
+	if (field->metric->is_latency)
+		return percent_of(sums[field->index], table->totals.items[series].latency);
 	if (field->metric->style == METRIC_SHARE)
 		return percent_of(sums[field->index], table->totals.items[series].period);
 	if (field->metric->style == METRIC_AVERAGE)
@@ -104,6 +106,8 @@ static bool has_any(const struct table *table, const struct field *field)
 
 static bool applies(const struct table *table, const struct field *field)
 {
+	if (field->only_if_parallel)
+		return !table->profile->latency.is_serial;
 	if (field->metric)
 		return !field->metric->breakdown || has_any(table, field);
 	return !field->only_value && (!field->trace.name || has_event_of(table, &field->trace));
