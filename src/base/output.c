@@ -5,12 +5,25 @@
 
 #include "base/file.h"
 
-/* Workers render at the same time and then take turns to write. */
+enum {
+	SHEETS_PER_WORKER = 4
+};
+
+struct sheet {
+	struct text text;
+	bool is_ready;
+};
+
+/*
+ * Workers render at the same time, up to a few items ahead of the writing. Whoever finishes the
+ * item that is next to be written writes it, and all that are ready behind it.
+ */
 struct relay {
 	struct output *output;
 	render_function *render;
 	void *data;
-	struct text *texts; /* one per worker */
+	VECTOR(struct sheet) sheets; /* a ring, by item */
+	VECTOR(struct text) spare;   /* the last is the likeliest to be in a cache */
 	pthread_mutex_t lock;
 	pthread_cond_t turn_passed;
 	size_t turn;
@@ -28,20 +41,42 @@ void output_flush(struct output *output)
 	write_text(output, &output->text);
 }
 
+static struct sheet *sheet_of(const struct relay *relay, size_t item)
+{
+	return &relay->sheets.items[item % relay->sheets.count];
+}
+
+/* Called, and returns, with the lock held. */
+static void write_ready_sheets(struct relay *relay)
+{
+	for (struct sheet *sheet; (sheet = sheet_of(relay, relay->turn))->is_ready; relay->turn++) {
+		pthread_mutex_unlock(&relay->lock);
+		write_text(relay->output, &sheet->text);
+		pthread_mutex_lock(&relay->lock);
+		vector_push(&relay->spare, sheet->text);
+		sheet->is_ready = false;
+		pthread_cond_broadcast(&relay->turn_passed);
+	}
+}
+
 static void relay_item(void *data, size_t item, unsigned worker)
 {
 	struct relay *relay = data;
-	struct text text = relay->texts[worker]; /* a copy, as neighbours share a cache line */
+	struct text text = { 0 };
+
+	pthread_mutex_lock(&relay->lock);
+	while (item >= relay->turn + relay->sheets.count)
+		pthread_cond_wait(&relay->turn_passed, &relay->lock);
+	if (relay->spare.count)
+		text = relay->spare.items[--relay->spare.count];
+	pthread_mutex_unlock(&relay->lock);
 
 	relay->render(relay->data, item, worker, &text);
 
 	pthread_mutex_lock(&relay->lock);
-	while (relay->turn != item)
-		pthread_cond_wait(&relay->turn_passed, &relay->lock);
-	write_text(relay->output, &text);
-	relay->texts[worker] = text;
-	relay->turn++;
-	pthread_cond_broadcast(&relay->turn_passed);
+	*sheet_of(relay, item) = (struct sheet){ text, true };
+	if (item == relay->turn)
+		write_ready_sheets(relay);
 	pthread_mutex_unlock(&relay->lock);
 }
 
@@ -52,16 +87,17 @@ void output_in_parallel(struct output *output, struct pool *pool, size_t count,
 		.output = output,
 		.render = render,
 		.data = data,
-		.texts = NEW_ARRAY(struct text, pool_workers(pool)),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.turn_passed = PTHREAD_COND_INITIALIZER,
 	};
 
 	output_flush(output);
+	vector_extend(&relay.sheets, (size_t)pool_workers(pool) * SHEETS_PER_WORKER);
 	pool_run(pool, count, relay_item, &relay);
-	for (unsigned i = 0; i < pool_workers(pool); i++)
-		text_deinit(&relay.texts[i]);
-	free(relay.texts);
+	vector_each (text, &relay.spare)
+		text_deinit(text);
+	vector_deinit(&relay.spare);
+	vector_deinit(&relay.sheets);
 }
 
 struct error *output_finish(struct output *output)

@@ -12,7 +12,7 @@ struct worker {
 
 struct pool {
 	pthread_mutex_t lock;
-	pthread_cond_t work_arrived, job_finished;
+	pthread_cond_t work_arrived, waiter_needed; /* a job has finished, or a favour is asked */
 	struct job *queue; /* the jobs with items still to hand out, oldest first */
 	bool closing;
 	unsigned worker_count;
@@ -40,7 +40,7 @@ static void run_item(struct pool *pool, struct job *job, unsigned worker)
 	job->function(job->data, item, worker);
 	pthread_mutex_lock(&pool->lock);
 	if (++job->finished == job->count)
-		pthread_cond_signal(&pool->job_finished);
+		pthread_cond_broadcast(&pool->waiter_needed);
 }
 
 static void *work(void *argument)
@@ -65,7 +65,7 @@ struct pool *pool_create(unsigned workers)
 
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->work_arrived, NULL);
-	pthread_cond_init(&pool->job_finished, NULL);
+	pthread_cond_init(&pool->waiter_needed, NULL);
 	pool->workers = NEW_ARRAY(struct worker, workers);
 	for (pool->worker_count = 1; pool->worker_count < workers; pool->worker_count++) {
 		struct worker *worker = &pool->workers[pool->worker_count];
@@ -96,26 +96,54 @@ unsigned pool_workers(const struct pool *pool)
 	return pool->worker_count;
 }
 
-void pool_start(struct pool *pool, struct job *job, size_t count, job_function *function,
-		void *data)
+static void enqueue(struct pool *pool, struct job *job)
 {
-	*job = (struct job){ .function = function, .data = data, .count = count };
-	if (!count)
+	if (!job->count)
 		return;
 	pthread_mutex_lock(&pool->lock);
 	*link_to(pool, NULL) = job;
 	pthread_cond_broadcast(&pool->work_arrived);
+	if (job->is_favour)
+		pthread_cond_broadcast(&pool->waiter_needed);
 	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_start(struct pool *pool, struct job *job, size_t count, job_function *function,
+		void *data)
+{
+	*job = (struct job){ .function = function, .data = data, .count = count };
+	enqueue(pool, job);
+}
+
+static struct job *first_favour(const struct pool *pool)
+{
+	struct job *job = pool->queue;
+
+	while (job && !job->is_favour)
+		job = job->next;
+	return job;
 }
 
 void pool_finish(struct pool *pool, struct job *job)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (job->started < job->count)
-		run_item(pool, job, 0);
-	while (job->finished < job->count)
-		pthread_cond_wait(&pool->job_finished, &pool->lock);
+	while (job->finished < job->count) {
+		struct job *next = job->started < job->count ? job : first_favour(pool);
+
+		if (next)
+			run_item(pool, next, 0);
+		else
+			pthread_cond_wait(&pool->waiter_needed, &pool->lock);
+	}
 	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_ask_favour(struct pool *pool, size_t count, job_function *function, void *data)
+{
+	struct job job = { function, data, count, .is_favour = true };
+
+	enqueue(pool, &job);
+	pool_finish(pool, &job);
 }
 
 void pool_run(struct pool *pool, size_t count, job_function *function, void *data)

@@ -16,6 +16,7 @@ struct job {
 	size_t count;
 	size_t started, finished;
 	struct job *next;
+	bool is_favour;
 };
 
 struct pool *pool_create(unsigned workers);
@@ -29,6 +30,12 @@ void pool_finish(struct pool *pool, struct job *job);
 
 /* Starts a job and finishes it. */
 void pool_run(struct pool *pool, size_t count, job_function *function, void *data);
+
+/*
+ * The same for any thread, even within a job: whoever is idle lends a hand. The items must not wait
+ * for anything, and their `worker` means nothing.
+ */
+void pool_ask_favour(struct pool *pool, size_t count, job_function *function, void *data);
 
 /* The number of CPUs that this process may run on. */
 unsigned available_cpus(void);

@@ -35,10 +35,13 @@ static unsigned edit_distance(const char *a, const char *b)
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 {
-	unsigned distance = edit_distance(suggestion->typed, candidate);
-	bool close = distance <= MAX(strlen(suggestion->typed) / 3, 1);
+	size_t length = strlen(suggestion->typed), most = MAX(length / 3, 1);
 
-	if (close && (!suggestion->best || distance < suggestion->distance)) {
+	if (strlen(candidate) + most < length || strlen(candidate) > length + most)
+		return;
+
+	unsigned distance = edit_distance(suggestion->typed, candidate);
+	if (distance <= most && (!suggestion->best || distance < suggestion->distance)) {
 		suggestion->best = candidate;
 		suggestion->distance = distance;
 	}

@@ -279,7 +279,7 @@ static void load_debug_info(struct image *image)
 	image->shared_dwarf = search_shared_dwarf(image->library->search, file);
 	image->shared_dwarf_path = search_shared_dwarf_path(image->library->search, file);
 	image->debug_info =
-		debug_info_create(file, image->shared_dwarf, image->library->search->workers);
+		debug_info_create(file, image->shared_dwarf, image->library->search->pool);
 }
 
 static void load_slots(struct image *image)

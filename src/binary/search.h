@@ -18,7 +18,7 @@ struct search {
 	bool demangle, demangle_kernel;
 	bool is_forced; /* to take a JIT's files from any owner, and binaries that have changed */
 	struct debuginfod *servers;
-	unsigned workers; /* that will read what is found */
+	struct pool *pool; /* whose workers will read what is found */
 
 	/* The kernel that the recording was made on. */
 	struct build_id kernel_id;

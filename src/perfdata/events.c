@@ -1,5 +1,28 @@
 #include "perfdata/events.h"
 
+static u8 place_of(u64 sample_type, u64 field)
+{
+	static const u64 order[] = { SAMPLE_IDENTIFIER, SAMPLE_IP,   SAMPLE_TID,
+				     SAMPLE_TIME,	SAMPLE_ADDR, SAMPLE_ID,
+				     SAMPLE_STREAM_ID,	SAMPLE_CPU,  SAMPLE_PERIOD };
+	u64 before = 0;
+
+	for (const u64 *other = order; *other != field; other++)
+		before |= *other;
+	return sample_type & field ? RECORD_HEADER_SIZE + size_of_fields(sample_type & before) : 0;
+}
+
+static struct sample_places places_of(u64 type)
+{
+	return (struct sample_places){
+		place_of(type, type & SAMPLE_IDENTIFIER ? SAMPLE_IDENTIFIER : SAMPLE_ID),
+		place_of(type, SAMPLE_IP),
+		place_of(type, SAMPLE_TID),
+		place_of(type, SAMPLE_TIME),
+		place_of(type, SAMPLE_PERIOD),
+	};
+}
+
 struct error *events_add(struct events *events, const struct attr *attr)
 {
 	if (events->all.count == MOST_EVENTS)
@@ -11,6 +34,7 @@ struct error *events_add(struct events *events, const struct attr *attr)
 			    .leader = events->all.count,
 			    .group_size = 1,
 			    .start_size = size_of_fields(attr->sample_type & SAMPLE_START),
+			    .places = places_of(attr->sample_type),
 			    .has_branch_counters = attr->branch_sample_type & BRANCH_COUNTERS,
 		    });
 	return NULL;
@@ -59,13 +83,12 @@ u32 events_find(const struct events *events, u64 id)
 }
 
 /* Where the id stands in the body of a record. All events must agree, so any one's type tells. */
-static size_t id_offset(u64 sample_type, u32 type, size_t size)
+static size_t id_offset(const struct event *event, u32 type, size_t size)
 {
-	if (type == RECORD_SAMPLE) {
-		u64 before = sample_type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR);
+	u64 sample_type = event->attr.sample_type;
 
-		return sample_type & SAMPLE_IDENTIFIER ? 0 : size_of_fields(before);
-	}
+	if (type == RECORD_SAMPLE)
+		return event->places.id - RECORD_HEADER_SIZE;
 
 	u64 after =
 		sample_type & SAMPLE_IDENTIFIER ? 0 : sample_type & (SAMPLE_STREAM_ID | SAMPLE_CPU);
@@ -84,7 +107,7 @@ u32 events_find_owner(const struct events *events, u32 type, struct span body, b
 		return 0;
 
 	struct cursor cursor = cursor_over(body, big_endian);
-	cursor_take(&cursor, id_offset(first->sample_type, type, body.size));
+	cursor_take(&cursor, id_offset(events->all.items, type, body.size));
 	u64 id = cursor_u64(&cursor);
 	return id ? events_find(events, id) : 0; /* the recorder's own records have id 0 */
 }

@@ -13,6 +13,11 @@ enum {
 	MOST_EVENTS = 1 << 16
 };
 
+/* Where the fields lie in a sample's record. One that it lacks has 0, the place of the header. */
+struct sample_places {
+	u8 id, ip, thread, time, period;
+};
+
 struct event {
 	struct attr attr;
 	const char *name;	/* printable; "" until header_name_events() */
@@ -20,6 +25,7 @@ struct event {
 	u32 group_size;		/* 1 outside a group */
 	const char *group_name; /* in a leader; NULL for an anonymous group */
 	u32 start_size;		/* of the SAMPLE_START fields of its samples */
+	struct sample_places places;
 	bool has_branch_counters;
 	VECTOR(u64) ids;
 };

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/sort.h"
 #include "perfdata/sample.h"
+#include "perfdata/sample_run.h"
 
 enum {
 	DELIVERY_PER_WORKER = 2 << 20,
@@ -116,31 +117,36 @@ static void skim_side_band(struct feed *feed, const struct batch *batch, size_t 
 							      batch->bytes + at, record->size) });
 }
 
-/* Skims the samples that have the size of the one at `at`, and returns how many there are. */
+/* Skims the run of samples that starts at `at`, and returns how many there are. */
 static size_t skim_samples(struct session *session, const struct batch *batch, size_t at,
-			   struct time_span *all_times)
+			   struct time_span *times)
 {
 	const struct events *events = session_events(session);
 	struct record record = record_at(batch->bytes + at, batch->big_endian);
-	size_t count = records_alike(batch->bytes + at, record.size, batch->size - at);
-	struct time_span times = *all_times;
+	u32 owner = events_owner(events, &record);
+	size_t count = 1;
 
-	if (events->all.count == 1) {
-		session->census.events.items[0].samples += count;
-		for (size_t i = 0; i < count; i++, record.body.at += record.size)
-			time_span_add(&times, batch,
-				      sample_peek_time(&events->all.items[0].attr, &record));
-	}
-	for (size_t i = 0; events->all.count > 1 && i < count; i++, record.body.at += record.size) {
-		u32 event = events_owner(events, &record);
+	if (owner == NO_ID)
+		return count;
 
-		if (event != NO_ID) {
-			session->census.events.items[event].samples++;
-			time_span_add(&times, batch,
-				      sample_peek_time(&events->all.items[event].attr, &record));
+	const struct event *event = &events->all.items[owner];
+	u64 time = sample_peek_time(&event->attr, &record);
+	time_span_add(times, batch, time);
+	/* While the times rise, only the last one matters. */
+	if (record.body.left >= event->start_size && time >= batch->earliest_time) {
+		struct sample_run run = sample_run_from(batch_from(batch, at), record.size, event);
+
+		for (; sample_run_next(&run); count++) {
+			u64 next = sample_run_field(&run, run.places.time, batch->big_endian, 0);
+
+			if (next < time || next == UINT64_MAX)
+				break;
+			time = next;
 		}
+		if (count > 1)
+			time_span_add(times, batch, time);
 	}
-	*all_times = times;
+	session->census.events.items[owner].samples += count;
 	return count;
 }
 

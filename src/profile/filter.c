@@ -9,11 +9,17 @@ enum {
 	LARGEST_NAME_FILE = 64 << 20
 };
 
+static void add_name(struct name_set *set, const char *name)
+{
+	interner_string(&set->names, name);
+	set->has_addresses |= string_starts(name, "0x");
+}
+
 static void add_names(struct name_set *set, struct arena *arena, const char *list,
 		      const char *separators)
 {
 	for (const char **name = arena_split(arena, list, separators); *name; name++)
-		interner_string(&set->names, *name);
+		add_name(set, *name);
 }
 
 static struct error *add_item(struct name_set *set, struct arena *arena, const char *item)
@@ -21,7 +27,7 @@ static struct error *add_item(struct name_set *set, struct arena *arena, const c
 	AUTO_TEXT struct text file = { 0 };
 
 	if (!string_starts(item, "file://")) {
-		interner_string(&set->names, item);
+		add_name(set, item);
 		return NULL;
 	}
 	item += strlen("file://");
@@ -167,6 +173,8 @@ static bool admits_symbol(const struct name_set *symbols, const struct site *sit
 
 	if (site->symbol && has(symbols, symbol_name(site->symbol)))
 		return true;
+	if (!symbols->has_addresses)
+		return false;
 	snprintf(address, sizeof(address), "0x%" PRIx64,
 		 site->location.offset - site->symbol_offset);
 	if (has(symbols, address))

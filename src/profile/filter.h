@@ -10,6 +10,7 @@ struct time_range {
 
 struct name_set {
 	struct interner names;
+	bool has_addresses; /* some name begins with 0x */
 };
 
 struct filter {

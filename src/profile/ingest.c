@@ -73,6 +73,7 @@ static void count_batch(void *data, size_t item, unsigned worker)
 	struct counting *counting = data;
 	const struct filter *filter = counting->options->filter;
 	bool is_plain = !counting->needs_whole_samples && filter_counts_all(filter);
+	const struct event *events = session_events(counting->session)->all.items;
 	struct shard *shard = counting->shards[worker];
 	struct batch *batch = &counting->batches.items[item];
 	struct record record;
@@ -89,9 +90,9 @@ static void count_batch(void *data, size_t item, unsigned worker)
 		if (is_counted)
 			count_sample(counting, shard, &sample,
 				     batch_stamp(batch, at, sample.origin.time), true);
-		at += record.size;
-		if (is_counted && is_plain)
-			at = shard_count_alike(shard, session_events(counting->session), batch, at);
+		at = is_counted && is_plain
+			     ? shard_count_run(shard, &events[sample.event], batch, at)
+			     : at + record.size;
 	}
 	if (at < batch->size)
 		counting->reload_failed = true;

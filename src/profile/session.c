@@ -32,7 +32,7 @@ struct error *session_open(struct session *session, const struct session_options
 		.notices = options->notices,
 		.progress = options->progress,
 	};
-	session->search.workers = pool_workers(options->pool);
+	session->search.pool = options->pool;
 	session->search.servers = debuginfod_open();
 	machine_init(&session->machine, options->forgets_exited);
 	session->library = library_create(&session->search);

@@ -1,12 +1,15 @@
 #include "profile/shard.h"
 
+#include "perfdata/sample_run.h"
 #include "profile/branch_history.h"
 #include "profile/branch_tally.h"
+#include "profile/hot_spots.h"
 
 enum {
 	ADDRESS_CACHE_SIZE = 1 << 13,
 	QUEUE_SIZE = HASH_BATCH,
-	MOST_QUEUED_FRAMES = 2048
+	MOST_QUEUED_FRAMES = 2048,
+	LOOK_AHEAD = 8
 };
 
 #define RETURN_MARK (UINT32_C(1) << 31)
@@ -52,12 +55,14 @@ struct missed_frame {
 
 struct queued_counts {
 	u64 period, first;
-	u32 depth;
+	u32 samples;
+	u16 depth;
 	bool starts_stack; /* the sampled address is the first frame, and gets its location from
 			      there */
 };
 
 struct shard {
+	struct hot_spots hot;
 	const struct machine *machine;
 	struct stack_reader *stacks;
 	bool marks_returns;
@@ -175,8 +180,9 @@ static void empty_queue(struct shard *shard)
 	for (size_t i = 0; i < shard->queued; i++) {
 		struct entry *entry = &shard->part.entries.items[ids[i]];
 
-		entry->first = entry->samples++ ? MIN(entry->first, shard->counts[i].first)
-						: shard->counts[i].first;
+		entry->first = entry->samples ? MIN(entry->first, shard->counts[i].first)
+					      : shard->counts[i].first;
+		entry->samples += shard->counts[i].samples;
 		entry->period += shard->counts[i].period;
 	}
 	shard->queued = 0;
@@ -340,7 +346,7 @@ static inline u64 order_of(struct stamp stamp)
 
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp)
 {
-	struct queued_counts counts = { sample->period, order_of(stamp) };
+	struct queued_counts counts = { sample->period, order_of(stamp), 1 };
 	enum cpu_mode mode = sample_mode(sample);
 
 	locator_seek(&shard->locator, &sample->origin, stamp);
@@ -379,32 +385,43 @@ void shard_count_branches(struct shard *shard, const struct sample *sample, stru
 						  shard->options.facets & FACET_BRANCH_CYCLES });
 }
 
-/* Nearly every sample of a flat profile comes through this loop, which keeps all in registers. */
-size_t shard_count_alike(struct shard *shard, const struct events *events,
-			 const struct batch *batch, size_t at)
+static void evict(struct shard *shard, const struct hot_spot *spot)
 {
-	const struct batch own = *batch; /* a copy that no store can alias */
-	const struct context_thread last = shard->last_thread;
-	const u64 after = MAX(shard->locator.span.from.time, own.earliest_time),
-		  before = shard->locator.span.until.time;
-	const u32 view = shard->last_view, mode = shard->last_view_key.mode;
-	struct record record;
-	struct sample sample;
+	if (spot->samples)
+		enqueue(shard, spot->address, spot->view,
+			(struct queued_counts){ spot->period, spot->first, spot->samples });
+}
 
-	if (own.big_endian || !own.has_times)
-		return at;
-	for (; batch_record_at(&own, at, &record); at += record.size) {
-		if (record.type != RECORD_SAMPLE || (record.misc & MISC_CPU_MODE) != mode ||
-		    events_owner(events, &record) != last.event ||
-		    !sample_read_start(&sample, events, last.event, &record))
+/* Nearly every sample of a flat profile comes through this loop. */
+size_t shard_count_run(struct shard *shard, const struct event *event, const struct batch *batch,
+		       size_t at)
+{
+	const size_t size = record_at(batch->bytes + at, batch->big_endian).size;
+	const u64 after = MAX(shard->locator.span.from.time, batch->earliest_time),
+		  before = shard->locator.span.until.time, period = event->attr.period;
+	const u32 view = shard->last_view;
+	struct sample_run run = sample_run_from(batch_from(batch, at), size, event);
+
+	if (batch->big_endian || !batch->has_times || !run.places.ip || !run.places.time)
+		return at + size;
+	while (sample_run_next(&run)) {
+		const u8 *ip = run.at + run.places.ip;
+		struct hot_spot sample = { load_u64(ip, false), view, 1,
+					   sample_run_field(&run, run.places.period, false, period),
+					   load_u64(run.at + run.places.time, false) };
+		struct hot_spot *spot = hot_spots_slot(&shard->hot, sample.address, view);
+
+		if (sample.first <= after || sample.first >= before)
 			break;
-		if (sample.origin.tid != last.tid || sample.origin.pid != last.pid ||
-		    sample.origin.time <= after || sample.origin.time >= before)
-			break;
-		enqueue(shard, sample.ip, view,
-			(struct queued_counts){ sample.period, sample.origin.time });
+		if (run.left >= LOOK_AHEAD * size)
+			__builtin_prefetch(hot_spots_slot(
+				&shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
+		if (!hot_spot_add(spot, sample)) {
+			evict(shard, spot);
+			*spot = sample;
+		}
 	}
-	return at;
+	return run.at - batch->bytes;
 }
 
 /* Sampled addresses are counted as they are, and so are located only once each. */
@@ -433,6 +450,8 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 
 void shard_finish(struct shard *shard, struct tally_part *part)
 {
+	array_each (spot, shard->hot.slots)
+		evict(shard, spot);
 	empty_queue(shard);
 	hash_index_deinit(&shard->part.entries.index);
 	hash_index_deinit(&shard->part.stacks.index);

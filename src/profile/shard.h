@@ -43,12 +43,11 @@ void shard_count_branches(struct shard *shard, const struct sample *sample, stru
 			  bool is_hidden);
 
 /*
- * Counts the samples from offset `at` on for as long as they have the event, thread, mode and
- * moment of the one just counted, and returns where they end. Only for a shard without stacks or
- * facets.
+ * The sample at offset `at` has just been counted. Counts the rest of its run, for as long as the
+ * machine stays as it was, and returns where that ends. Only for a shard without stacks or facets.
  */
-size_t shard_count_alike(struct shard *shard, const struct events *events,
-			 const struct batch *batch, size_t at);
+size_t shard_count_run(struct shard *shard, const struct event *event, const struct batch *batch,
+		       size_t at);
 
 /* Moves the counts to `part`, and destroys the shard. */
 void shard_finish(struct shard *shard, struct tally_part *part);

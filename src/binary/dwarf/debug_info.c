@@ -56,16 +56,16 @@ static void index_units(struct debug_info *info, Dwarf *dwarf)
 }
 
 struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared,
-				     size_t workers)
+				     struct pool *pool)
 {
 	if (file->header.e_type == ET_REL || !elf_file_section(file, ".debug_info").handle)
 		return NULL;
 
 	struct debug_info *info = NEW(struct debug_info);
-	info->reader_count = MIN(MAX(workers, 1), MOST_READERS);
-	info->plain = plain_elf_of(file);
+	info->reader_count = MIN(pool_workers(pool), MOST_READERS);
+	info->plain = plain_elf_of(file, pool);
 	if (shared)
-		info->shared = plain_elf_of(shared);
+		info->shared = plain_elf_of(shared, pool);
 	else
 		info->lacks_shared = elf_file_section(file, ".gnu_debugaltlink").handle;
 	array_each (reader, info->readers)
@@ -89,9 +89,14 @@ void debug_info_destroy(struct debug_info *info)
 		arena_deinit(&reader->arena);
 	}
 	vector_deinit(&info->ranges);
-	free(info->plain.block);
-	free(info->shared.block);
+	plain_elf_deinit(&info->plain);
+	plain_elf_deinit(&info->shared);
 	free(info);
+}
+
+void debug_info_load_locations(struct debug_info *info)
+{
+	plain_elf_fill_locations(&info->plain);
 }
 
 static const struct unit_range *range_at(const struct debug_info *info, u64 address)

@@ -11,6 +11,7 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 #include "base/dict.h"
+#include "base/pool.h"
 #include "binary/elf_file.h"
 
 enum {
@@ -48,8 +49,11 @@ struct unit {
  * NULL. Both must outlive the result.
  */
 struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared,
-				     size_t workers);
+				     struct pool *pool);
 void debug_info_destroy(struct debug_info *info);
+
+/* To be called before any location list is read, while no other thread reads. */
+void debug_info_load_locations(struct debug_info *info);
 
 /* The unit with the code at an address, locked until unit_release(). Takes NULL for `info` too. */
 struct unit debug_info_unit(struct debug_info *info, u64 address);

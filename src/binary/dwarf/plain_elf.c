@@ -10,15 +10,6 @@ enum {
 	ALIGNMENT = 8
 };
 
-struct packed_section {
-	const char *name;
-	struct span bytes;
-	u32 compression; /* 0 for none */
-	u64 size;	 /* once inflated */
-};
-
-typedef VECTOR(struct packed_section) packed_vector;
-
 static struct packed_section describe(const struct elf_file *file,
 				      const struct elf_section *section)
 {
@@ -100,12 +91,13 @@ static void put_headers(void *headers, size_t size, Elf_Type type, const struct 
 }
 
 /* The header, the section headers, the sections, and last their names. */
-static struct plain_elf assemble(const struct elf_file *file, const packed_vector *sections)
+static void lay_out(struct plain_elf *plain, const struct elf_file *file)
 {
-	size_t count = sections->count + 2, start = sizeof(Elf64_Ehdr) + count * sizeof(Elf64_Shdr);
+	size_t count = plain->sections.count + 2,
+	       start = sizeof(Elf64_Ehdr) + count * sizeof(Elf64_Shdr);
 	size_t size = start + 1;
 
-	vector_each (section, sections)
+	vector_each (section, &plain->sections)
 		size += round_up(section->size, ALIGNMENT) + strlen(section->name) + 1;
 
 	u8 *bytes = memset(memory_resize(NULL, size, 1), 0, start);
@@ -114,11 +106,10 @@ static struct plain_elf assemble(const struct elf_file *file, const packed_vecto
 	AUTO_TEXT struct text names = { 0 };
 
 	text_char(&names, '\0');
-	vector_each (section, sections) {
-		if (unpack(section, bytes + start))
-			*entry = (Elf64_Shdr){ names.count, SHT_PROGBITS, .sh_offset = start,
-					       .sh_size = section->size };
-		entry++;
+	vector_each (section, &plain->sections) {
+		section->plain = bytes + start;
+		*entry++ = (Elf64_Shdr){ names.count, SHT_PROGBITS, .sh_offset = start,
+					 .sh_size = section->size };
 		text_bytes(&names, section->name, strlen(section->name) + 1);
 		start += round_up(section->size, ALIGNMENT);
 	}
@@ -136,13 +127,28 @@ static struct plain_elf assemble(const struct elf_file *file, const packed_vecto
 	header->e_ident[EI_CLASS] = ELFCLASS64;
 	put_headers(header, sizeof(*header), ELF_T_EHDR, file);
 	put_headers(table, count * sizeof(*table), ELF_T_SHDR, file);
-	return (struct plain_elf){ { bytes, size }, bytes };
+	plain->bytes = (struct span){ bytes, size };
+	plain->block = bytes;
 }
 
-struct plain_elf plain_elf_of(const struct elf_file *file)
+static void fill(struct packed_section *section)
+{
+	if (section->plain && !unpack(section, section->plain))
+		memset(section->plain, 0, section->size);
+	section->plain = NULL;
+}
+
+static void fill_unless_locations(void *sections, size_t item, unsigned worker)
+{
+	struct packed_section *section = (struct packed_section *)sections + item;
+
+	if (!string_starts(section->name, ".debug_loc"))
+		fill(section);
+}
+
+struct plain_elf plain_elf_of(const struct elf_file *file, struct pool *pool)
 {
 	struct plain_elf plain = { file->bytes };
-	packed_vector sections = { 0 };
 	bool any_is_compressed = false;
 	struct elf_section section;
 
@@ -153,11 +159,25 @@ struct plain_elf plain_elf_of(const struct elf_file *file)
 
 		struct packed_section packed = describe(file, &section);
 		if (packed.bytes.size)
-			vector_push(&sections, packed);
+			vector_push(&plain.sections, packed);
 		any_is_compressed |= section.header.sh_flags & SHF_COMPRESSED;
 	}
-	if (any_is_compressed)
-		plain = assemble(file, &sections);
-	vector_deinit(&sections);
+	if (any_is_compressed) {
+		lay_out(&plain, file);
+		pool_ask_favour(pool, plain.sections.count, fill_unless_locations,
+				plain.sections.items);
+	}
 	return plain;
+}
+
+void plain_elf_fill_locations(struct plain_elf *plain)
+{
+	vector_each (section, &plain->sections)
+		fill(section);
+}
+
+void plain_elf_deinit(struct plain_elf *plain)
+{
+	vector_deinit(&plain->sections);
+	free(plain->block);
 }

@@ -165,6 +165,7 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 	struct survey survey = { image_debug_info(image) };
 
 	*index = (struct program_index){ image, survey.info, !image_is_relocatable(image) };
+	debug_info_load_locations(survey.info);
 	pool_run(pool, debug_info_reader_count(survey.info), survey_part, &survey);
 	array_each (part, survey.parts) {
 		for (enum storage storage = 0; storage < STORAGES; storage++)
