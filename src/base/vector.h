@@ -84,17 +84,13 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t needed,
 				(void *)(context));                                                \
 	} while (0)
 
-/* Binary search: how many leading items satisfy `condition`, an expression over `item`. */
+/* How many leading items satisfy `condition`, an expression over `item`. A branchless search. */
 #define vector_partition_point(v, item, condition)                                                 \
 	({                                                                                         \
-		size_t low_ = 0, high_ = (v)->count;                                               \
-		while (low_ < high_) {                                                             \
-			size_t middle_ = low_ + (high_ - low_) / 2;                                \
-			__auto_type(item) = &(v)->items[middle_];                                  \
-			if (condition)                                                             \
-				low_ = middle_ + 1;                                                \
-			else                                                                       \
-				high_ = middle_;                                                   \
+		size_t low_ = 0;                                                                   \
+		for (size_t left_ = (v)->count; left_; left_ /= 2) {                               \
+			__auto_type(item) = &(v)->items[low_ + left_ / 2];                         \
+			low_ += (left_ - left_ / 2) & -(size_t)(bool)(condition);                  \
 		}                                                                                  \
 		low_;                                                                              \
 	})

@@ -140,6 +140,52 @@ static size_t cut_stack(struct line *line, size_t count)
 	return count;
 }
 
+static bool is_same_frame(struct stack_frame a, struct stack_frame b)
+{
+	return a.address == b.address && a.mode == b.mode && a.is_return == b.is_return;
+}
+
+/* How many outer frames of the stack read as they did in the last one. */
+static size_t count_shared_frames(const struct line *line, size_t count)
+{
+	const struct printed_stack *last = &line->printed;
+	size_t shared = 0, most = MIN(count, last->count);
+
+	if (last->fields != line->fields || last->space != line->locator.thread.space ||
+	    last->kernel_space != line->locator.kernel_space)
+		return 0;
+	while (shared < most &&
+	       is_same_frame(last->frames[shared].frame, line->frames[count - 1 - shared]))
+		shared++;
+	return shared;
+}
+
+static void print_stack(struct line *line, size_t count)
+{
+	struct printed_stack *printed = &line->printed;
+	struct text *text = line->text;
+	size_t shared = count_shared_frames(line, count);
+	size_t copied = shared ? printed->frames[shared - 1].size : 0;
+
+	for (size_t i = 0; i < count - shared; i++) {
+		printed->frames[count - 1 - i] =
+			(struct printed_frame){ line->frames[i], text->count };
+		print_frame(line, line->frames[i], true);
+		text_char(text, '\n');
+	}
+	if (copied) {
+		vector_reserve(text, copied); /* so that what is copied does not move */
+		text_bytes(text, text->items + printed->end - copied, copied);
+	}
+	for (size_t i = shared; i < count; i++)
+		printed->frames[i].size = text->count - printed->frames[i].size;
+	printed->fields = line->fields;
+	printed->space = line->locator.thread.space;
+	printed->kernel_space = line->locator.kernel_space;
+	printed->count = count;
+	printed->end = text->count;
+}
+
 void line_print_code(struct line *line)
 {
 	const struct script_plan *plan = line->plan;
@@ -154,10 +200,6 @@ void line_print_code(struct line *line)
 
 	size_t count = stack_of(&line->stacks, sample, &line->locator, line->frames,
 				MIN(plan->options->most_frames, MOST_FRAMES));
-	count = cut_stack(line, count);
 	text_char(line->text, '\n');
-	for (size_t i = 0; i < count; i++) {
-		print_frame(line, line->frames[i], true);
-		text_char(line->text, '\n');
-	}
+	print_stack(line, cut_stack(line, count));
 }

@@ -90,6 +90,18 @@ struct cached_frame {
 	struct site site;
 };
 
+/* The stack that a worker printed last. The next mostly has the same outer frames. */
+struct printed_stack {
+	u64 fields;
+	u32 space, kernel_space;
+	size_t count; /* set it to 0 when the text is gone */
+	size_t end;   /* in the text */
+	struct printed_frame {
+		struct stack_frame frame;
+		size_t size;   /* of its text and that of all its callers */
+	} frames[MOST_FRAMES]; /* outermost first */
+};
+
 /* One worker's state. */
 struct line {
 	struct script_plan *plan;
@@ -108,6 +120,7 @@ struct line {
 	struct text scratch;
 	site_vector inlined;
 	struct stack_frame frames[MOST_FRAMES];
+	struct printed_stack printed;
 };
 
 struct field_description {

@@ -99,6 +99,7 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 	line->plan = &script->plan;
 	line->stacks.session = script->session;
 	line->text = text;
+	line->printed.count = 0;
 	line->locator = locator_for(&script->session->machine);
 	for (size_t i = slice.start; i < slice.end; i++) {
 		struct record record = record_at(script->records[i].bytes,
@@ -150,12 +151,39 @@ static bool depends_on_earlier_lines(const struct script_plan *plan)
 	       all_fields(plan) & BIT(FIELD_SRCCODE);
 }
 
+/* The first line would wait for the kernel's symbols, and only then begin on those of programs. */
+static void load_programs(const struct script *script, const struct ordered_record *records,
+			  size_t count)
+{
+	const struct session *session = script->session;
+	const struct events *events = session_events(session);
+	struct locator locator = locator_for(&session->machine);
+	struct sample sample;
+
+	for (size_t i = 0; i < count; i++) {
+		struct record record =
+			record_at(records[i].bytes, session_header(session)->big_endian);
+		u32 event = record.type == RECORD_SAMPLE ? events_owner(events, &record) : NO_ID;
+
+		if (event == NO_ID || !sample_read_start(&sample, events, event, &record) ||
+		    sample_mode(&sample) != MODE_USER)
+			continue;
+		locator_seek(&locator, &sample.origin, records[i].stamp);
+		if (filter_admits_thread(&script->plan.options->filter, sample.origin.pid,
+					 sample.origin.tid, locator.thread.name))
+			site_of(session, locator_locate(&locator, MODE_USER, sample.ip),
+				script->plan.detail);
+	}
+}
+
 static bool print_records(void *data, const struct ordered_record *records, size_t count)
 {
 	struct script *script = data;
 
 	script->error = describe_new_events(&script->plan);
 	event_window_sift(&script->window, &records, &count);
+	if (!script->records)
+		load_programs(script, records, count);
 
 	size_t at_once = depends_on_earlier_lines(&script->plan) ? script->slice_size : count;
 	for (size_t done = 0; done < count && !script->error; done += at_once) {
