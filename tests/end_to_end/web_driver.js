@@ -73,7 +73,6 @@ const actions = {
 		for (const key of keys.split(" ")) await press(key);
 	},
 	type: text => send("Input.insertText", { text }),
-	go: fragment => evaluate(`{ const done = ${moved}; location.hash = ${JSON.stringify(fragment)}; done }`),
 	async click(target) {
 		const point = await locate(target);
 		for (const type of ["mousePressed", "mouseReleased"])

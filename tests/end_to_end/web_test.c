@@ -159,10 +159,45 @@ TEST(web_diff_matches_a_renamed_program)
 	assert_rows("perch diff --html p.html old.data perf.data && " BROWSE
 		    "p.html print '#total' "
 		    "keys 'j j ArrowLeft' " STATUS "keys '1 Home' " CHOSEN,
-		    "1.00 µs → 390 ns (−61.00%)\n500 ns → 100 ns (−80.00%) · self 0 → 0 (same) · "
-		    "outer\n"
-		    "700 ns 100 ns −600 ns 700 ns 100 ns −600 ns leaf\n");
+		    "1.00 µs → 390 ns (−61.00%, noise)\n"
+		    "500 ns → 100 ns (−80.00%, noise) · self 0 → 0 (same) · outer\n"
+		    "700 ns 100 ns noise −600 ns 700 ns 100 ns noise −600 ns leaf\n");
 	assert_refused("perch diff --html old.data perf.data old.data", "old.data is a recording");
+}
+
+/* The periods vary: walk has few samples, but each weighs 64 times one of leaf. */
+static void save_counts(struct recording *r, int leaves, int walks)
+{
+	recording_deinit(r);
+	r->has_stacks = true;
+	add_event(r, (struct event_spec){ "cycles", .flags = ATTR_FREQ });
+	start_program(r, &app);
+	for (int i = 0; i < leaves + walks; i++)
+		add_app_sample(r, i < leaves ? "main;leaf" : "main;walk", i < leaves ? 1 : 64);
+	save(r);
+}
+
+TEST(web_diff_marks_the_noise_that_the_text_marks)
+{
+	save_counts(r, 100, 1);
+	run("mv perf.data old.data");
+	save_counts(r, 200, 4);
+	assert_rows("perch diff -c absolute -s sym old.data perf.data ",
+		    "64 256 -192 noise [.] walk\n100 200 -100 +100.00% [.] leaf\n");
+	assert_rows("perch diff --html p.html old.data perf.data && " BROWSE
+		    "'p.html#view=table' print .row",
+		    "64 256 noise +192 64 256 noise +192 walk\n100 200 +100 100 200 +100 leaf\n"
+		    "0 0 0 164 456 noise +292 main\n");
+}
+
+TEST(web_code_starts_from_the_hottest_unless_a_function_was_chosen)
+{
+	save_app(r);
+	assert_rows("perch report -s sym --html p.html && " BROWSE "p.html " CHOSEN
+		    "keys 4 print '#list [aria-selected=true]'",
+		    "100.00% 0.00% [.] main\n70.00% leaf\n");
+	assert_rows(BROWSE "p.html keys 'j j 4' print .empty",
+		    "outer is not among the functions that this page lists.\n");
 }
 
 TEST(web_page_without_samples_has_its_notes)

@@ -1,4 +1,4 @@
-/* What the periods of an export count. */
+/* What the periods of an export or a page count. */
 #pragma once
 
 #include "analysis/series.h"

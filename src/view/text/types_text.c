@@ -115,6 +115,11 @@ void layout_print_member_name(const struct layout_row *row, struct text *text)
 		text_add(text, row->member->name);
 	if (row->member && row->member->bits)
 		text_format(text, ":%u", row->member->bits);
+}
+
+void layout_print_declarator(const struct layout_row *row, struct text *text)
+{
+	layout_print_member_name(row, text);
 	text_add(text, row->kind == LAYOUT_OPENING ? " {" : ";");
 }
 
@@ -135,7 +140,7 @@ static void print_member(const struct layout_printer *printer, const struct layo
 	print_place(printer, row);
 	type_format_with_lengths(row->type, text);
 	text_char(text, '\t');
-	layout_print_member_name(row, text);
+	layout_print_declarator(row, text);
 	if (period)
 		text_format(text, "\t/* %.0f%% read, %.0f%% written */",
 			    percent_of(row->read, period), percent_of(row->written, period));

@@ -11,10 +11,14 @@ void type_coverage_print(const struct type_coverage *coverage, struct text *text
 void layout_print(const struct layout *layout, const struct listing_style *style,
 		  struct text *text);
 
-/* The parts of its lines. A gap is a hole or the border of a cache line. */
+/*
+ * The parts of its lines. A declarator is a member's name with the sign after it, and a gap is a
+ * hole or the border of a cache line.
+ */
 void layout_print_costs(const struct layout *layout, const struct layout_row *row,
 			const struct listing_style *style, struct text *text);
 void layout_print_member_name(const struct layout_row *row, struct text *text);
+void layout_print_declarator(const struct layout_row *row, struct text *text);
 void layout_print_gap(const struct layout_row *row, struct text *text);
 void layout_print_toucher(const struct layout *layout, const struct toucher *toucher,
 			  const struct listing_style *style, int name_width, struct text *text);

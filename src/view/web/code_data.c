@@ -146,7 +146,7 @@ static struct error *add_code(struct listing_writer *writer, const struct annota
 	vector_each (row, &writer->listing.rows)
 		add_instruction(writer, row);
 	if (writer->listing.has_blocks)
-		json_object_set_new(writer->data, "ipc", json_real(writer->listing.ipc.average));
+		json_put(writer->data, "ipc", json_real(writer->listing.ipc.average));
 	return NULL;
 }
 
@@ -164,7 +164,7 @@ static void list_function(void *data, size_t item, unsigned worker)
 
 	struct error *error = add_code(&writer, &job->annotator, task);
 	if (error)
-		json_object_set_new(writer.data, "error", web_string(error->message));
+		json_put(writer.data, "error", web_string(error->message));
 	error_destroy(error);
 	listing_deinit(&writer.listing);
 	dict_deinit(&writer.lines);
@@ -225,6 +225,6 @@ void web_add_code(struct web_models *models, json_t *section)
 	vector_each (column, &study->blocks.counters.columns)
 		web_append(data, "counters", web_string(column->event));
 	add_limits(&job, section);
-	json_object_set_new(section, "code", data);
+	json_put(section, "code", data);
 	vector_deinit(&job.tasks);
 }

@@ -1,5 +1,6 @@
 #include "view/web/document.h"
 
+#include "view/export/unit.h"
 #include "view/text/header_text.h"
 
 /* All of the page up to its data, from the script `embed`. */
@@ -56,10 +57,9 @@ void web_add_limit(json_t *section, const char *view, const char *format, ...)
 
 json_t *web_section(const struct session *session, const struct section *section)
 {
-	u32 event = section->series.items[section->lead].events.items[0];
 	json_t *data = json_pack("{so si sb s[] s[]}", "title", web_string(section->title), "lead",
 				 (int)section->lead, "isTime",
-				 attr_is_clock(&session_events(session)->all.items[event].attr),
+				 section_counts_nanoseconds(section, session_header(session)),
 				 "series", "limits");
 
 	vector_each (series, &section->series)

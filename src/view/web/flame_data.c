@@ -17,8 +17,7 @@ static const char *kind_of(const struct site *site)
 		return "unnamed";
 	if (site->symbol->is_inlined)
 		return "inlined";
-	return site->object->kind == OBJECT_JIT || site->object->kind == OBJECT_JIT_DUMP ? "jit"
-											 : "user";
+	return object_is_jit(site->object) ? "jit" : "user";
 }
 
 static json_t *describe_function(const struct web_models *models, const struct function_sum *sum)
@@ -37,7 +36,7 @@ void web_add_calls(const struct web_models *models, json_t *section)
 {
 	json_t *calls = json_pack("{s[] s[] s[]}", "callers", "callees", "periods");
 
-	json_object_set_new(section, "functions", json_array());
+	json_put(section, "functions", json_array());
 	vector_each (sum, &models->sums.functions)
 		web_append(section, "functions", describe_function(models, sum));
 	vector_each (call, &models->sums.calls) {
@@ -45,8 +44,8 @@ void web_add_calls(const struct web_models *models, json_t *section)
 		web_append(calls, "callees", web_index(call->key.callee));
 		web_append(calls, "periods", json_of_count(call->period));
 	}
-	json_object_set_new(section, "calls", calls);
-	json_object_set_new(section, "whole", json_of_count(flame_total(&models->flame)));
+	json_put(section, "calls", calls);
+	json_put(section, "whole", json_of_count(flame_total(&models->flame)));
 }
 
 u64 web_choose_frames(frame_weight_vector *weights, json_t *section)
@@ -122,5 +121,5 @@ void web_add_flame(const struct web_models *models, json_t *section)
 			"Frames and calls show only %s; --group-sort-idx takes another event.",
 			series[lead].name);
 	add_frame(&writer, FLAME_ROOT, NO_ID);
-	json_object_set_new(section, "flame", writer.data);
+	json_put(section, "flame", writer.data);
 }

@@ -43,6 +43,8 @@ void web_add_types(const struct web_models *models, json_t *section);
 json_t *web_function_of(const struct web_models *models, const struct site *site);
 json_t *web_listing_of(const struct web_models *models, const struct site *site);
 
+/* The rest is shared with the page of a comparison. */
+
 struct frame_weight {
 	u64 period;
 };
@@ -52,8 +54,11 @@ typedef VECTOR(struct frame_weight) frame_weight_vector;
 /* The least period of a frame that the page has room for. Frees the weights of all frames. */
 u64 web_choose_frames(frame_weight_vector *weights, json_t *section);
 
-/* A flame graph's columns, still empty. */
 json_t *web_empty_flame(void);
+json_t *web_empty_table(void);
+
+/* Says what --percent-limit hides of a table, if anything. */
+void web_add_percent_limit(json_t *section, double limit);
 
 /* A table's column of numbers, still empty. `style` is one of those in page/data.js. */
 json_t *web_number_column(const char *heading, const char *series, const char *style, u64 whole);

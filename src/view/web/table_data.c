@@ -9,6 +9,18 @@ struct table_writer {
 	json_t *data;
 };
 
+json_t *web_empty_table(void)
+{
+	return json_pack("{s[] s[] s[] s[]}", "columns", "functions", "listings", "levels");
+}
+
+void web_add_percent_limit(json_t *section, double limit)
+{
+	if (limit)
+		web_add_limit(section, "table", "--percent-limit hides the rows under %g%%.",
+			      limit);
+}
+
 json_t *web_number_column(const char *heading, const char *series, const char *style, u64 whole)
 {
 	return json_pack("{so so* ss so s[]}", "heading", web_string(heading), "series",
@@ -25,9 +37,9 @@ static void add_metric(const struct table_writer *writer, const struct column *c
 	const struct table *table = &writer->table;
 	const struct field *field = column->field;
 	const struct section *section = table->section;
-	const char *banner = section->is_merged		 ? column->banner
-			     : section->series.count > 1 ? section->series.items[series].name
-							 : column->banner;
+	const char *banner = !section->is_merged && section->series.count > 1
+				     ? section->series.items[series].name
+				     : column->banner;
 	json_t *data = web_number_column(column->heading, banner, styles[field->metric->style],
 					 table->totals.items[series].period);
 
@@ -116,23 +128,18 @@ static void add_links(const struct table_writer *writer)
 
 void web_add_table(const struct web_models *models, json_t *section)
 {
-	struct table_writer writer = { models,
-				       .data = json_pack("{s[] s[] s[] s[]}", "columns",
-							 "functions", "listings", "levels") };
+	struct table_writer writer = { models, .data = web_empty_table() };
 	const struct table *table = &writer.table;
-	double limit = models->query->options.percent_limit;
 
 	table_init(&writer.table, &models->study->profile, models->query, models->section);
 	writer.row_count = MIN(table->shown.count, MOST_WEB_ROWS);
 	add_columns(&writer);
 	add_links(&writer);
-	if (limit)
-		web_add_limit(section, "table", "--percent-limit hides the rows under %g%%.",
-			      limit);
+	web_add_percent_limit(section, models->query->options.percent_limit);
 	if (writer.row_count < table->shown.count)
 		web_add_limit(section, "table", "Only the first %zu of %zu rows are here.",
 			      writer.row_count, table->shown.count);
-	json_object_set_new(section, "table", writer.data);
-	json_object_set_new(section, "samples", json_of_count(table->grand_total.samples));
+	json_put(section, "table", writer.data);
+	json_put(section, "samples", json_of_count(table->grand_total.samples));
 	table_deinit(&writer.table);
 }

@@ -21,16 +21,12 @@ static json_t *describe_toucher(const struct web_models *models, const struct to
 static json_t *describe_row(const struct web_models *models, const struct layout *layout,
 			    const struct layout_row *row)
 {
-	const struct member *member = row->member;
 	AUTO_TEXT struct text type = { 0 };
 	AUTO_TEXT struct text name = { 0 };
 
 	if (row->kind != LAYOUT_HOLE)
 		type_format_with_lengths(row->type, &type);
-	if (member && member->name && !member->is_base)
-		text_add(&name, member->name);
-	if (member && member->bits)
-		text_format(&name, ":%u", member->bits);
+	layout_print_member_name(row, &name);
 
 	json_t *data = json_pack("{ss si so so so so so* so so s[]}", "kind",
 				 row->kind == LAYOUT_HOLE      ? "hole"
@@ -100,9 +96,8 @@ void web_add_types(const struct web_models *models, json_t *section)
 		typing_coverage(typing, &models->costs, study_filter(models->study));
 	AUTO_TEXT struct text text = { 0 };
 
-	json_object_set_new(
-		section, "types",
-		json_pack("{so s[]}", "lineSize", json_of_count(typing_line_size(typing)), "all"));
+	json_put(section, "types",
+		 json_pack("{so s[]}", "lineSize", json_of_count(typing_line_size(typing)), "all"));
 	if (models->query->options.branches == BRANCHES_AS_SAMPLES) {
 		web_add_limit(section, "types",
 			      "Branches touch no data; --no-branch-stack shows samples.");

@@ -125,7 +125,7 @@ static void format_member(const struct view *view, u32 id, struct text *text)
 	type_format_with_lengths(row->type, &type);
 	name_fit(text_string(&type), view->ui->width / 3, text);
 	text_add(text, row->member ? " " : "");
-	layout_print_member_name(row, text);
+	layout_print_declarator(row, text);
 	text_add(text, is_folded && row->kind == LAYOUT_OPENING ? " ... };" : "");
 }
 

@@ -24,6 +24,7 @@
  * @property {string} [series]
  * @property {"share" | "count" | "average" | "cost" | "change" | "text"} style
  * @property {number[]} cells Numbers, or indexes of `texts`.
+ * @property {boolean[]} [isNoise] Of a change: whether sampling alone explains it.
  * @property {string[]} [texts]
  * @property {string} [key]
  * @property {number} whole

@@ -4,7 +4,7 @@
 function describeFrame(section, frame) {
 	const { periods, selves, parts, before, functions } = section.flame;
 	const facts = before
-		? [formatComparison(section, before.periods[frame], periods[frame]), "self " + formatComparison(section, before.selves[frame], selves[frame])]
+		? [formatFrameChange(section, frame, "periods"), "self " + formatFrameChange(section, frame, "selves")]
 		: [`${formatShare(periods[frame], section.whole)} (${formatCost(section, periods[frame])})`, "self " + formatShare(selves[frame], section.whole)];
 	const cores = parts.map(part => `${formatShare(part.periods[frame], periods[frame])} on ${part.name}`);
 	return [...facts, ...cores, section.functions[functions[frame]].name].join(" · ");

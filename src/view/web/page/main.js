@@ -35,8 +35,7 @@ function switchTheme() {
 
 /** @param {Section} section */
 function describeTotal(section) {
-	const { before, periods } = section.flame;
-	if (before) return formatComparison(section, before.periods[0], periods[0]);
+	if (section.flame.before) return formatFrameChange(section, 0, "periods");
 	return `${formatCount(section.samples)} samples · ${formatCost(section, section.whole)}${section.isTime ? "" : " events"}`;
 }
 

@@ -29,8 +29,14 @@ const formatChange = (section, change) =>
 	(change > 0 ? "+" : change < 0 ? "−" : "") + formatCost(section, Math.abs(change));
 
 /** @param {Section} section @param {number} before @param {number} after */
-function formatComparison(section, before, after) {
+function formatComparison(section, before, after, isNoise = false) {
 	const percent = (after > before ? "+" : "−") + formatShare(Math.abs(after - before), before);
 	const verdict = before === after ? "same" : !before ? "new" : !after ? "gone" : percent;
-	return `${formatCost(section, before)} → ${formatCost(section, after)} (${verdict})`;
+	return `${formatCost(section, before)} → ${formatCost(section, after)} (${verdict}${isNoise && before !== after ? ", noise" : ""})`;
+}
+
+/** @param {Section} section @param {number} frame @param {"periods" | "selves"} costs */
+function formatFrameChange(section, frame, costs) {
+	const { flame } = section;
+	return formatComparison(section, flame.before?.[costs][frame] ?? 0, flame[costs][frame], !flame.changes?.[costs][frame]);
 }

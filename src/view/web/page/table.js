@@ -1,5 +1,12 @@
 // The report's table, which can be sorted, searched and, in a hierarchy, folded.
 
+/** @param {Section} section @param {number} change @param {boolean} isNoise */
+function changeCell(section, change, isNoise) {
+	const text = formatChange(section, change);
+	if (!change) return text;
+	return isNoise ? make("span", "faint", "noise " + text) : make("span", change > 0 ? "worse" : "better", text);
+}
+
 /**
  * @param {Section} section
  * @param {TableColumn} column
@@ -16,7 +23,7 @@ function tableColumn(section, column, isLast) {
 	case "count": return number(formatCount, formatCount(cells.reduce((a, b) => Math.max(a, b), 0)).length);
 	case "average": return number(value => value.toFixed(1));
 	case "cost": return number(value => formatCost(section, value));
-	case "change": return number(value => make("span", value > 0 ? "worse" : value ? "better" : "", formatChange(section, value)), 11);
+	case "change": return textColumn(heading, 17, row => changeCell(section, cells[row], !!column.isNoise?.[row]), "number");
 	case "text": return textColumn(heading, Math.min(longest + 1, isLast ? 30 : 60), row => texts[cells[row]]);
 	}
 }
