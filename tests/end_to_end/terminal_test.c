@@ -1,4 +1,5 @@
-/* The real terminal UI, in a tmux server of the test's own. */
+/* What reaches a terminal. The real UI runs in a tmux server of the test's own. */
+#include "support/compiled.h"
 #include "support/test.h"
 
 #define TMUX "tmux -u -f /dev/null -S tmux.socket "
@@ -91,4 +92,77 @@ TEST(terminal_ui_gives_way_to_text)
 	assert_refused("perch report --stats --keys q", "do not go with");
 	write_text(".perfconfig", "[tui]\nreport = off\n");
 	assert_contains(run("script -qec 'perch --no-pager report' /dev/null").out, "# Overhead");
+}
+
+#define CONTROLS "\033[31m\001B\a\177\xc2\x9b"
+
+static const char *const views[] = {
+	"report --header -I -v",
+	"report --tasks",
+	"report --mmaps",
+	"report --stats",
+	"report --format json",
+	"report --format csv",
+	"report --html -",
+	"report --keys E",
+	"report --keys '!'",
+	"report --keys gw",
+	"annotate",
+	"annotate --stdio2",
+	"annotate --source-only",
+	"annotate --data-type",
+	"diff -v perf.data perf.data",
+	"diff --format json perf.data perf.data",
+	"diff --html - perf.data perf.data",
+	"doctor",
+	"evlist -v",
+	"export",
+	"export --format svg",
+};
+
+/* Its event, thread, binaries, source file and function all have control characters. */
+static void save_odd_names(struct recording *r)
+{
+	write_text("odd.c", "#line 1 \"gone\\033[m\\302\\233.c\"\n"
+			    "int odd(int *at) { return *at; }\n");
+	run("gcc -O1 -g -nostdlib -static -e odd -o odd odd.c");
+
+	u64 start = symbol_extent("odd", "odd").start;
+	run("objcopy --redefine-sym 'odd=odd" CONTROLS "' odd 'odd" CONTROLS "'");
+	r->has_stacks = true;
+	put_string(feature(r, FEATURE_HOSTNAME), "host" CONTROLS);
+	add_event(r, (struct event_spec){ "event" CONTROLS });
+	start_binary(r, "odd" CONTROLS);
+	add_mmap(r, TEST_PID, 0x5000, 0x1000, 0, "/missing" CONTROLS, 1);
+	add_sample(r, (struct sample_spec){ .ip = start, .period = 2 });
+	add_sample(r, (struct sample_spec){ .ip = 0x5008 });
+	save(r);
+}
+
+TEST(terminal_gets_no_control_character_from_any_view)
+{
+	save_odd_names(r);
+	array_each (view, views) {
+		run("LC_ALL=C.UTF-8 perch %s > out 2>&1 && tr -d '\\t\\n' < out", *view);
+		if (last_result().status || !*last_result().out ||
+		    !string_is_printable(last_result().out))
+			fail_msg("perch %s printed:\n%s", *view, run("cat -v out").out);
+	}
+	assert_lacks(run("mv perf.data '\xc2\x9b'; perch report -i '\xc2\x9b' --html -").out,
+		     "\xc2\x9b");
+	assert_contains(last_result().out, "\\u009B");
+}
+
+TEST(terminal_hears_of_a_failed_write_in_any_view)
+{
+	save_odd_names(r);
+	array_each (view, views) {
+		assert_int_equal(run("perch %s > /dev/full", *view).status, 1);
+		assert_notice("No space left");
+	}
+	assert_refused("perch report --html /dev/full", "No space left");
+	assert_refused("perch export --format pprof -o /dev/full", "No space left");
+	assert_contains(run("trap '' XFSZ; (ulimit -f 0; perch report -q --keys P) | cat; ls").out,
+			"Cannot write perch.view.0: File too large");
+	assert_lacks(last_result().out, "\nperch.view.0\n");
 }

@@ -209,10 +209,12 @@ static void save(struct view *view)
 		return;
 	}
 	format_view(view, &text);
-	if (file_write(fd, text.items, text.count))
+	if (file_write(fd, text.items, text.count)) {
 		ui_say(view->ui, "Written to %s.", name);
-	else
-		ui_complain(view->ui, error_from_errno("Cannot write %s", name));
+		return;
+	}
+	ui_complain(view->ui, error_from_errno("Cannot write %s", name));
+	unlink(name);
 }
 
 static void toggle_sampling(struct view *view)

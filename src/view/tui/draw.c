@@ -20,10 +20,12 @@ static int draw_headings(struct view *view, struct screen *screen)
 	AUTO_TEXT struct text text = { 0 };
 	int row = 0;
 
-	if (view->failure)
-		text_format(&text, "%s\n%s\n", view->class->name, view->failure->message);
-	else
+	if (view->failure) {
+		text_format(&text, "%s\n", view->class->name);
+		text_printable(&text, view->failure->message);
+	} else {
 		view->class->format_headings(view, &text);
+	}
 	text_string(&text);
 	for (char *rest = text.items, *line; (line = string_next_line(&rest)); row++)
 		draw_line(screen, row, row ? view->left : 0, line);
@@ -62,11 +64,11 @@ static int draw_notices(const struct ui *ui, struct screen *screen, int row)
 	text_ink(&text, INK_NOTICE);
 	text_format(&text, "! %zu notice%s: ", notices->lines.count,
 		    notices->lines.count > 1 ? "s" : "");
-	for (const char *rest = *vector_last(&notices->lines); *rest; rest += strspn(rest, "\n ")) {
-		size_t length = strcspn(rest, "\n");
 
-		text_format(&text, "%.*s ", (int)length, rest);
-		rest += length;
+	AUTO_FREE char *latest = string_copy(*vector_last(&notices->lines));
+	for (char *rest = latest, *line; (line = string_next_line(&rest));) {
+		text_printable(&text, line + strspn(line, " "));
+		text_char(&text, ' ');
 	}
 	draw_line(screen, row, 0, text_string(&text));
 	return row - 1;

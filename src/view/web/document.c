@@ -99,6 +99,7 @@ void web_print_document(json_t *recordings, json_t *sections, const struct notic
 	vector_each (notice, &notices->lines)
 		web_append(data, "notices", web_string(*notice));
 	text_add(text, (const char *)web_shell);
-	json_dump_callback(data, add_escaped, text, JSON_COMPACT);
+	/* The page may go to a terminal, and notices and file names may hold any characters. */
+	json_dump_callback(data, add_escaped, text, JSON_COMPACT | JSON_ENSURE_ASCII);
 	text_add(text, "</script>\n");
 }
