@@ -1,5 +1,4 @@
-/* The views of the terminal UI that are about code and data: instructions, source, blocks, types.
- */
+/* The terminal UI's views of code and data: instructions, source, blocks and types. */
 #include "support/compiled.h"
 #include "support/screen.h"
 

@@ -1,5 +1,4 @@
-/* The views of the terminal UI that are about functions: events, histogram, callers, flame graph.
- */
+/* The terminal UI's views of functions: events, histogram, callers and flame graph. */
 #include "support/screen.h"
 
 #define SELF "report -s sym --no-children"

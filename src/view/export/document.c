@@ -47,9 +47,9 @@ struct rows {
 static void write_slice(void *data, size_t item, unsigned worker, struct text *text)
 {
 	const struct rows *rows = data;
+	struct slice slice = slice_at(item, rows->count, ROWS_PER_SLICE);
 
-	for (size_t i = item * ROWS_PER_SLICE; i < MIN((item + 1) * ROWS_PER_SLICE, rows->count);
-	     i++) {
+	for (size_t i = slice.start; i < slice.end; i++) {
 		if (rows->document->format == FORMAT_JSON)
 			json_start_item(i, text);
 		rows->write(rows->document, rows->data, i, text);

@@ -152,9 +152,8 @@ static void add_tooltip(const struct painter *painter, u32 node)
 
 	text_add(text, "<title>");
 	add_name(text, flame_name_of(flame, node)->text);
-	text_format(text, "\n%.2f%%, self %.2f%%\n",
-		    percent_of(lead->period, flame->totals.items[section->lead]),
-		    percent_of(lead->own_period, flame->totals.items[section->lead]));
+	text_format(text, "\n%.2f%%, self %.2f%%\n", percent_of(lead->period, flame_total(flame)),
+		    percent_of(lead->own_period, flame_total(flame)));
 	add_cost(painter, lead);
 	for (size_t i = section->lead + 1;
 	     i < section->series.count && section->series.items[i].is_part; i++) {
@@ -165,19 +164,15 @@ static void add_tooltip(const struct painter *painter, u32 node)
 	text_add(text, "</title>");
 }
 
-static enum kind kind_of(const struct flame *flame, const struct flame_name *name)
+static enum kind kind_of(const struct site *site)
 {
-	if (name->location == NO_ID)
+	if (!site)
 		return KIND_THREAD;
-
-	const struct site *site = &flame->profile->sites[name->location];
 	if (!site->symbol)
 		return KIND_UNNAMED;
 	if (object_is_in_kernel(site->object))
 		return KIND_KERNEL;
-	return site->object->kind == OBJECT_JIT || site->object->kind == OBJECT_JIT_DUMP
-		       ? KIND_JIT
-		       : KIND_PROGRAM;
+	return object_is_jit(site->object) ? KIND_JIT : KIND_PROGRAM;
 }
 
 static void add_fill(struct text *text, enum kind kind, u8 shade)
@@ -200,7 +195,7 @@ static void draw_frame(struct painter *painter, u32 node, double x)
 	const struct flame *flame = painter->flame;
 	const struct flame_name *name = flame_name_of(flame, node);
 	struct text *text = painter->text;
-	enum kind kind = kind_of(flame, name);
+	enum kind kind = kind_of(flame_site(flame, flame->nodes.items[node].key.name));
 	double width = width_of(painter, node), gap = MIN(width / 4, 1);
 	size_t columns = (size_t)(MAX(width - gap - 2 * PADDING, 0) / LETTER_WIDTH);
 	u32 y = HEADING_HEIGHT + (painter->rows - 1 - flame->nodes.items[node].depth) * ROW_HEIGHT;
@@ -238,7 +233,7 @@ static void draw_heading(const struct painter *painter)
 {
 	const struct flame *flame = painter->flame;
 	const struct flame_cost *all = &flame_costs(flame, FLAME_ROOT)[flame->section->lead];
-	u64 total = flame->totals.items[flame->section->lead];
+	u64 total = flame_total(flame);
 	struct text *text = painter->text;
 
 	text_format(text, "<text class=\"title\" x=\"%d\" y=\"30\">", MARGIN);

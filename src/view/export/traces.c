@@ -3,6 +3,7 @@
 #include "analysis/table/selection.h"
 #include "profile/dwarf_work.h"
 #include "profile/stack.h"
+#include "view/export/unit.h"
 
 enum {
 	KEY_WORDS = sizeof(struct trace_key) / sizeof(u32)
@@ -56,8 +57,7 @@ static bool starts_in(const struct site *sites, const u32 *stack, size_t depth, 
 	return false;
 }
 
-/* Of the frames of inlined code, the innermost stands for all. Returns how many places there are.
- */
+/* Of the frames of inlined code, the innermost stands for all. Returns the number of places. */
 static size_t list_places(const struct selection *selection, const struct selected *selected,
 			  u32 *places)
 {
@@ -224,7 +224,7 @@ void traces_init(struct traces *traces, const struct profile *profile, const str
 
 	*traces = (struct traces){ profile, section, &query->options.filter };
 	selection_init(&tracer.selection, profile, query);
-	vector_each (event, &section->series.items[section->lead].events)
+	vector_each (event, &section_lead(section)->events)
 		add_event(&tracer, *event);
 	number_places(&tracer);
 	vector_sort(&traces->all, compare_traces, &traces->comms);

@@ -1,5 +1,4 @@
-/* Names may hold any bytes, but JSON, XML and protocol buffers refuse a whole file for one bad one.
- */
+/* Names may hold any bytes, but readers of JSON, XML and protocol buffers demand valid UTF-8. */
 #pragma once
 
 #include "base/text.h"

@@ -11,7 +11,15 @@ static const struct {
 	{ "Shared Object", 20 },
 };
 
-static void format_cycles(u64 cycles, struct text *text)
+int blocks_counters_width(const struct blocks *blocks)
+{
+	size_t count = blocks->counters.columns.count;
+
+	return count ? (int)MAX(strlen(COUNTERS_HEADING), count * strlen("|AAA+") + strlen("|"))
+		     : 0;
+}
+
+static void format_briefly(u64 cycles, struct text *text)
 {
 	if (cycles >= 1000000)
 		text_format(text, "%.1fM", (double)cycles / 1e6);
@@ -48,9 +56,9 @@ void blocks_format_cell(const struct blocks *blocks, const struct ranked_block *
 		text_format(text, "%.2f%%",
 			    column == BLOCK_SHARE ? ranked->share : ranked->share_of_averages);
 	else if (column == BLOCK_CYCLES || column == BLOCK_AVERAGE)
-		format_cycles(column == BLOCK_CYCLES ? block->counts.cycles
-						     : block_average_cycles(block),
-			      text);
+		format_briefly(column == BLOCK_CYCLES ? block->counts.cycles
+						      : block_average_cycles(block),
+			       text);
 	else if (column == BLOCK_COUNTERS)
 		branch_counters_format(&blocks->counters, block->counters, block->counts.count,
 				       values->verbose, text);

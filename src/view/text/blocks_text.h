@@ -17,6 +17,9 @@ enum block_column {
 	BLOCK_COLUMNS
 };
 
+/* The least that the letters of the counters and their heading take; 0 if there are none. */
+int blocks_counters_width(const struct blocks *blocks);
+
 /* Into an empty text. */
 void blocks_format_cell(const struct blocks *blocks, const struct ranked_block *ranked,
 			enum block_column column, const struct key_style *values,

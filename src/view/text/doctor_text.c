@@ -20,8 +20,7 @@ static void print_files(const struct session *session, u32 id, struct text *text
 	const struct object *object = session_object(session, id);
 	struct image *image = session_image(session, id);
 	const struct elf_file *binary = image_binary(image), *dwarf = image_dwarf_file(image);
-	bool is_made_at_run_time = object->kind == OBJECT_JIT || object->kind == OBJECT_JIT_DUMP ||
-				   object->kind == OBJECT_KERNEL_FUNCTION;
+	bool is_made_at_run_time = object_is_jit(object) || object->kind == OBJECT_KERNEL_FUNCTION;
 
 	if (object->kind == OBJECT_ANONYMOUS)
 		return;

@@ -16,10 +16,9 @@
 	"disabled inherit pinned exclusive exclude_user exclude_kernel exclude_hv exclude_idle "   \
 	"mmap comm freq inherit_stat enable_on_exec task watermark precise_ip - mmap_data "        \
 	"sample_id_all exclude_host exclude_guest exclude_callchain_kernel "                       \
-	"exclude_callchain_user "                                                                  \
-	"mmap2 comm_exec use_clockid context_switch write_backward namespaces ksymbol bpf_event "  \
-	"aux_output cgroup text_poke build_id inherit_thread remove_on_exec sigtrap "              \
-	"defer_callchain defer_output"
+	"exclude_callchain_user mmap2 comm_exec use_clockid context_switch write_backward "        \
+	"namespaces ksymbol bpf_event aux_output cgroup text_poke build_id inherit_thread "        \
+	"remove_on_exec sigtrap defer_callchain defer_output"
 
 struct printer {
 	struct text *text;
@@ -28,7 +27,7 @@ struct printer {
 
 static void print_bits(const char *label, u64 bits, const char *names, const struct printer *to)
 {
-	struct arena arena = { 0 };
+	AUTO_ARENA struct arena arena = { 0 };
 	const char *before = "";
 
 	if (bits)
@@ -39,7 +38,6 @@ static void print_bits(const char *label, u64 bits, const char *names, const str
 			before = "|";
 		}
 	}
-	arena_deinit(&arena);
 }
 
 static void print_number(const char *label, u64 value, const struct printer *to)
@@ -56,7 +54,7 @@ static void print_hex(const char *label, u64 value, const struct printer *to)
 
 static void print_flags(const struct attr *attr, const struct printer *to)
 {
-	struct arena arena = { 0 };
+	AUTO_ARENA struct arena arena = { 0 };
 	const char **names = arena_split(&arena, FLAG_BITS, " ");
 
 	for (unsigned bit = 0; names[bit]; bit++) {
@@ -65,7 +63,6 @@ static void print_flags(const struct attr *attr, const struct printer *to)
 		else
 			print_number(names[bit], attr->flags >> bit & 1, to);
 	}
-	arena_deinit(&arena);
 }
 
 static void print_identity(const struct header *header, const struct attr *attr,
@@ -121,4 +118,12 @@ void event_print(const struct header *header, const struct event *event, struct 
 	text_add(text, event->ids.count ? " }, " : ", ");
 	event_print_attributes(header, &event->attr, " = ", text);
 	text_char(text, '\n');
+}
+
+void event_print_group(const struct event *leader, struct text *text)
+{
+	text_format(text, "%s{", leader->group_name ? leader->group_name : "");
+	for (u32 i = 0; i < leader->group_size; i++)
+		text_format(text, "%s%s", i ? "," : "", leader[i].name);
+	text_add(text, "}\n");
 }

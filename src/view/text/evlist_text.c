@@ -3,14 +3,6 @@
 #include "perfdata/tracing.h"
 #include "view/text/header_text.h"
 
-static void print_group(const struct event *leader, struct text *text)
-{
-	text_format(text, "%s{", leader->group_name ? leader->group_name : "");
-	for (u32 i = 0; i < leader->group_size; i++)
-		text_format(text, "%s%s", i ? "," : "", leader[i].name);
-	text_add(text, "}\n");
-}
-
 static void print_trace_fields(const struct header *header, const struct attr *attr,
 			       struct text *text)
 {
@@ -58,7 +50,7 @@ void evlist_print(const struct header *header, const struct evlist_style *style,
 		if (style->groups && is_member)
 			continue;
 		if (style->groups && event->group_size > 1)
-			print_group(event, text);
+			event_print_group(event, text);
 		else
 			print_event(header, event, style, text);
 	}

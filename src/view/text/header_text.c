@@ -4,18 +4,24 @@
 
 #include "perfdata/features.h"
 
-void header_print_time_of_day(const struct header *header, u64 time, bool nanoseconds,
-			      struct text *text)
+static void print_date(time_t seconds, bool is_iso, struct text *text)
 {
-	u64 wall_time = header->clock.wall_time + (time - header->clock.sample_time);
-	time_t seconds = (time_t)(wall_time / NS_PER_SECOND);
-	u64 fraction = wall_time % NS_PER_SECOND;
 	char date[64] = "";
 	struct tm parts;
 
 	if (localtime_r(&seconds, &parts))
-		strftime(date, sizeof(date), "%F %T", &parts);
-	text_format(text, "%s.", date);
+		strftime(date, sizeof(date), is_iso ? "%F %T" : "%a %b %e %T %Y", &parts);
+	text_add(text, date);
+}
+
+void header_print_time_of_day(const struct header *header, u64 time, bool nanoseconds,
+			      struct text *text)
+{
+	u64 wall_time = header->clock.wall_time + (time - header->clock.sample_time);
+	u64 fraction = wall_time % NS_PER_SECOND;
+
+	print_date((time_t)(wall_time / NS_PER_SECOND), true, text);
+	text_char(text, '.');
 	text_unsigned_zeroes(text, nanoseconds ? fraction : fraction / 1000, nanoseconds ? 9 : 6);
 }
 
@@ -27,13 +33,9 @@ static void print_string(const char *label, const char *value, struct text *text
 
 static void print_file(const struct header *header, struct text *text)
 {
-	time_t modified = header->modified;
-	char date[64] = "";
-	struct tm parts;
-
-	if (localtime_r(&modified, &parts))
-		strftime(date, sizeof(date), "%a %b %e %T %Y", &parts);
-	text_format(text, "# captured on    : %s\n# header version : 1\n", date);
+	text_add(text, "# captured on    : ");
+	print_date(header->modified, false, text);
+	text_add(text, "\n# header version : 1\n");
 	text_format(text,
 		    "# data offset    : %" PRIu64 "\n# data size      : %" PRIu64
 		    "\n# feat offset    : %" PRIu64 "\n",
@@ -127,15 +129,10 @@ static void print_pmu_numbers(const struct header *header, struct text *text)
 static void print_groups(const struct header *header, struct text *text)
 {
 	vector_each (event, &header->events.all) {
-		u32 member = event - header->events.all.items - event->leader;
-
-		if (event->group_size == 1)
-			continue;
-		if (!member)
-			text_format(text, "# group: %s{",
-				    event->group_name ? event->group_name : "");
-		text_format(text, "%s%s", event->name,
-			    member + 1 == event->group_size ? "}\n" : ",");
+		if (event->group_size > 1 && event == &header->events.all.items[event->leader]) {
+			text_add(text, "# group: ");
+			event_print_group(event, text);
+		}
 	}
 }
 

@@ -13,6 +13,9 @@ void event_print(const struct header *header, const struct event *event, struct 
 void event_print_attributes(const struct header *header, const struct attr *attr,
 			    const char *equals, struct text *text);
 
+/* A line such as "name{cycles,instructions}". */
+void event_print_group(const struct event *leader, struct text *text);
+
 /* The date and time of day at which the sample clock showed `time`. Needs FEATURE_CLOCK_DATA. */
 void header_print_time_of_day(const struct header *header, u64 time, bool nanoseconds,
 			      struct text *text);

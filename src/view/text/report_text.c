@@ -68,13 +68,12 @@ static void print_counts_by_type(const struct session *session, struct text *tex
 void report_print_stats(const struct session *session, bool skip_empty, struct text *text)
 {
 	print_counts_by_type(session, text);
-	vector_each (counts, &session->census.events) {
+	for (size_t event = 0; event < session->census.events.count; event++) {
+		const struct event_census *counts = &session->census.events.items[event];
+
 		if (skip_empty && !counts->samples && !counts->lost)
 			continue;
-		text_format(text, "%s stats:\n",
-			    session_events(session)
-				    ->all.items[counts - session->census.events.items]
-				    .name);
+		text_format(text, "%s stats:\n", session_events(session)->all.items[event].name);
 		if (counts->samples || !skip_empty) {
 			print_count("SAMPLE", counts->samples, text);
 			text_char(text, '\n');

@@ -21,9 +21,8 @@ void type_coverage_print(const struct type_coverage *coverage, struct text *text
 		      counts[ACCESS_NO_DEBUG_INFO] - on_stack;
 
 	text_format(text,
-		    "# Samples with a type: %.1f%% (no memory access %.1f%%, stack %.1f%%, no "
-		    "debug info "
-		    "%.1f%%, unknown %.1f%%)\n",
+		    "# Samples with a type: %.1f%% (no memory access %.1f%%, stack %.1f%%, "
+		    "no debug info %.1f%%, unknown %.1f%%)\n",
 		    percent_of(counts[ACCESS_TYPED], all),
 		    percent_of(counts[ACCESS_NO_MEMORY], all), percent_of(on_stack, all),
 		    percent_of(counts[ACCESS_NO_DEBUG_INFO], all), percent_of(unknown, all));
@@ -169,8 +168,7 @@ void layout_print(const struct layout *layout, const struct listing_style *style
 {
 	const struct section *section = layout->types->costs->section;
 	const struct layout_printer printer = { layout, style, section, text,
-						cost_cell_width(style->unit) *
-							(int)section->series.count };
+						cost_cells_width(style, section) };
 	struct cost all = { 0 };
 
 	costs_add_members(layout->types->costs, &all, layout->hot->costs);

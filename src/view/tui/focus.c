@@ -31,7 +31,7 @@ void focus_deinit(struct focus *focus)
 	arena_deinit(&focus->arena);
 }
 
-static const struct zoom *find_zoom(const struct focus *focus, enum zoom_kind kind)
+const struct zoom *focus_find_zoom(const struct focus *focus, enum zoom_kind kind)
 {
 	vector_each (zoom, &focus->zooms) {
 		if (zoom->kind == kind)
@@ -79,8 +79,8 @@ void focus_zoom(struct focus *focus, struct zoom zoom)
 
 struct query_options focus_options(struct focus *focus, bool of_table)
 {
-	const struct zoom *thread = find_zoom(focus, ZOOM_THREAD);
-	const struct zoom *symbol = find_zoom(focus, ZOOM_SYMBOL);
+	const struct zoom *thread = focus_find_zoom(focus, ZOOM_THREAD);
+	const struct zoom *symbol = focus_find_zoom(focus, ZOOM_SYMBOL);
 	struct query_options options = focus->options;
 
 	if (thread && thread->tid)

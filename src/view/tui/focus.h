@@ -50,6 +50,9 @@ static inline const struct session *focus_session(const struct focus *focus)
 	return focus->study->profile.session;
 }
 
+/* NULL if there is none of that kind. */
+const struct zoom *focus_find_zoom(const struct focus *focus, enum zoom_kind kind);
+
 /* Returns whether there was such a zoom. */
 bool focus_unzoom(struct focus *focus, enum zoom_kind kind);
 void focus_zoom(struct focus *focus, struct zoom zoom);

@@ -18,7 +18,7 @@ void terminal_measure(struct terminal *terminal, int *width, int *height);
 void terminal_show(struct terminal *terminal, const struct screen *screen);
 
 /*
- * PRESSED_NOTHING means that the time is up or that
- * the size has changed. Ctrl-C is a key during the wait; at other times it ends the program.
+ * PRESSED_NOTHING means that the time is up or that the size has changed. Ctrl-C is a key during
+ * the wait; at other times it ends the program.
  */
 int terminal_read_key(struct terminal *terminal, int milliseconds);

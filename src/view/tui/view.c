@@ -7,9 +7,10 @@ struct view *view_open(struct ui *ui, const struct view_class *class, const void
 {
 	struct view *view = NEW(struct view);
 
-	*view = (struct view){ class, ui, memory_zeroed(1, class->state_size),
+	*view = (struct view){ class, ui, memory_zeroed(class->state_size, 1),
 			       .rows = ui->height * 3 / 4 };
-	memcpy(view->state, state, class->state_size);
+	if (state)
+		memcpy(view->state, state, class->state_size);
 	vector_push(&ui->views, view);
 	view_fill(view);
 	if (!view->failure)

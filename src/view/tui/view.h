@@ -37,9 +37,10 @@ struct view_class {
 	void (*format_headings)(struct view *view, struct text *text);
 	void (*format_line)(struct view *view, size_t line, struct text *text);
 
-	u64 (*period_of)(const struct view *view, size_t line); /* for cost_actions */
-	const struct site *(*function_at_cursor)(
-		const struct view *view); /* for function_actions */
+	/* For cost_actions, and for function_actions. */
+	u64 (*period_of)(const struct view *view, size_t line);
+	const struct site *(*function_at_cursor)(const struct view *view);
+
 	void (*on_other_key)(struct view *view);
 	bool hides_cursor;
 	bool is_table;	 /* so the zooms that hide rows apply */
@@ -50,7 +51,8 @@ struct view {
 	const struct view_class *class;
 	struct ui *ui;
 	void *state;
-	bool is_filled, has_lost_place;
+	bool is_filled;
+	bool has_lost_place;   /* the selected line was gone at the last filling */
 	struct error *failure; /* of the last filling */
 	size_t count, cursor, top;
 	int left, rows; /* the columns scrolled out of sight, and the lines that were in sight */
@@ -60,7 +62,9 @@ struct view {
 extern const struct action common_actions[];
 extern const struct action cost_actions[], function_actions[];
 
-/* Puts a view on top, with a copy of the state; or if it cannot be filled, says why and gives NULL.
+/*
+ * Puts a view on top, with a copy of the state, or all zeroes for NULL. If the view cannot be
+ * filled, it says why and returns NULL.
  */
 struct view *view_open(struct ui *ui, const struct view_class *class, const void *state);
 void view_close(struct view *view);

@@ -15,6 +15,13 @@ enum cost_unit {
 	COST_IN_PERIOD
 };
 
+/* The rows that show their offsets. Each level includes those before it. */
+enum {
+	OFFSETS_ON_TARGETS = 1,
+	OFFSETS_ON_CALLS,
+	OFFSETS_ON_ALL
+};
+
 struct listing_style {
 	enum listing_form form;
 	enum cost_unit unit;
@@ -24,7 +31,7 @@ struct listing_style {
 
 	/* Of the simple form. */
 	bool uses_offsets, counts_jumps;
-	u64 offset_level;	 /* offsets go on 1: jump targets, 2: calls too, 3: all */
+	u64 offset_level;
 	struct cost shown_total; /* of all the functions that are annotated */
 };
 

@@ -6,14 +6,19 @@ enum {
 	BYTES_WIDTH = 24
 };
 
-int cost_cell_width(enum cost_unit unit)
+static int cost_cell_width(enum cost_unit unit)
 {
 	return unit == COST_IN_PERIOD ? 12 : 8;
 }
 
+int cost_cells_width(const struct listing_style *style, const struct section *section)
+{
+	return cost_cell_width(style->unit) * (int)section->series.count;
+}
+
 int printer_costs_width(const struct listing_printer *printer)
 {
-	return cost_cell_width(printer->style->unit) * (int)printer_section(printer)->series.count;
+	return cost_cells_width(printer->style, printer_section(printer));
 }
 
 const char *cost_heading(enum cost_unit unit)

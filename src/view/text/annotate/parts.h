@@ -17,8 +17,8 @@ static inline const struct section *printer_section(const struct listing_printer
 	return printer->listing->annotator->costs->section;
 }
 
-/* Of a cell, with the space that parts it from the next, and of the cells of all series. */
-int cost_cell_width(enum cost_unit unit);
+/* Of the cells of all series, each with the space that parts it from the next. */
+int cost_cells_width(const struct listing_style *style, const struct section *section);
 int printer_costs_width(const struct listing_printer *printer);
 
 const char *cost_heading(enum cost_unit unit);

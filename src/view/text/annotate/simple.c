@@ -20,17 +20,14 @@ struct simple_widths simple_listing_measure(const struct listing_printer *printe
 	const struct listing *listing = printer->listing;
 	const struct listing_style *style = printer->style;
 	const struct symbol *function = listing->function->start.symbol;
-	size_t columns = listing->annotator->blocks->counters.columns.count;
+	int counters = blocks_counters_width(listing->annotator->blocks);
 	struct simple_widths widths = {
 		.label = digits_of(function->end - (style->uses_offsets ? function->start : 0), 16)
 	};
 
 	if (listing->has_blocks) {
 		widths.cycles = style->shows_cycle_range ? CYCLE_RANGE_WIDTH : CYCLES_WIDTH;
-		widths.counters =
-			columns ? MAX(is_tight ? (int)strlen(COUNTERS_HEADING) : COUNTERS_WIDTH,
-				      5 * (int)columns + 1)
-				: 0;
+		widths.counters = counters && !is_tight ? MAX(counters, COUNTERS_WIDTH) : counters;
 	}
 	vector_each (row, &listing->rows)
 		widths.jumps =
@@ -118,13 +115,15 @@ static void print_label(const struct listing_printer *printer, const struct list
 {
 	const struct listing_style *style = printer->style;
 	struct text *text = printer->text;
-	u64 level = row->arrivals ? 1 : row->instruction->flow == FLOW_CALL ? 2 : 3;
+	u64 level = row->arrivals			  ? OFFSETS_ON_TARGETS
+		    : row->instruction->flow == FLOW_CALL ? OFFSETS_ON_CALLS
+							  : OFFSETS_ON_ALL;
 
 	if (widths->jumps && row->arrivals)
 		text_format(text, "%*u ", widths->jumps, row->arrivals);
 	else if (widths->jumps)
 		text_repeat(text, ' ', widths->jumps + 1);
-	if (style->uses_offsets && level > MAX(style->offset_level, 1)) {
+	if (style->uses_offsets && level > MAX(style->offset_level, OFFSETS_ON_TARGETS)) {
 		text_repeat(text, ' ', widths->label + 2);
 		return;
 	}

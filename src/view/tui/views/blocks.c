@@ -39,9 +39,9 @@ static void clear(struct view *view)
 
 static int counters_width(const struct view *view)
 {
-	size_t count = blocks_of(view)->counters.columns.count;
+	int width = blocks_counters_width(blocks_of(view));
 
-	return count ? MAX((int)strlen(COUNTERS_HEADING), 5 * (int)count + 1) + 2 : 0;
+	return width ? width + 2 : 0;
 }
 
 static void format_headings(struct view *view, struct text *text)
@@ -115,19 +115,17 @@ static const struct action actions[] = {
 };
 
 static const struct view_class blocks_class = {
-	"Blocks",
-	"h: help  Enter: annotate  B: branch counters  L: limit  q: quit",
-	actions,
-	NULL,
-	sizeof(ranked_block_vector),
-	fill,
-	clear,
-	NULL,
-	format_headings,
-	format_line,
+	.name = "Blocks",
+	.hint = "h: help  Enter: annotate  B: branch counters  L: limit  q: quit",
+	.actions = actions,
+	.state_size = sizeof(ranked_block_vector),
+	.fill = fill,
+	.clear = clear,
+	.format_headings = format_headings,
+	.format_line = format_line,
 };
 
 void open_blocks(struct ui *ui)
 {
-	view_open(ui, &blocks_class, &(ranked_block_vector){ 0 });
+	view_open(ui, &blocks_class, NULL);
 }

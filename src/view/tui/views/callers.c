@@ -123,16 +123,15 @@ static const struct action actions[] = {
 };
 
 static const struct view_class callers_class = {
-	"Callers and callees",
-	"h: help  Enter: go there  a: annotate  l: source  q: back",
-	actions,
-	function_actions,
-	sizeof(struct callers),
-	fill,
-	clear,
-	NULL,
-	format_headings,
-	format_line,
+	.name = "Callers and callees",
+	.hint = "h: help  Enter: go there  a: annotate  l: source  q: back",
+	.actions = actions,
+	.more_actions = function_actions,
+	.state_size = sizeof(struct callers),
+	.fill = fill,
+	.clear = clear,
+	.format_headings = format_headings,
+	.format_line = format_line,
 	.function_at_cursor = selected_site,
 };
 

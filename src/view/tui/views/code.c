@@ -127,21 +127,23 @@ static u64 period_of(const struct view *view, size_t number)
 	struct code_line line = code->lines.items[number];
 	const struct cost *costs = code->listed.listing.rows.items[line.row].costs;
 
-	return line.number ? 0 : costs[focus_section(&view->ui->focus)->lead].period;
+	return line.number != INSTRUCTION_LINE
+		       ? 0
+		       : costs[focus_section(&view->ui->focus)->lead].period;
 }
 
 static const struct view_class code_class = {
-	"Instructions",
-	"h: help  Enter: follow  Tab: next hottest  s: source  D: data  q: back",
-	code_actions,
-	cost_actions,
-	sizeof(struct code_view),
-	fill,
-	clear,
-	close_code,
-	format_headings,
-	format_line,
-	period_of,
+	.name = "Instructions",
+	.hint = "h: help  Enter: follow  Tab: next hottest  s: source  D: data  q: back",
+	.actions = code_actions,
+	.more_actions = cost_actions,
+	.state_size = sizeof(struct code_view),
+	.fill = fill,
+	.clear = clear,
+	.close = close_code,
+	.format_headings = format_headings,
+	.format_line = format_line,
+	.period_of = period_of,
 };
 
 void open_code(struct ui *ui, const struct site *site, enum landing landing)

@@ -78,7 +78,7 @@ static void step(struct view *view)
 	if (!listed_step(listed_of(view), view->ui, view->ui->key == '<' ? -1 : 1))
 		return;
 	((struct code_view *)view->state)->jumps.count = 0;
-	view->count = 0;
+	view->count = 0; /* so that the old cursor is not remembered in the new function */
 	view_clear(view);
 }
 
@@ -148,7 +148,7 @@ static void cycle_offsets(struct view *view)
 {
 	u64 *level = &view->ui->options.listing.offset_level;
 
-	*level = *level % 3 + 1;
+	*level = *level % OFFSETS_ON_ALL + 1;
 }
 
 const struct action code_actions[] = {

@@ -2,8 +2,6 @@
 #include "view/text/table_text.h"
 #include "view/tui/views.h"
 
-#define HINT "ESC: exit, ENTER|->: Browse"
-
 static struct error *fill(struct view *view)
 {
 	view->count = view->ui->focus.study->sections.all.count;
@@ -49,16 +47,17 @@ static const struct action actions[] = {
 	{ 0 },
 };
 
-#define EVENT_MENU(hint)                                                                           \
+#define EVENT_MENU(advice)                                                                         \
 	{                                                                                          \
-		"Events", hint, actions, NULL, 1, fill, clear, NULL, format_headings, format_line  \
+		.name = "Events", .hint = "ESC: exit, ENTER|->: Browse" advice,                    \
+		.actions = actions, .fill = fill, .clear = clear,                                  \
+		.format_headings = format_headings, .format_line = format_line,                    \
 	}
 
-static const struct view_class plain_class = EVENT_MENU(HINT " histograms");
-static const struct view_class hybrid_class =
-	EVENT_MENU(HINT ". Try --hybrid-merge to combine events.");
+static const struct view_class plain_class = EVENT_MENU(" histograms");
+static const struct view_class hybrid_class = EVENT_MENU(". Try --hybrid-merge to combine events.");
 
 void open_event_menu(struct ui *ui)
 {
-	view_open(ui, ui->options.suggests_merging ? &hybrid_class : &plain_class, "");
+	view_open(ui, ui->options.suggests_merging ? &hybrid_class : &plain_class, NULL);
 }

@@ -1,5 +1,4 @@
-/* Where the nodes of a flame graph stand on a screen: a line for each depth, the largest leftmost.
- */
+/* Where the nodes of a flame graph stand: a line for each depth, the largest leftmost. */
 #pragma once
 
 #include "analysis/flame.h"
@@ -15,8 +14,7 @@ struct flame_boxes {
 	VECTOR(box_vector) lines;
 };
 
-/* The zoomed node and those above it take the whole width. What is narrower than a cell gets none.
- */
+/* The zoomed node and those above it take the whole width. One under a cell wide gets no box. */
 void flame_boxes_init(struct flame_boxes *boxes, const struct flame *flame, u32 zoomed, int width,
 		      double percent_limit);
 void flame_boxes_deinit(struct flame_boxes *boxes);

@@ -2,6 +2,10 @@
 
 #include "view/text/short_name.h"
 
+enum {
+	BOX_SHADES = INK_BOX_LIGHTER - INK_BOX + 1
+};
+
 void flame_graph_zoom(struct view *view, u32 node)
 {
 	struct flame_graph *graph = view->state;
@@ -30,7 +34,7 @@ void flame_graph_select(struct view *view, u32 node)
 	view_go_to(view, graph->flame->nodes.items[node].depth);
 }
 
-static u64 hash_of(const struct flame *flame, u32 node)
+static u64 mark_of(const struct flame *flame, u32 node)
 {
 	return flame_mark(flame, flame->nodes.items[node].key.name);
 }
@@ -45,7 +49,7 @@ static u32 follow_trail(const struct flame_graph *graph, size_t steps)
 		struct slice children = flame->nodes.items[node].children;
 
 		for (size_t i = children.start; i < children.end; i++) {
-			if (hash_of(flame, flame->order.items[i]) == graph->trail.items[step])
+			if (mark_of(flame, flame->order.items[i]) == graph->trail.items[step])
 				node = flame->order.items[i];
 		}
 	}
@@ -70,7 +74,7 @@ static struct error *fill(struct view *view)
 	find_sought(graph);
 	flame_graph_zoom(view, follow_trail(graph, graph->zoom_depth));
 
-	u32 node = follow_trail(graph, graph->trail.count);
+	u32 node = follow_trail(graph, graph->selected_depth);
 	while (!is_shown(graph, node))
 		node = graph->flame->nodes.items[node].key.parent;
 	flame_graph_select(view, node);
@@ -83,12 +87,12 @@ static void remember_selected(struct flame_graph *graph)
 	u32 deepest = nodes[graph->selected].depth > nodes[graph->zoomed].depth ? graph->selected
 										: graph->zoomed;
 
+	graph->selected_depth = nodes[graph->selected].depth;
 	graph->zoom_depth = nodes[graph->zoomed].depth;
 	graph->trail.count = 0;
 	vector_extend(&graph->trail, nodes[deepest].depth);
 	for (u32 node = deepest; node != FLAME_ROOT; node = nodes[node].key.parent)
-		graph->trail.items[nodes[node].depth - 1] = hash_of(graph->flame, node);
-	graph->trail.count = nodes[graph->selected].depth;
+		graph->trail.items[nodes[node].depth - 1] = mark_of(graph->flame, node);
 }
 
 static void clear(struct view *view)
@@ -142,8 +146,9 @@ static enum ink ink_of(const struct flame_graph *graph, u32 node)
 		return INK_BOX_FOUND;
 	if (!site)
 		return INK_BOX_THREAD;
-	return site->location.mode == MODE_KERNEL ? INK_BOX_KERNEL
-						  : INK_BOX + hash_of(graph->flame, node) % 3;
+	return site->location.mode == MODE_KERNEL
+		       ? INK_BOX_KERNEL
+		       : INK_BOX + mark_of(graph->flame, node) % BOX_SHADES;
 }
 
 static void format_line(struct view *view, size_t line, struct text *text)
@@ -174,16 +179,16 @@ static const struct site *selected_site(const struct view *view)
 }
 
 static const struct view_class flame_graph_class = {
-	"Flame graph",
-	"h: help  arrows: move  Enter: zoom  /: search  a: annotate  q: back",
-	flame_graph_actions,
-	function_actions,
-	sizeof(struct flame_graph),
-	fill,
-	clear,
-	close_graph,
-	format_headings,
-	format_line,
+	.name = "Flame graph",
+	.hint = "h: help  arrows: move  Enter: zoom  /: search  a: annotate  q: back",
+	.actions = flame_graph_actions,
+	.more_actions = function_actions,
+	.state_size = sizeof(struct flame_graph),
+	.fill = fill,
+	.clear = clear,
+	.close = close_graph,
+	.format_headings = format_headings,
+	.format_line = format_line,
 	.function_at_cursor = selected_site,
 	.hides_cursor = true,
 	.fits_width = true,
@@ -191,7 +196,7 @@ static const struct view_class flame_graph_class = {
 
 void open_flame_graph(struct ui *ui, const struct site *site)
 {
-	struct view *view = view_open(ui, &flame_graph_class, &(struct flame_graph){ 0 });
+	struct view *view = view_open(ui, &flame_graph_class, NULL);
 
 	if (!view || !site)
 		return;

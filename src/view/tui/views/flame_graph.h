@@ -7,8 +7,8 @@
 struct flame_graph {
 	bool is_inverted;
 	char *sought;
-	VECTOR(u64) trail; /* hashes of the names that lead to the selected node */
-	u32 zoom_depth;
+	VECTOR(u64) trail; /* marks of the names that lead to the selected and the zoomed node */
+	u32 selected_depth, zoom_depth;
 
 	const struct flame *flame;
 	struct flame_boxes boxes;

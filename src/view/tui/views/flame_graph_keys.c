@@ -19,7 +19,7 @@ static u32 child_of(const struct flame_graph *graph, u32 node)
 	return node;
 }
 
-static void move_upright(struct view *view)
+static void move_vertically(struct view *view)
 {
 	const struct flame_graph *graph = view->state;
 	int key = view->ui->key;
@@ -103,13 +103,13 @@ static void invert(struct view *view)
 
 	view_clear(view);
 	graph->is_inverted ^= true;
-	graph->trail.count = graph->zoom_depth = 0;
+	graph->selected_depth = graph->zoom_depth = 0;
 }
 
 const struct action flame_graph_actions[] = {
-	{ "<Up><Down>", move_upright, "go to the box above, or the largest below", NEEDS_LINE },
-	{ "<PgUp><PgDn><Space>", move_upright, "go a page up or down", NEEDS_LINE },
-	{ "<Home><End>", move_upright, "go to the top or the bottom", NEEDS_LINE },
+	{ "<Up><Down>", move_vertically, "go to the box above, or the largest below", NEEDS_LINE },
+	{ "<PgUp><PgDn><Space>", move_vertically, "go a page up or down", NEEDS_LINE },
+	{ "<Home><End>", move_vertically, "go to the top or the bottom", NEEDS_LINE },
 	{ "<Left><Right>", move_sideways, "go to the neighbouring box", NEEDS_LINE },
 	{ "<Enter>", zoom_in, "zoom to this box", NEEDS_LINE },
 	{ "<Esc>", undo, "zoom out, unmark, or go back" },

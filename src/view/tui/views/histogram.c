@@ -180,20 +180,20 @@ static void format_line(struct view *view, size_t number, struct text *text)
 }
 
 static const struct view_class histogram_class = {
-	"Histogram",
-	"h: help  +: unfold  a: annotate  c: callers  g: flame graph  o: sort",
-	histogram_actions,
-	histogram_query_actions,
-	sizeof(struct histogram),
-	fill,
-	clear,
-	close_histogram,
-	format_headings,
-	format_line,
+	.name = "Histogram",
+	.hint = "h: help  +: unfold  a: annotate  c: callers  g: flame graph  o: sort",
+	.actions = histogram_actions,
+	.more_actions = histogram_query_actions,
+	.state_size = sizeof(struct histogram),
+	.fill = fill,
+	.clear = clear,
+	.close = close_histogram,
+	.format_headings = format_headings,
+	.format_line = format_line,
 	.is_table = true,
 };
 
 void open_histogram(struct ui *ui)
 {
-	view_open(ui, &histogram_class, &(struct histogram){ 0 });
+	view_open(ui, &histogram_class, NULL);
 }

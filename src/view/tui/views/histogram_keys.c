@@ -5,18 +5,30 @@ static const struct table *table_of(const struct view *view)
 	return &((struct histogram *)view->state)->table;
 }
 
-/* The keys that the selected row has a value for. */
-#define each_key_of_row(field, view)                                                               \
-	vector_each (field, &table_of(view)->query->fields)                                        \
-		if ((field)->key &&                                                                \
-		    (field)->level <=                                                              \
-			    table_of(view)->rows.items[histogram_line(view)->row].key.level)
+static const struct row *selected_row(const struct view *view)
+{
+	return &table_of(view)->rows.items[histogram_line(view)->row];
+}
+
+/* Whether the field is a key that the selected row has a value for. */
+static bool is_key_of_row(const struct view *view, const struct field *field)
+{
+	return field->key && field->level <= selected_row(view)->key.level;
+}
+
+static bool has_key(const struct view *view, const char *name)
+{
+	vector_each (field, &table_of(view)->query->fields) {
+		if (is_key_of_row(view, field) && string_equals(field->key->name, name))
+			return true;
+	}
+	return false;
+}
 
 static bool has_key_of_types(const struct view *view)
 {
-	each_key_of_row(field, view)
-	{
-		if (field->key->needs == NEEDS_TYPES)
+	vector_each (field, &table_of(view)->query->fields) {
+		if (is_key_of_row(view, field) && field->key->needs == NEEDS_TYPES)
 			return true;
 	}
 	return false;
@@ -27,9 +39,8 @@ static enum detail detail_of_line(const struct view *view)
 {
 	enum detail detail = histogram_line(view)->kind == LINE_FRAME ? DETAIL_SYMBOL : DETAIL_NONE;
 
-	each_key_of_row(field, view)
-	{
-		if (field->key->needs != NEEDS_TYPES)
+	vector_each (field, &table_of(view)->query->fields) {
+		if (is_key_of_row(view, field) && field->key->needs != NEEDS_TYPES)
 			detail = MAX(detail, field->key->detail);
 	}
 	return detail;
@@ -51,13 +62,9 @@ static const struct site *function_of_line(const struct view *view)
 
 static enum landing landing_of(const struct view *view)
 {
-	each_key_of_row(field, view)
-	{
-		if (histogram_line(view)->kind != LINE_FRAME &&
-		    (string_equals(field->key->name, "srcline") ||
-		     string_equals(field->key->name, "symoff")))
-			return AT_SITE;
-	}
+	if (histogram_line(view)->kind != LINE_FRAME &&
+	    (has_key(view, "srcline") || has_key(view, "symoff")))
+		return AT_SITE;
 	return landing_for(any_site(view));
 }
 
@@ -105,8 +112,9 @@ static void format_keys(const struct view *view, const char *between, struct tex
 {
 	AUTO_TEXT struct text scratch = { 0 };
 
-	each_key_of_row(field, view)
-	{
+	vector_each (field, &table_of(view)->query->fields) {
+		if (!is_key_of_row(view, field))
+			continue;
 		text_add(text, text->count ? between : "");
 		text_add(text,
 			 table_label(table_of(view), histogram_line(view)->row, field, &scratch)
@@ -156,15 +164,6 @@ static void fold_all(struct view *view)
 	histogram_refold(view);
 }
 
-static bool has_zoom(const struct view *view, enum zoom_kind kind)
-{
-	vector_each (zoom, &view->ui->focus.zooms) {
-		if (zoom->kind == kind)
-			return true;
-	}
-	return false;
-}
-
 /* The same key zooms out again. */
 static void toggle_zoom(struct view *view, struct zoom zoom)
 {
@@ -173,16 +172,19 @@ static void toggle_zoom(struct view *view, struct zoom zoom)
 		focus_zoom(&view->ui->focus, zoom);
 }
 
+static const char *object_name_of(const struct site *site)
+{
+	return site->object ? site->object->name : "[unknown]";
+}
+
 static void zoom_to_object(struct view *view)
 {
-	if (has_zoom(view, ZOOM_OBJECT))
+	if (focus_find_zoom(&view->ui->focus, ZOOM_OBJECT))
 		toggle_zoom(view, (struct zoom){ ZOOM_OBJECT });
 	else if (!view->count || detail_of_line(view) == DETAIL_NONE)
 		ui_say(view->ui, "This row is not about one binary; o adds the sort key dso.");
 	else
-		toggle_zoom(view, (struct zoom){ ZOOM_OBJECT, any_site(view)->object
-								      ? any_site(view)->object->name
-								      : "[unknown]" });
+		toggle_zoom(view, (struct zoom){ ZOOM_OBJECT, object_name_of(any_site(view)) });
 }
 
 static void zoom_to_kernel(struct view *view)
@@ -192,18 +194,12 @@ static void zoom_to_kernel(struct view *view)
 
 static void zoom_to_thread(struct view *view)
 {
-	bool by_name = false, by_id = false;
+	bool by_name = view->count && has_key(view, "comm");
+	bool by_id = view->count && has_key(view, "pid");
 
-	if (has_zoom(view, ZOOM_THREAD)) {
+	if (focus_find_zoom(&view->ui->focus, ZOOM_THREAD)) {
 		toggle_zoom(view, (struct zoom){ ZOOM_THREAD });
 		return;
-	}
-	if (view->count) {
-		each_key_of_row(field, view)
-		{
-			by_name |= string_equals(field->key->name, "comm");
-			by_id |= string_equals(field->key->name, "pid");
-		}
 	}
 	if (!by_name && !by_id) {
 		ui_say(view->ui,
@@ -211,11 +207,10 @@ static void zoom_to_thread(struct view *view)
 		return;
 	}
 
-	const struct table *table = table_of(view);
+	const struct profile *profile = table_of(view)->profile;
 	const struct context *context =
-		tally_context(&table->profile->tally,
-			      table->rows.items[histogram_line(view)->row].origin.context);
-	const char *name = profile_thread(table->profile, context).name;
+		tally_context(&profile->tally, selected_row(view)->origin.context);
+	const char *name = profile_thread(profile, context).name;
 	toggle_zoom(view,
 		    (struct zoom){ ZOOM_THREAD, name, by_id || !name ? context->thread.tid : 0 });
 }

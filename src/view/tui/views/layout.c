@@ -77,8 +77,7 @@ static void close_layout(struct view *view)
 
 static int costs_width(const struct view *view)
 {
-	return cost_cell_width(view->ui->options.listing.unit) *
-	       (int)focus_section(&view->ui->focus)->series.count;
+	return cost_cells_width(&view->ui->options.listing, focus_section(&view->ui->focus));
 }
 
 static void format_headings(struct view *view, struct text *text)
@@ -166,17 +165,17 @@ static u64 period_of(const struct view *view, size_t number)
 }
 
 static const struct view_class layout_class = {
-	"Data type",
-	"h: help  Enter: go to the code  Tab: next hottest  <, >: other types  q: back",
-	layout_actions,
-	cost_actions,
-	sizeof(struct layout_view),
-	fill,
-	clear,
-	close_layout,
-	format_headings,
-	format_line,
-	period_of,
+	.name = "Data type",
+	.hint = "h: help  Enter: go to the code  Tab: next hottest  <, >: other types  q: back",
+	.actions = layout_actions,
+	.more_actions = cost_actions,
+	.state_size = sizeof(struct layout_view),
+	.fill = fill,
+	.clear = clear,
+	.close = close_layout,
+	.format_headings = format_headings,
+	.format_line = format_line,
+	.period_of = period_of,
 };
 
 /* With the innermost member around the offset selected. */
@@ -256,8 +255,8 @@ void open_hottest_layout(struct ui *ui, const struct site *site)
 	}
 	if (name)
 		ui_say(ui,
-		       "No type called '%s' has samples; `perch report -s type` lists those that "
-		       "do.",
+		       "No type called '%s' has samples; "
+		       "`perch report -s type` lists those that do.",
 		       name);
 	else
 		ui_say(ui, "No sample has a type.");

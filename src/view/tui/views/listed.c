@@ -48,8 +48,8 @@ bool listed_aim(struct listed *listed, struct ui *ui, const struct site *site, e
 	if (site)
 		aim(listed, site, landing);
 	else
-		ui_say(ui, "No function with samples of this event can be annotated; --stdio says "
-			   "why.");
+		ui_say(ui, "No function with samples of this event can be annotated; "
+			   "--stdio says why.");
 	return site;
 }
 

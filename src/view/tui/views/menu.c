@@ -69,16 +69,14 @@ static const struct action actions[] = {
 };
 
 static const struct view_class menu_class = {
-	"Menu",
-	"Enter: do it   Esc: back",
-	actions,
-	NULL,
-	sizeof(struct menu),
-	fill,
-	NULL,
-	close_menu,
-	format_headings,
-	format_line,
+	.name = "Menu",
+	.hint = "Enter: do it   Esc: back",
+	.actions = actions,
+	.state_size = sizeof(struct menu),
+	.fill = fill,
+	.close = close_menu,
+	.format_headings = format_headings,
+	.format_line = format_line,
 	.on_other_key = choose,
 };
 

@@ -51,14 +51,15 @@ static void add_branches(const struct layer *layer, struct outline_line line, st
 
 	for (u32 i = 0; i < parent->child_count && (!limit || i < limit); i++) {
 		const struct branch *branch = &tree->branches.items[parent->first_child + i];
-		struct outline_line child = { name_frame(tree, branch, line.fold),
-					      line.row,
-					      line.tree,
-					      parent->first_child + i,
-					      0,
-					      line.depth + 1,
-					      LINE_FRAME,
-					      ' ' };
+		struct outline_line child = {
+			.fold = name_frame(tree, branch, line.fold),
+			.row = line.row,
+			.tree = line.tree,
+			.branch = parent->first_child + i,
+			.depth = line.depth + 1,
+			.kind = LINE_FRAME,
+			.mark = ' ',
+		};
 		struct fold for_child = above;
 
 		if (branch->length == 1 && !branch->child_count)
@@ -94,9 +95,9 @@ u64 outline_name_row(const struct table *table, u32 row, bool by_last_key)
 			continue;
 		hash = hash_string(by_last_key ? 0 : hash_mix(hash, key),
 				   table_key_value(table, row, field)->label.text);
+		/* Static functions may share a name. */
 		if (field->key->identify == key_identify_symbol && symbol)
-			hash = hash_mix(hash,
-					symbol->start); /* static functions may share a name */
+			hash = hash_mix(hash, symbol->start);
 	}
 	return hash;
 }

@@ -20,6 +20,13 @@ static size_t find_line(const struct source_view *source, u32 instruction)
 	return 0;
 }
 
+static u64 period_of(const struct view *view, size_t line)
+{
+	const struct cost *costs = ((struct source_view *)view->state)->rows.items[line].costs;
+
+	return costs ? costs[focus_section(&view->ui->focus)->lead].period : 0;
+}
+
 static struct error *fill(struct view *view)
 {
 	struct source_view *source = view->state;
@@ -36,7 +43,7 @@ static struct error *fill(struct view *view)
 	if (!view->cursor)
 		view_go_to(view, find_line(source, listed_landing_row(listed)));
 	for (size_t line = 0; wants_hottest && line < view->count; line++) {
-		if (view->class->period_of(view, line) > view->class->period_of(view, view->cursor))
+		if (period_of(view, line) > period_of(view, view->cursor))
 			view_go_to(view, line);
 	}
 	return NULL;
@@ -67,13 +74,6 @@ static void format_line(struct view *view, size_t line, struct text *text)
 	source_row_print(&(struct listing_printer){ &source->listed.listing,
 						    &view->ui->options.listing, text },
 			 &source->rows.items[line], " │ ");
-}
-
-static u64 period_of(const struct view *view, size_t line)
-{
-	const struct cost *costs = ((struct source_view *)view->state)->rows.items[line].costs;
-
-	return costs ? costs[focus_section(&view->ui->focus)->lead].period : 0;
 }
 
 static void show_code(struct view *view)
@@ -113,17 +113,17 @@ static const struct action actions[] = {
 };
 
 static const struct view_class source_class = {
-	"Source",
-	"h: help  Enter: instructions  Tab: next hottest  c: callers  q: back",
-	actions,
-	cost_actions,
-	sizeof(struct source_view),
-	fill,
-	clear,
-	close_source,
-	format_headings,
-	format_line,
-	period_of,
+	.name = "Source",
+	.hint = "h: help  Enter: instructions  Tab: next hottest  c: callers  q: back",
+	.actions = actions,
+	.more_actions = cost_actions,
+	.state_size = sizeof(struct source_view),
+	.fill = fill,
+	.clear = clear,
+	.close = close_source,
+	.format_headings = format_headings,
+	.format_line = format_line,
+	.period_of = period_of,
 };
 
 void open_source(struct ui *ui, const struct site *site, enum landing landing)
