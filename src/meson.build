@@ -132,6 +132,7 @@ sources = files(
   'analysis/call_tree.c',
   'analysis/call_tree_labels.c',
   'analysis/diff/comparison.c',
+  'analysis/diff/flame_pair.c',
   'analysis/diff/match.c',
   'analysis/diff/names.c',
   'analysis/diff/noise.c',

@@ -36,3 +36,8 @@ static inline bool object_is_in_kernel(const struct object *object)
 {
 	return object->kind >= OBJECT_KERNEL;
 }
+
+static inline bool object_is_jit(const struct object *object)
+{
+	return object->kind == OBJECT_JIT || object->kind == OBJECT_JIT_DUMP;
+}
