@@ -195,14 +195,14 @@ struct error *diff_options_parse(struct diff_options *options, struct invocation
 	TRY(parse_words(options, invocation, done));
 	if (*done)
 		return NULL;
-	invocation->quiet = report->style.quiet;
-	report->style.color = command_uses_color(invocation, report->color);
+	TRY(report_options_settle(report, invocation));
 	if (report->sections.options.hybrid_merge == HYBRID_WITH_PARTS)
 		report->sections.options.hybrid_merge = HYBRID_TOTAL_ONLY;
 	settle_children(options);
 	TRY(settle_format(options));
 	TRY(settle_paths(options, invocation->words));
-	if (page_is_wanted(&options->page) && (options->paths.count != 2 || report->format))
+	if (page_is_wanted(&options->page) &&
+	    (options->paths.count != 2 || report->format != FORMAT_TEXT))
 		return error_create("--html and --gtk take two recordings, and no --format");
 	return settle_times(options);
 }

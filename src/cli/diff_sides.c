@@ -58,12 +58,11 @@ static struct error *read_side(const struct loader *loader, size_t index)
 {
 	struct input *input = &loader->sides->inputs[index];
 	struct side *side = &loader->sides->all[index];
-	struct study_options wanted = study_options_for(&side->query);
+	struct study_options wanted =
+		report_options_of_study(&loader->options->report, &side->query);
 
 	if (page_is_wanted(&loader->options->page))
 		study_options_widen(&wanted, &side->query.options, session_header(&input->session));
-	wanted.sections = loader->options->report.sections.options;
-	wanted.types = loader->options->report.types;
 	if (!loader->invocation->quiet)
 		progress_line_start(&input->progress);
 

@@ -1,18 +1,11 @@
-#include "cli/report_data.h"
-
+/* `perch report --format json` and `csv`. */
+#include "cli/report.h"
 #include "view/export/document.h"
 
-struct error *option_data_format(void *target, const struct option_value *value)
+struct error *report_data_settle(struct report *report)
 {
-	int choice =
-		option_choose(value->text, (const char *const[]){ "text", "json", "csv", NULL });
-
-	*(enum data_format *)target = MAX(choice, FORMAT_TEXT);
-	return choice >= 0 ? NULL : error_create("it is one of text, json and csv");
-}
-
-struct error *report_data_settle(struct report_options *options, const struct input *input)
-{
+	struct report_options *options = &report->options;
+	const struct input *input = &report->input;
 	const struct {
 		bool is_given;
 		const char *name;
@@ -64,17 +57,16 @@ static void add_tables(struct document *document, const struct study *study,
 	}
 }
 
-void report_data_print(const struct study *study, const struct query *query,
-		       const struct report_options *options, struct input *input,
-		       struct invocation *invocation)
+void report_data_print(struct report *report)
 {
+	struct invocation *invocation = report->invocation;
 	struct document document;
 
-	input_start_output(input, invocation);
-	document_init(&document, options->format, &invocation->output, input->pool);
-	if (options->total_cycles)
-		add_blocks(&document, &study->blocks, &query->options);
+	input_start_output(&report->input, invocation);
+	document_init(&document, report->options.format, &invocation->output, report->input.pool);
+	if (report->options.total_cycles)
+		add_blocks(&document, &report->study.blocks, &report->query.options);
 	else
-		add_tables(&document, study, query);
+		add_tables(&document, &report->study, &report->query);
 	document_end(&document, &invocation->notices);
 }

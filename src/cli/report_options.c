@@ -1,7 +1,6 @@
 #include "cli/report_options.h"
 
 #include "analysis/keys/lookup.h"
-#include "cli/report_data.h"
 #include "profile/stack.h"
 
 enum {
@@ -21,6 +20,7 @@ struct report_options report_options_defaults(void)
 		.sections.options.skip_empty = true,
 		.style.headings = true,
 		.types.corrects_skid = true,
+		.listing = listing_options_defaults(),
 	};
 }
 
@@ -39,6 +39,15 @@ struct error *option_percent_limit(void *target, const struct option_value *valu
 	TRY(option_percent(&query->percent_limit, value));
 	query->graph.threshold = query->percent_limit;
 	return NULL;
+}
+
+static struct error *parse_format(void *target, const struct option_value *value)
+{
+	int choice =
+		option_choose(value->text, (const char *const[]){ "text", "json", "csv", NULL });
+
+	*(enum data_format *)target = MAX(choice, FORMAT_TEXT);
+	return choice >= 0 ? NULL : error_create("it is one of text, json and csv");
 }
 
 static struct error *parse_graph_word(void *target, const struct option_value *value)
@@ -168,7 +177,7 @@ static struct error *parse_parallelism(void *target, const struct option_value *
 const struct option report_option_rows[] = {
 	{ 0, "stdio", SWITCH(option_stdio, AT(browse)), "print text, even on a terminal" },
 	BROWSE_CONFIG_ROW("tui.report", AT(browse.is_configured_off)),
-	{ 0, "format", VALUE("FORMAT", option_data_format, AT(format)), "text, json or csv (text)",
+	{ 0, "format", VALUE("FORMAT", parse_format, AT(format)), "text, json or csv (text)",
 	  .choices = "text json csv" },
 	{ 's', "sort", VALUE("KEYS", option_string, AT(query.sort)),
 	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order",
@@ -286,18 +295,29 @@ struct error *report_options_settle(struct report_options *options, struct invoc
 {
 	invocation->quiet = options->style.quiet;
 	options->style.color = command_uses_color(invocation, options->color);
+	TRY(listing_options_settle(&options->listing, false));
 	return settle_hierarchy(options, &invocation->notices);
 }
 
+struct study_options report_options_of_study(const struct report_options *options,
+					     const struct query *query)
+{
+	struct study_options wanted = study_options_for(query);
+
+	wanted.sections = options->sections.options;
+	wanted.types = options->types;
+	wanted.sources = options->listing.sources;
+	return wanted;
+}
+
 struct ui_options report_options_of_ui(const struct report_options *options,
-				       const struct listing_options *listing,
 				       const struct header *header)
 {
 	return (struct ui_options){
 		options->total_cycles ? FIRST_BLOCKS : FIRST_HISTOGRAM,
 		.query = options->query,
 		.table = options->style,
-		.listing = listing->style,
+		.listing = options->listing.style,
 		.suggests_merging = section_choice_can_suggest(&options->sections, header),
 	};
 }

@@ -1,7 +1,7 @@
-/* The options of `perch report`. */
+/* The options of `perch report`, of which `top`, `diff` and `export` each take some. */
 #pragma once
 
-#include "analysis/types/typing.h"
+#include "analysis/study.h"
 #include "cli/browse.h"
 #include "cli/listing_options.h"
 #include "cli/section_choice.h"
@@ -13,6 +13,7 @@ struct report_options {
 	struct section_choice sections;
 	struct table_style style;
 	struct type_options types;
+	struct listing_options listing;
 	struct browse_options browse;
 	enum data_format format;
 	enum switch_state color, branch_mode;
@@ -37,6 +38,7 @@ void report_options_deinit(struct report_options *options);
 /* Completes them, once all are in. */
 struct error *report_options_settle(struct report_options *options, struct invocation *invocation);
 
+struct study_options report_options_of_study(const struct report_options *options,
+					     const struct query *query);
 struct ui_options report_options_of_ui(const struct report_options *options,
-				       const struct listing_options *listing,
 				       const struct header *header);

@@ -42,8 +42,7 @@ static struct error *browse_top(struct top *top)
 		&top->input,
 		&top->study,
 		report->browse.keys,
-		.ui = report_options_of_ui(report, &top->options.listing,
-					   session_header(top->live.session)),
+		.ui = report_options_of_ui(report, session_header(top->live.session)),
 		.poll = poll_samples,
 		.host = { .live = &top->controls, .reload = count_anew, .data = top },
 	});
@@ -58,7 +57,7 @@ static struct error *parse_and_sample(struct top *top)
 		{ top_option_rows, options },
 		{ browse_option_rows, &report->browse },
 		{ section_choice_options, &report->sections },
-		{ listing_option_rows, &options->listing },
+		{ listing_option_rows, &report->listing },
 		{ type_option_rows, &report->types },
 		{ disassembler_options, &report->query.style.disassembler },
 		{ report_option_rows, report,
@@ -81,7 +80,6 @@ static struct error *parse_and_sample(struct top *top)
 	TRY(browse_choose(&report->browse, top->invocation,
 			  !options->iterations && !options->annotated, &browses));
 	TRY(report_options_settle(report, top->invocation));
-	TRY(listing_options_settle(&options->listing, false));
 	top->controls = (struct live_controls){ .zeroes = options->zeroes,
 						.hides_kernel = report->query.filter.hides_kernel,
 						.hides_user = report->query.filter.hides_user };

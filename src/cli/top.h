@@ -1,14 +1,12 @@
 /* What the parts of `perch top` share: its options, its refreshing, and its plain text. */
 #pragma once
 
-#include "cli/listing_options.h"
 #include "cli/report_options.h"
 #include "profile/live.h"
 
 struct top_options {
 	struct capture_options capture;
 	struct report_options report;
-	struct listing_options listing;
 	const char *annotated;
 	u64 delay; /* in nanoseconds */
 	u64 rows, iterations;

@@ -5,7 +5,7 @@
 struct top_options top_options_defaults(void)
 {
 	struct top_options options = { capture_options_defaults(), report_options_defaults(),
-				       listing_options_defaults(), .delay = 2 * NS_PER_SECOND };
+				       .delay = 2 * NS_PER_SECOND };
 
 	options.capture.with_cpu = true;
 	options.report.sections.options.skip_empty = false;

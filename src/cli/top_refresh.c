@@ -124,10 +124,7 @@ struct error *top_start(struct top *top, bool browses)
 	TRY(query_compile(&top->query, &report->query, header));
 	section_choice_remark(&report->sections, header, &top->invocation->notices);
 
-	top->wanted = study_options_for(&top->query);
-	top->wanted.sections = report->sections.options;
-	top->wanted.types = report->types;
-	top->wanted.sources = top->options.listing.sources;
+	top->wanted = report_options_of_study(report, &top->query);
 	top->wanted.ingest.filter = &report->query.filter;
 	study_options_widen(&top->wanted, &report->query, header);
 	if (browses)

@@ -80,7 +80,7 @@ static void print_rows(struct top *top, const struct section *section, size_t mo
 static struct error *print_function(struct top *top, const struct section *section,
 				    const struct filter *named)
 {
-	struct listing_style style = top->options.listing.style;
+	struct listing_style style = top->options.report.listing.style;
 	struct costs costs;
 	struct annotator annotator = { &costs, &top->study.blocks,
 				       top->query.options.style.disassembler,

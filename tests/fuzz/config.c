@@ -6,12 +6,11 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	AUTO_FREE char *text = fuzz_string(bytes, size);
 	struct report_options options = report_options_defaults();
-	struct listing_options listing = listing_options_defaults();
 	const struct option_table tables[] = {
 		{ report_option_rows, &options },
 		{ section_choice_options, &options.sections },
 		{ type_option_rows, &options.types },
-		{ listing_option_rows, &listing },
+		{ listing_option_rows, &options.listing },
 		{ 0 },
 	};
 	struct config config = { 0 };
