@@ -38,9 +38,7 @@ const struct option browse_option_rows[] = {
 struct error *browse_choose(const struct browse_options *options,
 			    const struct invocation *invocation, bool can_browse, bool *is_chosen)
 {
-	const char *name = getenv("TERM");
-	bool has_terminal =
-		invocation->stdout_is_terminal && name && *name && !string_equals(name, "dumb");
+	bool has_terminal = command_has_terminal(invocation);
 
 	*is_chosen = options->keys || options->tui == SWITCH_ON;
 	if (*is_chosen && !can_browse)

@@ -94,9 +94,6 @@ static struct error *parse_and_list(struct invocation *invocation, struct build_
 			  &done));
 	if (done)
 		return NULL;
-	if (invocation->words[0])
-		return error_create("unexpected '%s': the recording or binary is named with -i",
-				    invocation->words[0]);
 	if (list->of_running_kernel)
 		return print_one(running_kernel_id(), "the running kernel", text);
 
@@ -125,5 +122,10 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command buildid_list_command = { "buildid-list", "",
-					      "list the build ids of a recording's binaries", run };
+const struct command buildid_list_command = {
+	"buildid-list",
+	"",
+	"list the build ids of a recording's binaries",
+	run,
+	.instead_of_operands = "the recording or binary is named with -i",
+};

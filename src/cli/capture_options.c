@@ -31,13 +31,6 @@ static bool parse_scaled(const char *text, const struct unit *unit, u64 most, u6
 	return *value;
 }
 
-static struct error *parse_events(void *target, const struct option_value *value)
-{
-	TRY(option_needs_text(value));
-	vector_push((string_vector *)target, value->text);
-	return NULL;
-}
-
 static struct error *parse_frequency(void *target, const struct option_value *value)
 {
 	static const struct unit units[] = { { 'k', 1000 }, { 0, 1 } };
@@ -123,7 +116,7 @@ const struct option capture_option_rows[] = {
 	{ 't', "tid", VALUE("TIDS", option_numbers, AT(target.tids)), "sample these threads" },
 	{ 'u', "uid", VALUE("USER", option_string, AT(target.user)),
 	  "sample this user's processes" },
-	{ 'e', "event", VALUE("EVENTS", parse_events, AT(event_lists)),
+	{ 'e', "event", VALUE("EVENTS", option_strings, AT(event_lists)),
 	  "what to sample (cycles, or else cpu-clock)", .list_items = capture_list_events },
 	{ 'F', "freq", VALUE("HZ", parse_frequency, 0),
 	  "samples a second, as in 999, 10k or max (4000)" },

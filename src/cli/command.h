@@ -28,17 +28,27 @@ struct command {
 	const char *name, *operands, *summary;
 	struct error *(*run)(struct invocation *invocation);
 	void (*print_more_help)(struct text *text); /* may be NULL */
+	const char *instead_of_operands; /* if it takes none: what to tell a user who gives one */
 };
 
 extern const struct command report_command, annotate_command, script_command, record_command,
 	top_command, diff_command, export_command, doctor_command, evlist_command,
 	buildid_list_command, config_command;
 
-/* Applies the configuration and the command line. Sets *done if help was asked for, and printed. */
+/*
+ * Applies the configuration and the command line. Sets *done if nothing more is to be done, because
+ * help was asked for.
+ */
 struct error *command_parse(struct invocation *invocation, const struct option_set *options,
 			    bool *done);
 
+/* Whether standard output is a terminal that can do more than print lines. */
+bool command_has_terminal(const struct invocation *invocation);
 bool command_uses_color(const struct invocation *invocation, enum switch_state choice);
+
+/* The folder of the cache of binaries, or NULL. `configured` is buildid.dir, or NULL. */
+const char *command_find_cache(const struct invocation *invocation, const char *configured,
+			       struct arena *arena);
 
 /* Sends the output through a pager from here on, if it goes to a terminal. */
 void pager_start(struct invocation *invocation);

@@ -38,9 +38,6 @@ static struct error *examine(struct invocation *invocation, struct examination *
 	TRY(command_parse(invocation, &(struct option_set){ tables, "" }, &done));
 	if (done)
 		return NULL;
-	if (invocation->words[0])
-		return error_create("unexpected '%s': the recording is named with -i",
-				    invocation->words[0]);
 	TRY(input_open(&examination->input, invocation, &examination->filter, false));
 	progress_line_start(&examination->input.progress);
 	session->detail = DETAIL_SYMBOL;
@@ -71,5 +68,9 @@ static struct error *run(struct invocation *invocation)
 }
 
 const struct command doctor_command = {
-	"doctor", "", "say which binaries, symbols and stacks are missing, and why", run
+	"doctor",
+	"",
+	"say which binaries, symbols and stacks are missing, and why",
+	run,
+	.instead_of_operands = "the recording is named with -i",
 };

@@ -22,9 +22,6 @@ static struct error *parse_and_list(struct invocation *invocation, struct input 
 	TRY(command_parse(invocation, &(struct option_set){ tables, "" }, &done));
 	if (done)
 		return NULL;
-	if (invocation->words[0])
-		return error_create("unexpected '%s': the recording is named with -i",
-				    invocation->words[0]);
 	if (style.groups && (style.rates || style.attributes || style.trace_fields))
 		return error_create("--group takes none of -F, -v and --trace-fields");
 	TRY(input_open(input, invocation, &(struct filter){ 0 }, false));
@@ -41,4 +38,10 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command evlist_command = { "evlist", "", "list the events of a recording", run };
+const struct command evlist_command = {
+	"evlist",
+	"",
+	"list the events of a recording",
+	run,
+	.instead_of_operands = "the recording is named with -i",
+};

@@ -107,13 +107,7 @@ static struct error *check_destination(const struct format *format, int fd)
 
 static struct error *settle_options(struct exporter *exporter)
 {
-	const char *operand = exporter->invocation->words[0];
-
 	exporter->invocation->quiet = exporter->options.style.quiet;
-	if (operand)
-		return error_create("unexpected '%s': name the recording with -i and the file to "
-				    "write with -o",
-				    operand);
 	if (exporter->path && string_equals(exporter->path, "-"))
 		exporter->path = NULL;
 	if (!exporter->format)
@@ -228,5 +222,10 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command export_command = { "export", "",
-					"write folded stacks, a pprof file or a flame graph", run };
+const struct command export_command = {
+	"export",
+	"",
+	"write folded stacks, a pprof file or a flame graph",
+	run,
+	.instead_of_operands = "name the recording with -i and the file to write with -o",
+};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/help.h"
 
 struct manual_page {
 	const struct command *command;

@@ -7,28 +7,17 @@ struct listing_options listing_options_defaults(void)
 
 static struct error *parse_percent_type(void *target, const struct option_value *value)
 {
-	int choice = option_choose(value->text,
-				   (const char *const[]){ "local-period", "local-hits",
-							  "global-period", "global-hits", NULL });
+	int choice;
 
+	TRY(option_pick(value, &choice));
 	*(struct percent_type *)target = (struct percent_type){ choice >= 2, choice % 2 };
-	return choice >= 0 ? NULL
-			   : error_create("it is one of local-period, local-hits, global-period "
-					  "and global-hits");
+	return NULL;
 }
 
 static struct error *parse_hidden_source(void *target, const struct option_value *value)
 {
 	*(enum switch_state *)target = value->negated ? SWITCH_ON : SWITCH_OFF;
 	return NULL;
-}
-
-static struct error *parse_type_offset(void *target, const struct option_value *value)
-{
-	int choice = option_choose(value->text, (const char *const[]){ "decimal", "hex", NULL });
-
-	*(bool *)target = choice == 1;
-	return choice >= 0 ? NULL : error_create("it is either decimal or hex");
 }
 
 #define AT(member) offsetof(struct listing_options, member)
@@ -42,7 +31,8 @@ const struct option listing_option_rows[] = {
 	  "first drop this many directories from their paths" },
 	{ 0, "asm-raw", FLAG(AT(style.shows_bytes)), "show the bytes of each instruction" },
 	{ 0, "percent-type", VALUE("TYPE", parse_percent_type, AT(style.percent)),
-	  "local or global, then -period or -hits (local-period)" },
+	  "local or global, then -period or -hits (local-period)",
+	  .choices = "local-period local-hits global-period global-hits" },
 
 	{ 0, NULL, SWITCH(parse_hidden_source, AT(shows_source)),
 	  .config_key = "annotate.hide_src_code" },
@@ -58,7 +48,8 @@ const struct option listing_option_rows[] = {
 
 const struct option disassembler_options[] = {
 	{ 'M', "disassembler-style", VALUE("STYLE", option_string, AT(style)),
-	  "intel, or anything that objdump's -M takes (att)", "annotate.disassembler_style" },
+	  "intel, or anything that objdump's -M takes (att)", "annotate.disassembler_style",
+	  .choices = "att intel" },
 	{ 0, "objdump", VALUE("PROGRAM", option_string, AT(objdump)),
 	  "disassemble with this program (for x86, none)", "annotate.objdump" },
 	{ 0 },
@@ -68,8 +59,9 @@ const struct option disassembler_options[] = {
 #define AT(member) offsetof(struct type_options, member)
 
 const struct option type_option_rows[] = {
-	{ 0, "type-offset", VALUE("BASE", parse_type_offset, AT(hex_offsets)),
-	  "show offsets in types as decimal or hex (decimal)", "core.type-offset" },
+	{ 0, "type-offset", VALUE("BASE", option_second, AT(hex_offsets)),
+	  "show offsets in types as decimal or hex (decimal)", "core.type-offset",
+	  .choices = "decimal hex" },
 	{ 0, "skid", FLAG(AT(corrects_skid)),
 	  "take the type of an imprecise sample from the instruction before it (on)" },
 	{ 0 },

@@ -21,6 +21,13 @@ struct error *option_string(void *target, const struct option_value *value)
 	return NULL;
 }
 
+struct error *option_strings(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+	vector_push((string_vector *)target, value->text);
+	return NULL;
+}
+
 struct error *option_unsigned(void *target, const struct option_value *value)
 {
 	u64 number;
@@ -50,6 +57,11 @@ struct error *option_accepted(void *target, const struct option_value *value)
 	return NULL;
 }
 
+struct error *option_only_on(void *target, const struct option_value *value)
+{
+	return value->negated ? error_create("this option of perf's is not supported") : NULL;
+}
+
 struct error *option_only_off(void *target, const struct option_value *value)
 {
 	return value->negated ? NULL : error_create("this option of perf's is not supported");
@@ -64,23 +76,46 @@ int option_choose(const char *word, const char *const *choices)
 	return -1;
 }
 
+struct error *option_pick(const struct option_value *value, int *position)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	AUTO_TEXT struct text list = { 0 };
+	const char **choices = arena_split(&arena, value->choices, " ");
+	int choice = option_choose(value->text, choices);
+
+	if (choice >= 0) {
+		*position = choice;
+		return NULL;
+	}
+	for (const char **name = choices; *name; name++)
+		text_format(&list, "%s%s", name == choices ? "" : name[1] ? ", " : " and ", *name);
+	return error_create("it is one of %s", text_string(&list));
+}
+
+struct error *option_second(void *target, const struct option_value *value)
+{
+	int choice;
+
+	TRY(option_pick(value, &choice));
+	*(bool *)target = choice == 1;
+	return NULL;
+}
+
 struct error *option_switch(void *target, const struct option_value *value)
 {
 	*(enum switch_state *)target = value->negated ? SWITCH_OFF : SWITCH_ON;
 	return NULL;
 }
 
+/* The setting "true" means auto, as in git. */
 struct error *option_color(void *target, const struct option_value *value)
 {
-	int choice = option_choose(value->text,
-				   (const char *const[]){ "auto", "always", "never", NULL });
+	int choice = value->negated ? SWITCH_OFF : value->from_config ? SWITCH_UNSET : SWITCH_ON;
 
-	if (!value->text)
-		choice = value->negated	      ? SWITCH_OFF
-			 : value->from_config ? SWITCH_UNSET
-					      : SWITCH_ON;
-	*(enum switch_state *)target = MAX(choice, 0);
-	return choice >= 0 ? NULL : error_create("it is one of always, never and auto");
+	if (value->text)
+		TRY(option_pick(value, &choice));
+	*(enum switch_state *)target = choice;
+	return NULL;
 }
 
 struct error *option_percent(void *target, const struct option_value *value)

@@ -33,7 +33,8 @@ static struct match match_of(const struct option_table *table, const struct opti
 
 static struct error *apply_setting(struct match match, const struct setting *setting)
 {
-	struct option_value value = { .text = setting->value, .from_config = true };
+	struct option_value value = { setting->value, .from_config = true,
+				      .choices = match.row->choices };
 	bool on;
 
 	if (match.row->takes != TAKES_VALUE && config_parse_bool(setting->value, &on))
@@ -45,8 +46,7 @@ static struct error *apply_setting(struct match match, const struct setting *set
 	return match.row->parse(match.target, &value);
 }
 
-/* perf has many keys that mean nothing here, so only a near miss in the same section is pointed
- * out. */
+/* perf has many keys that mean nothing here, so only a near miss in its section is pointed out. */
 static void suggest_key(const struct option_set *set, const struct setting *setting,
 			struct notices *notices)
 {
@@ -86,24 +86,31 @@ struct error *options_apply_config(const struct option_set *set, const struct co
 	return NULL;
 }
 
-/* Looks for a letter, or for a name that begins with `name`, among the options that are refused. */
-static struct error *refusal_of(const struct option_set *set, char letter, const char *name,
-				bool whole)
+/* How an entry of option_set.unsupported is to answer to what was typed. */
+enum spelling {
+	BY_LETTER,
+	BY_NAME,
+	BY_ABBREVIATION
+};
+
+/* Fails if that is one of perf's options that perch lacks. */
+static struct error *refuse(const struct option_set *set, const char *typed, enum spelling spelling)
 {
-	struct arena arena = { 0 };
-	struct error *error = NULL;
+	AUTO_ARENA struct arena arena = { 0 };
 
-	for (const char **entry = arena_split(&arena, set->unsupported, " "); *entry && !error;
-	     entry++) {
+	for (const char **entry = arena_split(&arena, set->unsupported, " "); *entry; entry++) {
 		bool has_letter = (*entry)[1] == '/';
-		const char *long_name = *entry + (has_letter ? 2 : 0);
+		const char *name = *entry + (has_letter ? 2 : 0);
+		const bool answers[] = {
+			[BY_LETTER] = has_letter && **entry == *typed,
+			[BY_NAME] = string_equals(name, typed),
+			[BY_ABBREVIATION] = string_starts(name, typed),
+		};
 
-		if (name ? (whole ? string_equals(long_name, name) : string_starts(long_name, name))
-			 : has_letter && **entry == letter)
-			error = error_create("perf's option --%s is not supported", long_name);
+		if (answers[spelling])
+			return error_create("perf's option --%s is not supported", name);
 	}
-	arena_deinit(&arena);
-	return error;
+	return NULL;
 }
 
 static struct error *unknown_name(const struct option_set *set, const char *name)
@@ -111,7 +118,8 @@ static struct error *unknown_name(const struct option_set *set, const char *name
 	bool negated = string_starts(name, "no-");
 	struct suggestion suggestion = { .typed = negated ? name + strlen("no-") : name };
 
-	TRY(refusal_of(set, 0, suggestion.typed, false));
+	TRY(refuse(set, name, BY_ABBREVIATION));
+	TRY(refuse(set, suggestion.typed, BY_ABBREVIATION));
 	each_option (table, row, set) {
 		if (row->name)
 			suggestion_offer(&suggestion, row->name);
@@ -138,7 +146,7 @@ static struct error *find_name(const struct option_set *set, const char *name, s
 			*found = match_of(table, row, negated);
 		}
 	}
-	TRY(refusal_of(set, 0, bare, true));
+	TRY(refuse(set, bare, BY_NAME));
 	if (rival)
 		return error_create("--%s could be --%s or --%s", name, rival->name,
 				    found->row->name);
@@ -159,7 +167,7 @@ static struct match find_letter(const struct option_set *set, char letter)
 static struct error *apply(struct match match, const char *attached, char ***rest)
 {
 	const struct option *row = match.row;
-	struct option_value value = { .text = attached, .negated = match.negated };
+	struct option_value value = { attached, match.negated, .choices = row->choices };
 	const char *next = **rest;
 	struct error *error;
 
@@ -194,7 +202,7 @@ static struct error *parse_letters(const struct option_set *set, const char *let
 		struct match match = find_letter(set, *at);
 
 		if (!match.row)
-			return error_first(refusal_of(set, *at, NULL, true),
+			return error_first(refuse(set, at, BY_LETTER),
 					   error_create("unknown option '-%c'", *at));
 		if (match.row->takes != TAKES_NOTHING)
 			return apply(match, at[1] ? at + 1 : NULL, rest);
@@ -227,30 +235,6 @@ struct error *options_parse(const struct option_set *set, char **words, bool *wa
 	return NULL;
 }
 
-void help_wrap(struct text *text, const char *words, int indent)
-{
-	enum {
-		LINE_WIDTH = 80
-	};
-	const char *line_end = text->count ? memrchr(text->items, '\n', text->count) : NULL;
-	size_t line = line_end ? (size_t)(line_end + 1 - text->items) : 0;
-
-	for (bool is_first = true; *words; is_first = false) {
-		size_t length = strcspn(words, " ");
-
-		if (is_first ? text->count - line >= (size_t)indent
-			     : text->count - line + 1 + length > LINE_WIDTH) {
-			text_char(text, '\n');
-			line = text->count;
-		}
-		text_pad(text, line, indent - 1);
-		text_char(text, ' ');
-		text_bytes(text, words, length);
-		words += length + strspn(words + length, " ");
-	}
-	text_char(text, '\n');
-}
-
 void options_list(const struct option_set *set, option_vector *listed)
 {
 	each_option (table, row, set) {
@@ -260,52 +244,4 @@ void options_list(const struct option_set *set, option_vector *listed)
 		if (find_letter(set, row->letter).row != row)
 			vector_last(listed)->letter = 0;
 	}
-}
-
-bool option_can_be_on(const struct option *row)
-{
-	return row->name && row->parse != option_only_off;
-}
-
-bool option_can_be_off(const struct option *row)
-{
-	return row->name && row->parse && row->takes != TAKES_VALUE &&
-	       !string_starts(row->name, "no-");
-}
-
-void option_format_usage(const struct option *row, struct text *text)
-{
-	static const char *const around_value[][2] = {
-		[TAKES_VALUE] = { " ", "" },
-		[TAKES_ATTACHED] = { "[=", "]" },
-		[TAKES_OPTIONAL] = { " [", "]" },
-	};
-
-	if (row->letter)
-		text_format(text, "-%c%s", row->letter, row->name ? ", " : "");
-	if (row->name)
-		text_format(text, "--%s%s", option_can_be_on(row) ? "" : "no-", row->name);
-	if (row->takes != TAKES_NOTHING)
-		text_format(text, "%s%s%s", around_value[row->takes][0], row->argument,
-			    around_value[row->takes][1]);
-}
-
-void options_print_help(const struct option_set *set, struct text *text)
-{
-	enum {
-		HELP_COLUMN = 30
-	};
-	option_vector rows = { 0 };
-
-	options_list(set, &rows);
-	vector_each (row, &rows) {
-		AUTO_FREE char *help =
-			row->config_key ? string_format("%s [%s]", row->help, row->config_key)
-					: string_copy(row->help);
-
-		text_add(text, row->letter ? "  " : "      ");
-		option_format_usage(row, text);
-		help_wrap(text, help, HELP_COLUMN);
-	}
-	vector_deinit(&rows);
 }

@@ -12,6 +12,7 @@ struct option_value {
 	const char *text; /* NULL if none was given */
 	bool negated;	  /* by --no-, or by a false setting */
 	bool from_config;
+	const char *choices; /* those of the row */
 };
 
 /* `target` is the member that the row points to. */
@@ -38,6 +39,7 @@ struct option {
 	/*
 	 * What a shell offers for the value, with spaces between: one of `choices`, or a list of
 	 * the words that `list_items` adds. Without either, it goes by `argument`, such as FILE.
+	 * A parser that calls option_pick() takes just those choices.
 	 */
 	const char *choices;
 	void (*list_items)(struct text *words);
@@ -57,19 +59,32 @@ enum switch_state {
 	SWITCH_OFF
 };
 
+/* The choices are in the order of enum switch_state. */
+#define COLOR_ROW(offset)                                                                          \
+	{                                                                                          \
+		0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, offset,                    \
+			"always, never or auto (auto)", "color.ui", .choices = "auto always never" \
+	}
+
 option_parser option_switch;   /* enum switch_state */
-option_parser option_color;    /* enum switch_state, from auto, always or never */
+option_parser option_color;    /* enum switch_state; see COLOR_ROW */
+option_parser option_second;   /* bool: whether it is the second of two choices */
 option_parser option_percent;  /* double */
 option_parser option_flag;     /* bool */
 option_parser option_string;   /* const char * */
+option_parser option_strings;  /* string_vector, for an option that may come again */
 option_parser option_unsigned; /* u64 */
 option_parser option_numbers;  /* struct number_set */
 option_parser option_names;    /* struct name_set */
-option_parser option_accepted; /* for what is always so */
+option_parser option_accepted; /* for what makes no difference here */
+option_parser option_only_on;  /* for what is always so: the --no- form is refused */
 option_parser option_only_off; /* for what is never so: only the --no- form is taken */
 
 /* The position of the first choice that begins with the word, or -1. NULL ends the choices. */
 int option_choose(const char *word, const char *const *choices);
+
+/* The same among the choices of the option's row. On failure *position is left alone. */
+struct error *option_pick(const struct option_value *value, int *position);
 
 /* Fails if the option was negated, which only a switch can be. */
 struct error *option_needs_text(const struct option_value *value);
@@ -78,8 +93,7 @@ struct error *option_needs_text(const struct option_value *value);
 struct option_table {
 	const struct option *rows;
 	void *target;
-	const char *
-		only; /* the names, or else configuration keys, of the rows to take; NULL for all */
+	const char *only; /* the rows to take, by name or else configuration key; NULL for all */
 };
 
 struct option_set {
@@ -91,21 +105,8 @@ struct option_set {
 struct error *options_apply_config(const struct option_set *set, const struct config *config,
 				   struct notices *notices);
 
-/* Moves the operands to the front of `words`, with NULL after them. Stops at -h, with *wants_help
- * set. */
+/* Moves the operands to the front of `words`, with NULL after them. Stops at -h or --help. */
 struct error *options_parse(const struct option_set *set, char **words, bool *wants_help);
 
 /* Adds copies of the rows that have help. A letter stays only with the first row that has it. */
 void options_list(const struct option_set *set, option_vector *listed);
-
-/* Such as "-s, --sort KEYS". */
-void option_format_usage(const struct option *row, struct text *text);
-
-/* Whether the plain form, or the --no- form, of its name is worth offering. */
-bool option_can_be_on(const struct option *row);
-bool option_can_be_off(const struct option *row);
-
-void options_print_help(const struct option_set *set, struct text *text);
-
-/* Adds words, breaking lines so that each starts at column `indent`. */
-void help_wrap(struct text *text, const char *words, int indent);

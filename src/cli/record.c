@@ -1,5 +1,6 @@
 #include "cli/capture_options.h"
 #include "cli/command.h"
+#include "cli/help.h"
 #include "cli/record_options.h"
 
 static volatile sig_atomic_t interrupted;
@@ -51,14 +52,12 @@ static bool names_something(const struct target *target)
 static const char *choose_cache(const struct invocation *invocation,
 				const struct record_options *options, struct arena *arena)
 {
-	const char *chosen = invocation->cache ? invocation->cache : options->recorder.cache;
-	const char *home = getenv("HOME");
+	const char *cache = command_find_cache(invocation, options->recorder.cache, arena);
 
-	if (options->skips_cache)
+	/* perf takes /dev/null to mean no cache. */
+	if (options->skips_cache || !cache || !*cache || string_equals(cache, "/dev/null"))
 		return NULL;
-	if (chosen) /* perf takes /dev/null to mean no cache */
-		return *chosen && !string_equals(chosen, "/dev/null") ? chosen : NULL;
-	return home ? arena_format(arena, "%s/.debug", home) : NULL;
+	return cache;
 }
 
 static struct error *parse_and_record(struct invocation *invocation, struct record_options *options,
@@ -112,11 +111,7 @@ static struct error *run(struct invocation *invocation)
 
 static void print_events(struct text *text)
 {
-	AUTO_TEXT struct text names = { 0 };
-
-	capture_list_events(&names);
-	text_add(text, "\nEvents:\n");
-	help_wrap(text, text_string(&names), 2);
+	help_print_list("Events", capture_list_events, text);
 	text_add(text, "  Also as in: LLC-load-misses  r1a8  cpu/event=0x3c,umask=1/  'sched:*'\n"
 		       "  cycles:up  '{cycles,instructions}:S'\n");
 }

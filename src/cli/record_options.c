@@ -66,6 +66,12 @@ static struct error *parse_branch_filters(void *target, const struct option_valu
 	return NULL;
 }
 
+static void list_branch_filters(struct text *words)
+{
+	for (const struct choice *filter = branch_filters; filter->name; filter++)
+		text_format(words, "%s ", filter->name);
+}
+
 static struct error *parse_any_branch(void *target, const struct option_value *value)
 {
 	u64 *branches = target;
@@ -119,7 +125,8 @@ const struct option record_option_rows[] = {
 	  "record the last branches with each sample" },
 	{ 'j', "branch-filter",
 	  VALUE("FILTERS", parse_branch_filters, AT(recorder.capture.branches)),
-	  "the same, for some kinds, as in any_call,u or any,counter" },
+	  "the same, for some kinds, as in any_call,u or any,counter",
+	  .list_items = list_branch_filters },
 	{ 'd', "data", FLAG(AT(recorder.capture.with_addresses)),
 	  "record data addresses and their sources" },
 	{ 'W', "weight", FLAG(AT(recorder.capture.with_weights)),
@@ -129,9 +136,9 @@ const struct option record_option_rows[] = {
 	{ 0, "latency", FLAG(AT(for_latency)),
 	  "the same, for `report --latency`; not with -a or -C" },
 	{ 0, "bpf-event", SWITCH(option_only_off, 0) },
-	{ 'T', "timestamp", SWITCH(option_accepted, 0) },
+	{ 'T', "timestamp", SWITCH(option_only_on, 0) },
 	{ 'k', "clockid", VALUE("CLOCK", parse_clock, AT(recorder.capture)),
-	  "take times from mono, raw, real, boot or tai" },
+	  "take times from mono, raw, real, boot or tai", .choices = "mono raw real boot tai" },
 	{ 'i', "no-inherit", FLAG(AT(recorder.capture.ignores_children)),
 	  "leave out new threads and processes" },
 	{ 'o', "output", VALUE("FILE", option_string, AT(recorder.path)),
@@ -151,13 +158,11 @@ const char record_unsupported_options[] =
 	"D/delay G/cgroup I/intr-regs n/no-samples P/period r/realtime R/raw-samples s/stat "
 	"S/snapshot v/verbose affinity aio all-cgroups all-kernel all-user aux-sample buildid-all "
 	"buildid-mmap code-page-size control data-mmap data-page-size debuginfod dry-run "
-	"exclude-perf "
-	"filter kcore kernel-callchains max-size mmap-flush namespaces "
-	"no-buffering num-thread-synthesize off-cpu off-cpu-thresh overwrite per-thread phys-data "
+	"exclude-perf filter kcore kernel-callchains max-size mmap-flush namespaces no-buffering "
+	"num-thread-synthesize off-cpu off-cpu-thresh overwrite per-thread phys-data "
 	"proc-map-timeout running-time sample-identifier sample-mem-info setup-filter strict-freq "
-	"switch-max-files switch-output switch-output-event synth tail-synthesize "
-	"threads timestamp-boundary timestamp-filename transaction user-callchains user-regs "
-	"vmlinux";
+	"switch-max-files switch-output switch-output-event synth tail-synthesize threads "
+	"timestamp-boundary timestamp-filename transaction user-callchains user-regs vmlinux";
 
 struct error *record_options_settle(struct record_options *options)
 {

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "analysis/keys/lookup.h"
+#include "cli/help.h"
 #include "cli/window_options.h"
 
 static struct error *refuse_conflicts(const struct report *report, bool shows_samples)
@@ -209,11 +210,8 @@ static struct error *run(struct invocation *invocation)
 
 static void print_keys(struct text *text)
 {
-	AUTO_TEXT struct text names = { 0 };
-
-	fields_list_names(&names);
-	text_add(text, "\nKeys and fields, beside the fields of recorded tracepoints:\n");
-	help_wrap(text, text_string(&names), 2);
+	help_print_list("Keys and fields, beside the fields of recorded tracepoints",
+			fields_list_names, text);
 }
 
 const struct command report_command = { "report", "[PART OF A FUNCTION'S NAME]",

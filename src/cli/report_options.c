@@ -43,11 +43,11 @@ struct error *option_percent_limit(void *target, const struct option_value *valu
 
 static struct error *parse_format(void *target, const struct option_value *value)
 {
-	int choice =
-		option_choose(value->text, (const char *const[]){ "text", "json", "csv", NULL });
+	int choice;
 
-	*(enum data_format *)target = MAX(choice, FORMAT_TEXT);
-	return choice >= 0 ? NULL : error_create("it is one of text, json and csv");
+	TRY(option_pick(value, &choice));
+	*(enum data_format *)target = choice;
+	return NULL;
 }
 
 static struct error *parse_graph_word(void *target, const struct option_value *value)
@@ -85,26 +85,25 @@ static struct error *parse_graph(void *target, const struct option_value *value)
 	const char *list = value->negated ? "none"
 			   : value->text  ? value->text
 					  : "graph,0.5,caller,function,percent";
-	struct arena arena = { 0 };
-	struct error *error = NULL;
+	AUTO_ARENA struct arena arena = { 0 };
 	bool has_threshold = false;
 
 	if (graph->style == GRAPH_NONE)
 		graph->style = GRAPH_ABSOLUTE;
-	for (const char **word = arena_split(&arena, list, ","); *word && !error; word++) {
+	for (const char **word = arena_split(&arena, list, ","); *word; word++) {
 		struct option_value part = { .text = *word };
+		bool is_number = strchr("0123456789.-", **word);
 
-		if (!strchr("0123456789.-", **word)) {
-			error = parse_graph_word(graph, &part);
-			continue;
-		}
-		error = has_threshold ? option_unsigned(&graph->print_limit, &part)
-				      : option_percent(&graph->threshold, &part);
-		has_threshold = true;
+		if (!is_number)
+			TRY(parse_graph_word(graph, &part));
+		else if (has_threshold)
+			TRY(option_unsigned(&graph->print_limit, &part));
+		else
+			TRY(option_percent(&graph->threshold, &part));
+		has_threshold |= is_number;
 	}
 	options->asks_for_graphs = graph->style != GRAPH_NONE;
-	arena_deinit(&arena);
-	return error;
+	return NULL;
 }
 
 static struct error *parse_inverted(void *target, const struct option_value *value)
@@ -113,33 +112,22 @@ static struct error *parse_inverted(void *target, const struct option_value *val
 	return NULL;
 }
 
-static struct error *parse_percentage(void *target, const struct option_value *value)
-{
-	int choice =
-		option_choose(value->text, (const char *const[]){ "absolute", "relative", NULL });
-
-	*(bool *)target = choice == 1;
-	return choice >= 0 ? NULL : error_create("it is either absolute or relative");
-}
-
 static struct error *parse_widths(void *target, const struct option_value *value)
 {
 	id_vector *widths = target;
-	struct arena arena = { 0 };
-	bool valid = true;
+	AUTO_ARENA struct arena arena = { 0 };
+	u64 width;
 
 	TRY(option_needs_text(value));
 	widths->count = 0;
-	for (const char **item = arena_split(&arena, value->text, ","); *item && valid; item++) {
-		u64 width = 0;
-
-		valid = parse_unsigned(*item, WIDEST_COLUMN, &width);
+	for (const char **item = arena_split(&arena, value->text, ","); *item; item++) {
+		if (!parse_unsigned(*item, WIDEST_COLUMN, &width))
+			return error_create(
+				"'%s' is not a list of widths up to %d, such as 10,0,24",
+				value->text, WIDEST_COLUMN);
 		vector_push(widths, width);
 	}
-	arena_deinit(&arena);
-	return valid ? NULL
-		     : error_create("'%s' is not a list of widths up to %d, such as 10,0,24",
-				    value->text, WIDEST_COLUMN);
+	return NULL;
 }
 
 static struct error *parse_separator(void *target, const struct option_value *value)
@@ -251,13 +239,12 @@ const struct option report_option_rows[] = {
 	  "show the fields of tracepoints as plain values" },
 	{ 'v', "verbose", FLAG(AT(query.style.verbose)), "show addresses and whole paths" },
 	{ 'q', "quiet", FLAG(AT(style.quiet)), "print only the rows: no headings, no notices" },
-	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, AT(color),
-	  "always, never or auto (auto)", "color.ui", .choices = "always never auto" },
+	COLOR_ROW(AT(color)),
 	{ 0, NULL, FLAG(AT(style.headings)), .config_key = "ui.show-headers" },
 
 	{ 'U', "hide-unresolved", FLAG(AT(query.hide_unresolved)),
 	  "leave out addresses without a symbol" },
-	{ 0, "percentage", VALUE("MODE", parse_percentage, AT(query.relative)),
+	{ 0, "percentage", VALUE("MODE", option_second, AT(query.relative)),
 	  "absolute: shares of all samples; relative: of those that filters leave",
 	  "hist.percentage", .choices = "absolute relative" },
 	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),

@@ -1,4 +1,5 @@
 #include "view/text/script/script.h"
+#include "cli/help.h"
 #include "cli/input.h"
 #include "cli/window_options.h"
 #include "profile/stack.h"
@@ -7,13 +8,6 @@ static struct error *parse_fields(void *target, const struct option_value *value
 {
 	TRY(option_needs_text(value));
 	return script_choose_fields(target, value->text);
-}
-
-static struct error *parse_merging(void *target, const struct option_value *value)
-{
-	return value->negated ? error_create("it is not supported: deferred user frames always "
-					     "join their samples")
-			      : NULL;
 }
 
 #define RECORDS_OPTION(name, types)                                                                \
@@ -73,17 +67,15 @@ static const struct option rows[] = {
 	{ 0, "dsos", VALUE("NAMES", option_names, AT(filter.objects)),
 	  "show only samples in these binaries" },
 	{ 'a', "all-cpus", SWITCH(option_accepted, 0) },
-	{ 0, "merge-callchains", SWITCH(parse_merging, 0) },
+	{ 0, "merge-callchains", SWITCH(option_only_on, 0) },
 	{ 0 },
 };
 
 static const char unsupported[] =
-	"d/debug-mode D/dump-raw-trace g/gen-script l/list s/script "
-	"addr-range "
-	"addr2line call-ret-trace call-trace dlarg dlfilter dump-unsorted-raw-trace graph-function "
+	"d/debug-mode D/dump-raw-trace g/gen-script l/list s/script addr-range addr2line "
+	"call-ret-trace call-trace dlarg dlfilter dump-unsorted-raw-trace graph-function "
 	"guest-code guestkallsyms guestmodules guestmount guestvmlinux insn-trace list-dlfilters "
-	"per-event-dump show-bpf-events "
-	"show-round-events show-text-poke-events stitch-lbr "
+	"per-event-dump show-bpf-events show-round-events show-text-poke-events stitch-lbr "
 	"unwind-style xed";
 
 static struct error *parse_and_print(struct invocation *invocation, struct script_options *options,
@@ -99,10 +91,6 @@ static struct error *parse_and_print(struct invocation *invocation, struct scrip
 	TRY(command_parse(invocation, &(struct option_set){ tables, unsupported }, &done));
 	if (done)
 		return NULL;
-	if (invocation->words[0])
-		return error_create("unexpected '%s': perf's scripts are not supported, and the "
-				    "recording is named with -i",
-				    invocation->words[0]);
 	if (options->relative_time && options->delta_time)
 		return error_create("--reltime and --deltatime are mutually exclusive");
 	if (options->sources.stripped && !options->sources.prefix)
@@ -131,13 +119,15 @@ static struct error *run(struct invocation *invocation)
 
 static void print_fields(struct text *text)
 {
-	AUTO_TEXT struct text names = { 0 };
-
-	script_list_fields(&names);
-	text_add(text, "\nFields:\n");
-	help_wrap(text, text_string(&names), 2);
+	help_print_list("Fields", script_list_fields, text);
 }
 
-const struct command script_command = { "script", "",
-					"print every sample of a recording, in time order", run,
-					print_fields };
+const struct command script_command = {
+	"script",
+	"",
+	"print every sample of a recording, in time order",
+	run,
+	print_fields,
+	.instead_of_operands =
+		"perf's scripts are not supported, and the recording is named with -i",
+};

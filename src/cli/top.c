@@ -74,9 +74,6 @@ static struct error *parse_and_sample(struct top *top)
 			  &done));
 	if (done)
 		return NULL;
-	if (top->invocation->words[0])
-		return error_create("unexpected '%s': top runs no command; give a process with -p",
-				    top->invocation->words[0]);
 	TRY(browse_choose(&report->browse, top->invocation,
 			  !options->iterations && !options->annotated, &browses));
 	TRY(report_options_settle(report, top->invocation));
@@ -99,4 +96,10 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command top_command = { "top", "", "show where the time goes right now", run };
+const struct command top_command = {
+	"top",
+	"",
+	"show where the time goes right now",
+	run,
+	.instead_of_operands = "top runs no command; give a process with -p",
+};
