@@ -34,8 +34,7 @@ static struct error *make_folders_for(const char *file)
 	return NULL;
 }
 
-/* Others never see half a file. It is private, as kallsyms and some binaries are not for everyone.
- */
+/* Others never see half a file. It is private, as kallsyms and some binaries are not for all. */
 static struct error *write_whole(const char *path, struct span contents)
 {
 	AUTO_FREE char *temporary = string_format("%s.XXXXXX", path);

@@ -10,8 +10,7 @@
 #include "capture/tracepoints.h"
 
 enum {
-	USUAL_RING_SIZE =
-		512 << 10, /* what kernel.perf_event_mlock_kb allows any user by default */
+	USUAL_RING_SIZE = 512 << 10, /* what any user may lock, by the usual perf_event_mlock_kb */
 	RING_SIZE_FOR_STACKS = 4 << 20
 };
 
@@ -155,7 +154,7 @@ struct error *capture_write_present(struct capture *capture, struct writer *writ
 		TRY(present_write_kernel(writer, capture->notices));
 	if (scope->kind == SCOPE_CPUS) {
 		scope->processes.count = 0;
-		list_all_processes(&scope->processes);
+		scope_list_processes(&scope->processes);
 	}
 	return present_write_processes(writer, &scope->processes, capture->maps_data);
 }

@@ -47,17 +47,15 @@ struct capture_options {
 };
 
 /*
- * Adds the events and a description of this machine to the header, which must outlive the capture,
- * as must the notices.
- * Sampling starts at once, or when the command calls exec. Where the kernel offers less than was
- * asked, a notice says so. Call capture_close() even after a failure.
+ * Adds the events and a description of this machine to the header. That and the notices must
+ * outlive the capture. Sampling starts at once, or when the command calls exec. Where the kernel
+ * offers less than was asked, a notice says so. Call capture_close() even after a failure.
  */
 struct error *capture_open(struct capture **opened, const struct capture_options *options,
 			   struct header *header, struct notices *notices);
 void capture_close(struct capture *capture);
 
-/* Writes, without times, the kernel's mappings and the names and mappings that the target has now.
- */
+/* Writes, without times, the kernel's mappings and the target's present names and mappings. */
 struct error *capture_write_present(struct capture *capture, struct writer *writer);
 
 /* Returns sooner if a buffer is filling up, or a signal comes. */

@@ -125,7 +125,6 @@ static void unmap_rings(struct counters *counters)
 	vector_each (ring, &counters->rings)
 		ring_unmap(&ring->ring);
 	dict_deinit(&counters->rings);
-	memset(&counters->rings, 0, sizeof(counters->rings));
 }
 
 static bool map_rings(struct counters *counters, size_t size)

@@ -39,8 +39,7 @@ struct error *counters_open(struct counters *counters, struct plan *plan, const 
 			    struct notices *notices);
 void counters_close(struct counters *counters);
 
-/* Gives the rings `size` bytes each, or fewer if they `may_shrink` and the kernel allows no more.
- */
+/* Gives each ring `size` bytes, or fewer if they `may_shrink` and the kernel allows no more. */
 struct error *counters_map(struct counters *counters, size_t size, bool may_shrink);
 
 /* Starts or stops one event on all its threads and CPUs. */

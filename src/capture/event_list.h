@@ -1,5 +1,4 @@
-/* The syntax of -e: events and groups of them, with modifiers, as in "{cycles,branches}:Su,faults".
- */
+/* The syntax of -e: events and groups, with modifiers, as in "{cycles,branches}:Su,faults". */
 #pragma once
 
 #include "capture/plan.h"

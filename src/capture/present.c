@@ -62,8 +62,7 @@ struct error *present_write_kernel(struct writer *writer, struct notices *notice
 	struct mmap_record kernel = { .build_id = running_kernel_id(),
 				      .protection = PROT_READ | PROT_EXEC };
 	AUTO_TEXT struct text modules = { 0 };
-	struct arena arena = { 0 };
-	struct error *error = NULL;
+	AUTO_ARENA struct arena arena = { 0 };
 
 	if (!find_kernel_text(&kernel)) {
 		notices_add(notices, "kernel addresses are hidden from you, so kernel samples will "
@@ -74,10 +73,9 @@ struct error *present_write_kernel(struct writer *writer, struct notices *notice
 
 	file_read_path("/proc/modules", LARGEST_SYSTEM_FILE, &modules); /* there may be none */
 	text_string(&modules);
-	for (char *rest = modules.items, *line; !error && (line = string_next_line(&rest));)
-		error = write_module(writer, &arena, line);
-	arena_deinit(&arena);
-	return error;
+	for (char *rest = modules.items, *line; (line = string_next_line(&rest));)
+		TRY(write_module(writer, &arena, line));
+	return NULL;
 }
 
 struct known_file {

@@ -22,8 +22,7 @@ static s64 paranoia(void)
 	return system_number(USUAL_PARANOIA, "/proc/sys/kernel/perf_event_paranoid");
 }
 
-/* Not where the machine has cycles, and lacks only the precision or the branches that were wanted.
- */
+/* Not where the machine has cycles, and lacks only the wanted precision or branches. */
 static bool clock_can_stand_in(const struct attr *attr, int cause)
 {
 	return attr->type == TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES &&

@@ -27,8 +27,7 @@ static void set_rate(struct attr *attr, const struct capture_options *options)
 
 	if (!attr->period && options->period)
 		attr->period = options->period;
-	/* Asked for the period too, a software event would ignore a fixed one and take every hit.
-	 */
+	/* Asked for the period too, a software event ignores a fixed one and takes every hit. */
 	if (attr->period && !(attr->flags & ATTR_FREQ))
 		return;
 	attr->sample_type |= SAMPLE_PERIOD;

@@ -79,7 +79,7 @@ static void list_numbered(id_vector *ids, const char *folder)
 	}
 }
 
-void list_all_processes(id_vector *pids)
+void scope_list_processes(id_vector *pids)
 {
 	list_numbered(pids, "/proc");
 }
@@ -142,7 +142,7 @@ static struct error *add_user(struct scope *scope, const char *user)
 
 	if (!account && !parse_unsigned(user, UINT32_MAX, &uid))
 		return error_create("there is no user '%s'", user);
-	list_all_processes(&pids);
+	scope_list_processes(&pids);
 	vector_each (pid, &pids) {
 		AUTO_FREE char *folder = string_format("/proc/%u", *pid);
 		struct stat status;

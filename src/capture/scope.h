@@ -22,4 +22,5 @@ struct scope {
 struct error *scope_init(struct scope *scope, const struct target *target, const char *sysfs);
 void scope_deinit(struct scope *scope);
 
-void list_all_processes(id_vector *pids);
+/* Adds those of the whole machine. */
+void scope_list_processes(id_vector *pids);

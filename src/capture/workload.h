@@ -12,7 +12,10 @@ struct workload {
 	int status; /* as a shell reports it */
 };
 
+/* Forks a child that waits. `argv` must outlive the workload. */
 struct error *workload_prepare(struct workload *workload, char *const *argv);
+
+/* Lets the child call exec, and fails if that does. */
 struct error *workload_release(struct workload *workload);
 bool workload_has_ended(struct workload *workload);
 

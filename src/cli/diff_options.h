@@ -17,8 +17,7 @@ struct diff_options {
 	struct arena arena;
 };
 
-/* Sets *done if help was asked for, and printed. Call diff_options_deinit() even after a failure.
- */
+/* Sets *done as command_parse() does. Call diff_options_deinit() even after a failure. */
 struct error *diff_options_parse(struct diff_options *options, struct invocation *invocation,
 				 bool *done);
 void diff_options_deinit(struct diff_options *options);

@@ -128,8 +128,7 @@ static struct error *take_step(const struct loader *loader, loading_step *step, 
 	return error && is_about(error->message, name) ? error : error_within(error, "%s", name);
 }
 
-/* A hybrid recording may be compared with a plain one, so the first that can merge speaks for all.
- */
+/* A hybrid recording may be compared with a plain one: the first that can merge speaks for all. */
 static void remark_on_merging(const struct loader *loader)
 {
 	const struct input *input = loader->sides->inputs, *last = input + loader->sides->count - 1;

@@ -10,13 +10,16 @@ enum likeness {
 
 static enum likeness name_likeness(const char *recorded, const char *name)
 {
-	struct arena arena = { 0 };
-	bool is_alike = string_equals(hybrid_plain_name(&arena, recorded), name) ||
-			(string_starts(recorded, name) &&
-			 (strchr(":/", recorded[strlen(name)]) || strchrnul(name, 0)[-1] == '/'));
+	AUTO_ARENA struct arena arena = { 0 };
 
-	arena_deinit(&arena);
-	return string_equals(recorded, name) ? SAME : is_alike ? ALIKE : UNLIKE;
+	if (string_equals(recorded, name))
+		return SAME;
+
+	/* Modifiers follow a colon, or the slash that ends a list of terms. */
+	bool has_more = string_starts(recorded, name) &&
+			(strchr(":/", recorded[strlen(name)]) || name[strlen(name) - 1] == '/');
+	return has_more || string_equals(hybrid_plain_name(&arena, recorded), name) ? ALIKE
+										    : UNLIKE;
 }
 
 static enum likeness likeness_of(const struct profile *profile, const struct section *section,

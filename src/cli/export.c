@@ -14,11 +14,12 @@ struct format {
 	const char *files[4]; /* patterns of the names that mean it */
 	void (*write_flame)(const struct flame *flame, struct output *output); /* or */
 	void (*write_traces)(const struct traces *traces, struct output *output);
-	bool is_binary;
+	bool is_binary, is_paged;
 };
 
+/* The first is the usual one. */
 static const struct format formats[] = {
-	{ "folded", { "*.folded", "*.collapsed", "*.txt" }, folded_write },
+	{ "folded", { "*.folded", "*.collapsed", "*.txt" }, folded_write, .is_paged = true },
 	{ "pprof", { "*.pprof", "*.pprof.gz", "*.pb.gz", "*.prof" }, NULL, pprof_write, true },
 	{ "svg", { "*.svg" }, svg_write },
 };
@@ -145,7 +146,7 @@ static struct error *load(struct exporter *exporter)
 static void start_output(struct exporter *exporter, u64 samples)
 {
 	progress_line_stop(&exporter->input.progress);
-	if (!exporter->path && exporter->format == formats)
+	if (!exporter->path && exporter->format->is_paged)
 		pager_start(exporter->invocation);
 	if (!samples)
 		notices_add(&exporter->invocation->notices,
@@ -200,7 +201,8 @@ static struct error *parse_and_export(struct exporter *exporter)
 	exporter->input.adds_up = true;
 	TRY(input_open(&exporter->input, exporter->invocation, &exporter->options.query.filter,
 		       false));
-	progress_line_start(&exporter->input.progress);
+	if (!exporter->invocation->quiet)
+		progress_line_start(&exporter->input.progress);
 	TRY(load(exporter));
 	if (!exporter->path)
 		return write_to(exporter, &exporter->invocation->output);

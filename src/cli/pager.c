@@ -1,3 +1,4 @@
+/* The pager of command.h, chosen as perf chooses it. */
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -23,8 +24,8 @@ static const char *chosen_pager(const struct invocation *invocation)
 void pager_start(struct invocation *invocation)
 {
 	const char *chosen = chosen_pager(invocation);
-	char *const shell[] = { "sh", "-c", (char *)chosen, NULL }, *const less[] = { "less",
-										      NULL };
+	char *const shell[] = { "sh", "-c", (char *)chosen, NULL };
+	char *const less[] = { "less", NULL };
 	char *const *argv = chosen ? shell : less;
 	posix_spawn_file_actions_t actions;
 	int ends[2];
@@ -32,8 +33,8 @@ void pager_start(struct invocation *invocation)
 	if (invocation->no_pager || !invocation->stdout_is_terminal || (chosen && !*chosen) ||
 	    pipe2(ends, O_CLOEXEC) != 0)
 		return;
-	setenv("LESS", "FRSX",
-	       false); /* leave if it fits, keep colours, cut long lines, keep the screen */
+	/* Leave if it fits, keep colours, cut long lines, keep the screen. */
+	setenv("LESS", "FRSX", false);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
 	if (posix_spawnp(&invocation->pager, argv[0], &actions, NULL, argv, environ) == 0) {

@@ -19,7 +19,7 @@ static bool pause_for(struct progress_line *line, long milliseconds)
 	struct timespec deadline;
 
 	clock_gettime(CLOCK_REALTIME, &deadline);
-	long nanoseconds = deadline.tv_nsec + milliseconds * 1000000;
+	long nanoseconds = deadline.tv_nsec + milliseconds * (long)(NS_PER_SECOND / 1000);
 	deadline.tv_sec += nanoseconds / (long)NS_PER_SECOND;
 	deadline.tv_nsec = nanoseconds % (long)NS_PER_SECOND;
 	while (line->is_running &&

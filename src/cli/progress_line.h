@@ -1,5 +1,7 @@
-/* Shows a task's progress on standard error, if that is a terminal and the task takes over a
- * second. */
+/*
+ * Shows a task's progress on standard error, if that is a terminal and the task takes over half a
+ * second. A thread of its own draws it; the main thread starts and stops it.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -14,7 +16,7 @@ struct progress_line {
 	pthread_cond_t stopped;
 };
 
-/* The line must be all zeroes, and must not move. */
+/* The line must be all zeroes or stopped, and must not move. */
 void progress_line_start(struct progress_line *line);
 
 /* Wipes the line. It may be called again, or without a start. */

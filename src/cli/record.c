@@ -25,8 +25,8 @@ static void catch_signals(void)
 	sigaction(SIGTERM, &stop, NULL);
 	sigaction(SIGHUP, &stop, NULL);
 	sigaction(SIGCHLD, &wake, NULL);
-	sigaction(SIGXFSZ, &wake,
-		  NULL); /* so that a file's size limit is an error like a full disk */
+	/* A file's size limit is then an error, like a full disk. */
+	sigaction(SIGXFSZ, &wake, NULL);
 }
 
 static void print_summary(const struct record_options *options,

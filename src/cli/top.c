@@ -2,10 +2,6 @@
 
 #include "cli/capture_options.h"
 
-enum {
-	LONGEST_WAIT_MS = 50
-};
-
 /* With --keys there is no user to wait for, so each key gets a refresh of its own. */
 static struct error *poll_samples(void *data, struct ui *ui, bool *has_changed)
 {

@@ -4,6 +4,10 @@
 #include "cli/report_options.h"
 #include "profile/live.h"
 
+enum {
+	LONGEST_WAIT_MS = 50 /* for samples, between looks at the keyboard */
+};
+
 struct top_options {
 	struct capture_options capture;
 	struct report_options report;
@@ -38,8 +42,7 @@ struct top {
 struct error *top_start(struct top *top, bool browses);
 void top_stop(struct top *top);
 
-/* Keeps up with the kernel and the controls, waits at most so long, and says if a refresh is due.
- */
+/* Keeps up with the kernel and the controls, waits at most so long, and says what is due. */
 struct error *top_wait(struct top *top, int milliseconds, bool *is_due);
 
 /* Lets the old counts decay and adds the new ones. Nothing may point into the study. */

@@ -5,7 +5,8 @@
 
 enum {
 	DECAYED_EIGHTHS = 7,
-	SECONDS_PER_LOOK_AT_JIT_MAPS = 10
+	SECONDS_PER_LOOK_AT_JIT_MAPS = 10,
+	NS_PER_MS = NS_PER_SECOND / 1000
 };
 
 static u64 now(void)
@@ -43,7 +44,7 @@ static void gather_notices(struct top *top)
 			    "all that was being sampled has exited; these are its last counts");
 }
 
-static void describe(struct top *top)
+static void update_status(struct top *top)
 {
 	const struct attr *attr = &top->live.header.events.all.items[0].attr;
 	struct text *status = &top->controls.status;
@@ -61,7 +62,7 @@ static struct error *count_again(struct top *top, unsigned eighths)
 	TRY(study_reload(study, top->live.session,
 			 study->profile.session ? &study->options : &top->wanted, eighths));
 	gather_notices(top);
-	describe(top);
+	update_status(top);
 	return NULL;
 }
 
@@ -101,7 +102,7 @@ struct error *top_wait(struct top *top, int milliseconds, bool *is_due)
 		TRY(capture_pause(top->live.capture, top->controls.is_paused));
 	top->is_paused = top->controls.is_paused;
 	if (milliseconds && left && !top->controls.has_ended)
-		capture_wait(top->live.capture, (int)MIN((u64)milliseconds, left / 1000000 + 1));
+		capture_wait(top->live.capture, (int)MIN((u64)milliseconds, left / NS_PER_MS + 1));
 	*is_due = !top->controls.has_ended &&
 		  (now() >= top->next_refresh || capture_has_ended(top->live.capture));
 	return top->controls.has_ended ? NULL : live_gather(&top->live);

@@ -12,7 +12,6 @@
 #define CLEAR_SCREEN "\033[H\033[2J"
 
 enum {
-	LONGEST_WAIT_MS = 50,
 	USUAL_ROWS = 20,
 	USUAL_WIDTH = 80,
 	OTHER_LINES = 6
@@ -25,20 +24,26 @@ static void stop(int number)
 	is_told_to_stop = true;
 }
 
+static void print_numbers(const char *label, const struct number_set *numbers, struct text *text)
+{
+	text_add(text, label);
+	number_set_format(numbers, text);
+}
+
 static void print_target(const struct target *target, struct text *text)
 {
-	const struct number_set *numbers = target->pids.ranges.count   ? &target->pids
-					   : target->tids.ranges.count ? &target->tids
-								       : &target->cpus;
-
-	if (numbers->ranges.count)
-		text_add(text, numbers == &target->pids	  ? "target_pid: "
-			       : numbers == &target->tids ? "target_tid: "
-							  : "CPU: ");
-	else
-		text_add(text, target->user ? "uid: " : "all");
-	number_set_format(numbers, text);
-	text_printable(text, target->user && !numbers->ranges.count ? target->user : "");
+	if (target->pids.ranges.count) {
+		print_numbers("target_pid: ", &target->pids, text);
+	} else if (target->tids.ranges.count) {
+		print_numbers("target_tid: ", &target->tids, text);
+	} else if (target->cpus.ranges.count) {
+		print_numbers("CPU: ", &target->cpus, text);
+	} else if (target->user) {
+		text_add(text, "uid: ");
+		text_printable(text, target->user);
+	} else {
+		text_add(text, "all");
+	}
 }
 
 static void print_status(const struct top *top, int width, struct text *text)
@@ -153,8 +158,7 @@ static bool take_key(struct top *top)
 	return true;
 }
 
-/* The shell resets the terminal whenever the job is stopped. One in the background leaves it alone.
- */
+/* The shell resets the terminal whenever the job stops. A job in the background leaves it be. */
 static bool hold_terminal(const struct termios *mode)
 {
 	return tcgetpgrp(STDIN_FILENO) == getpgrp() && tcsetattr(STDIN_FILENO, TCSANOW, mode) == 0;
