@@ -4,8 +4,8 @@
 #include "analysis/study.h"
 
 /*
- * Takes the first section that has samples and answers to `name`, which is not empty but may be
- * NULL for any. A notice tells of the others that would have done.
+ * Takes the first section that has samples and answers to `name`, which is NULL for any and never
+ * empty. A notice tells of the others that would have done.
  */
 struct error *event_choose(const struct study *study, const char *name,
 			   const struct section **chosen);

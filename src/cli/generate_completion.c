@@ -63,7 +63,7 @@ static void add_bash_value(const struct option *row, const char *spelling, struc
 
 static void add_bash_page(const struct manual_page *page, struct text *text)
 {
-	text_format(text, "\t\toperands=%s\n\t\toptions='", kind_of(page->command->operands));
+	text_format(text, "\t\toperands='%s'\n\t\toptions='", kind_of(page->command->operands));
 	vector_each (row, &page->options) {
 		if (row->letter)
 			text_format(text, "-%c ", row->letter);
@@ -124,7 +124,7 @@ static void add_zsh_option(const struct option *row, const char *spelling, const
 
 static void add_zsh_page(const struct manual_page *page, struct text *text)
 {
-	text_format(text, "\t\toperands=%s\n\t\tspecs=(\n", kind_of(page->command->operands));
+	text_format(text, "\t\toperands='%s'\n\t\tspecs=(\n", kind_of(page->command->operands));
 	vector_each (row, &page->options) {
 		AUTO_FREE char *name = row->name ? string_format("--%s", row->name) : NULL;
 		bool is_attached = row->takes == TAKES_ATTACHED;

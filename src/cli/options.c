@@ -153,14 +153,17 @@ static struct error *find_name(const struct option_set *set, const char *name, s
 	return NULL;
 }
 
-/* Its row is NULL if there is no such option. */
-static struct match find_letter(const struct option_set *set, char letter)
+/* A row that is shared with another command yields its letter to perf's own meaning of it. */
+static struct error *find_letter(const struct option_set *set, char letter, struct match *found)
 {
+	TRY(refuse(set, (char[]){ letter, '\0' }, BY_LETTER));
 	each_option (table, row, set) {
-		if (row->letter == letter)
-			return match_of(table, row, false);
+		if (row->letter == letter) {
+			*found = match_of(table, row, false);
+			return NULL;
+		}
 	}
-	return (struct match){ 0 };
+	return error_create("unknown option '-%c'", letter);
 }
 
 /* `attached` is the value in the option's own word, or NULL. *rest is the words that follow. */
@@ -199,11 +202,9 @@ static struct error *parse_long(const struct option_set *set, const char *word, 
 static struct error *parse_letters(const struct option_set *set, const char *letters, char ***rest)
 {
 	for (const char *at = letters; *at; at++) {
-		struct match match = find_letter(set, *at);
+		struct match match;
 
-		if (!match.row)
-			return error_first(refuse(set, at, BY_LETTER),
-					   error_create("unknown option '-%c'", *at));
+		TRY(find_letter(set, *at, &match));
 		if (match.row->takes != TAKES_NOTHING)
 			return apply(match, at[1] ? at + 1 : NULL, rest);
 		TRY(apply(match, NULL, rest));
@@ -235,13 +236,21 @@ struct error *options_parse(const struct option_set *set, char **words, bool *wa
 	return NULL;
 }
 
+static bool has_its_letter(const struct option_set *set, const struct option *row)
+{
+	struct match match = { 0 };
+
+	error_destroy(find_letter(set, row->letter, &match));
+	return match.row == row;
+}
+
 void options_list(const struct option_set *set, option_vector *listed)
 {
 	each_option (table, row, set) {
 		if (!row->help)
 			continue;
 		vector_push(listed, *row);
-		if (find_letter(set, row->letter).row != row)
+		if (!has_its_letter(set, row))
 			vector_last(listed)->letter = 0;
 	}
 }

@@ -108,5 +108,5 @@ struct error *options_apply_config(const struct option_set *set, const struct co
 /* Moves the operands to the front of `words`, with NULL after them. Stops at -h or --help. */
 struct error *options_parse(const struct option_set *set, char **words, bool *wants_help);
 
-/* Adds copies of the rows that have help. A letter stays only with the first row that has it. */
+/* Adds copies of the rows that have help. A letter stays only with the row that it leads to. */
 void options_list(const struct option_set *set, option_vector *listed);

@@ -256,6 +256,7 @@ const struct option report_option_rows[] = {
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),
 	  "show only samples in these binaries" },
 
+	{ 0, "showcpuutilization", FLAG(AT(query.show_cpu_utilization)) },
 	{ 'm', "modules", SWITCH(option_accepted, 0) },
 	{ 0 },
 };

@@ -21,6 +21,8 @@ TEST(command_line_refuses_by_name_what_only_perf_has)
 	assert_refused("perch report -T", "--threads is not supported");
 	assert_refused("perch report -s simd", "'simd' is not supported");
 	assert_refused("perch script -s x.py", "--script is not supported");
+	assert_refused("perch top -f 5", "--count-filter is not supported");
+	assert_lacks(run("perch top --help").out, "-f, --force");
 	assert_refused("perch c2c", "'c2c' is not supported");
 }
 
@@ -29,6 +31,7 @@ TEST(command_line_takes_bundles_and_abbreviations)
 	save_one_sample(r);
 	assert_rows("perch report -qnsSYM --show-total --no-inl --input=perf.data",
 		    "100.00% 1 1 [.] leaf\n");
+	assert_rows("perch report -s sym --showcpuutilization", "100.00% 0.00% 100.00% [.] leaf\n");
 }
 
 TEST(command_line_help_lists_options_and_keys)
@@ -38,8 +41,10 @@ TEST(command_line_help_lists_options_and_keys)
 	assert_contains(last_result().out, "[report.percent-limit]");
 	assert_contains(last_result().out, " srcfile");
 	assert_contains(run("perch help record").out, "-F, --freq HZ");
-	assert_rows("for c in report script record; do perch $c --help; done | awk 'length > 80'",
-		    "");
+	assert_rows(
+		"for c in $(perch --help | grep -o '^  [a-z][a-z-]*'); do perch $c --help; done "
+		"| awk 'length > 80'",
+		"");
 }
 
 TEST(command_line_config_is_found_as_perf_finds_it)
@@ -56,6 +61,17 @@ TEST(command_line_config_is_found_as_perf_finds_it)
 	assert_notice("bad:2: report.children: 'maybe' is neither true nor false; it was ignored");
 	assert_rows("PERF_CONFIG=other perch report", "100.00% app\n");
 	assert_rows("PERF_CONFIG_NOGLOBAL=1 perch report", "100.00% app app [.] leaf\n");
+}
+
+TEST(command_line_ignored_setting_leaves_the_earlier_one_in_force)
+{
+	start_app(r);
+	add_app_sample(r, "leaf", 1);
+	add_app_sample(r, "idle", 1);
+	save(r);
+	write_text(".perfconfig", "[hist]\npercentage = relative\npercentage = relativ3\n");
+	assert_rows("perch report -F overhead -S leaf", "100.00%\n");
+	assert_notice("it is one of absolute and relative; it was ignored");
 }
 
 TEST(command_line_header_describes_the_recording)

@@ -1,5 +1,5 @@
 /* These record real programs, and are skipped where the kernel forbids that. */
-#include "support/test.h"
+#include "support/kernel.h"
 
 #define BUSIEST                                                                                    \
 	"perch report -q --no-children -g none -F overhead,comm,sym --percent-limit 50 | cut -d% " \
@@ -9,21 +9,6 @@
 #define WITH_SPIN_RUNNING                                                                          \
 	"spin 20000 & pid=$!; until [ $(cut -d' ' -f14 /proc/$pid/stat) -gt 2 ]; do sleep 0.01; "  \
 	"done; "
-
-static void need_recording_with(const char *options)
-{
-	run("perch record -B %s -o probe.data true", options);
-	if (strstr(last_result().err, "the kernel forbids recording") ||
-	    strstr(last_result().err, "tracefs")) {
-		print_message("skipped: %s", last_result().err);
-		skip();
-	}
-}
-
-static void need_recording(void)
-{
-	need_recording_with("-e cpu-clock");
-}
 
 TEST(record_finds_the_busy_function_and_its_callers)
 {
@@ -36,6 +21,14 @@ TEST(record_finds_the_busy_function_and_its_callers)
 	assert_contains(run("perch report --header-only").out,
 			"{ sample_period, sample_freq } = 1000");
 	assert_int_equal(run("perch report --time 10%%-90%% -s comm").status, 0);
+}
+
+TEST(record_takes_thousands_of_hertz_and_the_highest_precision)
+{
+	need_recording();
+	run("perch record -B -F 1k -e cpu-clock:uP true");
+	assert_rows("perch evlist -F", "cpu-clock:uP: sample_freq=1000\n");
+	assert_contains(run("perch evlist -v").out, "precise_ip: 3");
 }
 
 TEST(record_for_latency_notes_context_switches)
@@ -145,11 +138,12 @@ TEST(record_copies_sampled_binaries_to_the_cache)
 	assert_int_equal(run("test -e .debug").status, 1);
 
 	run("perch --buildid-dir other record ./mine 20");
+	run("PERF_BUILDID_DIR=exported perch record ./mine 20");
 	write_text(".perfconfig", "[buildid]\ndir = configured\n");
 	run("perch record ./mine 20; rm .perfconfig; perch record ./mine 100");
-	assert_rows("for d in other configured .debug; do cmp mine $d$PWD/mine/*/elf && echo same; "
-		    "done",
-		    "same\nsame\nsame\n");
+	assert_rows("for d in other exported configured .debug; do "
+		    "cmp mine $d$PWD/mine/*/elf && echo same; done",
+		    "same\nsame\nsame\nsame\n");
 	write_text("mine", "rewritten in place");
 	assert_rows(BUSIEST, "mine [.] burn\n");
 }
@@ -189,4 +183,6 @@ TEST(record_refuses_bad_command_lines)
 	assert_refused("perch record -p 99999999", "there is no process 99999999");
 	assert_refused("perch record -u no-such-user", "there is no user");
 	assert_refused("perch record --switch-output true", "not supported");
+	assert_refused("perch record --no-buffering true", "--no-buffering is not supported");
+	assert_refused("perch record --no-timestamp true", "--no-timestamp: this option of perf's");
 }

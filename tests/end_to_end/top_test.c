@@ -1,16 +1,9 @@
 /* These sample real programs, and are skipped where the kernel forbids that. */
-#include "support/screen.h"
+#include "support/kernel.h"
 
 #define SPINNING(command)                                                                          \
 	"spin 20000 & pid=$!; " command " -p $pid; status=$?; kill $pid; exit $status"
 #define TOP "perch top -d 0.2 -e cpu-clock "
-
-static void need_sampling(void)
-{
-	run("perch record -B -e cpu-clock -o probe.data true");
-	if (strstr(last_result().err, "the kernel forbids recording"))
-		skip();
-}
 
 static size_t occurrences(const char *text, const char *part)
 {
@@ -23,7 +16,7 @@ static size_t occurrences(const char *text, const char *part)
 
 TEST(top_finds_a_busy_program)
 {
-	need_sampling();
+	need_recording();
 	assert_int_equal(run(SPINNING(TOP "--iterations 3 -E 1 -K")).status, 0);
 	assert_int_equal(occurrences(last_result().rows, "PerfTop:"), 3);
 	assert_contains(last_result().rows, "% spin [.] burn\n");
@@ -38,7 +31,7 @@ TEST(top_finds_a_busy_program)
 
 TEST(top_ends_with_its_target_and_not_with_its_input)
 {
-	need_sampling();
+	need_recording();
 	assert_int_equal(
 		run("(spin 700 & echo $! > pid; wait) & until [ -s pid ]; do sleep 0.01; done; " TOP
 		    "-p $(cat pid) < /dev/null")
@@ -53,7 +46,7 @@ TEST(top_ends_with_its_target_and_not_with_its_input)
 
 TEST(top_has_the_screens_of_report_and_can_pause)
 {
-	need_sampling();
+	need_recording();
 	assert_contains(run(SPINNING(TOP "-K --keys '<Up><Up>'")).rows, "Hz, lost: 0/0");
 	assert_contains(last_result().rows, "spin [.] burn\n");
 	assert_contains(run(SPINNING(TOP "-K --keys '<Up><Up>a'")).rows, "\nburn spin ");
@@ -66,7 +59,7 @@ TEST(top_has_the_screens_of_report_and_can_pause)
 
 TEST(top_finds_types_at_every_refresh_and_keeps_paused_counts)
 {
-	need_sampling();
+	need_recording();
 	assert_int_equal(run(SPINNING(TOP "--iterations 4 -K -s type")).status, 0);
 	assert_contains(last_result().rows, "unsigned int\n");
 	assert_contains(run(SPINNING(TOP "--keys '<Up>Kfo,cpu<Enter>' -d 0.1")).rows,
