@@ -31,17 +31,10 @@ static struct error *parse_itrace(void *target, const struct option_value *value
 		"AUX traces are not decoded; --itrace=e reads the ordinary samples beside one");
 }
 
-static struct error *parse_path(void *target, const struct option_value *value)
-{
-	TRY(option_needs_text(value));
-	vector_push((string_vector *)target, value->text);
-	return NULL;
-}
-
 #define AT(member) offsetof(struct input, member)
 
 const struct option input_options[] = {
-	{ 'i', "input", VALUE("FILE", parse_path, AT(paths)),
+	{ 'i', "input", VALUE("FILE", option_strings, AT(paths)),
 	  "the recording: a file, a directory or - (perf.data); in report, annotate and export, "
 	  "several add up" },
 	{ 'f', "force", FLAG(AT(force)), "read files that belong to another user" },
@@ -132,15 +125,9 @@ static struct error *check_vmlinux(const char *path)
 static struct error *settle_search(struct input *input, const struct invocation *invocation)
 {
 	struct search *search = &input->search;
-	const char *home = getenv("HOME"), *from_environment = getenv("PERF_BUILDID_DIR");
 
 	search->is_forced = input->force;
-	if (invocation->cache)
-		search->cache = invocation->cache;
-	else if (!search->cache && from_environment)
-		search->cache = from_environment;
-	else if (!search->cache && home)
-		search->cache = arena_format(&input->arena, "%s/.debug", home);
+	search->cache = command_find_cache(invocation, search->cache, &input->arena);
 	if (input->symfs && *input->symfs)
 		TRY(settle_root(input));
 	if (search->kallsyms && access(search->kallsyms, R_OK) != 0)
