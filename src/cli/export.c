@@ -14,11 +14,12 @@ struct format {
 	const char *files[4]; /* patterns of the names that mean it */
 	void (*write_flame)(const struct flame *flame, struct output *output); /* or */
 	void (*write_traces)(const struct traces *traces, struct output *output);
-	bool is_binary;
+	bool is_binary, is_paged;
 };
 
+/* The first is the usual one. */
 static const struct format formats[] = {
-	{ "folded", { "*.folded", "*.collapsed", "*.txt" }, folded_write },
+	{ "folded", { "*.folded", "*.collapsed", "*.txt" }, folded_write, .is_paged = true },
 	{ "pprof", { "*.pprof", "*.pprof.gz", "*.pb.gz", "*.prof" }, NULL, pprof_write, true },
 	{ "svg", { "*.svg" }, svg_write },
 };
@@ -107,13 +108,7 @@ static struct error *check_destination(const struct format *format, int fd)
 
 static struct error *settle_options(struct exporter *exporter)
 {
-	const char *operand = exporter->invocation->words[0];
-
 	exporter->invocation->quiet = exporter->options.style.quiet;
-	if (operand)
-		return error_create("unexpected '%s': name the recording with -i and the file to "
-				    "write with -o",
-				    operand);
 	if (exporter->path && string_equals(exporter->path, "-"))
 		exporter->path = NULL;
 	if (!exporter->format)
@@ -151,7 +146,7 @@ static struct error *load(struct exporter *exporter)
 static void start_output(struct exporter *exporter, u64 samples)
 {
 	progress_line_stop(&exporter->input.progress);
-	if (!exporter->path && exporter->format == formats)
+	if (!exporter->path && exporter->format->is_paged)
 		pager_start(exporter->invocation);
 	if (!samples)
 		notices_add(&exporter->invocation->notices,
@@ -206,7 +201,8 @@ static struct error *parse_and_export(struct exporter *exporter)
 	exporter->input.adds_up = true;
 	TRY(input_open(&exporter->input, exporter->invocation, &exporter->options.query.filter,
 		       false));
-	progress_line_start(&exporter->input.progress);
+	if (!exporter->invocation->quiet)
+		progress_line_start(&exporter->input.progress);
 	TRY(load(exporter));
 	if (!exporter->path)
 		return write_to(exporter, &exporter->invocation->output);
@@ -228,5 +224,10 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command export_command = { "export", "",
-					"write folded stacks, a pprof file or a flame graph", run };
+const struct command export_command = {
+	"export",
+	"",
+	"write folded stacks, a pprof file or a flame graph",
+	run,
+	.instead_of_operands = "name the recording with -i and the file to write with -o",
+};

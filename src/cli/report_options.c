@@ -1,7 +1,6 @@
 #include "cli/report_options.h"
 
 #include "analysis/keys/lookup.h"
-#include "cli/report_data.h"
 #include "profile/stack.h"
 
 enum {
@@ -21,6 +20,7 @@ struct report_options report_options_defaults(void)
 		.sections.options.skip_empty = true,
 		.style.headings = true,
 		.types.corrects_skid = true,
+		.listing = listing_options_defaults(),
 	};
 }
 
@@ -38,6 +38,15 @@ struct error *option_percent_limit(void *target, const struct option_value *valu
 
 	TRY(option_percent(&query->percent_limit, value));
 	query->graph.threshold = query->percent_limit;
+	return NULL;
+}
+
+static struct error *parse_format(void *target, const struct option_value *value)
+{
+	int choice;
+
+	TRY(option_pick(value, &choice));
+	*(enum data_format *)target = choice;
 	return NULL;
 }
 
@@ -76,26 +85,25 @@ static struct error *parse_graph(void *target, const struct option_value *value)
 	const char *list = value->negated ? "none"
 			   : value->text  ? value->text
 					  : "graph,0.5,caller,function,percent";
-	struct arena arena = { 0 };
-	struct error *error = NULL;
+	AUTO_ARENA struct arena arena = { 0 };
 	bool has_threshold = false;
 
 	if (graph->style == GRAPH_NONE)
 		graph->style = GRAPH_ABSOLUTE;
-	for (const char **word = arena_split(&arena, list, ","); *word && !error; word++) {
+	for (const char **word = arena_split(&arena, list, ","); *word; word++) {
 		struct option_value part = { .text = *word };
+		bool is_number = strchr("0123456789.-", **word);
 
-		if (!strchr("0123456789.-", **word)) {
-			error = parse_graph_word(graph, &part);
-			continue;
-		}
-		error = has_threshold ? option_unsigned(&graph->print_limit, &part)
-				      : option_percent(&graph->threshold, &part);
-		has_threshold = true;
+		if (!is_number)
+			TRY(parse_graph_word(graph, &part));
+		else if (has_threshold)
+			TRY(option_unsigned(&graph->print_limit, &part));
+		else
+			TRY(option_percent(&graph->threshold, &part));
+		has_threshold |= is_number;
 	}
 	options->asks_for_graphs = graph->style != GRAPH_NONE;
-	arena_deinit(&arena);
-	return error;
+	return NULL;
 }
 
 static struct error *parse_inverted(void *target, const struct option_value *value)
@@ -104,33 +112,22 @@ static struct error *parse_inverted(void *target, const struct option_value *val
 	return NULL;
 }
 
-static struct error *parse_percentage(void *target, const struct option_value *value)
-{
-	int choice =
-		option_choose(value->text, (const char *const[]){ "absolute", "relative", NULL });
-
-	*(bool *)target = choice == 1;
-	return choice >= 0 ? NULL : error_create("it is either absolute or relative");
-}
-
 static struct error *parse_widths(void *target, const struct option_value *value)
 {
 	id_vector *widths = target;
-	struct arena arena = { 0 };
-	bool valid = true;
+	AUTO_ARENA struct arena arena = { 0 };
+	u64 width;
 
 	TRY(option_needs_text(value));
 	widths->count = 0;
-	for (const char **item = arena_split(&arena, value->text, ","); *item && valid; item++) {
-		u64 width = 0;
-
-		valid = parse_unsigned(*item, WIDEST_COLUMN, &width);
+	for (const char **item = arena_split(&arena, value->text, ","); *item; item++) {
+		if (!parse_unsigned(*item, WIDEST_COLUMN, &width))
+			return error_create(
+				"'%s' is not a list of widths up to %d, such as 10,0,24",
+				value->text, WIDEST_COLUMN);
 		vector_push(widths, width);
 	}
-	arena_deinit(&arena);
-	return valid ? NULL
-		     : error_create("'%s' is not a list of widths up to %d, such as 10,0,24",
-				    value->text, WIDEST_COLUMN);
+	return NULL;
 }
 
 static struct error *parse_separator(void *target, const struct option_value *value)
@@ -168,7 +165,7 @@ static struct error *parse_parallelism(void *target, const struct option_value *
 const struct option report_option_rows[] = {
 	{ 0, "stdio", SWITCH(option_stdio, AT(browse)), "print text, even on a terminal" },
 	BROWSE_CONFIG_ROW("tui.report", AT(browse.is_configured_off)),
-	{ 0, "format", VALUE("FORMAT", option_data_format, AT(format)), "text, json or csv (text)",
+	{ 0, "format", VALUE("FORMAT", parse_format, AT(format)), "text, json or csv (text)",
 	  .choices = "text json csv" },
 	{ 's', "sort", VALUE("KEYS", option_string, AT(query.sort)),
 	  "what makes a row (comm,dso,symbol); +KEYS adds to that", "report.sort_order",
@@ -242,13 +239,12 @@ const struct option report_option_rows[] = {
 	  "show the fields of tracepoints as plain values" },
 	{ 'v', "verbose", FLAG(AT(query.style.verbose)), "show addresses and whole paths" },
 	{ 'q', "quiet", FLAG(AT(style.quiet)), "print only the rows: no headings, no notices" },
-	{ 0, "stdio-color", TAKES_OPTIONAL, "WHEN", option_color, AT(color),
-	  "always, never or auto (auto)", "color.ui", .choices = "always never auto" },
+	COLOR_ROW(AT(color)),
 	{ 0, NULL, FLAG(AT(style.headings)), .config_key = "ui.show-headers" },
 
 	{ 'U', "hide-unresolved", FLAG(AT(query.hide_unresolved)),
 	  "leave out addresses without a symbol" },
-	{ 0, "percentage", VALUE("MODE", parse_percentage, AT(query.relative)),
+	{ 0, "percentage", VALUE("MODE", option_second, AT(query.relative)),
 	  "absolute: shares of all samples; relative: of those that filters leave",
 	  "hist.percentage", .choices = "absolute relative" },
 	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),
@@ -260,6 +256,7 @@ const struct option report_option_rows[] = {
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),
 	  "show only samples in these binaries" },
 
+	{ 0, "showcpuutilization", FLAG(AT(query.show_cpu_utilization)) },
 	{ 'm', "modules", SWITCH(option_accepted, 0) },
 	{ 0 },
 };
@@ -286,18 +283,29 @@ struct error *report_options_settle(struct report_options *options, struct invoc
 {
 	invocation->quiet = options->style.quiet;
 	options->style.color = command_uses_color(invocation, options->color);
+	TRY(listing_options_settle(&options->listing, false));
 	return settle_hierarchy(options, &invocation->notices);
 }
 
+struct study_options report_options_of_study(const struct report_options *options,
+					     const struct query *query)
+{
+	struct study_options wanted = study_options_for(query);
+
+	wanted.sections = options->sections.options;
+	wanted.types = options->types;
+	wanted.sources = options->listing.sources;
+	return wanted;
+}
+
 struct ui_options report_options_of_ui(const struct report_options *options,
-				       const struct listing_options *listing,
 				       const struct header *header)
 {
 	return (struct ui_options){
 		options->total_cycles ? FIRST_BLOCKS : FIRST_HISTOGRAM,
 		.query = options->query,
 		.table = options->style,
-		.listing = listing->style,
+		.listing = options->listing.style,
 		.suggests_merging = section_choice_can_suggest(&options->sections, header),
 	};
 }

@@ -2,10 +2,6 @@
 
 #include "cli/capture_options.h"
 
-enum {
-	LONGEST_WAIT_MS = 50
-};
-
 /* With --keys there is no user to wait for, so each key gets a refresh of its own. */
 static struct error *poll_samples(void *data, struct ui *ui, bool *has_changed)
 {
@@ -42,8 +38,7 @@ static struct error *browse_top(struct top *top)
 		&top->input,
 		&top->study,
 		report->browse.keys,
-		.ui = report_options_of_ui(report, &top->options.listing,
-					   session_header(top->live.session)),
+		.ui = report_options_of_ui(report, session_header(top->live.session)),
 		.poll = poll_samples,
 		.host = { .live = &top->controls, .reload = count_anew, .data = top },
 	});
@@ -58,7 +53,7 @@ static struct error *parse_and_sample(struct top *top)
 		{ top_option_rows, options },
 		{ browse_option_rows, &report->browse },
 		{ section_choice_options, &report->sections },
-		{ listing_option_rows, &options->listing },
+		{ listing_option_rows, &report->listing },
 		{ type_option_rows, &report->types },
 		{ disassembler_options, &report->query.style.disassembler },
 		{ report_option_rows, report,
@@ -75,13 +70,9 @@ static struct error *parse_and_sample(struct top *top)
 			  &done));
 	if (done)
 		return NULL;
-	if (top->invocation->words[0])
-		return error_create("unexpected '%s': top runs no command; give a process with -p",
-				    top->invocation->words[0]);
 	TRY(browse_choose(&report->browse, top->invocation,
 			  !options->iterations && !options->annotated, &browses));
 	TRY(report_options_settle(report, top->invocation));
-	TRY(listing_options_settle(&options->listing, false));
 	top->controls = (struct live_controls){ .zeroes = options->zeroes,
 						.hides_kernel = report->query.filter.hides_kernel,
 						.hides_user = report->query.filter.hides_user };
@@ -101,4 +92,10 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-const struct command top_command = { "top", "", "show where the time goes right now", run };
+const struct command top_command = {
+	"top",
+	"",
+	"show where the time goes right now",
+	run,
+	.instead_of_operands = "top runs no command; give a process with -p",
+};

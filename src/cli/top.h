@@ -1,14 +1,16 @@
 /* What the parts of `perch top` share: its options, its refreshing, and its plain text. */
 #pragma once
 
-#include "cli/listing_options.h"
 #include "cli/report_options.h"
 #include "profile/live.h"
+
+enum {
+	LONGEST_WAIT_MS = 50 /* for samples, between looks at the keyboard */
+};
 
 struct top_options {
 	struct capture_options capture;
 	struct report_options report;
-	struct listing_options listing;
 	const char *annotated;
 	u64 delay; /* in nanoseconds */
 	u64 rows, iterations;
@@ -40,8 +42,7 @@ struct top {
 struct error *top_start(struct top *top, bool browses);
 void top_stop(struct top *top);
 
-/* Keeps up with the kernel and the controls, waits at most so long, and says if a refresh is due.
- */
+/* Keeps up with the kernel and the controls, waits at most so long, and says what is due. */
 struct error *top_wait(struct top *top, int milliseconds, bool *is_due);
 
 /* Lets the old counts decay and adds the new ones. Nothing may point into the study. */

@@ -5,7 +5,7 @@
 struct top_options top_options_defaults(void)
 {
 	struct top_options options = { capture_options_defaults(), report_options_defaults(),
-				       listing_options_defaults(), .delay = 2 * NS_PER_SECOND };
+				       .delay = 2 * NS_PER_SECOND };
 
 	options.capture.with_cpu = true;
 	options.report.sections.options.skip_empty = false;
@@ -65,5 +65,4 @@ const struct option top_option_rows[] = {
 const char top_unsupported_options[] =
 	"b/branch-any D/dump-symtab f/count-filter G/cgroup j/branch-filter r/realtime addr2line "
 	"all-cgroups branch-history filter namespaces num-thread-synthesize overwrite "
-	"proc-map-timeout "
-	"show-on-off-events stitch-lbr switch-off switch-on";
+	"proc-map-timeout show-on-off-events stitch-lbr switch-off switch-on";
