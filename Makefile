@@ -10,7 +10,7 @@ DOCDIR ?= $(PREFIX)/share/doc/perch
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 
-.PHONY: all test demo bench install uninstall deb packages clean always
+.PHONY: all test demo bench scale install uninstall deb packages clean always
 
 all: $(BUILD)/share
 
@@ -28,6 +28,10 @@ demo: packages
 bench: $(BUILD)/perch
 	@scripts/install-packages libc6-dbg nodejs python3-dbg time
 	@bench/run $(BUILD)/perch $(or $(PERF),perf) $(ONLY)
+
+scale: $(BUILD)/perch
+	@scripts/install-packages libc6-dbg python3-dbg time
+	@bench/scale $(BUILD)/perch
 
 install: all
 	install -D -t "$(DESTDIR)$(BINDIR)" $(BUILD)/perch

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Keeps CPython busy with calls, dictionaries, text and JSON for so many seconds."""
+"""Keeps CPython busy with calls, dictionaries, text and JSON for so many seconds of CPU time."""
 import json
 import re
 import sys
@@ -18,8 +18,8 @@ def count_words(text: str) -> dict[str, int]:
 
 
 def main() -> None:
-    end = time.monotonic() + float(sys.argv[1])
-    while time.monotonic() < end:
+    end = time.process_time() + float(sys.argv[1])
+    while time.process_time() < end:
         rows = [{"id": i, "name": f"row {i * 7919 % 1000}", "size": i**0.5} for i in range(2000)]
         text = json.dumps(sorted(rows, key=lambda row: str(row["name"])))
         count_words(text)

@@ -1,0 +1,33 @@
+# What the benchmarks share. They source it, and then run in a folder beside the binary.
+set -euo pipefail
+
+perch=$(realpath "$1")
+here=$(dirname "$(realpath "$0")")
+mkdir -p "$(dirname "$perch")/bench"
+cd "$(dirname "$perch")/bench"
+
+# usage: record TOOL FILE OPTIONS_AND_COMMAND. Keeps a file that is there, and warms the page cache.
+record() {
+	if [ ! -f "$2" ]; then
+		eval "'$1' record -q -N -m 2048 -e cpu-clock -o new.data $3" >/dev/null
+		mv new.data "$2"
+	fi
+	cat "$2" >/dev/null
+}
+
+megabytes() {
+	stat -c %s "$1" | awk '{ printf "%.0f MB", $1 / 1e6 }'
+}
+
+# Prints seconds and peak megabytes. An empty home has no cache of binaries and no configuration.
+measure() {
+	rm -rf home && mkdir home
+	local start=$EPOCHREALTIME
+	HOME=$PWD/home /usr/bin/time -f %M -o peak "$@" >/dev/null 2>errors </dev/null ||
+		{ cat errors >&2 && return 1; }
+	echo "$start $EPOCHREALTIME $(cat peak)" | awk '{ print $2 - $1, $3 / 1024 }'
+}
+
+median_of_three() {
+	{ measure "$@" && measure "$@" && measure "$@"; } | sort -g | sed -n 2p
+}
