@@ -51,7 +51,7 @@ static struct block *block_ending_at(struct blocks *blocks, const struct site *e
 	    last->end->symbol_offset == end->symbol_offset)
 		return last;
 	vector_push(&blocks->all,
-		    { end, .counters = memset(arena_alloc(&blocks->arena, size + 1), 0, size) });
+		    { end, .counters = memset(arena_alloc(&blocks->arena, size), 0, size) });
 	return vector_last(&blocks->all);
 }
 
@@ -61,7 +61,7 @@ static void add_to_block(struct blocks *blocks, const struct taken_branch *branc
 	const struct profile *profile = blocks->profile;
 	struct block *block = block_ending_at(blocks, &profile->sites[branch->from]);
 
-	/* Copies of a binary share its symbols. The same one is named whichever came first. */
+	/* Copies of a binary share its symbols; the one that was mapped first is named. */
 	if (profile->sites[branch->from].location.object < block->end->location.object)
 		block->end = &profile->sites[branch->from];
 	branch_counts_add(&block->counts, &branch->counts);

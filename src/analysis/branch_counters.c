@@ -23,8 +23,7 @@ static unsigned width_in(const struct pmu_capabilities *pmu)
 	return 0;
 }
 
-/* That of the event's own PMU. If it is not known which that is, all that give a width must agree.
- */
+/* That of the event's own PMU. If that is not known, all that give a width must agree. */
 static unsigned field_width(const struct header *header, u32 event)
 {
 	const char *own = hybrid_core_pmu(header, event);

@@ -4,8 +4,10 @@
 
 #include "analysis/table/paths.h"
 
-/* A thread may be called like a function, so a name is interned after a letter for its kind. What
- * tells namesakes apart comes after its NUL. */
+/*
+ * A thread may be called like a function, so a name is interned after a letter for its kind. What
+ * tells namesakes apart comes after its NUL.
+ */
 #define THREAD_NAME "t"
 #define CODE_NAME "c"
 

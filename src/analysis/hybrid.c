@@ -46,8 +46,7 @@ const char *hybrid_core_pmu(const struct header *header, u32 event)
 		       : NULL;
 }
 
-/* An event's name without its PMU, cut where the modifiers begin: "pmu/what:mods/" or
- * "pmu/what/mods". */
+/* A name such as "pmu/what:modifiers/" or "pmu/what/modifiers", taken apart. */
 struct spelling {
 	const char *what, *modifiers;
 	int what_length;
@@ -138,8 +137,7 @@ static void match(const struct matching *matching, bool in_like_groups)
 			    in_like_groups ? matching->group_kind[events->all.items[event].leader]
 					   : 0);
 
-		/* If a PMU counts the same thing twice, its second event pairs with another's
-		 * second. */
+		/* If a PMU counts a thing twice, its second event pairs with another's second. */
 		size_t described = text.count;
 		text_add(&text, pmu);
 		u32 repeat = (*slot_for(&on_pmus, &repeats, &text))++;

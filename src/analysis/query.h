@@ -64,11 +64,10 @@ struct query_options {
 	bool relative; /* percentages are of what the filters leave */
 	double percent_limit;
 	bool hide_unresolved;
-	const struct filter
-		*row_filter;	       /* hides rows of code, but not their samples; may be NULL */
-	const char *symbol_part;       /* rows must have it in their symbol */
-	s64 socket;		       /* -1 for any */
-	struct number_set parallelism; /* empty for any */
+	const struct filter *row_filter;      /* hides rows, but not their samples; or NULL */
+	const char *symbol_part;	      /* rows must have it in their symbol */
+	s64 socket;			      /* -1 for any */
+	struct number_set parallelism;	      /* empty for any */
 	const char *parent, *ignored_callees; /* regular expressions */
 	bool only_with_parent;
 };
@@ -82,8 +81,7 @@ struct field {
 	unsigned bin;		/* of a metric's breakdown */
 	unsigned index;		/* of a key, among query->keys; of a metric, among the sums */
 	unsigned level;		/* of a key in a hierarchy */
-	const char *only_value; /* a filter leaves the key just this value, so the column is not
-				   shown */
+	const char *only_value; /* all that a filter leaves the key, so its column is not shown */
 	bool only_if_parallel;	/* nobody asked for it, and it may only repeat its neighbour */
 };
 
@@ -102,8 +100,7 @@ struct query {
 	struct arena arena;
 };
 
-/* The options' strings and filter must outlive the query. Call query_deinit() even after a failure.
- */
+/* The options' strings and filter must outlive it. Call query_deinit() even after a failure. */
 struct error *query_compile(struct query *query, const struct query_options *options,
 			    const struct header *header);
 void query_deinit(struct query *query);

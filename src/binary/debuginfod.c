@@ -9,6 +9,10 @@
 
 #include "base/number.h"
 
+enum {
+	USUAL_PATIENCE = 10 /* seconds without progress */
+};
+
 #define FUNCTION(name) typeof (&debuginfod_##name)(name)
 
 struct debuginfod {
@@ -20,8 +24,7 @@ struct debuginfod {
 	FUNCTION(find_source);
 	FUNCTION(set_progressfn);
 	u64 patience;
-	_Atomic int failure; /* an errno value; once the servers have failed, they are not asked
-				again */
+	_Atomic int failure; /* an errno value; after one, the servers are not asked again */
 };
 
 #define LOAD(servers, name) ((servers)->name = dlsym((servers)->library, "debuginfod_" #name))

@@ -7,11 +7,6 @@
 #include "base/build_id.h"
 #include "base/error.h"
 
-enum {
-	USUAL_PATIENCE =
-		10 /* seconds without progress, unless $DEBUGINFOD_TIMEOUT says otherwise */
-};
-
 enum served_file {
 	SERVED_BINARY,
 	SERVED_DEBUG_FILE,

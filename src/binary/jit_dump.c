@@ -9,6 +9,7 @@ enum {
 	MAGIC = 0x4a695444,
 	HEADER_SIZE = 40,
 	RECORD_START = 16,
+	UNUSED_FIELDS = 16, /* of a body: the process, the thread and a second address */
 	CODE_LOAD = 0,
 	CODE_MOVE = 1,
 	FLAG_CPU_TIMES = 1
@@ -24,8 +25,7 @@ typedef DICT(struct loaded_code) code_dict;
 static void read_load(struct jit_dump *dump, struct symbols *symbols, code_dict *codes, u64 time,
 		      struct cursor body)
 {
-	cursor_take(&body, 2 * sizeof(u32) +
-				   sizeof(u64)); /* the process, the thread and a second address */
+	cursor_take(&body, UNUSED_FIELDS);
 
 	u64 address = cursor_u64(&body), size = cursor_u64(&body), number = cursor_u64(&body);
 	const char *name = cursor_string(&body);
@@ -40,7 +40,7 @@ static void read_load(struct jit_dump *dump, struct symbols *symbols, code_dict 
 
 static void read_move(struct jit_dump *dump, const code_dict *codes, u64 time, struct cursor body)
 {
-	cursor_take(&body, 2 * sizeof(u32) + 2 * sizeof(u64)); /* as above, and the old address */
+	cursor_take(&body, UNUSED_FIELDS + sizeof(u64)); /* and the old address */
 
 	u64 address = cursor_u64(&body);
 	cursor_u64(&body); /* the size */

@@ -3,8 +3,7 @@
 
 #include "binary/symbols.h"
 
-/* Code that was put at an address. It lies at `offset` in the file, which is its symbol's address.
- */
+/* Code that was put at an address. Its `offset` in the file is the address of its symbol. */
 struct jit_load {
 	u64 time;
 	u64 address, size, offset;
@@ -20,8 +19,7 @@ struct jit_dump {
 	VECTOR(struct jit_load) loads;
 };
 
-/* Takes all the whole records. The bytes must outlive the dump and the table. False if it is no
- * dump. */
+/* Takes all whole records; false if it is no dump. The bytes must outlive dump and symbols. */
 bool jit_dump_parse(struct jit_dump *dump, struct symbols *symbols, struct span bytes);
 
 /* Such as "/tmp/jit-1234.dump". */

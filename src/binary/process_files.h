@@ -22,6 +22,5 @@ char *process_mapped_file(const struct object *object, const struct live_mapping
 /* A path as the process sees it. To be freed. */
 char *process_path(const struct object *object, const char *path);
 
-/* Its /tmp/perf-PID.map, by the pid that it has in its own namespace. To be freed; NULL if it is
- * gone. */
+/* Its /tmp/perf-PID.map, by its pid in its own namespace. To be freed; NULL if it is gone. */
 char *process_jit_map(const struct search *search, const struct object *object);

@@ -1,13 +1,11 @@
 #include "binary/search.h"
 
 #include <elfutils/libdwelf.h>
-#include <libdeflate.h>
 #include <sys/utsname.h>
-#include <time.h>
 
 #include "base/cursor.h"
 #include "base/file.h"
-#include "binary/elf_symbols.h"
+#include "binary/hunt.h"
 #include "binary/process_files.h"
 
 enum {
@@ -22,7 +20,7 @@ struct build_id running_kernel_id(void)
 	return build_id_from_notes((struct span){ (u8 *)notes.items, notes.count });
 }
 
-static bool is_recorded_host(const struct search *search)
+bool search_is_on_recorded_host(const struct search *search)
 {
 	struct utsname host;
 
@@ -40,7 +38,8 @@ bool search_kernel_is_running(const struct search *search)
 	if (search->kernel_id.size && running.size)
 		return build_id_equals(&search->kernel_id, &running);
 	return search->kernel_release && uname(&host) == 0 &&
-	       string_equals(search->kernel_release, host.release) && is_recorded_host(search);
+	       string_equals(search->kernel_release, host.release) &&
+	       search_is_on_recorded_host(search);
 }
 
 char *search_path(const struct search *search, const char *path)
@@ -56,140 +55,7 @@ char *search_path(const struct search *search, const char *path)
 	return string_format("%.*s/%s", length, search->root, rest + strspn(rest, "/"));
 }
 
-/* A hunt for one file. Once it is found, the remaining places are passed over. */
-struct hunt {
-	const struct search *search;
-	struct build_id wanted;
-	bool needs_symbols;
-	const GElf_Word *checksum;    /* of the whole file, to go by if there is no build id */
-	const char *anchor;	      /* a symbol that a kernel must have */
-	const struct object *running; /* whose process has the files, or NULL */
-	const struct object *mapped;  /* if it is the mapped file that is sought */
-	struct elf_file *file;
-	bool saw_other_build, saw_changed_file, was_served_other_build;
-};
-
-static bool has_symbols_or_lines(const struct elf_file *file)
-{
-	return elf_file_section_of_type(file, SHT_SYMTAB).handle ||
-	       elf_file_section(file, ".debug_info").handle;
-}
-
-static bool has_symbol(const struct elf_file *file, const char *wanted)
-{
-	struct elf_section section = elf_file_section_of_type(file, SHT_SYMTAB);
-	struct elf_symbol_table table = elf_symbol_table_in(file, &section);
-	const char *name;
-	GElf_Sym symbol;
-
-	for (size_t i = 1; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
-		if (string_equals(name, wanted))
-			return true;
-	}
-	return false;
-}
-
-static bool is_wanted_build(const struct hunt *hunt, const struct elf_file *file)
-{
-	if (hunt->wanted.size)
-		return build_id_equals(&hunt->wanted, &file->build_id);
-	if (hunt->anchor)
-		return has_symbol(file, hunt->anchor);
-	return !hunt->checksum ||
-	       libdeflate_crc32(0, file->bytes.bytes, file->bytes.size) == *hunt->checksum;
-}
-
-/* In seconds since the epoch. For a record of an earlier boot it is too late, but never too soon.
- */
-static s64 date_in_this_boot(u64 record_time)
-{
-	struct timespec uptime;
-
-	clock_gettime(CLOCK_MONOTONIC, &uptime);
-	return time(NULL) - uptime.tv_sec + (s64)(record_time / NS_PER_SECOND);
-}
-
-/*
- * A pipe has no date, and a copied recording has a late one. The clock of the records drifts, so it
- * counts only against another file than the mapped one: a copy that has kept its date passes.
- */
-static bool is_replacement(const struct object *mapped, const struct elf_file *file)
-{
-	return file_identities_differ(&mapped->identity, &file->identity) &&
-	       file->modified >= date_in_this_boot(mapped->time) - 1;
-}
-
-/* Dates and inodes say nothing of a file that was brought from another machine. */
-static bool has_changed_since_recording(const struct hunt *hunt, const struct elf_file *file)
-{
-	const struct search *search = hunt->search;
-
-	if (!hunt->mapped || hunt->wanted.size || search->is_forced)
-		return false;
-
-	bool is_newer =
-		!hunt->running && search->recorded_until && file->modified > search->recorded_until;
-	return (is_newer || is_replacement(hunt->mapped, file)) && is_recorded_host(search) &&
-	       search_kernel_is_running(search);
-}
-
-static void consider(struct hunt *hunt, char letter, struct elf_file *file)
-{
-	if (!file)
-		return;
-
-	file->source_letter = letter;
-
-	bool matches = is_wanted_build(hunt, file);
-	bool has_changed = has_changed_since_recording(hunt, file);
-	hunt->saw_other_build |= !matches;
-	hunt->saw_changed_file |= has_changed;
-	if (matches && !has_changed && (!hunt->needs_symbols || has_symbols_or_lines(file)))
-		hunt->file = file;
-	else
-		elf_file_close(file);
-}
-
-static void try_path(struct hunt *hunt, char letter, const char *path)
-{
-	if (!hunt->file)
-		consider(hunt, letter, elf_file_open(path));
-}
-
-PRINTF_LIKE(3, 4)
-static void try_recorded_path(struct hunt *hunt, char letter, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	AUTO_FREE char *path = string_vformat(format, arguments);
-	va_end(arguments);
-
-	AUTO_FREE char *moved = search_path(hunt->search, path);
-	AUTO_FREE char *in_container = hunt->running ? process_path(hunt->running, path) : NULL;
-	/* Only a build id can tell that this machine's file is the container's too. */
-	if (!in_container || hunt->wanted.size)
-		try_path(hunt, letter, moved);
-	if (in_container)
-		try_path(hunt, letter, in_container);
-}
-
-static void try_servers(struct hunt *hunt, enum served_file kind)
-{
-	AUTO_FREE char *path =
-		hunt->file ? NULL
-			   : debuginfod_fetch(hunt->search->servers, &hunt->wanted, kind, NULL);
-	struct hunt served = { hunt->search, hunt->wanted, hunt->needs_symbols };
-
-	if (!path)
-		return;
-	try_path(&served, kind == SERVED_BINARY ? 'B' : 'D', path);
-	hunt->file = served.file;
-	hunt->was_served_other_build = served.saw_other_build;
-}
-
-/* `rest` follows the cache's link for the build: "/elf", say, or "" where an old perf made the
- * link. */
+/* `rest` follows the link for the build: "/elf", say, or "" where an old perf made the link. */
 static char *cache_path(const struct search *search, const struct build_id *id, const char *rest)
 {
 	struct build_id_text text = build_id_format(id);
@@ -199,12 +65,12 @@ static char *cache_path(const struct search *search, const struct build_id *id, 
 	return string_format("%s/.build-id/%.2s/%s%s", search->cache, text.hex, text.hex + 2, rest);
 }
 
-static void try_cache(struct hunt *hunt, const char *rest)
+static void hunt_cache(struct hunt *hunt, const char *rest)
 {
 	AUTO_FREE char *path = cache_path(hunt->search, &hunt->wanted, rest);
 
 	if (path)
-		try_path(hunt, string_equals(rest, "/debug") ? 'D' : 'B', path);
+		hunt_path(hunt, string_equals(rest, "/debug") ? 'D' : 'B', path);
 }
 
 char *search_cached_kallsyms(const struct search *search)
@@ -212,24 +78,24 @@ char *search_cached_kallsyms(const struct search *search)
 	return cache_path(search, &search->kernel_id, "/kallsyms");
 }
 
-static void try_by_build_id(struct hunt *hunt)
+static void hunt_by_build_id(struct hunt *hunt)
 {
 	struct build_id_text id = build_id_format(&hunt->wanted);
 
-	try_cache(hunt, "/debug");
+	hunt_cache(hunt, "/debug");
 	if (hunt->wanted.size)
-		try_recorded_path(hunt, 'b', "/usr/lib/debug/.build-id/%.2s/%s.debug", id.hex,
-				  id.hex + 2);
+		hunt_recorded_path(hunt, 'b', "/usr/lib/debug/.build-id/%.2s/%s.debug", id.hex,
+				   id.hex + 2);
 }
 
-static void try_debug_link(struct hunt *hunt, const char *link, const char *path)
+static void hunt_debug_link(struct hunt *hunt, const char *link, const char *path)
 {
 	int folder = (int)(path_base(path) - path);
 
 	if (!string_equals(link, path_base(path)))
-		try_recorded_path(hunt, 'l', "%.*s%s", folder, path, link);
-	try_recorded_path(hunt, 'l', "%.*s.debug/%s", folder, path, link);
-	try_recorded_path(hunt, 'l', "/usr/lib/debug%.*s%s", folder, path, link);
+		hunt_recorded_path(hunt, 'l', "%.*s%s", folder, path, link);
+	hunt_recorded_path(hunt, 'l', "%.*s.debug/%s", folder, path, link);
+	hunt_recorded_path(hunt, 'l', "/usr/lib/debug%.*s%s", folder, path, link);
 }
 
 static void find_debug_file(const struct search *search, const struct object *object,
@@ -246,18 +112,18 @@ static void find_debug_file(const struct search *search, const struct object *ob
 	GElf_Word checksum = 0;
 	const char *link = binary ? dwelf_elf_gnu_debuglink(binary->elf, &checksum) : NULL;
 	hunt.checksum = link ? &checksum : NULL;
-	try_by_build_id(&hunt);
+	hunt_by_build_id(&hunt);
 	if (object->path[0] == '/') {
 		if (link)
-			try_debug_link(&hunt, link, object->path);
-		try_recorded_path(&hunt, 'f', "/usr/lib/debug%s.debug", object->path);
+			hunt_debug_link(&hunt, link, object->path);
+		hunt_recorded_path(&hunt, 'f', "/usr/lib/debug%s.debug", object->path);
 		if (!search->root_is_flat)
-			try_recorded_path(&hunt, 'u', "/usr/lib/debug%s", object->path);
+			hunt_recorded_path(&hunt, 'u', "/usr/lib/debug%s", object->path);
 		/* The cache may have a stripped copy of a binary that is whole in its place. */
 		if (binary && binary->source_letter == 'B' && !has_symbols_or_lines(binary))
-			try_recorded_path(&hunt, 'd', "%s", object->path);
+			hunt_recorded_path(&hunt, 'd', "%s", object->path);
 	}
-	try_servers(&hunt, SERVED_DEBUG_FILE);
+	hunt_servers(&hunt, SERVED_DEBUG_FILE);
 	found->debug = hunt.file;
 	found->was_served_other_build |= hunt.was_served_other_build;
 }
@@ -295,9 +161,9 @@ struct elf_file *search_shared_dwarf(const struct search *search, const struct e
 
 	if (!path)
 		return NULL;
-	try_by_build_id(&hunt);
-	try_path(&hunt, 'l', path);
-	try_servers(&hunt, SERVED_DEBUG_FILE);
+	hunt_by_build_id(&hunt);
+	hunt_path(&hunt, 'l', path);
+	hunt_servers(&hunt, SERVED_DEBUG_FILE);
 	return hunt.file;
 }
 
@@ -305,11 +171,11 @@ static void find_vdso(struct hunt *hunt, const struct object *object)
 {
 	bool is_64_bit = object->base > UINT32_MAX;
 
-	try_cache(hunt, "/vdso");
+	hunt_cache(hunt, "/vdso");
 	if (!hunt->file &&
 	    (hunt->wanted.size ? !hunt->search->root
 			       : is_64_bit && search_kernel_is_running(hunt->search)))
-		consider(hunt, 'd', elf_file_of_own_vdso());
+		hunt_consider(hunt, 'd', elf_file_of_own_vdso());
 }
 
 static void find_file(struct hunt *hunt, const struct object *object)
@@ -322,11 +188,11 @@ static void find_file(struct hunt *hunt, const struct object *object)
 	hunt->running = live.exists ? object : NULL;
 	/* Only a build id can show that a deleted file's successor is the same. */
 	if (!live.is_deleted || hunt->wanted.size)
-		try_recorded_path(hunt, 'd', "%s", object->path);
+		hunt_recorded_path(hunt, 'd', "%s", object->path);
 	if (link)
-		try_path(hunt, 'd', link);
+		hunt_path(hunt, 'd', link);
 	if (live.is_deleted && hunt->search->is_forced)
-		try_recorded_path(hunt, 'd', "%s", object->path);
+		hunt_recorded_path(hunt, 'd', "%s", object->path);
 }
 
 void search_files(const struct search *search, const struct object *object,
@@ -339,14 +205,14 @@ void search_files(const struct search *search, const struct object *object,
 				 !search->root && !search_kernel_is_running(search);
 	if (found->is_unverifiable)
 		return;
-	try_cache(&hunt, "/elf");
-	try_cache(&hunt, "");
+	hunt_cache(&hunt, "/elf");
+	hunt_cache(&hunt, "");
 	if (object->kind == OBJECT_VDSO)
 		find_vdso(&hunt, object);
 	else if (object->path[0] == '/')
 		find_file(&hunt, object);
 	if (object->kind == OBJECT_FILE)
-		try_servers(&hunt, SERVED_BINARY);
+		hunt_servers(&hunt, SERVED_BINARY);
 	found->saw_changed_file = hunt.saw_changed_file && !hunt.file;
 	if (found->saw_changed_file)
 		return;
@@ -366,27 +232,27 @@ void search_vmlinux(const struct search *search, const struct object *kernel,
 	const char *release = search->kernel_release;
 
 	if (search->vmlinux) {
-		try_path(&hunt, 'v', search->vmlinux);
+		hunt_path(&hunt, 'v', search->vmlinux);
 		found->saw_other_build = hunt.saw_other_build;
 	}
 	if (!search->ignore_vmlinux &&
 	    (hunt.wanted.size || search->root || search_kernel_is_running(search))) {
-		try_cache(&hunt, "/elf");
-		try_by_build_id(&hunt);
+		hunt_cache(&hunt, "/elf");
+		hunt_by_build_id(&hunt);
 		if (kernel->path[0] == '/')
-			try_recorded_path(&hunt, 'd', "%s", kernel->path);
+			hunt_recorded_path(&hunt, 'd', "%s", kernel->path);
 		if (hunt.wanted.size || search->root) {
-			try_recorded_path(&hunt, 'v', "vmlinux");
-			try_recorded_path(&hunt, 'v', "/boot/vmlinux");
+			hunt_recorded_path(&hunt, 'v', "vmlinux");
+			hunt_recorded_path(&hunt, 'v', "/boot/vmlinux");
 		}
 		if (release) {
-			try_recorded_path(&hunt, 'v', "/boot/vmlinux-%s", release);
-			try_recorded_path(&hunt, 'v', "/usr/lib/debug/boot/vmlinux-%s", release);
-			try_recorded_path(&hunt, 'v', "/lib/modules/%s/build/vmlinux", release);
-			try_recorded_path(&hunt, 'v', "/usr/lib/debug/lib/modules/%s/vmlinux",
-					  release);
-			try_recorded_path(&hunt, 'v', "/usr/lib/debug/boot/vmlinux-%s.debug",
-					  release);
+			hunt_recorded_path(&hunt, 'v', "/boot/vmlinux-%s", release);
+			hunt_recorded_path(&hunt, 'v', "/usr/lib/debug/boot/vmlinux-%s", release);
+			hunt_recorded_path(&hunt, 'v', "/lib/modules/%s/build/vmlinux", release);
+			hunt_recorded_path(&hunt, 'v', "/usr/lib/debug/lib/modules/%s/vmlinux",
+					   release);
+			hunt_recorded_path(&hunt, 'v', "/usr/lib/debug/boot/vmlinux-%s.debug",
+					   release);
 		}
 	}
 	found->binary = hunt.file;

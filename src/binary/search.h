@@ -29,10 +29,8 @@ struct search {
 struct found_files {
 	struct elf_file *binary; /* what was mapped */
 	struct elf_file *debug;	 /* its separate debug file */
-	bool is_unverifiable; /* nothing could show that a file is the right one, so none was sought
-			       */
-	struct elf_file
-		*mini; /* the symbols that it has in .gnu_debugdata, for want of a debug file */
+	struct elf_file *mini;	 /* its .gnu_debugdata, for want of a debug file */
+	bool is_unverifiable;	 /* nothing could show a file to be right, so none was sought */
 	bool saw_changed_file; /* with no build id to check, it was not the file that was mapped */
 	bool saw_other_build;  /* where the binary should have been */
 	bool was_served_other_build;
@@ -57,6 +55,9 @@ struct elf_file *search_shared_dwarf(const struct search *search, const struct e
 
 /* The path of the recorded kernel's kallsyms in the cache, to be freed, or NULL. */
 char *search_cached_kallsyms(const struct search *search);
+
+/* By its name alone. */
+bool search_is_on_recorded_host(const struct search *search);
 
 /* Whether this machine runs the recorded kernel, so that its kallsyms and vDSO may be used. */
 bool search_kernel_is_running(const struct search *search);

@@ -1,10 +1,11 @@
 #include "perfdata/data_source.h"
 
+/* The low bits of the level and TLB fields. */
 enum {
 	NOT_AVAILABLE = 1,
 	HIT = 2,
 	MISS = 4
-}; /* the low bits of the level and TLB fields */
+};
 enum {
 	LOAD = 2,
 	STORE = 4,

@@ -5,7 +5,8 @@
 enum {
 	STRING_ALIGNMENT = 64,
 	METHOD_ZSTD = 1,
-	CLOCK_DATA_VERSION = 1
+	CLOCK_DATA_VERSION = 1,
+	LARGEST_INFLATED_RECORD = 512 << 10 /* perf makes this much room for each */
 };
 
 static void put_string(struct text *bytes, const char *string)

@@ -3,10 +3,5 @@
 
 #include "perfdata/header.h"
 
-enum {
-	LARGEST_INFLATED_RECORD = 512
-				  << 10 /* a reader makes this much room for each compressed one */
-};
-
 /* Fills in the features that the header has something for, and returns a bit for each. */
 u64 features_put(struct text features[FEATURE_COUNT], const struct header *header);

@@ -88,8 +88,7 @@ static void read_event_names(struct header *header, struct cursor *cursor)
 						cursor->big_endian);
 		u32 event = events_find(events, cursor_u64(&ids));
 
-		/* Events without ids can only be matched by position, which a pipe does not keep.
-		 */
+		/* An event without ids goes by its position, which a pipe does not keep. */
 		if (event == NO_ID && !header->is_pipe)
 			event = i;
 		if (event < events->all.count && !cursor->overrun)

@@ -18,35 +18,28 @@ static void save_loop(struct recording *r)
 	save(r);
 }
 
-#define TITLE(unit, samples, type)                                                                 \
-	unit " | Source code & Disassembly of loop for cycles (" samples                           \
-	     " samples, percent: " type ")\n"
-
 TEST(annotate_puts_costs_and_source_beside_instructions)
 {
 	save_loop(r);
-	assert_rows(
-		"perch annotate | grep -v ^---",
-		TITLE("Percent", "3",
-		      "local period") ": 0000000000401000 <work>:\n"
-				      ": loop.s:2\n: 1 .type work, @function\n: 2 work: xor %eax, "
-				      "%eax\n"
-				      "0.00 : 401000: xor %eax,%eax\n"
-				      ": 3 1: add $1, %eax\n75.00 : 401002: add $0x1,%eax\n"
-				      ": 4 cmp %edi, %eax\n0.00 : 401005: cmp %edi,%eax\n"
-				      ": 5 jne 1b\n25.00 : 401007: jne 401002 <work+0x2>\n"
-				      ": 6 call helper\n0.00 : 401009: call 40100f <helper>\n"
-				      ": 7 ret\n0.00 : 40100e: ret\n" TITLE(
-					      "Percent", "1",
-					      "local period") ": 000000000040100f <helper>:\n: "
-							      "loop.s:10\n: 5 jne 1b\n: 6 call "
-							      "helper\n: 7 ret\n"
-							      ": 8 .size work, . - work\n: 9 .type "
-							      "helper, @function\n"
-							      ": 10 helper: incl counter(%rip)\n"
-							      "100.00 : 40100f: incl 0xfeb(%rip) # "
-							      "402000 <counter>\n"
-							      ": 11 ret\n0.00 : 401015: ret\n");
+	assert_rows("perch annotate | grep -v ^---",
+		    "Percent | Source code & Disassembly of loop for cycles "
+		    "(3 samples, percent: local period)\n"
+		    ": 0000000000401000 <work>:\n"
+		    ": loop.s:2\n: 1 .type work, @function\n"
+		    ": 2 work: xor %eax, %eax\n0.00 : 401000: xor %eax,%eax\n"
+		    ": 3 1: add $1, %eax\n75.00 : 401002: add $0x1,%eax\n"
+		    ": 4 cmp %edi, %eax\n0.00 : 401005: cmp %edi,%eax\n"
+		    ": 5 jne 1b\n25.00 : 401007: jne 401002 <work+0x2>\n"
+		    ": 6 call helper\n0.00 : 401009: call 40100f <helper>\n"
+		    ": 7 ret\n0.00 : 40100e: ret\n"
+		    "Percent | Source code & Disassembly of loop for cycles "
+		    "(1 samples, percent: local period)\n"
+		    ": 000000000040100f <helper>:\n"
+		    ": loop.s:10\n: 5 jne 1b\n: 6 call helper\n: 7 ret\n"
+		    ": 8 .size work, . - work\n: 9 .type helper, @function\n"
+		    ": 10 helper: incl counter(%rip)\n"
+		    "100.00 : 40100f: incl 0xfeb(%rip) # 402000 <counter>\n"
+		    ": 11 ret\n0.00 : 401015: ret\n");
 }
 
 TEST(annotate_stdio2_has_labels_arrows_and_names)

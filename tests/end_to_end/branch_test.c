@@ -46,8 +46,7 @@ TEST(branch_mode_counts_each_branch_once)
 TEST(branch_mode_shows_the_ipc_of_the_target)
 {
 	save_branches(r);
-	/* In work, 3 instructions twice in 2 + 8 cycles and 4 once in 4; 2 of its 6 are such ends.
-	 */
+	/* In work, 3 instructions twice in 2 + 8 cycles and 4 once in 4; 2 of its 6 end blocks. */
 	assert_rows("perch report -s symbol",
 		    "66.67% [.] work 0.71 [ 33.3%]\n33.33% [.] helper 2.00 [ 50.0%]\n");
 }

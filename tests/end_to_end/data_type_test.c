@@ -108,8 +108,7 @@ TEST(types_of_imprecise_samples_are_those_of_the_instruction_before)
 	add_event(r, (struct event_spec){ "page-faults", TYPE_SOFTWARE, SOFTWARE_PAGE_FAULTS });
 	start_visit(r);
 	add_at(r, 0, STORE_HITS, 50);
-	add_at(r, 0, LOAD_NEXT,
-	       25); /* after the add or the jump, neither of which touches memory */
+	add_at(r, 0, LOAD_NEXT, 25); /* after the add or the jump, which touch no memory */
 	add_at(r, 0, AFTER_CALL, 15);
 	add_at(r, 0, LOAD_KEY, 10); /* after a call in another function */
 	add_at(r, 1, STORE_HITS, 1);

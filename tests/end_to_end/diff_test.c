@@ -223,7 +223,6 @@ static void save_build(struct recording *r, const char *file, const char *binary
 		       const char *const *functions)
 {
 	struct symbol_spec symbols[8] = { 0 };
-	const struct program program = { binary, functions };
 
 	for (u64 i = 0; functions[i]; i++)
 		symbols[i] = (struct symbol_spec){ functions[i], i * FUNCTION_SIZE, FUNCTION_SIZE,
@@ -234,7 +233,7 @@ static void save_build(struct recording *r, const char *file, const char *binary
 	add_event(r, (struct event_spec){ "cycles" });
 	add_comm(r, TEST_PID, TEST_PID, path_base(binary));
 	add_mmap(r, TEST_PID, LOAD_ADDRESS, CODE_SIZE, FILE_OFFSET, path, build);
-	for (u64 i = 0; program.functions[i]; i++) {
+	for (u64 i = 0; functions[i]; i++) {
 		for (u64 n = 0; n <= i; n++)
 			add_sample(r,
 				   (struct sample_spec){ .ip = LOAD_ADDRESS + i * FUNCTION_SIZE });

@@ -54,8 +54,7 @@ static void add_mappings(struct recording *r)
 	}
 }
 
-/* Builds and runs the fixture, and saves a sample for each of its steps. `most` is the size of the
- * copies. */
+/* Builds and runs the fixture, and saves a sample of each step, with `most` bytes of stack. */
 static void save_trace(struct recording *r, const char *build, const char *arguments, size_t most)
 {
 	AUTO_TEXT struct text steps = { 0 };

@@ -13,8 +13,7 @@ struct extent {
 /* By its raw name. */
 struct extent symbol_extent(const char *path, const char *symbol);
 
-/* A sample on each instruction of the functions whose raw names hold `part`, by objdump's reading.
- */
+/* A sample on each instruction, as objdump reads it, of functions whose raw names hold `part`. */
 void add_sweep(struct recording *recording, const char *path, const char *part);
 
 /* Makes the program "loop", at LOOP_START, from the source in compiled.c. */

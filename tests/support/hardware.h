@@ -7,8 +7,7 @@
 /* cpu_core, of type 4, has CPUs 0 and 1; cpu_atom, of type 10, has 2 and 3. */
 void build_intel_hybrid(void);
 
-/* armv8_cortex_a55 (8) has CPUs 0 and 1, armv8_cortex_a78 (9) has 2, and armv8_cortex_x1 (10)
- * has 3. */
+/* Three armv8_cortex PMUs: a55, of type 8, has CPUs 0 and 1; a78 (9) has 2; x1 (10) has 3. */
 void build_arm_hybrid(void);
 
 /* One PMU, cpu, for CPUs 0 and 1, whose event numbers lie in two pieces. */

@@ -1,5 +1,4 @@
-/* Made-up programs: ELF files that hold nothing but symbols, and samples that name their functions.
- */
+/* Made-up programs: ELF files with nothing but symbols, and samples that name their functions. */
 #pragma once
 
 #include <elf.h>

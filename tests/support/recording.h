@@ -23,6 +23,12 @@ void put_padded(struct bytes *bytes, const char *string, size_t unit);
 /* As features have them: a length, then the padded string. */
 void put_string(struct bytes *bytes, const char *string);
 
+/* Takes NULL for `more` too. */
+void put_bytes(struct bytes *bytes, const struct bytes *more);
+
+/* Empties `body`, as do all that add a record. */
+void put_record(struct bytes *bytes, u32 type, u16 misc, struct bytes *body);
+
 struct event_spec {
 	const char *name; /* NULL leaves it to the reader */
 	u32 type;
@@ -68,8 +74,11 @@ void add_sample(struct recording *recording, struct sample_spec sample);
 /* These take the next time. Set recording->time first to choose it. */
 void add_comm(struct recording *recording, s32 pid, s32 tid, const char *name);
 void add_task(struct recording *recording, u32 type, s32 pid, s32 tid, s32 parent);
+
+/* The pid -1 maps into the kernel. A build id is `build` twenty times, and 0 gives none. */
 void add_mmap(struct recording *recording, s32 pid, u64 start, u64 size, u64 offset,
 	      const char *path, u8 build);
+
 void add_kernel_record(struct recording *recording, u32 type, u16 misc, s32 pid,
 		       struct bytes *body);
 

@@ -9,12 +9,10 @@
 #include "base/hash.h"
 
 enum {
-	MOST_TESTS = 512,
 	LARGEST_OUTPUT = 1 << 30
 };
 
-static struct CMUnitTest tests[MOST_TESTS];
-static size_t test_count;
+static VECTOR(struct CMUnitTest) tests;
 
 static char *folder;
 static struct text out, err, rows;
@@ -142,9 +140,7 @@ static int leave_folder(void **state)
 
 void test_register(const char *name, CMUnitTestFunction function)
 {
-	if (test_count == MOST_TESTS)
-		abort();
-	tests[test_count++] = (struct CMUnitTest){ name, function, enter_folder, leave_folder };
+	vector_push(&tests, { name, function, enter_folder, leave_folder });
 }
 
 static void isolate_environment(void)
@@ -171,6 +167,7 @@ int main(int argc, char **argv)
 	isolate_environment();
 	if (argc > 1)
 		cmocka_set_test_filter(argv[1]);
-	return _cmocka_run_group_tests("perch", tests, test_count, NULL, NULL) ? EXIT_FAILURE
-									       : EXIT_SUCCESS;
+	return _cmocka_run_group_tests("perch", tests.items, tests.count, NULL, NULL)
+		       ? EXIT_FAILURE
+		       : EXIT_SUCCESS;
 }

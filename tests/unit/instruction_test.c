@@ -17,8 +17,7 @@ struct sample {
 
 static void sample_deinit(struct sample *sample)
 {
-	if (sample->file)
-		elf_file_close(sample->file);
+	elf_file_close(sample->file);
 	vector_deinit(&sample->instructions);
 	arena_deinit(&sample->arena);
 	text_deinit(&sample->text);

@@ -27,8 +27,7 @@ static inline void expense_add(struct expense *sum, const struct expense *more)
 	sum->is_present |= more->is_present;
 }
 
-/* What a sample weighs in this expense, where larger ones count for more; `usual` if it has none.
- */
+/* The mean period of its samples, each weighted by its period; `usual` if it has none. */
 static inline double expense_grain(const struct expense *expense, double usual)
 {
 	return expense->period ? expense->squares / (double)expense->period : usual;

@@ -37,7 +37,8 @@ static struct error *adapt_keys(struct side *side)
 			vector_push(&side->keys, index);
 	}
 	vector_each (field, &query->fields) {
-		if (field->metric && field->metric != &metrics[0] && field->index != SUM_CHILDREN)
+		if (field->metric && !metric_is_overhead(field->metric) &&
+		    field->index != SUM_CHILDREN)
 			return error_create("--sort: '%s' is a number, which cannot match rows "
 					    "between recordings; -p adds the periods",
 					    field->metric->name);

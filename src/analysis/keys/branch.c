@@ -26,14 +26,12 @@ static struct site running_site_at(const struct subject *subject, enum end end)
 	return site;
 }
 
-#define ABOUT(subject, site) (&(struct subject){ (subject)->profile, (subject)->style, &(site) })
-
-/* Defines a function that asks one of a key of code about an end of the branch. */
+/* Defines a function that applies one of a key of code to an end of the branch. */
 #define FORMAT_AT(name, function, find_site, end)                                                  \
 	static void name(const struct subject *subject, struct text *text)                         \
 	{                                                                                          \
 		struct site site = find_site(subject, end);                                        \
-		function(ABOUT(subject, site), text);                                              \
+		function(SUBJECT_AT(subject, site), text);                                         \
 	}
 
 static void format_address(const struct subject *subject, struct text *text)
@@ -56,14 +54,14 @@ static struct key_value identify_source(const struct subject *subject)
 {
 	struct site source = running_site_at(subject, SOURCE);
 
-	return key_identify_symbol(ABOUT(subject, source));
+	return key_identify_symbol(SUBJECT_AT(subject, source));
 }
 
 static struct key_value identify_target(const struct subject *subject)
 {
 	struct site target = running_site_at(subject, TARGET);
 
-	return key_identify_symbol(ABOUT(subject, target));
+	return key_identify_symbol(SUBJECT_AT(subject, target));
 }
 
 /* As in perf, only an object with symbols widens its column. */
@@ -73,7 +71,7 @@ static int object_width(const struct subject *subject, enum end end)
 
 	if (!site.symbol && !subject->style->verbose)
 		return 0;
-	return key_object_width(ABOUT(subject, site));
+	return key_object_width(SUBJECT_AT(subject, site));
 }
 
 static int source_object_width(const struct subject *subject)
@@ -93,7 +91,7 @@ static void format_ipc(const struct subject *subject, struct text *text)
 	struct arena arena = { 0 };
 
 	if (!target.symbol) {
-		text_add(text, "-      -");
+		key_format_no_ipc(subject, text);
 		return;
 	}
 

@@ -146,7 +146,7 @@ static void format_object_size(const struct subject *subject, struct text *text)
 }
 
 /* perf keeps this column's place even when there are no branch stacks to fill it from. */
-static void format_no_ipc(const struct subject *subject, struct text *text)
+void key_format_no_ipc(const struct subject *subject, struct text *text)
 {
 	text_add(text, "-      -");
 }
@@ -165,7 +165,7 @@ const struct key code_keys[] = {
 	  OF_SYMBOL, .is_right_aligned = true },
 	{ "dso_size", "DSO size", format_object_size, identify_object_size, DESCENDING,
 	  .of_code = true, .detail = DETAIL_OBJECT, .is_right_aligned = true },
-	{ "ipc_null", "IPC   [IPC Coverage]", format_no_ipc, key_identify_symbol, OF_SYMBOL },
+	{ "ipc_null", "IPC   [IPC Coverage]", key_format_no_ipc, key_identify_symbol, OF_SYMBOL },
 	{ "symoff", "Symbol Offset", key_format_symbol_offset, .order = BY_TEXT_AFTER_MODE,
 	  OF_SYMBOL, .is_unpadded = true },
 	{ 0 },

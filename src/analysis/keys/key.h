@@ -29,6 +29,10 @@ struct subject {
 	const struct history_sums *history;
 };
 
+/* What a key of code is to be asked, about a site other than the sampled one. */
+#define SUBJECT_AT(subject, site)                                                                  \
+	(&(struct subject){ (subject)->profile, (subject)->style, &(site) })
+
 struct key_value {
 	u64 number;
 	u64 scope; /* 0 for a known value. Unknown values sort last, by number and then scope. */
@@ -90,6 +94,7 @@ void key_format_symbol(const struct subject *subject, struct text *text);
 void key_format_symbol_verbosely(const struct subject *subject, struct text *text);
 void key_format_symbol_offset(const struct subject *subject, struct text *text);
 void key_format_line(const struct subject *subject, struct text *text);
+void key_format_no_ipc(const struct subject *subject, struct text *text);
 
 /* "[.] 0x0000000000001234". */
 void key_format_address(char mode, u64 address, struct text *text);

@@ -3,7 +3,6 @@
 #include "perfdata/data_source.h"
 
 enum {
-	USUAL_CACHE_LINE = 64,
 	ADDRESS_WIDTH = 22
 };
 
@@ -88,19 +87,16 @@ static void format_data_symbol(const struct subject *subject, struct text *text)
 
 static void format_data_object(const struct subject *subject, struct text *text)
 {
-	const struct object *object = data_site(subject, DETAIL_OBJECT).object;
+	struct site site = data_site(subject, DETAIL_OBJECT);
 
-	text_add(text, !object			 ? "[unknown]"
-		       : subject->style->verbose ? object->long_name
-						 : object->name);
+	key_format_object(SUBJECT_AT(subject, site), text);
 }
 
 static u64 cache_line_of(const struct subject *subject)
 {
-	u32 size = session_header(subject->profile->session)->cache_line_size;
 	u64 offset = subject->context->data_location.offset;
 
-	return offset - offset % (size ? size : USUAL_CACHE_LINE);
+	return offset - offset % header_cache_line_size(session_header(subject->profile->session));
 }
 
 /* The same address in two processes is not the same memory. */

@@ -43,3 +43,8 @@ struct metric {
 
 /* Ends with a NULL name. */
 extern const struct metric metrics[];
+
+static inline bool metric_is_overhead(const struct metric *metric)
+{
+	return string_equals(metric->name, "overhead");
+}

@@ -4,7 +4,7 @@
 
 struct cost *costs_allocate(const struct costs *costs, size_t count, struct arena *arena)
 {
-	size_t size = (count * costs_series_count(costs) + 1) * sizeof(struct cost);
+	size_t size = count * costs_series_count(costs) * sizeof(struct cost);
 
 	return memset(arena_alloc(arena, size), 0, size);
 }
@@ -58,8 +58,7 @@ static void add_up_functions(struct costs *costs)
 		function->places.end++;
 		costs_add(function->costs, costs_at(costs, place->location),
 			  costs_series_count(costs));
-		/* Copies of a binary share its symbols. The same one is named whichever came first.
-		 */
+		/* Copies of a binary share its symbols; which is named must not depend on ids. */
 		if (location_compare(&start.location, &function->start.location) < 0)
 			function->start = start;
 	}

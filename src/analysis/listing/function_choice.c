@@ -55,8 +55,7 @@ static enum likeness likeness_with_aliases(const struct session *session, const 
 	return best;
 }
 
-/* Those with admitted samples go first among the names that fit, and then the likest and the
- * hottest. */
+/* Names that fit and have admitted samples go first, and then the likest and the hottest. */
 static int compare_best_first(const void *left, const void *right, void *context)
 {
 	const struct candidate *a = left, *b = right;
@@ -68,8 +67,7 @@ static int compare_best_first(const void *left, const void *right, void *context
 	return order ? order : strcmp(symbol_name(a->site.symbol), symbol_name(b->site.symbol));
 }
 
-/* Adds a line for each distinct function that is at least that alike, and returns how many there
- * are. */
+/* Lists the distinct functions that are at least that alike, and returns their number. */
 static size_t list_functions(const candidate_dict *candidates, enum likeness least,
 			     struct text *text)
 {

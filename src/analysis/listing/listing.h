@@ -83,9 +83,6 @@ void listing_format_plainly(const struct listing_row *row, struct text *text);
 void listing_format_simply(const struct listing *listing, const struct listing_row *row,
 			   struct text *text);
 
-/* The length of an instruction's mnemonic, with its prefixes. */
-size_t instruction_mnemonic_length(const struct instruction *instruction);
-
 /* A source line with the cost of all its instructions. */
 struct line_cost {
 	struct source_line line; /* with a NULL path for code that has no line */

@@ -1,37 +1,6 @@
 /* The text of an instruction, with names for the addresses in it. */
 #include "analysis/listing/listing.h"
 
-static bool starts_with_prefix(const char *words)
-{
-	static const char *const prefixes[] = { "lock ", "rep ", "repz ", "repnz ",  "notrack ",
-						"bnd ",	 "cs ",	 "ds ",	  "data16 ", "addr32 " };
-
-	array_each (prefix, prefixes) {
-		if (string_starts(words, *prefix))
-			return true;
-	}
-	return false;
-}
-
-static const char *skip_prefixes(const char *words)
-{
-	while (starts_with_prefix(words))
-		words = strchr(words, ' ') + 1;
-	return words;
-}
-
-static bool is_padding(const struct instruction *instruction)
-{
-	return string_starts(skip_prefixes(instruction->text), "nop");
-}
-
-size_t instruction_mnemonic_length(const struct instruction *instruction)
-{
-	if (is_padding(instruction))
-		return strlen("nop");
-	return strchrnul(skip_prefixes(instruction->text), ' ') - instruction->text;
-}
-
 static void format_target(const struct listing_row *row, struct text *text)
 {
 	text_add(text, symbol_name(row->target.symbol));
@@ -84,8 +53,8 @@ void listing_format_simply(const struct listing *listing, const struct listing_r
 	size_t start = text->count, length = instruction_mnemonic_length(instruction);
 	const char *operands = instruction->text + length + strspn(instruction->text + length, " ");
 
-	if (is_padding(instruction) || !*operands) {
-		text_add(text, is_padding(instruction) ? "nop" : instruction->text);
+	if (instruction_is_padding(instruction) || !*operands) {
+		text_add(text, instruction_is_padding(instruction) ? "nop" : instruction->text);
 		return;
 	}
 	text_bytes(text, instruction->text, length);

@@ -1,3 +1,4 @@
+/* The types that samples have touched, and their names. */
 #include "analysis/types/layout.h"
 
 struct known_type {

@@ -1,5 +1,9 @@
 #include "analysis/types/layout.h"
 
+enum {
+	MOST_LAYOUT_ROWS = 1 << 16 /* past this, only members with samples are opened */
+};
+
 /* A sampled instruction, as one member sees it. */
 struct visit {
 	u32 location;
@@ -160,10 +164,10 @@ static void add_member(struct layout *layout, struct layout_row row, visit_vecto
 	}
 	while (inner->kind == DATA_ARRAY)
 		inner = inner->target;
-	vector_each (visit, visits)
-		visit->offset %= inner != row.type && inner->size && visit->offset > 0
-					 ? (s64)inner->size
-					 : INT64_MAX;
+	vector_each (visit, visits) {
+		if (inner != row.type && inner->size && visit->offset > 0)
+			visit->offset %= (s64)inner->size;
+	}
 
 	bool is_opened =
 		inner->member_count &&

@@ -1,5 +1,4 @@
-/* Types with the cost of each member: plain data for views to draw. Any thread may make a layout.
- */
+/* Types with the cost of each member: plain data for views. Any thread may make a layout. */
 #pragma once
 
 #include "analysis/types/typing.h"
@@ -22,8 +21,7 @@ void hot_types_init(struct hot_types *types, const struct typing *typing,
 		    const struct costs *costs);
 void hot_types_deinit(struct hot_types *types);
 
-/* Whether a user means the type by a name, which may lack "struct", namespaces and template
- * arguments. */
+/* The typed name may lack "struct", namespaces and template arguments. */
 bool type_is_called(const struct data_type *type, const char *typed);
 
 /* The instructions of one source line, or one instruction without a line, that touch a member. */
@@ -60,10 +58,6 @@ struct layout {
 	VECTOR(struct toucher) touchers;
 	u64 line; /* the cache line that the rows have reached */
 	struct arena arena;
-};
-
-enum {
-	MOST_LAYOUT_ROWS = 1 << 16 /* past this, only members with samples are opened */
 };
 
 void layout_init(struct layout *layout, const struct hot_types *types, const struct hot_type *hot);

@@ -1,7 +1,5 @@
 #include "analysis/types/statistics.h"
 
-#include "analysis/listing/listing.h"
-
 static int compare_commonest_first(const void *left, const void *right, void *context)
 {
 	const struct mnemonic_count *a = left, *b = right;

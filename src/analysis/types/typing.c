@@ -227,8 +227,7 @@ void typing_remark(const struct typing *typing, const struct filter *filter)
 	if (percent_of(undefined, all) >= LEAST_PERCENT_WORTH_TELLING)
 		notices_add(session->notices,
 			    "%.1f%% of the samples are in structs that the debug info only "
-			    "declares; with "
-			    "clang, build with -fstandalone-debug",
+			    "declares; with clang, build with -fstandalone-debug",
 			    percent_of(undefined, all));
 	for (u32 object = 0; object < session->images.count; object++) {
 		if (percent_of(by_object[object], all) >= LEAST_PERCENT_WORTH_TELLING &&

@@ -57,7 +57,5 @@ void typing_remark(const struct typing *typing, const struct filter *filter);
 
 static inline u32 typing_line_size(const struct typing *typing)
 {
-	u32 recorded = session_header(typing->profile->session)->cache_line_size;
-
-	return recorded ? recorded : 64;
+	return header_cache_line_size(session_header(typing->profile->session));
 }

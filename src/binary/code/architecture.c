@@ -88,9 +88,10 @@ const struct architecture *architecture_find(u16 machine)
 /* Only x86 has prefixes, and no other architecture has a mnemonic like one. */
 static bool is_prefix(const char *word)
 {
-	static const char *const prefixes[] = { "addr16 ",  "addr32 ", "bnd ", "cs ",
-						"data16 ",  "ds ",     "fs ",  "gs ",
-						"notrack ", "rep",     "rex" };
+	static const char *const prefixes[] = { "addr16 ", "addr32 ",  "bnd ",	"cs ",
+						"data16 ", "ds ",      "fs ",	"gs ",
+						"lock ",   "notrack ", "rep ",	"repe ",
+						"repne ",  "repnz ",   "repz ", "rex" };
 
 	array_each (prefix, prefixes) {
 		if (**prefix == *word && string_starts(word, *prefix))
@@ -105,6 +106,13 @@ static const char *next_word(const char *text)
 	return text + strspn(text, " ");
 }
 
+const char *architecture_skip_prefixes(const char *text)
+{
+	while (is_prefix(text))
+		text = next_word(text);
+	return text;
+}
+
 static bool matches(const char *pattern, const char *string)
 {
 	return !pattern || fnmatch(pattern, string, FNM_EXTMATCH) == 0;
@@ -114,8 +122,7 @@ enum flow architecture_flow(const struct architecture *architecture, const char 
 {
 	char mnemonic[32] = { 0 };
 
-	while (is_prefix(text))
-		text = next_word(text);
+	text = architecture_skip_prefixes(text);
 	memcpy(mnemonic, text, MIN(strcspn(text, " "), sizeof(mnemonic) - 1));
 	for (const struct flow_rule *rule = architecture->rules; rule && rule->mnemonic; rule++) {
 		if (matches(rule->mnemonic, mnemonic) && matches(rule->operands, next_word(text)))

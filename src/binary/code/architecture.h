@@ -13,5 +13,6 @@ struct architecture {
 /* Never NULL: an unknown architecture has no branches. */
 const struct architecture *architecture_find(u16 machine);
 
-/* `text` is as in struct instruction. */
+/* For these, `text` is as in struct instruction. */
+const char *architecture_skip_prefixes(const char *text);
 enum flow architecture_flow(const struct architecture *architecture, const char *text);

@@ -1,6 +1,7 @@
 #include "binary/code/instruction.h"
 
 #include "base/suggest.h"
+#include "binary/code/architecture.h"
 #include "binary/code/objdump.h"
 #include "binary/code/x86_text.h"
 
@@ -74,4 +75,16 @@ struct error *disassemble(const struct disassembler *disassembler, const struct 
 		TRY(objdump_list(disassembler, &disassembly));
 	disassembly_finish(&disassembly);
 	return NULL;
+}
+
+bool instruction_is_padding(const struct instruction *instruction)
+{
+	return string_starts(architecture_skip_prefixes(instruction->text), "nop");
+}
+
+size_t instruction_mnemonic_length(const struct instruction *instruction)
+{
+	if (instruction_is_padding(instruction))
+		return strlen("nop");
+	return strchrnul(architecture_skip_prefixes(instruction->text), ' ') - instruction->text;
 }

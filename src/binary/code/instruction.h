@@ -37,6 +37,11 @@ struct instruction {
 
 typedef VECTOR(struct instruction) instruction_vector;
 
+bool instruction_is_padding(const struct instruction *instruction);
+
+/* With its prefixes; but all padding counts as a plain "nop". */
+size_t instruction_mnemonic_length(const struct instruction *instruction);
+
 /* A stretch of one binary. */
 struct code {
 	struct span bytes;

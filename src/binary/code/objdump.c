@@ -32,6 +32,8 @@ static void child_deinit(struct child *child)
 	text_deinit(&child->output);
 }
 
+#define AUTO_CHILD __attribute__((cleanup(child_deinit)))
+
 static void child_prepare(struct child *child, const struct code *code, const char *style)
 {
 	struct arena *arena = &child->arena;
@@ -136,8 +138,7 @@ struct error *objdump_list(const struct disassembler *disassembler, struct disas
 {
 	const struct code *code = disassembly->code;
 	const char *usual = architecture_find(code->machine)->objdump ?: "objdump";
-	__attribute__((cleanup(
-		child_deinit))) struct child child = { .program = disassembler->objdump ?: usual };
+	AUTO_CHILD struct child child = { .program = disassembler->objdump ?: usual };
 
 	if (!code->path)
 		return error_create("%s cannot disassemble code that is in no file", child.program);

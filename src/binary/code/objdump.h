@@ -6,6 +6,5 @@
 struct error *objdump_list(const struct disassembler *disassembler,
 			   struct disassembly *disassembly);
 
-/* Adds the instructions in objdump's output, which it cuts up. False if there is not even a bad
- * one. */
+/* Adds the instructions in objdump's output, which it cuts up. False if it lists none. */
 bool objdump_parse(char *output, struct disassembly *disassembly);

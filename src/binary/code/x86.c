@@ -30,7 +30,7 @@ bool x86_decode(u16 machine, struct span bytes, struct x86_instruction *x86)
 	return x86->info.encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX;
 }
 
-enum flow x86_flow(const struct x86_instruction *x86)
+static enum flow flow_of(const struct x86_instruction *x86)
 {
 	/* Zydis files these under branches, but they name no place to go to. */
 	if (x86->info.mnemonic == ZYDIS_MNEMONIC_XEND ||
@@ -56,7 +56,7 @@ struct instruction x86_describe(const struct x86_instruction *x86, u64 address)
 {
 	struct instruction instruction = { .address = address,
 					   .size = x86->info.length,
-					   .flow = x86_flow(x86) };
+					   .flow = flow_of(x86) };
 	u64 next = address + x86->info.length;
 
 	for (int i = 0; i < x86->info.operand_count_visible; i++) {

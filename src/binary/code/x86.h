@@ -20,7 +20,5 @@ static inline bool machine_is_x86(u16 machine)
 /* Decodes the instruction that the bytes start with, if they do. */
 bool x86_decode(u16 machine, struct span bytes, struct x86_instruction *x86);
 
-enum flow x86_flow(const struct x86_instruction *x86);
-
 /* All but the text, for an instruction that lies at `address`. */
 struct instruction x86_describe(const struct x86_instruction *x86, u64 address);

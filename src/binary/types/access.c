@@ -153,8 +153,7 @@ static void find_predecessors(const struct tracker *tracker, struct function_acc
 		bool is_met;
 	} *before = memory_zeroed(graph->blocks.count, sizeof(*before));
 
-	/* Edges go by their blocks, and the hubs of jump tables come last, with their own found by
-	 * then. */
+	/* Edges go by their blocks, and hubs come last, so a hub's own is known in time. */
 	vector_each (edge, &graph->edges) {
 		u32 end = graph->blocks.items[edge->from].end;
 		u32 step = end			       ? end - 1

@@ -6,7 +6,7 @@
 
 struct program_index;
 
-/* The first ones have no type because there is none to have. The rest are why none was found. */
+/* Those from ACCESS_NO_INSTRUCTION on are the reasons for "(unknown)". */
 enum access_outcome {
 	ACCESS_NO_DEBUG_INFO,
 	ACCESS_TYPED,
@@ -35,8 +35,7 @@ struct access {
 
 struct instruction_access {
 	struct access own;
-	u32 before; /* the index of the instruction that ran last before it, or NO_ID if that is
-		       unsure */
+	u32 before; /* the index of the instruction that ran just before; NO_ID if unsure */
 };
 
 struct function_accesses {

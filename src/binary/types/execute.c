@@ -1,5 +1,4 @@
-/* What each instruction does to the registers and the frame. All that is not followed becomes
- * unknown. */
+/* What each instruction does to the registers and the frame. What is not followed is lost. */
 #include "binary/types/tracker.h"
 
 /* A frame that was aligned anew is at an unknown distance, so it gets offsets that no other has. */
@@ -42,7 +41,7 @@ static struct value in_slot(const struct state *state, struct value address)
 		if (state->slots[i].offset == address.offset)
 			return state->slots[i].value;
 	}
-	return value_unknown(0);
+	return value_unknown();
 }
 
 static struct value of_type(const struct data_type *type)
@@ -62,7 +61,7 @@ static struct value in_got(const struct tracker *tracker, const struct got_slot 
 	    program_index_declaration(tracker->index, tracker->types.reader, slot->name,
 				      &declaration))
 		return value_pointer(type_of_die(&tracker->types, &declaration), 0);
-	return value_unknown(0);
+	return value_unknown();
 }
 
 static const struct got_slot *got_slot_at(const struct tracker *tracker, struct value address)
@@ -87,7 +86,7 @@ static bool bounds_elements(const char *member)
 static struct value load(const struct execution *run)
 {
 	if (run->step->memory.size != sizeof(u64))
-		return value_unknown(0);
+		return value_unknown();
 
 	struct reference reference = tracker_resolve(run->tracker, run->state, run->index);
 	struct value address = reference.address, stored = in_slot(run->state, address);
@@ -124,19 +123,18 @@ static struct value read_operand(const struct execution *run, const struct opera
 		    (operand->size == sizeof(u32) &&
 		     (value.kind == VALUE_NUMBER || value.kind == VALUE_STATIC)))
 			return value;
-		return value_unknown(0);
+		return value_unknown();
 	default:
-		return value_unknown(0);
+		return value_unknown();
 	}
 }
 
 static void set_register(const struct execution *run, u8 number, struct value value)
 {
 	struct state *state = run->state;
-	u32 origin = REGISTERS + 1 + run->index;
+	u32 origin = REGISTERS + 1 + run->index; /* those before are of the arguments */
 
-	/* It cannot meet what the step made in an earlier turn of a loop, as that lost its origin
-	 * on entry. */
+	/* What this step made in an earlier turn of a loop lost its origin where paths met. */
 	if (!value.origin &&
 	    (value.kind == VALUE_POINTER || (value.kind == VALUE_NUMBER && value.stride)))
 		value.origin = origin;
@@ -149,7 +147,7 @@ static void set_register(const struct execution *run, u8 number, struct value va
 static struct value and_operands(const struct execution *run, struct value value)
 {
 	if (run->step->from.kind != OPERAND_IMMEDIATE)
-		return value_unknown(0);
+		return value_unknown();
 	if (value.kind == VALUE_FRAME && run->step->to.number == RSP)
 		return (struct value){ .kind = VALUE_FRAME, .offset = ALIGNED_FRAME };
 	return value_and(value, run->step->immediate);
@@ -196,24 +194,23 @@ static struct value compute(const struct execution *run)
 	case DO_SHIFT_LEFT:
 		return step->from.kind == OPERAND_IMMEDIATE
 			       ? value_multiply(to, (s64)BIT(step->immediate & 63))
-			       : value_unknown(0);
+			       : value_unknown();
 	case DO_AND:
 		return and_operands(run, to);
 	case DO_XOR:
-		return has_one_register_twice(step) ? value_constant(0) : value_unknown(0);
+		return has_one_register_twice(step) ? value_constant(0) : value_unknown();
 	default:
-		return value_unknown(0);
+		return value_unknown();
 	}
 }
 
-/* Only the low half of a value is kept by an instruction of 32 bits, and little by a smaller one.
- */
+/* An instruction of 32 bits keeps numbers and fixed addresses; a smaller one keeps nothing. */
 static struct value narrowed(struct value value, u8 size)
 {
 	if (size == sizeof(u64) || !value.kind)
 		return value;
 	if (size != sizeof(u32) || (value.kind != VALUE_NUMBER && value.kind != VALUE_STATIC))
-		return value_unknown(0);
+		return value_unknown();
 	return value;
 }
 
@@ -222,7 +219,7 @@ static struct value returned_by(const struct execution *run)
 	const struct step_facts *facts = &run->tracker->variables.facts[run->index];
 	const struct got_slot *argument = got_slot_at(run->tracker, run->state->registers[RDI]);
 	struct value callee =
-		run->step->is_direct ? value_unknown(0) : read_operand(run, &run->step->to);
+		run->step->is_direct ? value_unknown() : read_operand(run, &run->step->to);
 	struct data_type *type = facts->returned;
 
 	if (argument && argument->kind == SLOT_THREAD_ARGUMENT)
@@ -240,15 +237,21 @@ static struct value returned_by(const struct execution *run)
 static void call(const struct execution *run)
 {
 	set_register(run, RAX, returned_by(run));
-	run->state->registers[RDX] = value_unknown(0);
+	run->state->registers[RDX] = value_unknown();
 	if (run->state->registers[RAX].kind == VALUE_THREAD)
-		run->state->registers[RDI] = value_unknown(0);
+		run->state->registers[RDI] = value_unknown();
 	forget_slots(run->state, run->state->lowest_escaped, INT64_MAX);
 }
 
 static void move_stack_pointer(struct state *state, s64 distance)
 {
 	state->registers[RSP] = value_add(state->registers[RSP], value_constant(distance));
+}
+
+static void push(struct state *state, struct value value)
+{
+	move_stack_pointer(state, -(s64)sizeof(u64));
+	store(state, state->registers[RSP], sizeof(u64), value);
 }
 
 static void pop(const struct execution *run, struct operand to)
@@ -267,16 +270,16 @@ static void assign(const struct execution *run)
 	bool sets_register =
 		step->to.kind == OPERAND_REGISTER && step->written & BIT(step->to.number);
 	bool sets_memory = step_accesses_memory(step) && step->memory.is_written;
-	struct value address = sets_memory ? tracker_address(run->tracker, state, &step->memory)
-					   : value_unknown(0);
+	struct value address =
+		sets_memory ? tracker_address(run->tracker, state, &step->memory) : value_unknown();
 	struct value result = sets_register || address.kind == VALUE_FRAME
 				      ? narrowed(compute(run), step->to.size)
-				      : value_unknown(0);
+				      : value_unknown();
 
 	if (sets_memory)
 		store(state, address, step->repeats ? UINT16_MAX : step->memory.size, result);
 	for (u32 left = step->written; left; left &= left - 1)
-		state->registers[__builtin_ctz(left)] = value_unknown(0);
+		state->registers[__builtin_ctz(left)] = value_unknown();
 	if (sets_register)
 		set_register(run, step->to.number, result);
 }
@@ -296,17 +299,16 @@ static void exchange(const struct execution *run)
 void tracker_execute(const struct tracker *tracker, struct state *state, u32 step)
 {
 	const struct execution run = { tracker, state, &tracker->steps.items[step], step };
-	struct value pushed;
 
-	if (run.step->flow == FLOW_CALL)
+	if (run.step->flow == FLOW_CALL) {
 		call(&run);
-	switch (run.step->flow == FLOW_CALL ? DO_NOTHING : run.step->operation) {
+		return;
+	}
+	switch (run.step->operation) {
 	case DO_NOTHING:
 		break;
 	case DO_PUSH:
-		pushed = read_operand(&run, &run.step->to);
-		move_stack_pointer(state, -(s64)sizeof(u64));
-		store(state, state->registers[RSP], sizeof(u64), pushed);
+		push(state, read_operand(&run, &run.step->to));
 		break;
 	case DO_POP:
 		pop(&run, run.step->to);

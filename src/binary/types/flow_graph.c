@@ -1,7 +1,8 @@
+#include "binary/types/flow_graph.h"
+
 #include "base/cursor.h"
 #include "base/dict.h"
 #include "base/sort.h"
-#include "binary/types/steps.h"
 
 enum {
 	MOST_CASES = 1 << 16,
@@ -19,8 +20,7 @@ struct builder {
 	step_vector *steps;
 	struct image *image;
 	DICT(struct jump_table) tables;
-	u32 first_hub; /* a block for each table, and then one for the jumps whose table is unknown
-			*/
+	u32 first_hub; /* each table has a block, and the last is for jumps without a known one */
 	bool has_blind_jumps;
 };
 
@@ -54,8 +54,7 @@ static u64 table_named_by(const struct step *step)
 		       : 0;
 }
 
-/* A table holds addresses, or distances from its own start. It ends where they stop making sense.
- */
+/* A table holds addresses, or distances from its start. It ends where they stop making sense. */
 static void read_table(const struct builder *builder, struct jump_table *table, size_t entry_size)
 {
 	struct cursor entries = cursor_over(

@@ -1,5 +1,4 @@
-/* The DWARF expressions that say where a variable is, as far as they are a register plus a
- * constant. */
+/* The DWARF expressions that put a variable at a register plus a constant. */
 #pragma once
 
 #include "binary/dwarf/location_list.h"

@@ -125,7 +125,7 @@ static struct finding search_struct(struct hunt *hunt, struct data_type *type, s
 			best = found;
 			prepend_step(&best.path, i);
 		} else if (found.fit && rank_of(&found) == rank_of(&best)) {
-			best.path = (struct member_path){ .is_unsure = true };
+			best.path = (struct member_path){ 0 };
 			best.leaf = data_types_match(best.leaf, found.leaf) ? best.leaf : NULL;
 			best.offset = MAX(at.offset, 0);
 			best.name = NULL;

@@ -18,11 +18,10 @@ struct touch {
 	u64 bits;	      /* of the bytes at the offset, those that matter */
 };
 
-/* Indices of members, from the outermost. Arrays on the way add no step. */
+/* Indices of members, from the outermost, until several fit. Arrays on the way add no step. */
 struct member_path {
 	u16 steps[DEEPEST_MEMBER];
 	u8 depth;
-	bool is_unsure; /* the access fits several members within the last one */
 };
 
 enum fit {
@@ -31,8 +30,7 @@ enum fit {
 	FIT_PART,  /* it touches the inside of a member */
 	FIT_START, /* it starts where a member does, but has another size */
 	FIT_EXACT,
-	FIT_EXACT_KIND /* and it is a float if the member is, or is used as the pointer that it is
-			*/
+	FIT_EXACT_KIND /* and it is used as the float or the pointer that the member is */
 };
 
 struct finding {

@@ -103,7 +103,7 @@ static struct finding search_neighbours(struct data_type *type, struct touch tou
 		    data_types_match(member_search(type, &other).leaf, found.leaf))
 			return (struct finding){ FIT_PART,
 						 .offset = MIN(touch.offset, other.offset),
-						 .leaf = found.leaf, .path.is_unsure = true };
+						 .leaf = found.leaf };
 	}
 	return nothing;
 }

@@ -75,8 +75,7 @@ static void add_variable(struct program_index *index, const struct list_source *
 		vector_push(&index->variables[STORAGE_STATIC], { address, die->addr });
 }
 
-/* The tag of the struct that is the DIE's type, or 0. One without a name has that of its typedef.
- */
+/* The tag of the struct that is the DIE's type, or 0. A nameless one has that of its typedef. */
 static u64 struct_tag_of(Dwarf_Die *typed)
 {
 	const char *name = NULL;

@@ -83,7 +83,7 @@ struct value tracker_as_pointer(const struct tracker *tracker, struct value addr
 		return address;
 
 	struct variable variable = variable_at(tracker, storage_of(address), address.offset);
-	return variable.type ? pointer_into(&variable, address) : value_unknown(0);
+	return variable.type ? pointer_into(&variable, address) : value_unknown();
 }
 
 struct value tracker_as_array(const struct tracker *tracker, struct value address)
@@ -122,10 +122,9 @@ struct value tracker_address(const struct tracker *tracker, const struct state *
 			value_multiply(tracker_as_array(tracker, state->registers[memory->index]),
 				       memory->scale));
 	else if (memory->scale) /* a gather, whose indices are in a vector */
-		sum = value_add(sum, value_multiply(value_unknown(0), memory->scale));
+		sum = value_add(sum, value_multiply(value_unknown(), memory->scale));
 
-	/* A constant within the index belongs to the index, and must not lead to another variable.
-	 */
+	/* A constant within the index belongs to it, and must not lead to another variable. */
 	if (sum.kind == VALUE_NUMBER && !memory->segment) {
 		displacement = tracker_constant(tracker, memory->displacement);
 		sum.offset = displacement.kind == VALUE_STATIC && sum.stride
@@ -153,8 +152,7 @@ static bool try_variable(const struct tracker *tracker, struct variable variable
 	return true;
 }
 
-/* The compiler folds the constant of a[i - 1] into the address, which then lies before the array.
- */
+/* A compiler folds the constant of a[i - 1] into the address, which then precedes the array. */
 static void resolve_static(const struct tracker *tracker, struct touch touch,
 			   struct reference *reference)
 {
@@ -217,8 +215,7 @@ static bool contradicts(const struct reference *other, const struct reference *c
 			      chosen->type);
 }
 
-/* Several variables may be in one register. The flow follows one, but another may fit as well, or
- * better. */
+/* Variables may share a register. The flow follows one, but another may fit as well or better. */
 static void weigh_hints(const struct tracker *tracker, const struct state *state, u32 step,
 			u8 holder, struct touch touch, struct reference *reference)
 {

@@ -51,13 +51,12 @@ void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32
 
 static bool meet_value(const struct tracker *tracker, struct value *old, struct value other)
 {
-	const struct value nothing = value_unknown(0);
+	const struct value nothing = value_unknown();
 
 	if (values_are_equal(old, &other) || !other.kind || values_are_equal(old, &nothing))
 		return false;
 
-	/* Addresses within one array stay addresses, but those of two variables may share a type.
-	 */
+	/* Addresses of two different variables may still share a type. */
 	struct value met = value_meet(tracker_as_pointer(tracker, *old),
 				      old->kind ? tracker_as_pointer(tracker, other) : other);
 	bool changed = !values_are_equal(old, &met);
@@ -159,7 +158,7 @@ static struct state unknown_state(void)
 	struct state state = { .lowest_escaped = INT64_MAX };
 
 	for (int number = 0; number < REGISTERS; number++)
-		state.registers[number] = value_unknown(0);
+		state.registers[number] = value_unknown();
 	return state;
 }
 
@@ -176,8 +175,7 @@ void tracker_solve(struct tracker *tracker)
 	state.registers[RSP] = (struct value){ .kind = VALUE_FRAME, .offset = -(s64)sizeof(u64) };
 	is_due[entry] = arrive(tracker, entry, &state);
 
-	/* Whatever leads to an orphan, its stack is taken to be as that of the code that it joins.
-	 */
+	/* An orphan's stack is taken to be as that of the code that it joins. */
 	state = unknown_state();
 	state.registers[RSP] = (struct value){ 0 };
 	for (u32 block = 0; block < count; block++) {

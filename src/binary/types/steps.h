@@ -1,8 +1,7 @@
-/* A function's x86-64 code, reduced to what type tracking needs, and the ways through it. */
+/* A function's x86-64 code, reduced to what type tracking needs. */
 #pragma once
 
 #include "binary/code/instruction.h"
-#include "binary/image.h"
 
 /* In the order of their encodings. */
 enum general_register {
@@ -91,29 +90,8 @@ static inline bool step_accesses_memory(const struct step *step)
 	return step->has_memory && step->operation != DO_ADDRESS && step->operation != DO_NOTHING;
 }
 
-/* What the steps around one with a memory operand show: the bits that matter, and see struct touch.
- */
+/* The bits of a step's memory operand that matter, by the shifts and masks around it. */
 u64 steps_bits_used(const step_vector *steps, u32 step);
-bool steps_dereference_load(const step_vector *steps, u32 step);
 
-/* Steps that run in a row. A block without steps stands for all the targets of a jump table. */
-struct flow_block {
-	u32 first, end;
-	u32 first_edge, end_edge;
-	bool is_orphan; /* no way to it is known, as to the handler of an exception */
-};
-
-struct flow_edge {
-	u64 from; /* blocks */
-	u32 to;
-};
-
-struct flow_graph {
-	VECTOR(struct flow_block) blocks;
-	VECTOR(struct flow_edge) edges;
-	u32 *block_of; /* by step */
-};
-
-/* Sets starts_block in the steps. */
-void flow_graph_init(struct flow_graph *graph, step_vector *steps, u32 entry, struct image *image);
-void flow_graph_deinit(struct flow_graph *graph);
+/* Whether the step loads a value that is soon used as an address. */
+bool steps_dereference_load(const step_vector *steps, u32 load);

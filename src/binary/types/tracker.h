@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/types/access.h"
+#include "binary/types/flow_graph.h"
 #include "binary/types/program_index.h"
 #include "binary/types/value.h"
 #include "binary/types/variables.h"

@@ -61,10 +61,10 @@ struct value value_add(struct value a, struct value b)
 			return a.kind == VALUE_CPU ? on_this_cpu(a, b) : on_this_cpu(b, a);
 	}
 	if (b.kind != VALUE_NUMBER)
-		return a.kind == VALUE_NUMBER ? value_add(b, a) : value_unknown(0);
+		return a.kind == VALUE_NUMBER ? value_add(b, a) : value_unknown();
 	/* Their common stride would pass for an index into that array. */
 	if (a.kind == VALUE_POINTER && b.stride && steps_out_of_array(a))
-		return value_unknown(0);
+		return value_unknown();
 
 	struct value sum = a;
 	s64 total = (s64)a.stride + b.stride;
@@ -82,7 +82,7 @@ struct value value_add(struct value a, struct value b)
 
 struct value value_subtract(struct value a, struct value b)
 {
-	struct value difference = value_unknown(0);
+	struct value difference = value_unknown();
 
 	if (b.kind == VALUE_NUMBER || !b.kind)
 		return value_add(a, value_multiply(b, -1));
@@ -100,9 +100,9 @@ struct value value_multiply(struct value value, s64 factor)
 	if (factor == 1 || !value.kind)
 		return value;
 	if (value.kind != VALUE_NUMBER)
-		value = value_unknown(0);
+		value = value_unknown();
 	if (__builtin_mul_overflow(value.stride, factor, &stride) || stride == INT32_MIN)
-		return value_unknown(0);
+		return value_unknown();
 	value.stride = stride;
 	value.offset = (s64)((u64)value.offset * (u64)factor);
 	return value;
@@ -112,7 +112,7 @@ struct value value_and(struct value value, s64 mask)
 {
 	if (value_is_constant(value) || !mask)
 		return value_constant(value.offset & mask);
-	return value_multiply(value_unknown(0), (s64)BIT(MIN(__builtin_ctzll(mask), 30)));
+	return value_multiply(value_unknown(), (s64)BIT(MIN(__builtin_ctzll(mask), 30)));
 }
 
 /* The largest part that both pointers point into, and at the same place. */
@@ -130,7 +130,7 @@ static struct value meet_pointers(struct value old, struct value other)
 			s64 distance = wrapping_add(old.offset, (s64) - (u64)offset);
 
 			if (is_whole && distance && type_has_arrays_apart(a, old.offset, offset))
-				return value_unknown(0);
+				return value_unknown();
 			if (data_types_match(a, b) && (is_whole || !distance))
 				return (struct value){
 					a, old.offset,
@@ -140,7 +140,7 @@ static struct value meet_pointers(struct value old, struct value other)
 				};
 		}
 	}
-	return value_unknown(0);
+	return value_unknown();
 }
 
 static bool is_null(struct value value)
@@ -163,14 +163,14 @@ struct value value_meet(struct value old, struct value other)
 		return old;
 	}
 	if (old.kind != other.kind)
-		return value_unknown(0);
+		return value_unknown();
 	if (old.kind == VALUE_POINTER)
 		return meet_pointers(old, other);
 
 	bool is_vague =
 		old.kind == VALUE_NUMBER && (abs(old.stride) == 1 || abs(other.stride) == 1);
 	if (is_vague && old.offset != other.offset)
-		return value_unknown(0);
+		return value_unknown();
 	old.stride = common_stride(common_stride(old.stride, other.stride),
 				   wrapping_add(old.offset, (s64) - (u64)other.offset));
 	old.origin = 0;

@@ -29,9 +29,9 @@ struct value {
 	u32 origin : 28;
 };
 
-static inline struct value value_unknown(u32 origin)
+static inline struct value value_unknown(void)
 {
-	return (struct value){ .kind = VALUE_NUMBER, .stride = 1, .origin = origin };
+	return (struct value){ .kind = VALUE_NUMBER, .stride = 1 };
 }
 
 static inline struct value value_constant(s64 number)
@@ -42,7 +42,7 @@ static inline struct value value_constant(s64 number)
 /* Nothing is known of a pointer to void, which has no type. */
 static inline struct value value_pointer(struct data_type *type, s64 offset)
 {
-	return type ? (struct value){ type, offset, .kind = VALUE_POINTER } : value_unknown(0);
+	return type ? (struct value){ type, offset, .kind = VALUE_POINTER } : value_unknown();
 }
 
 static inline bool value_is_constant(struct value value)

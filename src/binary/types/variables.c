@@ -68,8 +68,7 @@ static void add_place(struct reading *reading, struct data_type *type,
 	else if (is_in_frame)
 		vector_push(&variables->large, variable);
 
-	/* A scalar is often said to be in the member that it was loaded from, which says nothing of
-	 * that. */
+	/* A scalar is often placed in the member that it came from, whose owner is not its type. */
 	if (!place->is_in_memory && size == sizeof(u64))
 		hint.type = pointee_at(type, place->piece_offset);
 	else if (place->is_in_memory && !is_in_frame && !place->piece_size &&
@@ -229,8 +228,7 @@ static bool is_there_at(const struct frame_variable *variable, u64 address)
 	return address >= variable->start && address < variable->end;
 }
 
-/* Code moves out of the scope of its variables. A place that only one large type ever has is still
- * that. */
+/* Code moves out of its variables' scope, so a place that only one type ever has stays that. */
 static const struct frame_variable *find_large(const struct variables *variables, u64 place,
 					       u64 address)
 {

@@ -1,5 +1,4 @@
-/* What DWARF says about one function: where its variables are at each step, and what its calls
- * return. */
+/* What DWARF says of one function: where its variables are, and what its calls return. */
 #pragma once
 
 #include "binary/types/steps.h"
@@ -18,7 +17,7 @@ struct hint {
 
 /* A variable, or a piece of one, in the frame. */
 struct frame_variable {
-	u64 place;	/* see frame_place() */
+	u64 place;	/* its base and offset, as one number to sort by */
 	u64 start, end; /* of the code in which it is there */
 	struct data_type *type;
 	u64 size, offset_in_type;
@@ -42,7 +41,6 @@ void variables_read(struct variables *variables, const struct type_reader *types
 		    const struct unit *unit, Dwarf_Die *function, step_vector *steps);
 void variables_deinit(struct variables *variables);
 
-/* The variable that has the byte at an offset from a register or the CFA, for the code at
- * `address`. */
+/* The variable with the byte at an offset from a register or the CFA, for code at `address`. */
 const struct frame_variable *variables_in_frame(const struct variables *variables, u8 base,
 						s64 offset, u64 address, s64 *offset_in_type);

@@ -111,8 +111,7 @@ static void run_long_form(struct rule_machine *machine, u8 code)
 
 	switch (code) {
 	case DW_CFA_nop:
-	case DW_CFA_AARCH64_negate_ra_state: /* the signature of a return address is always cut off
-					      */
+	case DW_CFA_AARCH64_negate_ra_state: /* a signature is always cut off */
 		break;
 	case DW_CFA_GNU_args_size:
 		cursor_uleb(program);

@@ -6,6 +6,9 @@ enum {
 	LARGEST_ENTRY_CODE = 128
 };
 
+#define PUSH_AND_SET_RBP "\x55\x48\x89\xe5"
+#define RETURN "\xc3"
+
 const struct convention x86_64_convention = { EM_X86_64, 7, 6, 16, UINT64_MAX };
 const struct convention arm64_convention = { EM_AARCH64, 31, 29, 30, BIT(48) - 1 };
 
@@ -14,8 +17,7 @@ static bool starts_with(struct span code, const char *bytes)
 	return code.size >= strlen(bytes) && memcmp(code.bytes, bytes, strlen(bytes)) == 0;
 }
 
-/* How many words lie above the return address while the frame pointer is still the caller's, or -1.
- */
+/* The words pushed since the call, while the frame pointer is still the caller's; or else -1. */
 static int words_before_frame(struct image *image, u64 offset, const struct convention *convention)
 {
 	struct symbol_offset function = image_find_symbol(image, offset);
@@ -27,14 +29,12 @@ static int words_before_frame(struct image *image, u64 offset, const struct conv
 		return -1;
 
 	struct span code = image_code(image, address, 4).bytes;
-	if (starts_with(code, "\x55\x48\x89\xe5") ||
-	    starts_with(code, "\xc3")) /* push %rbp; or ret */
+	if (starts_with(code, PUSH_AND_SET_RBP) || starts_with(code, RETURN))
 		return 0;
-	return starts_with(image_code(image, address - 1, 4).bytes, "\x55\x48\x89\xe5") ? 1 : -1;
+	return starts_with(image_code(image, address - 1, 4).bytes, PUSH_AND_SET_RBP) ? 1 : -1;
 }
 
-/* On both architectures the frame pointer leads to the caller's, with the return address after it.
- */
+/* On both architectures a frame pointer leads to the caller's, and then the return address. */
 static struct frame_rule guess_rule(const struct convention *convention, int words_before)
 {
 	struct frame_rule rule = { { RECOVER_AS_REGISTER, .source = convention->frame_pointer,
@@ -68,8 +68,7 @@ static void describe_guess(struct compact_rule *rule, struct image *image, u64 o
 		rule->starts_threads = address - binary->header.e_entry < LARGEST_ENTRY_CODE;
 }
 
-/* The code that returns from a signal ends with its system call, so a sample in that lies past it.
- */
+/* A signal returns by a system call that ends its code, so a sample in that call lies past it. */
 static bool find_in_table(struct image *image, u64 offset, struct frame_rule *rule)
 {
 	const struct frame_table *table = image_frame_table(image);
@@ -144,15 +143,16 @@ bool frame_state_step(struct frame_state *state, const struct compact_rule *rule
 	for (size_t i = 0; i < rule->count; i++) {
 		const struct recovery *recovery = &rule->registers[i];
 
-		/* A register that an epilogue has popped lies below the stack, and has its value
-		 * again. */
+		/* One that an epilogue has popped lies below the stack, and has its value again. */
 		if (recovery->kind == RECOVER_AT_OFFSET &&
-		    frame + recovery->offset < state->stack_address)
+		    frame + recovery->offset < state->stack_address) {
 			values[i] = state->registers[recovery->target];
-		else if (recover(state, recovery, &frame, &values[i]))
+		} else if (recover(state, recovery, &frame, &values[i])) {
 			known |= BIT(recovery->target);
-		else
-			values[i] = 0, known &= ~BIT(recovery->target);
+		} else {
+			values[i] = 0;
+			known &= ~BIT(recovery->target);
+		}
 	}
 	state->registers[stack_pointer] = frame;
 	for (size_t i = 0; i < rule->count; i++)

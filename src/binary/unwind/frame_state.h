@@ -38,8 +38,9 @@ struct compact_rule {
 	struct recovery registers[];
 };
 
-/* `image` may be NULL. Only in the innermost frame can the code be in a prologue. */
 struct image;
+
+/* `image` may be NULL. Only in the innermost frame can the code be in a prologue. */
 const struct compact_rule *compact_rule_at(struct image *image, u64 offset, bool is_innermost,
 					   const struct convention *convention,
 					   struct arena *arena);
