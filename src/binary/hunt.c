@@ -1,5 +1,6 @@
 #include "binary/hunt.h"
 
+#include <errno.h>
 #include <libdeflate.h>
 #include <time.h>
 
@@ -88,8 +89,13 @@ void hunt_consider(struct hunt *hunt, char letter, struct elf_file *file)
 
 void hunt_path(struct hunt *hunt, char letter, const char *path)
 {
-	if (!hunt->file)
-		hunt_consider(hunt, letter, elf_file_open(path));
+	if (hunt->file)
+		return;
+	errno = 0;
+
+	struct elf_file *file = elf_file_open(path);
+	hunt->saw_too_large |= !file && errno == EFBIG;
+	hunt_consider(hunt, letter, file);
 }
 
 void hunt_recorded_path(struct hunt *hunt, char letter, const char *format, ...)

@@ -13,7 +13,7 @@ struct hunt {
 	const struct object *running; /* whose process has the files, or NULL */
 	const struct object *mapped;  /* if it is the mapped file that is sought */
 	struct elf_file *file;
-	bool saw_other_build, saw_changed_file, was_served_other_build;
+	bool saw_other_build, saw_changed_file, saw_too_large, was_served_other_build;
 };
 
 /*

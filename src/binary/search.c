@@ -75,7 +75,10 @@ static void hunt_cache(struct hunt *hunt, const char *rest)
 
 char *search_cached_kallsyms(const struct search *search)
 {
-	return cache_path(search, &search->kernel_id, "/kallsyms");
+	AUTO_FREE char *path = cache_path(search, &search->kernel_id, "/kallsyms");
+	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
+
+	return fd >= 0 ? string_copy(path) : NULL;
 }
 
 static void hunt_by_build_id(struct hunt *hunt)
@@ -218,6 +221,7 @@ void search_files(const struct search *search, const struct object *object,
 		return;
 	found->was_served_other_build = hunt.was_served_other_build;
 	found->binary = hunt.file;
+	found->saw_too_large = hunt.saw_too_large;
 	found->saw_other_build = hunt.saw_other_build && object->kind != OBJECT_VDSO;
 	find_debug_file(search, object, hunt.running, found);
 	if (found->binary && !found->debug)

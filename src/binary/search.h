@@ -33,6 +33,7 @@ struct found_files {
 	bool is_unverifiable;	 /* nothing could show a file to be right, so none was sought */
 	bool saw_changed_file; /* with no build id to check, it was not the file that was mapped */
 	bool saw_other_build;  /* where the binary should have been */
+	bool saw_too_large;
 	bool was_served_other_build;
 };
 
@@ -53,7 +54,7 @@ char *search_shared_dwarf_path(const struct search *search, const struct elf_fil
 /* That file, from there or elsewhere, or NULL. */
 struct elf_file *search_shared_dwarf(const struct search *search, const struct elf_file *file);
 
-/* The path of the recorded kernel's kallsyms in the cache, to be freed, or NULL. */
+/* The recorded kernel's kallsyms in the cache, to be freed; NULL unless it is a regular file. */
 char *search_cached_kallsyms(const struct search *search);
 
 /* By its name alone. */

@@ -1,9 +1,12 @@
 #include "binary/source_files.h"
 
+#include <errno.h>
+
 #include "base/file.h"
 
 enum {
-	TAB_WIDTH = 8
+	TAB_WIDTH = 8,
+	LARGEST_SOURCE_FILE = 64 << 20
 };
 
 void source_files_init(struct source_files *files, const struct source_search *search)
@@ -41,8 +44,11 @@ static bool read_source(struct source_file *file, const char *path)
 {
 	AUTO_CLOSE int fd = file_open_regular(path);
 
-	if (fd < 0 || !file_read_all(fd, LARGEST_SOURCE_FILE, &file->text))
+	if (fd < 0 || !file_read_all(fd, LARGEST_SOURCE_FILE, &file->text)) {
+		file->is_too_large |= errno == EFBIG;
+		text_deinit(&file->text);
 		return false;
+	}
 	file->modified = file_modified(fd);
 	text_string(&file->text);
 	for (char *rest = file->text.items, *line; (line = string_next_line(&rest));)
@@ -115,7 +121,12 @@ bool source_file_format_line(const struct source_file *file, int number, bool ke
 
 static bool is_missing(const struct source_file *file)
 {
-	return !file->lines.count;
+	return !file->lines.count && !file->is_too_large;
+}
+
+static bool is_too_large(const struct source_file *file)
+{
+	return !file->lines.count && file->is_too_large;
 }
 
 static bool is_newer(const struct source_file *file)
@@ -150,6 +161,8 @@ void source_files_remark(const struct source_files *files, struct notices *notic
 		files, is_missing, "source not found",
 		"--prefix DIR looks under DIR, and --prefix-strip N drops the first N directories",
 		notices);
+	remark_on(files, is_too_large, "source too large", "a file may have at most 64 MB",
+		  notices);
 	remark_on(files, is_newer, "source newer than the binary",
 		  "if it was edited, its lines may not be those that were compiled", notices);
 }

@@ -10,10 +10,6 @@
 #include "binary/dwarf/lines.h"
 #include "binary/elf_file.h"
 
-enum {
-	LARGEST_SOURCE_FILE = 64 << 20
-};
-
 /* Where to look for a file that has moved since it was compiled. */
 struct source_search {
 	const char *prefix; /* replaces the first `stripped` directories of its path */
@@ -27,6 +23,7 @@ struct source_file {
 	string_vector lines; /* none if it was not found */
 	struct text text;
 	s64 modified;
+	bool is_too_large;
 	bool is_newer; /* than a binary that was built from it */
 };
 
@@ -49,5 +46,5 @@ const struct source_file *source_files_find(struct source_files *files,
 bool source_file_format_line(const struct source_file *file, int number, bool keeps_indent,
 			     struct text *text);
 
-/* Names the files that were not found, or may have changed. */
+/* Names the files that were not found, are too large, or may have changed. */
 void source_files_remark(const struct source_files *files, struct notices *notices);
