@@ -7,6 +7,7 @@ spin = executable('spin', 'fixtures/spin.c',
 
 builder = declare_dependency(
   link_with: static_library('builder', 'support/program.c', 'support/recording.c',
+    'support/recording_file.c',
     dependencies: core,
     build_by_default: false,
   ),
@@ -51,6 +52,7 @@ if cmocka.found()
     'end_to_end/install_test.c',
     'end_to_end/jit_test.c',
     'end_to_end/latency_test.c',
+    'end_to_end/limits_test.c',
     'end_to_end/record_test.c',
     'end_to_end/report_test.c',
     'end_to_end/script_test.c',

@@ -9,8 +9,26 @@
 #include <sys/vfs.h>
 
 enum {
-	READ_SIZE = 64 << 10
+	READ_SIZE = 64 << 10,
+	LARGEST_HOLES = 1 << 30
 };
+
+/* Holes cost nothing to make, and as much as any bytes to go through. */
+static bool has_large_holes(int fd, off_t size)
+{
+	off_t holes = size;
+
+	for (off_t data, end = 0; holes > LARGEST_HOLES; holes -= end - data) {
+		data = lseek(fd, end, SEEK_DATA);
+		if (data < 0)
+			return errno == ENXIO;
+		end = lseek(fd, data, SEEK_HOLE);
+		if (end <= data)
+			break;
+	}
+	lseek(fd, 0, SEEK_SET);
+	return false;
+}
 
 int file_open_regular(const char *path)
 {
@@ -22,7 +40,13 @@ int file_open_regular(const char *path)
 		errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
 		return -1;
 	}
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0 || status.st_size <= LARGEST_HOLES || !has_large_holes(fd, status.st_size))
+		return fd;
+	close(fd);
+	errno = EFBIG;
+	return -1;
 }
 
 int file_create_temporary(void)

@@ -5,7 +5,10 @@
 
 #include "base/text.h"
 
-/* Opens a regular file for reading, or returns -1. Never waits on a FIFO or opens a device. */
+/*
+ * Opens a regular file for reading, or returns -1. Never waits on a FIFO or opens a device, and
+ * fails with EFBIG for a sparse file with more than 1 GB of holes.
+ */
 int file_open_regular(const char *path);
 
 /* An empty file without a name in $TMPDIR, or else /tmp; -1 on failure. */

@@ -2,15 +2,17 @@
 
 #include <elfutils/libdwelf.h>
 #include <link.h>
-#include <lzma.h>
 #include <sys/auxv.h>
 
 #include "base/file.h"
+#include "binary/inflate.h"
 
 enum {
 	PAGE = 4096,
 	LARGEST_MINI_DEBUG_INFO = 256 << 20
 };
+
+#define LARGEST_INFLATED_FILE BIT(31)
 
 static void read_segments(struct elf_file *file)
 {
@@ -80,16 +82,41 @@ void elf_files_init(void)
 	elf_version(EV_CURRENT);
 }
 
+static struct elf_file *adopt_inflated(struct span packed, size_t limit, const char *path)
+{
+	struct text plain = { 0 };
+
+	return inflate_file(packed, limit, &plain)
+		       ? adopt(elf_memory(plain.items, plain.count), path, plain.items)
+		       : NULL;
+}
+
+/* dwelf_elf_begin() would inflate it too, but without any limit. */
+static struct elf_file *open_compressed(Elf *elf, const char *path)
+{
+	struct span packed = { 0 };
+
+	packed.bytes = (const u8 *)elf_rawfile(elf, &packed.size);
+
+	struct elf_file *file = adopt_inflated(
+		packed, MIN(packed.size * LARGEST_INFLATION, LARGEST_INFLATED_FILE), path);
+	elf_end(elf);
+	return file;
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
 	AUTO_CLOSE int fd = file_open_regular(path);
-	Elf *elf = fd >= 0 ? dwelf_elf_begin(fd) : NULL;
+	Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL) : NULL;
+
+	if (!elf)
+		return NULL;
 
 	/* A recording can name more binaries than a process may hold open. */
-	if (elf)
-		elf_cntl(elf, ELF_C_FDREAD);
+	elf_cntl(elf, ELF_C_FDREAD);
 
-	struct elf_file *file = elf ? adopt(elf, path, NULL) : NULL;
+	struct elf_file *file =
+		elf_kind(elf) == ELF_K_ELF ? adopt(elf, path, NULL) : open_compressed(elf, path);
 	if (file) {
 		file->modified = file_modified(fd);
 		file->identity = file_identify(fd);
@@ -112,24 +139,8 @@ struct elf_file *elf_file_of_own_vdso(void)
 struct elf_file *elf_file_of_mini_debug_info(const struct elf_file *binary)
 {
 	struct elf_section section = elf_file_section(binary, ".gnu_debugdata");
-	struct span packed = elf_section_bytes(&section);
-	lzma_stream stream = { .next_in = packed.bytes, .avail_in = packed.size };
-	lzma_ret status = packed.size ? lzma_stream_decoder(&stream, LARGEST_MINI_DEBUG_INFO, 0)
-				      : LZMA_DATA_ERROR;
-	struct text plain = { 0 };
 
-	while (status == LZMA_OK && plain.count < LARGEST_MINI_DEBUG_INFO) {
-		vector_reserve(&plain, packed.size);
-		stream.next_out = (u8 *)plain.items + plain.count;
-		stream.avail_out = plain.capacity - plain.count;
-		status = lzma_code(&stream, LZMA_FINISH);
-		plain.count = stream.total_out;
-	}
-	lzma_end(&stream);
-	if (status == LZMA_STREAM_END)
-		return adopt(elf_memory(plain.items, plain.count), binary->path, plain.items);
-	text_deinit(&plain);
-	return NULL;
+	return adopt_inflated(elf_section_bytes(&section), LARGEST_MINI_DEBUG_INFO, binary->path);
 }
 
 void elf_file_close(struct elf_file *file)

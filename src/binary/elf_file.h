@@ -6,6 +6,10 @@
 #include "base/build_id.h"
 #include "base/file.h"
 
+enum {
+	LARGEST_INFLATION = 1024 /* times the size of a compressed file or section */
+};
+
 struct segment {
 	u64 offset, address, file_size, memory_size;
 };
@@ -34,7 +38,10 @@ struct elf_section {
 /* Once, before any file is opened. */
 void elf_files_init(void);
 
-/* NULL unless the path leads to a regular ELF file, which may be compressed, as modules are. */
+/*
+ * NULL unless the path leads to a regular ELF file, which may be compressed, as modules are.
+ * For one that is past a limit, errno is EFBIG.
+ */
 struct elf_file *elf_file_open(const char *path);
 
 /* A copy of this process's vDSO, or NULL. */

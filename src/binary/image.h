@@ -23,6 +23,7 @@ enum image_trouble {
 	IMAGE_INCOMPLETE, /* a jitdump that ends too soon */
 	IMAGE_OTHER_RUN,  /* a jitdump that the recorded process did not write */
 	IMAGE_HIDDEN,	  /* kernel addresses that this user may not see */
+	IMAGE_TOO_LARGE,
 	IMAGE_UNREADABLE, /* a kallsyms file with no symbols in it, or a jitdump that is none */
 };
 

@@ -1,4 +1,6 @@
 /* Where the symbols of each kind of object come from. */
+#include <errno.h>
+
 #include "base/file.h"
 #include "binary/dwarf/debug_info.h"
 #include "binary/image_private.h"
@@ -11,8 +13,10 @@ static void read_kallsyms(struct symbol_list *list, const char *path, bool deman
 	if (!path || list->symbols.all.count)
 		return;
 	list->text.count = 0;
-	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &list->text))
+	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &list->text)) {
+		list->trouble = errno == EFBIG ? IMAGE_TOO_LARGE : list->trouble;
 		return;
+	}
 	text_string(&list->text);
 
 	bool has_zeroes = string_starts(list->text.items, "00000000");
@@ -74,6 +78,7 @@ static void load_elf(struct image *image, bool demangle)
 	if (!image->layout) {
 		image->trouble = image->files.saw_other_build	 ? IMAGE_OTHER_BUILD
 				 : image->files.saw_changed_file ? IMAGE_CHANGED
+				 : image->files.saw_too_large	 ? IMAGE_TOO_LARGE
 				 : image->files.is_unverifiable	 ? IMAGE_UNVERIFIABLE
 								 : IMAGE_MISSING;
 		return;
@@ -126,7 +131,7 @@ static void load_jit_file(struct image *image)
 	if (fd >= 0 && !search->is_forced && !file_is_trusted(fd)) {
 		list->trouble = IMAGE_UNTRUSTED;
 	} else if (fd < 0 || !file_read_all(fd, LARGEST_SYMBOL_LIST, &list->text)) {
-		list->trouble = IMAGE_MISSING;
+		list->trouble = path && errno == EFBIG ? IMAGE_TOO_LARGE : IMAGE_MISSING;
 	} else {
 		text_string(&list->text);
 		if (image->object.kind == OBJECT_JIT)

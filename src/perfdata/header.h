@@ -97,6 +97,12 @@ static inline s32 header_socket_of(const struct header *header, s32 cpu)
 							: -1;
 }
 
+/* 64 bytes, unless the recording says otherwise. */
+static inline u32 header_cache_line_size(const struct header *header)
+{
+	return header->cache_line_size ?: 64;
+}
+
 /* A record's time in seconds since the epoch; 0 without a time or a reference for its clock. */
 s64 header_wall_time(const struct header *header, u64 time);
 

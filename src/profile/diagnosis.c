@@ -52,8 +52,12 @@ void coverage_deinit(struct coverage *coverage)
 	vector_deinit(&coverage->objects);
 }
 
+#define LIST_TOO_LARGE "is larger than the 1 GB that perch reads"
+
 static const char *kernel_remedy(enum image_trouble trouble)
 {
+	if (trouble == IMAGE_TOO_LARGE)
+		return "its kallsyms " LIST_TOO_LARGE;
 	if (trouble == IMAGE_HIDDEN)
 		return "its addresses are hidden from you; run as root, or `sysctl "
 		       "kernel.kptr_restrict=0`";
@@ -102,6 +106,7 @@ static char *remedy_for_jit_dump(const struct session *session, u32 object)
 		[IMAGE_INCOMPLETE] = "is incomplete; its process writes the rest at a clean exit",
 		[IMAGE_OTHER_RUN] =
 			"is of another run; put the recorded one back, or -f uses it anyway",
+		[IMAGE_TOO_LARGE] = LIST_TOO_LARGE,
 		[IMAGE_UNREADABLE] = "is not a jitdump; put the recorded one back",
 	};
 	const char *name = session_object(session, object)->long_name;
@@ -149,6 +154,9 @@ char *remedy_for_binary(const struct session *session, u32 object)
 	if (trouble == IMAGE_CHANGED)
 		return string_copy("changed since the recording, which has no build id for it; -f "
 				   "uses it anyway");
+	if (trouble == IMAGE_TOO_LARGE)
+		return string_copy("too large: it has over 1 GB of holes, or inflates past 2 GB or "
+				   "1,024 times its size; put a plain copy there");
 	if (trouble == IMAGE_UNVERIFIABLE)
 		return string_copy("of another kernel, and with no build id to check; vouch for "
 				   "its files with --symfs");
@@ -175,7 +183,8 @@ char *remedy_for_symbols(const struct session *session, u32 object)
 	if (trouble == IMAGE_UNTRUSTED)
 		return string_copy("it belongs to another user; -f reads it anyway");
 	if (kind == OBJECT_JIT)
-		return remedy_for_jit_map(session, object);
+		return trouble == IMAGE_TOO_LARGE ? string_copy("its map file " LIST_TOO_LARGE)
+						  : remedy_for_jit_map(session, object);
 	return trouble == IMAGE_STRIPPED ? remedy_for_stripping(session, object)
 					 : remedy_for_binary(session, object);
 }

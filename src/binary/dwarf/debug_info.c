@@ -6,6 +6,9 @@
 #include "base/sort.h"
 #include "binary/dwarf/plain_elf.h"
 
+/* Until it has this mark, libdw opens dwz's file itself, be that a FIFO or another build. */
+#define NO_SHARED_DWARF ((Dwarf *)-1)
+
 struct unit_range {
 	u64 start, end;
 	Dwarf_Off die;
@@ -32,8 +35,10 @@ static void open_reader(const struct debug_info *info, struct dwarf_reader *read
 	reader->is_open = true;
 	reader->dwarf = begin(&info->plain, &reader->elf);
 	reader->shared_dwarf = begin(&info->shared, &reader->shared_elf);
-	if (reader->dwarf && reader->shared_dwarf)
-		dwarf_setalt(reader->dwarf, reader->shared_dwarf);
+	if (reader->shared_dwarf)
+		dwarf_setalt(reader->shared_dwarf, NO_SHARED_DWARF);
+	if (reader->dwarf)
+		dwarf_setalt(reader->dwarf, reader->shared_dwarf ?: NO_SHARED_DWARF);
 }
 
 static void index_units(struct debug_info *info, Dwarf *dwarf)
@@ -215,8 +220,10 @@ Dwarf_Die unit_contents(const struct unit *unit)
 	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
 
 	if (fd >= 0 && dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
-	    split.addr)
+	    split.addr) {
+		dwarf_setalt(dwarf_cu_getdwarf(split.cu), NO_SHARED_DWARF);
 		return split;
+	}
 	if (comes_first(path, unit->reader->missing_split))
 		unit->reader->missing_split = arena_string(&unit->reader->arena, path);
 	return die;

@@ -6,10 +6,6 @@
 
 #include "binary/elf_file.h"
 
-enum {
-	LARGEST_INFLATION = 1024 /* times a section's size in the file */
-};
-
 struct plain_elf {
 	struct span bytes; /* the file's own, if it has nothing compressed */
 	void *block;
