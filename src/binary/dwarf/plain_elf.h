@@ -8,10 +8,6 @@
 #include "base/vector.h"
 #include "binary/elf_file.h"
 
-enum {
-	LARGEST_INFLATION = 1024 /* times a section's size in the file */
-};
-
 struct packed_section {
 	const char *name;
 	struct span bytes;
