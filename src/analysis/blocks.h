@@ -16,6 +16,11 @@ struct block {
 	struct counter_sum *counters; /* one for each column */
 };
 
+static inline struct site block_start(const struct block *block)
+{
+	return block->start ? *block->start : site_function_start(block->end);
+}
+
 /* Runs between two offsets in a function, timed or not. */
 struct stretch {
 	const struct symbol *function;

@@ -51,3 +51,15 @@ struct sections {
 void sections_init(struct sections *sections, const struct header *header, const bool *has_samples,
 		   const struct section_options *options);
 void sections_deinit(struct sections *sections);
+
+static inline const struct series *section_lead(const struct section *section)
+{
+	return &section->series.items[section->lead];
+}
+
+static inline bool section_counts_nanoseconds(const struct section *section,
+					      const struct header *header)
+{
+	return attr_is_clock(
+		&header->events.all.items[section_lead(section)->events.items[0]].attr);
+}

@@ -108,6 +108,13 @@ void study_deinit(struct study *study)
 	*study = (struct study){ 0 };
 }
 
+void study_finish(struct study *study)
+{
+	if (study->profile.session)
+		caveats_of_dwarf(study->profile.session);
+	study_deinit(study);
+}
+
 const struct typing *study_index_types(struct study *study)
 {
 	if (!study->typing.profile)

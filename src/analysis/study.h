@@ -43,6 +43,9 @@ struct error *study_reload(struct study *study, struct session *session,
 			   const struct study_options *options, unsigned eighths);
 void study_deinit(struct study *study);
 
+/* As study_deinit(), after the notices on any DWARF that tables and listings have read. */
+void study_finish(struct study *study);
+
 /* Sorts by another member of each group. The sections move. */
 void study_lead_by(struct study *study, u64 member);
 

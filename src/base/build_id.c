@@ -1,5 +1,7 @@
 #include "base/build_id.h"
 
+#include "base/text.h"
+
 #include <elf.h>
 #include <stdio.h>
 
@@ -45,4 +47,11 @@ struct build_id_text build_id_format(const struct build_id *id)
 	for (size_t i = 0; i < id->size; i++)
 		snprintf(text.hex + 2 * i, 3, "%02x", id->bytes[i]);
 	return text;
+}
+
+char *build_id_cache_path(const struct build_id *id, const char *cache, const char *rest)
+{
+	struct build_id_text text = build_id_format(id);
+
+	return string_format("%s/.build-id/%.2s/%s%s", cache, text.hex, text.hex + 2, rest);
 }

@@ -27,3 +27,6 @@ struct build_id build_id_from_notes(struct span notes);
 bool build_id_equals(const struct build_id *a, const struct build_id *b);
 
 struct build_id_text build_id_format(const struct build_id *id);
+
+/* Its link in a cache of binaries, then `rest`. The caller frees it. */
+char *build_id_cache_path(const struct build_id *id, const char *cache, const char *rest);

@@ -49,11 +49,16 @@ int file_open_regular(const char *path)
 	return -1;
 }
 
-int file_create_temporary(void)
+char *file_temporary_template(const char *suffix)
 {
 	const char *folder = getenv("TMPDIR");
-	AUTO_FREE char *path =
-		string_format("%s/perch-XXXXXX", folder && *folder ? folder : "/tmp");
+
+	return string_format("%s/perch-XXXXXX%s", folder && *folder ? folder : "/tmp", suffix);
+}
+
+int file_create_temporary(void)
+{
+	AUTO_FREE char *path = file_temporary_template("");
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd >= 0)

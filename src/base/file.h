@@ -11,7 +11,10 @@
  */
 int file_open_regular(const char *path);
 
-/* An empty file without a name in $TMPDIR, or else /tmp; -1 on failure. */
+/* For mkostemps(): a path in $TMPDIR, or else /tmp, which the caller frees. */
+char *file_temporary_template(const char *suffix);
+
+/* An empty file there, without a name; -1 on failure. */
 int file_create_temporary(void);
 
 /* Whether the file belongs to this user or to root, and so was not planted by somebody else. */

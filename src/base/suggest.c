@@ -11,7 +11,7 @@ enum {
 static unsigned edit_distance(const char *a, const char *b)
 {
 	size_t rows = strlen(a), columns = strlen(b);
-	unsigned cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = { 0 };
+	u8 cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = { 0 };
 
 	if (rows > LONGEST_WORD || columns > LONGEST_WORD)
 		return UINT_MAX;
@@ -22,8 +22,8 @@ static unsigned edit_distance(const char *a, const char *b)
 				continue;
 			}
 
-			unsigned best = cost[i - 1][j - 1] +
-					(tolower((u8)a[i - 1]) != tolower((u8)b[j - 1]));
+			int best = cost[i - 1][j - 1] +
+				   (tolower((u8)a[i - 1]) != tolower((u8)b[j - 1]));
 			best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
 				best = MIN(best, cost[i - 2][j - 2] + 1);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <unistr.h>
 
 enum {
 	NUMBER_SIZE = 24
@@ -118,35 +119,47 @@ void text_seconds(struct text *text, u64 nanoseconds, int width, bool nine_decim
 			     nine_decimals ? 9 : 6);
 }
 
-/* The length of the control character that starts here, or 0. UTF-8 spells U+0080 to U+009F in two
- * bytes. */
-static size_t control_length(const char *at)
+/*
+ * Returns the length of the character that starts here. A byte that is no UTF-8 is read as Latin-1,
+ * in which terminals obey 0x80 to 0x9f.
+ */
+static inline size_t read_character(const char *at, bool *is_control)
 {
-	u8 first = at[0];
+	ucs4_t code = (u8)*at;
+	int length = code < 0x80 ? 1 : u8_strmbtouc(&code, (const u8 *)at);
 
-	if (first < ' ' || first == 0x7f)
-		return 1;
-	return first == 0xc2 && ((u8)at[1] & 0xe0) == 0x80 ? 2 : 0;
+	code = length > 0 ? code : (u8)*at;
+	*is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
+	return MAX(length, 1);
 }
 
 char *string_make_printable(char *string)
 {
-	for (char *at = string; *at; at++) {
-		size_t length = control_length(at);
+	for (char *at = string; *at;) {
+		bool is_control;
+		size_t length = read_character(at, &is_control);
 
-		if (length)
+		if (is_control)
 			memset(at, '?', length);
+		at += length;
 	}
 	return string;
 }
 
 bool string_is_printable(const char *string)
 {
-	for (; *string; string++) {
-		if (control_length(string))
-			return false;
-	}
-	return true;
+	bool is_control = false;
+
+	while (*string && !is_control)
+		string += read_character(string, &is_control);
+	return !is_control;
+}
+
+size_t string_whole_characters(const char *string, size_t length)
+{
+	while (length && ((u8)string[length] & 0xc0) == 0x80)
+		length--;
+	return length;
 }
 
 void text_printable(struct text *text, const char *string)

@@ -72,5 +72,8 @@ void text_seconds(struct text *text, u64 nanoseconds, int width, bool nine_decim
 char *string_make_printable(char *string);
 bool string_is_printable(const char *string);
 
+/* The length, or less if a cut there would split a UTF-8 character. */
+size_t string_whole_characters(const char *string, size_t length);
+
 /* As text_add(), with control characters replaced. */
 void text_printable(struct text *text, const char *string);

@@ -7,7 +7,8 @@
 #include "base/file.h"
 
 enum {
-	LARGEST_INFLATION = 1024 /* times the size of a compressed file or section */
+	LARGEST_INFLATION =
+		1024 /* times the size of a file that is compressed, or whose sections are */
 };
 
 struct segment {

@@ -157,6 +157,8 @@ struct missing_dwarf image_missing_dwarf(struct image *image)
 		return image_missing_dwarf(image->twin);
 	if (!image->has_loaded[PART_DEBUG_INFO] || !image->debug_info)
 		return (struct missing_dwarf){ 0 };
+	if (debug_info_is_too_large(image->debug_info))
+		return (struct missing_dwarf){ .is_too_large = true };
 	if (debug_info_lacks_shared(image->debug_info))
 		return (struct missing_dwarf){ image->shared_dwarf_path };
 	return (struct missing_dwarf){ debug_info_missing_split(image->debug_info), true };

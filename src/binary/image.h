@@ -12,6 +12,10 @@
 #include "binary/unwind/frame_table.h"
 
 /* Why an image has no symbols, or not all of them. */
+enum {
+	LARGEST_FUNCTION = 16 << 20
+};
+
 enum image_trouble {
 	IMAGE_FINE,
 	IMAGE_MISSING,
@@ -76,8 +80,9 @@ struct debug_info *image_debug_info(struct image *image);
 
 /* A file with a part of the DWARF that has been needed so far, and was not found. Loads nothing. */
 struct missing_dwarf {
-	const char *path; /* NULL if there is none; it may hold any bytes */
-	bool is_split;	  /* a .dwo file, rather than dwz's */
+	const char *path;  /* NULL if there is none; it may hold any bytes */
+	bool is_split;	   /* a .dwo file, rather than dwz's */
+	bool is_too_large; /* no file is missing, but the DWARF is past a limit */
 };
 
 struct missing_dwarf image_missing_dwarf(struct image *image);

@@ -4,6 +4,8 @@
 #include "base/build_id.h"
 #include "base/file.h"
 
+#define KERNEL_NAME "[kernel.kallsyms]"
+
 enum object_kind {
 	OBJECT_FILE,
 	OBJECT_ANONYMOUS, /* heap, stack and the like, which have no symbols */

@@ -58,11 +58,7 @@ char *search_path(const struct search *search, const char *path)
 /* `rest` follows the link for the build: "/elf", say, or "" where an old perf made the link. */
 static char *cache_path(const struct search *search, const struct build_id *id, const char *rest)
 {
-	struct build_id_text text = build_id_format(id);
-
-	if (!search->cache || !id->size)
-		return NULL;
-	return string_format("%s/.build-id/%.2s/%s%s", search->cache, text.hex, text.hex + 2, rest);
+	return search->cache && id->size ? build_id_cache_path(id, search->cache, rest) : NULL;
 }
 
 static void hunt_cache(struct hunt *hunt, const char *rest)

@@ -5,11 +5,11 @@
 #include "base/file.h"
 #include "base/sort.h"
 #include "binary/elf_file.h"
+#include "binary/object.h"
 #include "binary/symbol_lists.h"
 #include "capture/build_cache.h"
 #include "perfdata/sample.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
 #define VDSO_NAME "[vdso]"
 
 enum {

@@ -7,16 +7,9 @@
 
 #include "base/file.h"
 
-static char *link_path(const char *cache, const struct build_id *id)
-{
-	struct build_id_text text = build_id_format(id);
-
-	return string_format("%s/.build-id/%.2s/%s", cache, text.hex, text.hex + 2);
-}
-
 bool build_cache_has(const char *cache, const struct build_id *id, const char *kind)
 {
-	AUTO_FREE char *link = link_path(cache, id);
+	AUTO_FREE char *link = build_id_cache_path(id, cache, "");
 	AUTO_FREE char *path = string_format("%s/%s", link, kind);
 
 	return access(path, R_OK) == 0;
@@ -60,7 +53,7 @@ struct error *build_cache_add(const char *cache, const struct recorded_build *bu
 	const char *name = build->path + (build->path[0] == '/');
 	AUTO_FREE char *path = string_format("%s/%s/%s/%s", cache, name, id.hex, kind);
 	AUTO_FREE char *target = string_format("../../%s/%s", name, id.hex);
-	AUTO_FREE char *link = link_path(cache, &build->id);
+	AUTO_FREE char *link = build_id_cache_path(&build->id, cache, "");
 
 	TRY(make_folders_for(path));
 	TRY(make_folders_for(link));

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "binary/object.h"
 #include "binary/search.h"
 #include "binary/symbol_lists.h"
 #include "capture/system_files.h"
@@ -21,7 +22,7 @@ static bool find_kernel_text(struct mmap_record *mapping)
 	const struct symbol *start = text ? text : symbols_find_named(&symbols, "_stext");
 	const struct symbol *end = symbols_find_named(&symbols, "_etext");
 	if (start && end) {
-		mapping->path = text ? "[kernel.kallsyms]_text" : "[kernel.kallsyms]_stext";
+		mapping->path = text ? KERNEL_NAME "_text" : KERNEL_NAME "_stext";
 		mapping->start = mapping->offset = start->start;
 		mapping->size = end->start - start->start;
 	}

@@ -155,7 +155,7 @@ static struct error *run(struct invocation *invocation)
 	vector_each (costs, &annotation.costs)
 		costs_deinit(costs);
 	vector_deinit(&annotation.costs);
-	study_deinit(&annotation.study);
+	study_finish(&annotation.study);
 	input_close(&annotation.input);
 	filter_deinit(&annotation.options.filter);
 	return error;

@@ -6,7 +6,6 @@
 enum {
 	USUAL_FREQUENCY = 4000,
 	USUAL_STACK_SIZE = 8192,
-	LARGEST_STACK_SIZE = 65528, /* the size of a record has 16 bits */
 	LARGEST_RING_SIZE = 1 << 30
 };
 
@@ -93,9 +92,9 @@ static struct error *parse_stack_method(void *target, const struct option_value 
 	if (choice < 0 || (size_text && choice != STACKS_BY_DWARF))
 		return error_create("'%s' is none of fp, dwarf, dwarf,SIZE and lbr", value->text);
 	if (size_text &&
-	    !parse_scaled(size_text, &(struct unit){ 0, 1 }, LARGEST_STACK_SIZE, &size))
+	    !parse_scaled(size_text, &(struct unit){ 0, 1 }, LARGEST_STACK_COPY, &size))
 		return error_create("the size of a stack is from 1 to %d bytes",
-				    LARGEST_STACK_SIZE);
+				    LARGEST_STACK_COPY);
 	options->stacks = choice;
 	options->stack_size = round_up(size, sizeof(u64));
 	return NULL;

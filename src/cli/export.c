@@ -217,7 +217,7 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_export(&exporter);
 
 	output_flush(&invocation->output);
-	study_deinit(&exporter.study);
+	study_finish(&exporter.study);
 	query_deinit(&exporter.query);
 	input_close(&exporter.input);
 	report_options_deinit(&exporter.options);

@@ -60,9 +60,7 @@ static struct error *open_page(const char *path)
 /* The file stays, as a browser may read it long after its opener has ended. */
 static struct error *open_privately(const struct text *page, struct notices *notices)
 {
-	const char *folder = getenv("TMPDIR");
-	AUTO_FREE char *path =
-		string_format("%s/perch-XXXXXX" SUFFIX, folder && *folder ? folder : "/tmp");
+	AUTO_FREE char *path = file_temporary_template(SUFFIX);
 	AUTO_CLOSE int fd = mkostemps(path, strlen(SUFFIX), O_CLOEXEC);
 
 	if (fd < 0 || !file_write(fd, page->items, page->count))

@@ -201,7 +201,7 @@ static struct error *run(struct invocation *invocation)
 	struct error *error = parse_and_report(&report);
 
 	output_flush(&invocation->output);
-	study_deinit(&report.study);
+	study_finish(&report.study);
 	query_deinit(&report.query);
 	input_close(&report.input);
 	report_options_deinit(&report.options);

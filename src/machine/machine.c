@@ -37,11 +37,8 @@ static void map(struct machine *machine, struct history *history, struct mapping
 
 static bool is_made_at_run_time(const struct machine *machine, const struct mapping *mapping)
 {
-	enum object_kind kind = mapping && mapping->object != NO_ID
-					? machine->objects.all.items[mapping->object]->kind
-					: OBJECT_FILE;
-
-	return kind == OBJECT_JIT || kind == OBJECT_JIT_DUMP;
+	return mapping && mapping->object != NO_ID &&
+	       object_is_jit(machine->objects.all.items[mapping->object]);
 }
 
 static void on_user_mmap(struct machine *machine, const struct side_band *record, u32 moment)

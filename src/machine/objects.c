@@ -5,8 +5,6 @@
 
 #include "binary/jit_dump.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 enum {
 	MAPPED_HUGE = 0x40000
 }; /* MAP_HUGETLB, as on x86 and Arm */

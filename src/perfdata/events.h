@@ -10,7 +10,8 @@
 #include "perfdata/record.h"
 
 enum {
-	MOST_EVENTS = 1 << 16
+	MOST_EVENTS = 1 << 16,
+	LARGEST_STACK_COPY = 65528 /* the size of a record has 16 bits */
 };
 
 /* Where the fields lie in a sample's record. One that it lacks has 0, the place of the header. */
@@ -61,6 +62,14 @@ static inline u32 events_owner(const struct events *events, const struct record 
 	return events_find_owner(events, record->type,
 				 (struct span){ record->body.at, record->body.left },
 				 record->body.big_endian);
+}
+
+/* For a side-band record, which is of use even without its event: that event, or else the first. */
+static inline u32 events_owner_or_first(const struct events *events, const struct record *record)
+{
+	u32 event = events_owner(events, record);
+
+	return event == NO_ID ? 0 : event;
 }
 
 /* The sample_type bits that at least one event has. */

@@ -44,6 +44,9 @@ static struct error *read_events(struct events *events, const struct source *sou
 	struct cursor cursor = load(source, table, &entries);
 	u64 size_of_ids = 0;
 
+	if (table.size > LARGEST_SECTION && table.size <= source->size)
+		return error_create("its list of events is larger than %d MB",
+				    LARGEST_SECTION >> 20);
 	if (cursor.overrun || entry_size < ATTR_SMALLEST_SIZE + SECTION_SIZE)
 		return error_create("its list of events is damaged or cut off");
 	while (cursor.left >= entry_size) {
@@ -95,7 +98,14 @@ static bool read_features(struct header *header, const struct source *source, co
 		struct section section = read_section(&index);
 		struct cursor bytes = feature < FEATURE_COUNT ? load(source, section, &buffer)
 							      : (struct cursor){ 0 };
-		if (bytes.overrun || saturating_add(section.offset, section.size) > source->size)
+		if (saturating_add(section.offset, section.size) > source->size)
+			whole = false;
+		else if (bytes.overrun && section.size > LARGEST_SECTION)
+			notices_add(
+				notices,
+				"section %u of the header was skipped, as it is larger than %d MB",
+				feature, LARGEST_SECTION >> 20);
+		else if (bytes.overrun)
 			whole = false;
 		else
 			feature_read(header, feature, bytes, notices);

@@ -94,7 +94,8 @@ void caveats_of_dwarf(const struct session *session)
 	}
 	mention_unlisted(count, &list);
 	if (count)
-		notices_add(session->notices, "inlined functions and types are left out:%s",
+		notices_add(session->notices,
+			    "some inlined functions, types or lines are left out:%s",
 			    text_string(&list));
 }
 
@@ -158,8 +159,9 @@ void caveats_of_records(const struct session *session)
 		notices_add(notices, "the recording has an AUX trace (Intel PT, Arm SPE or the "
 				     "like), which was skipped; only its ordinary samples count");
 	if (samples && !events_include_kernel(session_events(session)))
-		notices_add(notices, "only user space was recorded; for time in the kernel too, "
-				     "record as root or with kernel.perf_event_paranoid=1");
+		notices_add(notices,
+			    "only user space was recorded; for time in the kernel too, "
+			    "record without :u, as root or with kernel.perf_event_paranoid=1");
 	debuginfod_remark(session->search.servers, notices);
 }
 

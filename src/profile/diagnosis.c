@@ -1,9 +1,5 @@
 #include "profile/diagnosis.h"
 
-enum {
-	LARGEST_STACK_COPY = 65528
-};
-
 static struct object_coverage *coverage_of(struct coverage *coverage, u32 object)
 {
 	if (object >= coverage->objects.count)
@@ -193,6 +189,9 @@ char *remedy_for_dwarf(const struct session *session, u32 object)
 {
 	struct missing_dwarf missing = image_missing_dwarf(session_image(session, object));
 
+	if (missing.is_too_large)
+		return string_copy("its DWARF inflates past 16 GB or 1,024 times its file's size; "
+				   "run `objcopy --decompress-debug-sections` on it");
 	if (!missing.path)
 		return NULL;
 	return string_make_printable(string_format(
@@ -251,8 +250,7 @@ char *remedy_for_stacks(const struct session *session, u32 object, enum stack_en
 		return remedy_for_truncation(session);
 	if (object == NO_ID)
 		return string_copy("no mapping was recorded for the code");
-	if (session_object(session, object)->kind == OBJECT_JIT ||
-	    session_object(session, object)->kind == OBJECT_JIT_DUMP)
+	if (object_is_jit(session_object(session, object)))
 		return string_copy(
 			"have the runtime keep frame pointers (java -XX:+PreserveFramePointer)");
 	if (session_object(session, object)->kind != OBJECT_ANONYMOUS &&

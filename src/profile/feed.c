@@ -101,7 +101,7 @@ static void skim_side_band(struct feed *feed, const struct batch *batch, size_t 
 {
 	const struct events *events = session_events(feed->session);
 	struct census *census = &feed->session->census;
-	u32 owner = events_owner(events, record), event = owner == NO_ID ? 0 : owner;
+	u32 event = events_owner_or_first(events, record);
 	u64 time = record_time(&events->all.items[event].attr, record);
 	struct stamp stamp = batch_stamp(batch, at, time);
 

@@ -101,9 +101,8 @@ static struct error *open_batch(struct sequence *sequence)
 	for (struct record record; batch_record_at(batch, at, &record); at += record.size) {
 		if (record.type == RECORD_SAMPLE ||
 		    (sequence->with_side_band && record.type < RECORD_FIRST_OF_TOOL)) {
-			u32 event = events_owner(events, &record);
-			u64 time = record_time(&events->all.items[event == NO_ID ? 0 : event].attr,
-					       &record);
+			u32 event = events_owner_or_first(events, &record);
+			u64 time = record_time(&events->all.items[event].attr, &record);
 
 			vector_push(&sorted.records,
 				    { batch_stamp(batch, at, time), batch->bytes + at });

@@ -4,10 +4,6 @@
 #include "profile/locator.h"
 #include "profile/session.h"
 
-enum {
-	LARGEST_FUNCTION = 16 << 20
-};
-
 struct site {
 	struct location location;
 	const struct object *object; /* NULL if nothing was mapped there */

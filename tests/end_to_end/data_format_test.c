@@ -134,10 +134,10 @@ TEST(data_format_keeps_names_as_text)
 					     "two\nlines", "back\\slash", NULL });
 	assert_rows(CSV("perch report", "for r in rows: print(r[\"symbol\"])"),
 		    "f<a,b>(\"x\")\n'=1+1\n'@SUM(A1)\n'-2\na;'+b\n''q\ncaf\xc3\xa9\n"
-		    "bad\\xff\\xc3(\\xed\\xa0\\x80\ntwo?lines\nback\\slash\n");
+		    "bad\\xff\\xc3(\\xed\\xa0?\ntwo?lines\nback\\slash\n");
 	assert_rows(JSON("perch report", "for r in t[\"rows\"]: print(r[\"keys\"][\"symbol\"])"),
 		    "f<a,b>(\"x\")\n=1+1\n@SUM(A1)\n-2\na;+b\n'q\ncaf\xc3\xa9\n"
-		    "bad\\xff\\xc3(\\xed\\xa0\\x80\ntwo?lines\nback\\slash\n");
+		    "bad\\xff\\xc3(\\xed\\xa0?\ntwo?lines\nback\\slash\n");
 	assert_rows(CSV("cp perf.data =new; perch diff perf.data =new",
 			"print(rows[1][\"recording\"], rows[1][\"symbol\"])"),
 		    "'=new '=1+1\n");

@@ -156,7 +156,7 @@ TEST(export_keeps_any_name_as_text)
 
 	const char *stacks =
 		"odd;" MARKUP
-		" 1\nodd;[u8; 4] 12 1\nodd;a??[m\\xff\\xed\\xa0\\x80\\xef\\xbf\\xbf\\xc3é 1\n";
+		" 1\nodd;[u8; 4] 12 1\nodd;a??[m\\xff\\xed\\xa0?\\xef\\xbf\\xbf\\xc3é 1\n";
 	assert_rows(SVG READ "svg", stacks);
 	assert_rows(PPROF READ "pprof", stacks);
 	assert_contains(run("perch export" READ "folded").out, "\nodd;[u8: 4]_12 1\nodd;a??[m");

@@ -92,7 +92,7 @@ TEST(inline_frames_are_left_out_with_a_notice_if_a_part_of_the_debug_info_is_mis
 		save_call(r, (*build)[0], (*build)[1]);
 		assert_rows("perch report -s sym -g none",
 			    "100.00% 25.00% [.] host\n75.00% 75.00% [.] callee\n");
-		assert_notice("inlined functions and types are left out:\n");
+		assert_notice("types or lines are left out:\n");
 		assert_notice((*build)[2]);
 		assert_contains(run("perch doctor").out, (*build)[2]);
 		assert_lacks(run("perch report --no-inline").err, "left out");

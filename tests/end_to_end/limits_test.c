@@ -132,6 +132,17 @@ TEST(limits_bound_a_compressed_binary)
 	}
 }
 
+TEST(limits_bound_compressed_debug_sections)
+{
+	save_built(
+		r, "",
+		"head -c 64M /dev/zero >zeroes && objcopy --add-section .debug_types=zeroes sum && "
+		"objcopy --compress-debug-sections=zstd sum");
+	assert_rows("perch report -s sym", "100.00% [.] sum\n");
+	run("perch report -s srcline");
+	assert_notice("/sum: its DWARF inflates past 16 GB or 1,024 times");
+}
+
 TEST(limits_refuse_too_many_events_columns_and_jobs)
 {
 	save_one_sample(r);

@@ -96,6 +96,8 @@ TEST(base_control_characters_are_replaced)
 
 	assert_false(string_is_printable(name));
 	assert_string_equal(string_make_printable(name), "a?[1m???\xc3\xa9");
+	assert_false(string_is_printable("\x9b"));
+	assert_true(string_is_printable("\xc4\x9b, caf\xe9"));
 }
 
 TEST(base_numbers_are_parsed_strictly)

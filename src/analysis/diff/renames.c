@@ -33,9 +33,7 @@ typedef VECTOR(struct candidate) candidate_vector;
 
 static bool is_orphan(const struct object *object, const struct profile *other)
 {
-	return object &&
-	       (object->kind == OBJECT_FILE || object->kind == OBJECT_JIT ||
-		object->kind == OBJECT_JIT_DUMP) &&
+	return object && (object->kind == OBJECT_FILE || object_is_jit(object)) &&
 	       interner_find(&other->session->machine.objects.names, object->name,
 			     strlen(object->name)) == NO_ID;
 }

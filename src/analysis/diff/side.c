@@ -83,7 +83,7 @@ bool side_has_samples(const struct side *side, const struct section *section)
 
 void side_deinit(struct side *side)
 {
-	study_deinit(&side->study);
+	study_finish(&side->study);
 	query_deinit(&side->query);
 	vector_deinit(&side->renames);
 	vector_deinit(&side->keys);

@@ -63,6 +63,7 @@ static void survey_entry(const struct builder *builder, struct share *share,
 		selection_mark_in_use(selection, locations[i]);
 }
 
+/* With nothing filtered, no stack needs a look. */
 static void survey_contexts(const struct builder *builder, struct share *share)
 {
 	for (size_t i = 0; i < share->count; i++) {
@@ -73,24 +74,31 @@ static void survey_contexts(const struct builder *builder, struct share *share)
 	}
 }
 
+static void survey_selected(const struct builder *builder, struct share *share)
+{
+	struct selected batch[HASH_BATCH];
+
+	for (size_t done = 0; done < share->count; done += HASH_BATCH) {
+		size_t count = MIN(HASH_BATCH, share->count - done);
+
+		selection_apply(&builder->selection, share->places + done, count, batch);
+		for (size_t i = 0; i < count; i++) {
+			if (batch[i].is_admitted)
+				survey_entry(builder, share, &batch[i]);
+		}
+	}
+}
+
 static void survey_share(void *data, size_t item, unsigned worker)
 {
 	struct builder *builder = data;
 	struct share share =
 		builder->shares.items[item]; /* a copy, as neighbours share cache lines */
-	struct selected batch[HASH_BATCH];
 
 	if (builder->takes_all)
 		survey_contexts(builder, &share);
-	for (size_t done = 0; !builder->takes_all && done < share.count; done += HASH_BATCH) {
-		size_t count = MIN(HASH_BATCH, share.count - done);
-
-		selection_apply(&builder->selection, share.places + done, count, batch);
-		for (size_t i = 0; i < count; i++) {
-			if (batch[i].is_admitted)
-				survey_entry(builder, &share, &batch[i]);
-		}
-	}
+	else
+		survey_selected(builder, &share);
 	builder->shares.items[item] = share;
 }
 

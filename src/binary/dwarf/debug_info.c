@@ -113,6 +113,11 @@ static const struct unit_range *range_at(const struct debug_info *info, u64 addr
 								    : NULL;
 }
 
+bool debug_info_is_too_large(const struct debug_info *info)
+{
+	return info->plain.is_too_large || info->shared.is_too_large;
+}
+
 bool debug_info_lacks_shared(const struct debug_info *info)
 {
 	return info && info->lacks_shared;

@@ -61,6 +61,9 @@ void unit_release(const struct unit *unit);
 
 #define AUTO_RELEASE __attribute__((cleanup(unit_release)))
 
+/* Whether it was left out, as its sections would inflate past a limit. */
+bool debug_info_is_too_large(const struct debug_info *info);
+
 /* Whether dwz has moved parts of it to a file that is not at hand. Takes NULL too. */
 bool debug_info_lacks_shared(const struct debug_info *info);
 

@@ -10,6 +10,13 @@ enum {
 	ALIGNMENT = 8
 };
 
+#define LARGEST_INFLATED_DWARF BIT(34)
+
+static bool is_too_large(u64 inflated, const struct elf_file *file)
+{
+	return inflated > MIN(LARGEST_INFLATED_DWARF, (u64)file->bytes.size * LARGEST_INFLATION);
+}
+
 static struct packed_section describe(const struct elf_file *file,
 				      const struct elf_section *section)
 {
@@ -21,8 +28,7 @@ static struct packed_section describe(const struct elf_file *file,
 	packed.size = packed.bytes.size;
 	if (!(section->header.sh_flags & SHF_COMPRESSED))
 		return packed;
-	if (packed.bytes.size < header_size || !gelf_getchdr(section->handle, &header) ||
-	    header.ch_size / LARGEST_INFLATION > packed.bytes.size)
+	if (packed.bytes.size < header_size || !gelf_getchdr(section->handle, &header))
 		return (struct packed_section){ packed.name };
 	return (struct packed_section){
 		packed.name,
@@ -65,6 +71,8 @@ struct span plain_section(const struct elf_file *file, const char *name, void **
 
 	if (!section.compression)
 		return section.bytes;
+	if (is_too_large(section.size, file))
+		return (struct span){ 0 };
 	*block = memory_resize(NULL, section.size, 1);
 	return unpack(&section, *block) ? (struct span){ *block, section.size }
 					: (struct span){ 0 };
@@ -151,6 +159,7 @@ struct plain_elf plain_elf_of(const struct elf_file *file, struct pool *pool)
 	struct plain_elf plain = { file->bytes };
 	bool any_is_compressed = false;
 	struct elf_section section;
+	u64 size = 0;
 
 	for (size_t i = 1; i < SHN_LORESERVE && (section = elf_file_section_at(file, i)).handle;
 	     i++) {
@@ -158,9 +167,15 @@ struct plain_elf plain_elf_of(const struct elf_file *file, struct pool *pool)
 			continue;
 
 		struct packed_section packed = describe(file, &section);
-		if (packed.bytes.size)
+		if (packed.bytes.size) {
 			vector_push(&plain.sections, packed);
+			size = saturating_add(size, packed.size);
+		}
 		any_is_compressed |= section.header.sh_flags & SHF_COMPRESSED;
+	}
+	if (is_too_large(size, file)) {
+		plain_elf_deinit(&plain);
+		return (struct plain_elf){ .is_too_large = true };
 	}
 	if (any_is_compressed) {
 		lay_out(&plain, file);

@@ -20,6 +20,7 @@ struct plain_elf {
 	struct span bytes; /* the file's own, if it has nothing compressed */
 	void *block;
 	VECTOR(struct packed_section) sections;
+	bool is_too_large; /* to inflate, and so it is empty */
 };
 
 /* A section that cannot be inflated reads as zeroes. The file must outlive the result. */

@@ -4,10 +4,6 @@
 #include "binary/dwarf/functions.h"
 #include "binary/types/tracker.h"
 
-enum {
-	MOST_CODE = 16 << 20
-};
-
 struct part {
 	u64 start, end;
 };
@@ -17,7 +13,7 @@ static bool decode_function(struct tracker *tracker, Dwarf_Die *function)
 {
 	VECTOR(struct part) parts = { 0 };
 	Dwarf_Addr base, start, end, entry = 0, decoded_until = 0;
-	u64 room = MOST_CODE;
+	u64 room = LARGEST_FUNCTION;
 
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
 		entry = parts.count ? entry : start;

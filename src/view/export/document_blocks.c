@@ -42,7 +42,7 @@ static void write_block(const struct document *document, const void *data, size_
 	const struct ranking *ranking = data;
 	const struct ranked_block *ranked = &ranking->ranked->items[index];
 	const struct block *block = ranked->block;
-	struct site start = block->start ? *block->start : site_function_start(block->end);
+	struct site start = block_start(block);
 	json_auto_t *row = json_object();
 
 	json_put(row, "dso", json_of_string(block->end->object->name));

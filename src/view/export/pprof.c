@@ -6,7 +6,6 @@
 #include "analysis/hybrid.h"
 #include "view/export/protobuf.h"
 #include "view/export/unicode.h"
-#include "view/export/unit.h"
 
 /* The numbers of the fields of each message. */
 enum {

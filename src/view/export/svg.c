@@ -1,7 +1,6 @@
 #include "view/export/svg.h"
 
 #include "view/export/unicode.h"
-#include "view/export/unit.h"
 
 /* In pixels. */
 enum {

@@ -32,7 +32,7 @@ static void format_briefly(u64 cycles, struct text *text)
 static void format_range(const struct session *session, const struct block *block, bool full_path,
 			 struct text *text)
 {
-	struct site start = block->start ? *block->start : site_function_start(block->end);
+	struct site start = block_start(block);
 
 	text_char(text, '[');
 	if (site_format_line(session, &start, full_path, text)) {

@@ -114,9 +114,8 @@ static void add_cut(const char *name, size_t room, struct text *text)
 		room -= gap;
 	}
 
-	size_t length = strlen(kept) <= room ? strlen(kept) : room - gap;
-	while (length && ((u8)kept[length] & 0xc0) == 0x80)
-		length--; /* back to the start of a UTF-8 character */
+	size_t length =
+		strlen(kept) <= room ? strlen(kept) : string_whole_characters(kept, room - gap);
 	text_bytes(text, kept, length);
 	text_bytes(text, GAP, kept[length] ? gap : 0);
 }

@@ -106,8 +106,8 @@ static void print_key(const struct table_layout *layout, u32 row, const struct c
 	bool in_hierarchy = layout->table->query->options.hierarchy;
 	size_t start = text->count, length = MIN(label.length, (size_t)column->width);
 
-	while (length && length < label.length && ((u8)label.text[length] & 0xc0) == 0x80)
-		length--; /* back to the start of a UTF-8 character */
+	if (length < label.length)
+		length = string_whole_characters(label.text, length);
 	for (; in_hierarchy && length && *label.text == ' '; length--)
 		label.text++;
 	if (key->is_right_aligned && !in_hierarchy)

@@ -1,6 +1,5 @@
 #include "view/web/document.h"
 
-#include "view/export/unit.h"
 #include "view/text/header_text.h"
 
 /* All of the page up to its data, from the script `embed`. */

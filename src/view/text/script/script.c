@@ -63,13 +63,12 @@ static void print_side_band(struct script *script, struct line *line, const stru
 {
 	const struct events *events = session_events(script->session);
 	struct origin *origin = &line->sample.origin;
-	u32 event = events_owner(events, record);
 	struct side_band side_band;
 
 	if (!(script->plan.options->shown_records & BIT(record->type)) ||
 	    !side_band_read(&side_band, record))
 		return;
-	line->sample.event = event == NO_ID ? 0 : event;
+	line->sample.event = events_owner_or_first(events, record);
 	line->sample.misc = record->misc;
 	line->fields = script->plan.fields.items[line->sample.event];
 	*origin = origin_read(&events->all.items[line->sample.event].attr, record);

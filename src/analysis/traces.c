@@ -1,9 +1,8 @@
-#include "view/export/traces.h"
+#include "analysis/traces.h"
 
 #include "analysis/table/selection.h"
 #include "profile/dwarf_work.h"
 #include "profile/stack.h"
-#include "view/export/unit.h"
 
 enum {
 	KEY_WORDS = sizeof(struct trace_key) / sizeof(u32)

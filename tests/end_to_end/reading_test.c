@@ -13,7 +13,7 @@ static void add_two_rows(struct recording *r)
 	}
 }
 
-TEST(format_file_pipe_and_standard_input)
+TEST(reading_file_pipe_and_standard_input)
 {
 	add_two_rows(r);
 	save(r);
@@ -27,7 +27,7 @@ TEST(format_file_pipe_and_standard_input)
 	assert_rows("rm perf.data; dd if=pipe.data bs=7 status=none | perch report", TWO_ROWS);
 }
 
-TEST(format_zstd_records_may_span_chunks)
+TEST(reading_zstd_records_may_span_chunks)
 {
 	static const size_t chunk_sizes[] = { 1, 13, 1000, 1 << 20 };
 	static const u32 kinds[] = { RECORD_COMPRESSED, RECORD_COMPRESSED2 };
@@ -45,7 +45,7 @@ TEST(format_zstd_records_may_span_chunks)
 	}
 }
 
-TEST(format_big_endian_writers_of_both_widths)
+TEST(reading_big_endian_writers_of_both_widths)
 {
 	for (int variant = 0; variant < 3; variant++) {
 		*r = (struct recording){ .big_endian = true,
@@ -60,7 +60,7 @@ TEST(format_big_endian_writers_of_both_widths)
 	}
 }
 
-TEST(format_old_file_has_short_attributes_no_names_and_no_times)
+TEST(reading_old_file_has_short_attributes_no_names_and_no_times)
 {
 	*r = (struct recording){ .attr_size = 64, .lacks_sample_id_all = true };
 	add_event(r, (struct event_spec){ .flags = ATTR_EXCLUDE_GUEST });
@@ -73,7 +73,7 @@ TEST(format_old_file_has_short_attributes_no_names_and_no_times)
 		    "app cycles:H: 7f0000001310 leaf\nrenamed cycles:H: 7f0000001010 main\n");
 }
 
-TEST(format_what_is_newer_is_skipped)
+TEST(reading_what_is_newer_is_skipped)
 {
 	struct bytes body = new_bytes(r);
 
@@ -90,7 +90,7 @@ TEST(format_what_is_newer_is_skipped)
 	assert_contains(run("perch report --stats").rows, "UNKNOWN events: 2");
 }
 
-TEST(format_directory_is_put_in_time_order_across_its_files)
+TEST(reading_directory_is_put_in_time_order_across_its_files)
 {
 	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE });
 	start_thread_file(r);
@@ -112,7 +112,7 @@ TEST(format_directory_is_put_in_time_order_across_its_files)
 }
 
 /* More than fits in memory waits for the mapping that the last file has. */
-TEST(format_large_input_without_rounds_is_evicted_and_read_again)
+TEST(reading_large_input_without_rounds_is_evicted_and_read_again)
 {
 	struct bytes stack = new_bytes(r);
 
@@ -141,7 +141,7 @@ static void put_words(struct bytes *bytes, const u64 *words, size_t count)
 		put(bytes, words[i], 8);
 }
 
-TEST(format_every_sample_field_is_in_its_place)
+TEST(reading_every_sample_field_is_in_its_place)
 {
 	const u64 branches[] = { 1, 0, 0x10, 0x20, 0, 3 }, user_registers[] = { 2, 0xa, 0xb },
 		  stack[] = { 8, 0, 8 };
@@ -183,7 +183,7 @@ TEST(format_every_sample_field_is_in_its_place)
 		    "7f0000001310 leaf+0x10 ABI:2 AX:0xc SP:0xd ABI:2 AX:0xa SP:0xb beef 2M 4K\n");
 }
 
-TEST(format_aux_trace_is_skipped_with_a_notice)
+TEST(reading_aux_trace_is_skipped_with_a_notice)
 {
 	struct bytes body = new_bytes(r);
 
@@ -200,7 +200,7 @@ TEST(format_aux_trace_is_skipped_with_a_notice)
 	assert_refused("perch report --itrace=i100", "not decoded");
 }
 
-TEST(format_lost_samples_are_counted_and_told)
+TEST(reading_lost_samples_are_counted_and_told)
 {
 	struct bytes body = new_bytes(r);
 
@@ -217,7 +217,7 @@ TEST(format_lost_samples_are_counted_and_told)
 		    "cpu-clock stats:\nSAMPLE events: 100\nLOST_SAMPLES events: 25\n");
 }
 
-TEST(format_cut_or_unfinished_file_gives_its_whole_records)
+TEST(reading_cut_or_unfinished_file_gives_its_whole_records)
 {
 	add_two_rows(r);
 	save(r);
@@ -230,7 +230,7 @@ TEST(format_cut_or_unfinished_file_gives_its_whole_records)
 	assert_notice("recorder did not finish");
 }
 
-TEST(format_other_files_are_refused_by_name)
+TEST(reading_other_files_are_refused_by_name)
 {
 	assert_refused("perch report", "perf.data: No such file");
 	assert_refused(": > empty; perch report -i empty", "empty: it is empty");
@@ -239,7 +239,7 @@ TEST(format_other_files_are_refused_by_name)
 		       "folder: it is a directory with no recording");
 }
 
-TEST(format_corrupt_bytes_never_crash)
+TEST(reading_corrupt_bytes_never_crash)
 {
 	static const char *const commands[] = { "report --header -H", "script --show-mmap-events",
 						"report -g fractal" };

@@ -1,0 +1,80 @@
+/* Long recordings take faster routes. Each must give what sample-by-sample arithmetic gives. */
+#include "support/test.h"
+
+enum {
+	FUNCTIONS = 6,
+	THREADS = 3,
+	DEEPEST = 40
+};
+
+/* They are more than the table of hot addresses holds, in runs that mappings and threads break. */
+TEST(shortcuts_count_every_sample_of_a_flat_profile)
+{
+	u64 seed = 1, periods[THREADS] = { 0 }, samples[THREADS] = { 0 };
+	AUTO_TEXT struct text expected = { 0 };
+
+	start_app(r);
+	for (int i = 0, thread = 0; i < 60000; i++) {
+		u64 period = (1 + random_below(&seed, 1000)) << (THREADS - thread) * 8;
+
+		add_sample(r, (struct sample_spec){ .tid = TEST_PID + thread,
+						    .period = period,
+						    .ip = LOAD_ADDRESS +
+							  random_below(&seed, CODE_SIZE) });
+		periods[thread] += period;
+		samples[thread]++;
+		if (!random_below(&seed, 500))
+			thread = (int)random_below(&seed, THREADS);
+		if (!random_below(&seed, 5000))
+			add_mmap(r, TEST_PID, 0x1000, 0x1000, 0, "//anon", 0);
+	}
+	save(r);
+	for (int thread = 0; thread < THREADS; thread++)
+		text_format(&expected, "%" PRIu64 " %" PRIu64 " %d\n", periods[thread],
+			    samples[thread], TEST_PID + thread);
+	assert_rows("perch report --jobs 1 -F period,sample,pid -s period | cut -d : -f 1",
+		    text_string(&expected));
+}
+
+TEST(shortcuts_end_a_run_of_samples_where_the_mappings_change)
+{
+	start_app(r);
+	for (int i = 0; i < 1000; i++) {
+		if (i == 700)
+			add_mmap(r, TEST_PID, LOAD_ADDRESS, CODE_SIZE, 0, "/other", 0);
+		add_app_sample(r, "leaf", 1);
+	}
+	/* It was written late, but taken before the new mapping. */
+	add_stack(r, &app, "leaf", (struct sample_spec){ .time = r->first_sample_time + 5 });
+	save(r);
+	assert_rows("perch report -F sample,dso -s sample", "701 app\n300 other\n");
+}
+
+/* Each stack keeps some outer frames of the one before, whose text `script` copies. */
+TEST(shortcuts_print_every_frame_of_similar_stacks)
+{
+	AUTO_TEXT struct text expected = { 0 };
+	const char *frames[DEEPEST];
+	u64 seed = 2;
+
+	r->has_stacks = true;
+	start_app(r);
+	for (size_t i = 0, depth = 0; i < 3000; i++) {
+		AUTO_TEXT struct text stack = { 0 };
+		size_t kept = random_below(&seed, depth + 1);
+
+		depth = 1 + random_below(&seed, DEEPEST);
+		for (size_t frame = 0; frame < depth; frame++) {
+			if (frame >= kept)
+				frames[frame] = app.functions[random_below(&seed, FUNCTIONS)];
+			text_format(&stack, "%s%s", frame ? ";" : "", frames[frame]);
+		}
+		for (size_t frame = depth; frame-- > 0;)
+			text_format(&expected, "%" PRIx64 " %s\n", address_of(&app, frames[frame]),
+				    frames[frame]);
+		add_app_sample(r, text_string(&stack), 1);
+	}
+	save(r);
+	assert_rows("perch script -F ip,sym --jobs 1", text_string(&expected));
+	assert_rows("perch script -F ip,sym --jobs 3", text_string(&expected));
+}
