@@ -23,6 +23,7 @@ libraries = [
   dependency('jansson'),
   dependency('liblzma'),
   dependency('libzstd'),
+  dependency('zlib'),
   dependency('ncursesw'),
   dependency('libdebuginfod').partial_dependency(includes: true),
   dependency('libtraceevent', include_type: 'system'),

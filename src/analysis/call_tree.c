@@ -117,8 +117,10 @@ static void send_to_node(struct call_tree *tree, u32 node, u32 count, u64 period
 	slot->samples += samples;
 }
 
-/* Adds up where the walkers go at the end of the branch, and returns how many leave the guide
- * there. */
+/*
+ * Adds up where the walkers go at the end of the branch, and returns how many leave the guide
+ * there.
+ */
 static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walker *walkers,
 		      u32 count)
 {
@@ -163,8 +165,10 @@ static void prune_fork(struct call_tree *tree, u64 least)
 	vector_sort(&tree->nodes_met, compare_nodes, tree);
 }
 
-/* Puts the walkers that left the guide side by side by their nodes, and drops those that were
- * pruned. */
+/*
+ * Puts the walkers that left the guide side by side by their nodes, and drops those that were
+ * pruned.
+ */
 static void regroup(struct call_tree *tree, struct walker *walkers, size_t leaving, size_t kept)
 {
 	struct walker *spare = tree->spare_walkers.items;

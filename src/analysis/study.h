@@ -34,7 +34,7 @@ struct study_options study_options_for(const struct query *query);
 void study_options_widen(struct study_options *options, const struct query_options *query,
 			 const struct header *header);
 
-/* Reads the whole session, and gives its notices. Call study_deinit() even after a failure. */
+/* Reads the whole session, and gives its notices. It must be ended even after a failure. */
 struct error *study_load(struct study *study, struct session *session,
 			 const struct study_options *options);
 

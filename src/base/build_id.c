@@ -1,11 +1,10 @@
 #include "base/build_id.h"
 
-#include "base/text.h"
-
 #include <elf.h>
 #include <stdio.h>
 
 #include "base/cursor.h"
+#include "base/text.h"
 
 struct build_id build_id_from(struct span bytes)
 {

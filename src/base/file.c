@@ -40,9 +40,15 @@ int file_open_regular(const char *path)
 		errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
 		return -1;
 	}
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
 
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (fd < 0 || status.st_size <= LARGEST_HOLES || !has_large_holes(fd, status.st_size))
+int file_open_dense(const char *path)
+{
+	int fd = file_open_regular(path);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) != 0 || !has_large_holes(fd, status.st_size))
 		return fd;
 	close(fd);
 	errno = EFBIG;
@@ -163,19 +169,4 @@ bool file_copy(int from, int to)
 			return false;
 	}
 	return true;
-}
-
-char *string_next_line(char **rest)
-{
-	char *line = *rest;
-
-	if (!*line)
-		return NULL;
-
-	char *end = strchrnul(line, '\n');
-	*rest = *end ? end + 1 : end;
-	if (end > line && end[-1] == '\r')
-		end--;
-	*end = '\0';
-	return line;
 }

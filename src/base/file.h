@@ -5,11 +5,11 @@
 
 #include "base/text.h"
 
-/*
- * Opens a regular file for reading, or returns -1. Never waits on a FIFO or opens a device, and
- * fails with EFBIG for a sparse file with more than 1 GB of holes.
- */
+/* Opens a regular file for reading, or returns -1. Never waits on a FIFO or opens a device. */
 int file_open_regular(const char *path);
+
+/* The same for a path that is not the user's own: fails with EFBIG past 1 GB of holes. */
+int file_open_dense(const char *path);
 
 /* For mkostemps(): a path in $TMPDIR, or else /tmp, which the caller frees. */
 char *file_temporary_template(const char *suffix);
@@ -44,9 +44,6 @@ bool file_write(int fd, const void *bytes, size_t size);
 
 /* Copies all that is left to be read. */
 bool file_copy(int from, int to);
-
-/* Cuts the next line, without its LF or CRLF, from a string; NULL at the end. */
-char *string_next_line(char **rest);
 
 static inline void file_close_at(const int *fd)
 {

@@ -79,8 +79,10 @@ static inline u32 hash_index_guess(const struct hash_index *index, u32 hash)
 	return hash_index_probe(index, hash, &position)->occupant - 1;
 }
 
-/* 64 bits, so that equal hashes may stand for equal strings. Passing one on as the seed joins
- * strings. */
+/*
+ * 64 bits, so that equal hashes may stand for equal strings. Passing one on as the seed joins
+ * strings.
+ */
 static inline u64 hash_string(u64 seed, const char *string)
 {
 	const u64 basis = UINT64_C(0xcbf29ce484222325),

@@ -38,7 +38,8 @@ u32 interner_add(struct interner *interner, const void *bytes, size_t size)
 	return add_hashed(interner, (struct span){ bytes, size }, hash_bytes(bytes, size));
 }
 
-/* A lookup goes from slot to span to bytes. Each step is taken for the whole batch before the next.
+/*
+ * A lookup goes from slot to span to bytes. Each step is taken for the whole batch before the next.
  */
 static void add_batch(struct interner *interner, const struct span *values, size_t count, u32 *ids)
 {

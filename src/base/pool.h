@@ -1,6 +1,6 @@
 /*
  * Worker threads. The thread that creates the pool is worker 0; it alone starts and finishes jobs,
- * and it works on a job while it waits for it. A pool of one worker has no threads at all.
+ * favours aside, and it works on a job while it waits for it. A pool of one worker has no threads.
  */
 #pragma once
 

@@ -3,7 +3,8 @@
 
 #include "base/types.h"
 
-/* Sorts items in ascending order of the u64 at `key_offset` in each. Equal keys keep their order.
+/*
+ * Sorts items in ascending order of the u64 at `key_offset` in each. Equal keys keep their order.
  */
 void sort_by_u64(void *items, size_t count, size_t item_size, size_t key_offset);
 

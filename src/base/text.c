@@ -170,3 +170,18 @@ void text_printable(struct text *text, const char *string)
 	text_string(text);
 	string_make_printable(text->items + start);
 }
+
+char *string_next_line(char **rest)
+{
+	char *line = *rest;
+
+	if (!*line)
+		return NULL;
+
+	char *end = strchrnul(line, '\n');
+	*rest = *end ? end + 1 : end;
+	if (end > line && end[-1] == '\r')
+		end--;
+	*end = '\0';
+	return line;
+}

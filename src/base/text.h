@@ -68,6 +68,9 @@ void text_pad(struct text *text, size_t start, int width);
 /* A time as seconds, with 9 decimals or 6. `width` is that of the whole seconds. */
 void text_seconds(struct text *text, u64 nanoseconds, int width, bool nine_decimals);
 
+/* Cuts the next line, without its LF or CRLF, from a string; NULL at the end. */
+char *string_next_line(char **rest);
+
 /* Replaces each control character with '?', so that a name cannot steer a terminal. */
 char *string_make_printable(char *string);
 bool string_is_printable(const char *string);

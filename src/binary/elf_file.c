@@ -12,7 +12,7 @@ enum {
 	LARGEST_MINI_DEBUG_INFO = 256 << 20
 };
 
-#define LARGEST_INFLATED_FILE BIT(31)
+#define LARGEST_INFLATED_FILE BIT(30)
 
 static void read_segments(struct elf_file *file)
 {
@@ -86,7 +86,7 @@ static struct elf_file *adopt_inflated(struct span packed, size_t limit, const c
 {
 	struct text plain = { 0 };
 
-	return inflate_file(packed, limit, &plain)
+	return inflate_elf(packed, limit, &plain)
 		       ? adopt(elf_memory(plain.items, plain.count), path, plain.items)
 		       : NULL;
 }
@@ -106,7 +106,7 @@ static struct elf_file *open_compressed(Elf *elf, const char *path)
 
 struct elf_file *elf_file_open(const char *path)
 {
-	AUTO_CLOSE int fd = file_open_regular(path);
+	AUTO_CLOSE int fd = file_open_dense(path);
 	Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL) : NULL;
 
 	if (!elf)

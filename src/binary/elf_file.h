@@ -41,7 +41,7 @@ void elf_files_init(void);
 
 /*
  * NULL unless the path leads to a regular ELF file, which may be compressed, as modules are.
- * For one that is past a limit, errno is EFBIG.
+ * For one that is past a limit, errno is EFBIG, and for one of another kind ENOEXEC.
  */
 struct elf_file *elf_file_open(const char *path);
 

@@ -8,7 +8,8 @@
 bool elf_symbols_load(struct symbols *symbols, const struct elf_file *file, u32 table_type,
 		      bool demangle);
 
-/* Adds a "name@plt" for each stub through which the binary calls a library, and settles the table.
+/*
+ * Adds a "name@plt" for each stub through which the binary calls a library, and settles the table.
  */
 void plt_symbols_load(struct symbols *symbols, const struct elf_file *file, bool demangle);
 

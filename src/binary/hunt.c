@@ -7,7 +7,7 @@
 #include "binary/elf_symbols.h"
 #include "binary/process_files.h"
 
-bool has_symbols_or_lines(const struct elf_file *file)
+bool elf_has_symbols_or_lines(const struct elf_file *file)
 {
 	return elf_file_section_of_type(file, SHT_SYMTAB).handle ||
 	       elf_file_section(file, ".debug_info").handle;
@@ -81,7 +81,7 @@ void hunt_consider(struct hunt *hunt, char letter, struct elf_file *file)
 	bool has_changed = has_changed_since_recording(hunt, file);
 	hunt->saw_other_build |= !matches;
 	hunt->saw_changed_file |= has_changed;
-	if (matches && !has_changed && (!hunt->needs_symbols || has_symbols_or_lines(file)))
+	if (matches && !has_changed && (!hunt->needs_symbols || elf_has_symbols_or_lines(file)))
 		hunt->file = file;
 	else
 		elf_file_close(file);
@@ -95,6 +95,7 @@ void hunt_path(struct hunt *hunt, char letter, const char *path)
 
 	struct elf_file *file = elf_file_open(path);
 	hunt->saw_too_large |= !file && errno == EFBIG;
+	hunt->saw_other_kind |= !file && errno == ENOEXEC;
 	hunt_consider(hunt, letter, file);
 }
 

@@ -13,7 +13,8 @@ struct hunt {
 	const struct object *running; /* whose process has the files, or NULL */
 	const struct object *mapped;  /* if it is the mapped file that is sought */
 	struct elf_file *file;
-	bool saw_other_build, saw_changed_file, saw_too_large, was_served_other_build;
+	bool saw_other_build, saw_changed_file, saw_too_large, saw_other_kind,
+		was_served_other_build;
 };
 
 /*
@@ -31,4 +32,4 @@ void hunt_servers(struct hunt *hunt, enum served_file kind);
 /* Keeps the file or closes it. Takes NULL too. */
 void hunt_consider(struct hunt *hunt, char letter, struct elf_file *file);
 
-bool has_symbols_or_lines(const struct elf_file *file);
+bool elf_has_symbols_or_lines(const struct elf_file *file);

@@ -28,7 +28,7 @@ enum image_trouble {
 	IMAGE_OTHER_RUN,  /* a jitdump that the recorded process did not write */
 	IMAGE_HIDDEN,	  /* kernel addresses that this user may not see */
 	IMAGE_TOO_LARGE,
-	IMAGE_UNREADABLE, /* a kallsyms file with no symbols in it, or a jitdump that is none */
+	IMAGE_UNREADABLE, /* a kallsyms without symbols, or a binary or jitdump that is none */
 };
 
 /* `search` must outlive the library, and may change until the first image is loaded. */

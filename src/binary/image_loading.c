@@ -79,6 +79,7 @@ static void load_elf(struct image *image, bool demangle)
 		image->trouble = image->files.saw_other_build	 ? IMAGE_OTHER_BUILD
 				 : image->files.saw_changed_file ? IMAGE_CHANGED
 				 : image->files.saw_too_large	 ? IMAGE_TOO_LARGE
+				 : image->files.saw_other_kind	 ? IMAGE_UNREADABLE
 				 : image->files.is_unverifiable	 ? IMAGE_UNVERIFIABLE
 								 : IMAGE_MISSING;
 		return;
@@ -86,7 +87,7 @@ static void load_elf(struct image *image, bool demangle)
 	if (!use_elf_table(image, debug, SHT_SYMTAB, demangle) &&
 	    !use_elf_table(image, binary, SHT_SYMTAB, demangle) &&
 	    !use_elf_table(image, image->files.mini, SHT_SYMTAB, demangle))
-		image->trouble = IMAGE_STRIPPED;
+		image->trouble = image->files.saw_too_large ? IMAGE_TOO_LARGE : IMAGE_STRIPPED;
 	use_elf_table(image, binary, SHT_DYNSYM, demangle);
 	if (binary)
 		plt_symbols_load(&image->own.symbols, binary, demangle);
@@ -125,7 +126,7 @@ static void load_jit_file(struct image *image)
 {
 	const struct search *search = image->library->search;
 	AUTO_FREE char *path = find_jit_file(search, &image->object);
-	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
+	AUTO_CLOSE int fd = path ? file_open_dense(path) : -1;
 	struct symbol_list *list = &image->own;
 
 	if (fd >= 0 && !search->is_forced && !file_is_trusted(fd)) {

@@ -72,7 +72,7 @@ static void hunt_cache(struct hunt *hunt, const char *rest)
 char *search_cached_kallsyms(const struct search *search)
 {
 	AUTO_FREE char *path = cache_path(search, &search->kernel_id, "/kallsyms");
-	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
+	AUTO_CLOSE int fd = path ? file_open_dense(path) : -1;
 
 	return fd >= 0 ? string_copy(path) : NULL;
 }
@@ -119,11 +119,12 @@ static void find_debug_file(const struct search *search, const struct object *ob
 		if (!search->root_is_flat)
 			hunt_recorded_path(&hunt, 'u', "/usr/lib/debug%s", object->path);
 		/* The cache may have a stripped copy of a binary that is whole in its place. */
-		if (binary && binary->source_letter == 'B' && !has_symbols_or_lines(binary))
+		if (binary && binary->source_letter == 'B' && !elf_has_symbols_or_lines(binary))
 			hunt_recorded_path(&hunt, 'd', "%s", object->path);
 	}
 	hunt_servers(&hunt, SERVED_DEBUG_FILE);
 	found->debug = hunt.file;
+	found->saw_too_large |= hunt.saw_too_large;
 	found->was_served_other_build |= hunt.was_served_other_build;
 }
 
@@ -218,6 +219,7 @@ void search_files(const struct search *search, const struct object *object,
 	found->was_served_other_build = hunt.was_served_other_build;
 	found->binary = hunt.file;
 	found->saw_too_large = hunt.saw_too_large;
+	found->saw_other_kind = hunt.saw_other_kind;
 	found->saw_other_build = hunt.saw_other_build && object->kind != OBJECT_VDSO;
 	find_debug_file(search, object, hunt.running, found);
 	if (found->binary && !found->debug)

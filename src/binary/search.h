@@ -33,7 +33,7 @@ struct found_files {
 	bool is_unverifiable;	 /* nothing could show a file to be right, so none was sought */
 	bool saw_changed_file; /* with no build id to check, it was not the file that was mapped */
 	bool saw_other_build;  /* where the binary should have been */
-	bool saw_too_large;
+	bool saw_too_large, saw_other_kind;
 	bool was_served_other_build;
 };
 

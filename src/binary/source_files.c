@@ -42,7 +42,7 @@ static char *moved_path(const struct source_search *search, const char *path)
 
 static bool read_source(struct source_file *file, const char *path)
 {
-	AUTO_CLOSE int fd = file_open_regular(path);
+	AUTO_CLOSE int fd = file_open_dense(path);
 
 	if (fd < 0 || !file_read_all(fd, LARGEST_SOURCE_FILE, &file->text)) {
 		file->is_too_large |= errno == EFBIG;

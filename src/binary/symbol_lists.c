@@ -13,7 +13,8 @@ static inline char *skip_blanks(char *at)
 	return at;
 }
 
-/* Reads a number and the blanks after it. strtoull() would be the slowest part of a small report.
+/*
+ * Reads a number and the blanks after it. strtoull() would be the slowest part of a small report.
  */
 static inline bool take_hex(char **rest, u64 *value)
 {

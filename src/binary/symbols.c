@@ -28,8 +28,10 @@ void symbols_settle(struct symbols *symbols)
 			enclosing = all[enclosing].enclosing;
 		all[i].enclosing = enclosing;
 
-		/* A label within a function stays empty, so that it takes none of the function's
-		 * samples. */
+		/*
+		 * A label within a function stays empty, so that it takes none of the function's
+		 * samples.
+		 */
 		bool is_inner = enclosing != NO_ID && all[enclosing].start < all[i].start;
 		if (all[i].end == all[i].start && !is_inner)
 			all[i].end = is_last ? saturating_add(round_up(all[i].start, PAGE), PAGE)
@@ -116,7 +118,8 @@ static bool beats(const struct symbol *later, const struct symbol *earlier)
 	return string_starts(rival, "SyS") || string_starts(rival, "compat_SyS");
 }
 
-/* The best of the symbols that start where `last` does. Linkers fold thousands into one at times.
+/*
+ * The best of the symbols that start where `last` does. Linkers fold thousands into one at times.
  */
 static const struct symbol *best_alias(const struct symbols *symbols, const struct symbol *last)
 {

@@ -41,7 +41,8 @@ static inline struct symbol *symbols_add(struct symbols *symbols, const char *ra
 	return symbol;
 }
 
-/* Makes what was added so far ready to search. Symbols of unknown size end where the next starts.
+/*
+ * Makes what was added so far ready to search. Symbols of unknown size end where the next starts.
  */
 void symbols_settle(struct symbols *symbols);
 

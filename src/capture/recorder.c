@@ -34,7 +34,7 @@ static void take_note(void *data, const struct record *record)
 	if (!recorder->options->skips_build_ids)
 		binaries_note(&recorder->binaries, &header->events, record);
 	if (record->type == RECORD_SAMPLE) {
-		u64 time = sample_peek_time(&header->events.all.items[0].attr, record);
+		u64 time = sample_peek_time(&header->events.all.items[0], record);
 
 		header->first_sample_time =
 			recorder->result->samples++ ? MIN(header->first_sample_time, time) : time;

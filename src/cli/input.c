@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -20,7 +21,8 @@ static struct error *parse_jobs(void *target, const struct option_value *value)
 		       : error_create("'%s' is not a number from 1 to %d", value->text, MOST_JOBS);
 }
 
-/* "e" asks for no samples from an AUX trace, only for its errors; the other letters need a decoder.
+/*
+ * "e" asks for no samples from an AUX trace, only for its errors; the other letters need a decoder.
  */
 static struct error *parse_itrace(void *target, const struct option_value *value)
 {
@@ -114,7 +116,12 @@ static struct error *check_vmlinux(const char *path)
 	if (access(path, R_OK) != 0)
 		return error_from_errno("--vmlinux: %s", path);
 
+	errno = 0;
+
 	struct elf_file *file = elf_file_open(path);
+	if (!file && errno == EFBIG)
+		return error_from_errno("--vmlinux: %s", path);
+
 	bool has_symbols = file && elf_file_section_of_type(file, SHT_SYMTAB).handle;
 	elf_file_close(file);
 	return has_symbols

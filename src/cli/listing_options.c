@@ -59,7 +59,7 @@ const struct option disassembler_options[] = {
 #define AT(member) offsetof(struct type_options, member)
 
 const struct option type_option_rows[] = {
-	{ 0, "type-offset", VALUE("BASE", option_second, AT(hex_offsets)),
+	{ 0, "type-offset", VALUE("BASE", option_is_second, AT(hex_offsets)),
 	  "show offsets in types as decimal or hex (decimal)", "core.type-offset",
 	  .choices = "decimal hex" },
 	{ 0, "skid", FLAG(AT(corrects_skid)),

@@ -92,7 +92,7 @@ struct error *option_pick(const struct option_value *value, int *position)
 	return error_create("it is one of %s", text_string(&list));
 }
 
-struct error *option_second(void *target, const struct option_value *value)
+struct error *option_is_second(void *target, const struct option_value *value)
 {
 	int choice;
 

@@ -66,19 +66,19 @@ enum switch_state {
 			"always, never or auto (auto)", "color.ui", .choices = "auto always never" \
 	}
 
-option_parser option_switch;   /* enum switch_state */
-option_parser option_color;    /* enum switch_state; see COLOR_ROW */
-option_parser option_second;   /* bool: whether it is the second of two choices */
-option_parser option_percent;  /* double */
-option_parser option_flag;     /* bool */
-option_parser option_string;   /* const char * */
-option_parser option_strings;  /* string_vector, for an option that may come again */
-option_parser option_unsigned; /* u64 */
-option_parser option_numbers;  /* struct number_set */
-option_parser option_names;    /* struct name_set */
-option_parser option_accepted; /* for what makes no difference here */
-option_parser option_only_on;  /* for what is always so: the --no- form is refused */
-option_parser option_only_off; /* for what is never so: only the --no- form is taken */
+option_parser option_switch;	/* enum switch_state */
+option_parser option_color;	/* enum switch_state; see COLOR_ROW */
+option_parser option_is_second; /* bool: whether it is the second of two choices */
+option_parser option_percent;	/* double */
+option_parser option_flag;	/* bool */
+option_parser option_string;	/* const char * */
+option_parser option_strings;	/* string_vector, for an option that may come again */
+option_parser option_unsigned;	/* u64 */
+option_parser option_numbers;	/* struct number_set */
+option_parser option_names;	/* struct name_set */
+option_parser option_accepted;	/* for what makes no difference here */
+option_parser option_only_on;	/* for what is always so: the --no- form is refused */
+option_parser option_only_off;	/* for what is never so: only the --no- form is taken */
 
 /* The position of the first choice that begins with the word, or -1. NULL ends the choices. */
 int option_choose(const char *word, const char *const *choices);

@@ -244,7 +244,7 @@ const struct option report_option_rows[] = {
 
 	{ 'U', "hide-unresolved", FLAG(AT(query.hide_unresolved)),
 	  "leave out addresses without a symbol" },
-	{ 0, "percentage", VALUE("MODE", option_second, AT(query.relative)),
+	{ 0, "percentage", VALUE("MODE", option_is_second, AT(query.relative)),
 	  "absolute: shares of all samples; relative: of those that filters leave",
 	  "hist.percentage", .choices = "absolute relative" },
 	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),

@@ -48,8 +48,10 @@ static void on_user_mmap(struct machine *machine, const struct side_band *record
 	struct mapping mapping =
 		objects_map_user(&machine->objects, record, vector_last(&machine->stamps)->time);
 
-	/* A compiler that makes its pages executable again has not replaced the code that it
-	 * logged. */
+	/*
+	 * A compiler that makes its pages executable again has not replaced the code that it
+	 * logged.
+	 */
 	if (dict_find(&machine->dumping_processes, record->pid) &&
 	    is_made_at_run_time(machine, &mapping) &&
 	    is_made_at_run_time(machine,

@@ -74,7 +74,8 @@ void threads_deinit(struct threads *threads)
 	interner_deinit(&threads->names);
 }
 
-/* A later record must not change the answer, since samples may have been counted before it is read.
+/*
+ * A later record must not change the answer, since samples may have been counted before it is read.
  */
 static bool has_process(const struct thread *thread, u32 moment)
 {

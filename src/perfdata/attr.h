@@ -46,7 +46,8 @@ static inline bool attr_is_clock(const struct attr *attr)
 	       (attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK);
 }
 
-/* Whether an interrupt takes the sample, and so finds the instruction after the one that was slow.
+/*
+ * Whether an interrupt takes the sample, and so finds the instruction after the one that was slow.
  */
 static inline bool attr_is_imprecise(const struct attr *attr)
 {

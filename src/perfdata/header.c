@@ -53,8 +53,10 @@ struct error *header_add_record(struct header *header, const struct record *reco
 	} else if (record->type == RECORD_FEATURE) {
 		u64 feature = cursor_u64(&body);
 
-		/* The list ends with an empty record, numbered after the last feature that its
-		 * writer knew. */
+		/*
+		 * The list ends with an empty record, numbered after the last feature that its
+		 * writer knew.
+		 */
 		if (body.left || feature == FEATURE_BRANCH_STACK || feature == FEATURE_AUXTRACE)
 			feature_read(header, feature, body, notices);
 	}

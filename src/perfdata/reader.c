@@ -162,7 +162,8 @@ static struct error *open_thread_file(struct reader *reader, const char *directo
 	return NULL;
 }
 
-/* The header is in "data", and the samples of `perf record --threads` in data.0, data.1 and so on.
+/*
+ * The header is in "data", and the samples of `perf record --threads` in data.0, data.1 and so on.
  */
 static struct error *open_directory(struct reader *reader, const char *path, bool force)
 {

@@ -37,7 +37,8 @@ struct error *reader_open(struct reader *reader, const char *path, bool force,
 /* An empty run means the end. Damage ends a file early, with a notice. */
 struct error *reader_next(struct reader *reader, struct run *run);
 
-/* After the end, goes on with more records of the same events, in a file of which it keeps a copy.
+/*
+ * After the end, goes on with more records of the same events, in a file of which it keeps a copy.
  */
 struct error *reader_go_on(struct reader *reader, int fd, u64 offset, u64 size);
 

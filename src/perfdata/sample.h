@@ -76,24 +76,23 @@ static inline __attribute__((always_inline)) bool sample_read_start(struct sampl
 }
 
 /* A sample's time alone, much sooner than sample_read() would give it. */
-static inline u64 sample_peek_time(const struct attr *attr, const struct record *record)
+static inline u64 sample_peek_time(const struct event *event, const struct record *record)
 {
-	u64 type = attr->sample_type;
-	size_t words = !!(type & SAMPLE_IDENTIFIER) + !!(type & SAMPLE_IP) + !!(type & SAMPLE_TID);
+	size_t end = event->places.time; /* in the body, as the header is as long as the time */
 
-	if (!(type & SAMPLE_TIME) || record->body.left < (words + 1) * sizeof(u64))
+	if (!end || record->body.left < end)
 		return 0;
-	return load_u64(record->body.at + words * sizeof(u64), record->body.big_endian);
+	return load_u64(record->body.at + end - sizeof(u64), record->body.big_endian);
 }
 
 /* The origin that ends every other kernel record when the event has ATTR_SAMPLE_ID_ALL. */
 struct origin origin_read(const struct attr *attr, const struct record *record);
 
 /* The time of any kernel record of the event, or 0. */
-static inline u64 record_time(const struct attr *attr, const struct record *record)
+static inline u64 record_time(const struct event *event, const struct record *record)
 {
-	return record->type == RECORD_SAMPLE ? sample_peek_time(attr, record)
-					     : origin_read(attr, record).time;
+	return record->type == RECORD_SAMPLE ? sample_peek_time(event, record)
+					     : origin_read(&event->attr, record).time;
 }
 
 static inline enum cpu_mode sample_mode(const struct sample *sample)

@@ -45,13 +45,15 @@ void stream_deinit(struct stream *stream);
 /* An empty run means the end; `damage` then tells whether it came too soon. */
 struct error *stream_next(struct stream *stream, struct run *run);
 
-/* Makes the run just handed out last: it then lies in the block returned, which the caller frees.
+/*
+ * Makes the run just handed out last: it then lies in the block returned, which the caller frees.
  */
 void *stream_keep(struct stream *stream, struct run *run);
 
 /* Takes back the last `size` bytes of the run just handed out. */
 void stream_unread(struct stream *stream, const struct run *run, size_t size);
 
-/* Adds to `payload` the bytes that follow the last record handed out, which are otherwise skipped.
+/*
+ * Adds to `payload` the bytes that follow the last record handed out, which are otherwise skipped.
  */
 struct error *stream_read_payload(struct stream *stream, struct text *payload);

@@ -36,8 +36,10 @@ static inline struct span batch_from(const struct batch *batch, size_t at)
 	return (struct span){ batch->bytes + at, batch->size - at };
 }
 
-/* False at the end, and also where a file that has changed since it was skimmed has no whole
- * record. */
+/*
+ * False at the end, and also where a file that has changed since it was skimmed has no whole
+ * record.
+ */
 static inline bool batch_record_at(const struct batch *batch, size_t at, struct record *record)
 {
 	if (batch->size - at < RECORD_HEADER_SIZE)

@@ -18,7 +18,8 @@ static bool repeats(const struct sample *sample, size_t first, size_t again, siz
 	return true;
 }
 
-/* Skips all but the last turn of a loop that starts at `first`, and returns where that one starts.
+/*
+ * Skips all but the last turn of a loop that starts at `first`, and returns where that one starts.
  */
 static size_t skip_loop(const struct sample *sample, size_t first, struct branch_note *note)
 {

@@ -73,8 +73,10 @@ static struct error *match_events(struct carrier *carrier)
 	return NULL;
 }
 
-/* A file with a build id is the same anywhere. Other things are found by the machine that they are
- * of. */
+/*
+ * A file with a build id is the same anywhere. Other things are found by the machine that they are
+ * of.
+ */
 static u32 carry_object(struct carrier *carrier, u32 old)
 {
 	const struct object *object = session_object(carrier->from->session, old);
@@ -173,7 +175,8 @@ static u32 carry_stack(struct carrier *carrier, const struct interner *stacks, u
 			    interner_size(stacks, old));
 }
 
-/* What is lost by rounding passes to the next entry, so rare ones fade at the same rate as others.
+/*
+ * What is lost by rounding passes to the next entry, so rare ones fade at the same rate as others.
  */
 static void carry_entry(struct carrier *carrier, const struct tally_part *old_part,
 			const struct entry *old)

@@ -151,8 +151,9 @@ char *remedy_for_binary(const struct session *session, u32 object)
 		return string_copy("changed since the recording, which has no build id for it; -f "
 				   "uses it anyway");
 	if (trouble == IMAGE_TOO_LARGE)
-		return string_copy("too large: it has over 1 GB of holes, or inflates past 2 GB or "
-				   "1,024 times its size; put a plain copy there");
+		return string_copy(
+			"too large: it or its debug file has over 1 GB of holes, or "
+			"inflates past 1 GB or 1,024 times its size; put a plain copy there");
 	if (trouble == IMAGE_UNVERIFIABLE)
 		return string_copy("of another kernel, and with no build id to check; vouch for "
 				   "its files with --symfs");
@@ -161,7 +162,9 @@ char *remedy_for_binary(const struct session *session, u32 object)
 					     is_other ? "the recorded build"
 						      : "a copy of the recorded machine's files");
 	return string_format("%s; %s%s",
-			     is_other ? "its build id differs from the recording's" : "not found",
+			     is_other ? "its build id differs from the recording's"
+			     : trouble == IMAGE_UNREADABLE ? "not an ELF file"
+							   : "not found",
 			     advice, what_servers_said(session, object));
 }
 

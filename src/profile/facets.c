@@ -41,9 +41,9 @@ static void fill_facets(struct context *context, const struct shard_options *opt
 	}
 }
 
-void context_lay_out(struct text *bytes, const struct shard_options *options,
-		     const struct sample *sample, struct context_thread thread,
-		     const struct locator *locator)
+void facets_lay_out(struct text *bytes, const struct shard_options *options,
+		    const struct sample *sample, struct context_thread thread,
+		    const struct locator *locator)
 {
 	struct span payload =
 		options->facets & FACET_PAYLOAD ? sample->extras.raw : (struct span){ 0 };

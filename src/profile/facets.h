@@ -4,6 +4,6 @@
 #include "profile/shard.h"
 
 /* Replaces `bytes` with a struct context and its payload. The locator must be at the sample. */
-void context_lay_out(struct text *bytes, const struct shard_options *options,
-		     const struct sample *sample, struct context_thread thread,
-		     const struct locator *locator);
+void facets_lay_out(struct text *bytes, const struct shard_options *options,
+		    const struct sample *sample, struct context_thread thread,
+		    const struct locator *locator);

@@ -102,7 +102,7 @@ static void skim_side_band(struct feed *feed, const struct batch *batch, size_t 
 	const struct events *events = session_events(feed->session);
 	struct census *census = &feed->session->census;
 	u32 event = events_owner_or_first(events, record);
-	u64 time = record_time(&events->all.items[event].attr, record);
+	u64 time = record_time(&events->all.items[event], record);
 	struct stamp stamp = batch_stamp(batch, at, time);
 
 	time_span_add(times, batch, time);
@@ -130,7 +130,7 @@ static size_t skim_samples(struct session *session, const struct batch *batch, s
 		return count;
 
 	const struct event *event = &events->all.items[owner];
-	u64 time = sample_peek_time(&event->attr, &record);
+	u64 time = sample_peek_time(event, &record);
 	time_span_add(times, batch, time);
 	/* While the times rise, only the last one matters. */
 	if (record.body.left >= event->start_size && time >= batch->earliest_time) {

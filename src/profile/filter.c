@@ -9,7 +9,7 @@ enum {
 	LARGEST_NAME_FILE = 64 << 20
 };
 
-static void add_name(struct name_set *set, const char *name)
+void name_set_add(struct name_set *set, const char *name)
 {
 	interner_string(&set->names, name);
 	set->has_addresses |= string_starts(name, "0x");
@@ -19,7 +19,7 @@ static void add_names(struct name_set *set, struct arena *arena, const char *lis
 		      const char *separators)
 {
 	for (const char **name = arena_split(arena, list, separators); *name; name++)
-		add_name(set, *name);
+		name_set_add(set, *name);
 }
 
 static struct error *add_item(struct name_set *set, struct arena *arena, const char *item)
@@ -27,7 +27,7 @@ static struct error *add_item(struct name_set *set, struct arena *arena, const c
 	AUTO_TEXT struct text file = { 0 };
 
 	if (!string_starts(item, "file://")) {
-		add_name(set, item);
+		name_set_add(set, item);
 		return NULL;
 	}
 	item += strlen("file://");

@@ -30,6 +30,7 @@ struct filter {
 
 /* Adds the names of a list such as "a,b,file://more.txt", where a file has one name to a line. */
 struct error *name_set_parse(struct name_set *set, const char *list);
+void name_set_add(struct name_set *set, const char *name);
 
 /* The name, if the set has just one; otherwise NULL. */
 const char *name_set_only(const struct name_set *set);

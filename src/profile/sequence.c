@@ -102,7 +102,7 @@ static struct error *open_batch(struct sequence *sequence)
 		if (record.type == RECORD_SAMPLE ||
 		    (sequence->with_side_band && record.type < RECORD_FIRST_OF_TOOL)) {
 			u32 event = events_owner_or_first(events, &record);
-			u64 time = record_time(&events->all.items[event].attr, &record);
+			u64 time = record_time(&events->all.items[event], &record);
 
 			vector_push(&sorted.records,
 				    { batch_stamp(batch, at, time), batch->bytes + at });
@@ -176,7 +176,8 @@ static void send(struct sequence *sequence)
 	sequence->spent.count = 0;
 }
 
-/* A batch is opened only when its turn comes, so few are in memory even if the input has no rounds.
+/*
+ * A batch is opened only when its turn comes, so few are in memory even if the input has no rounds.
  */
 static struct error *send_until(struct sequence *sequence, struct stamp end)
 {

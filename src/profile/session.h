@@ -79,8 +79,10 @@ void session_close(struct session *session);
 /* To be called after the header or the machine has changed, before workers look at them. */
 void session_catch_up(struct session *session);
 
-/* A library that lasts as long as the session, and goes by what another recording says of its
- * machine. */
+/*
+ * A library that lasts as long as the session, and goes by what another recording says of its
+ * machine.
+ */
 struct library *session_add_library(struct session *session, const struct session *other);
 
 /* Made at the first call. The types that an image has read point at it, so it lasts as they do. */

@@ -63,7 +63,7 @@ struct queued_counts {
 };
 
 struct shard {
-	struct hot_spots hot;
+	struct hot_spots *hot; /* from the first run on */
 	const struct machine *machine;
 	struct stack_reader *stacks;
 	bool marks_returns;
@@ -242,7 +242,7 @@ static u32 queue_history(struct shard *shard, const struct sample *sample)
 static u32 intern_context(struct shard *shard, const struct sample *sample,
 			  struct context_thread thread)
 {
-	context_lay_out(&shard->context, &shard->options, sample, thread, &shard->locator);
+	facets_lay_out(&shard->context, &shard->options, sample, thread, &shard->locator);
 	return interner_add(&shard->part.contexts, shard->context.items, shard->context.count);
 }
 
@@ -357,18 +357,20 @@ size_t shard_count_run(struct shard *shard, const struct event *event, const str
 
 	if (batch->big_endian || !batch->has_times || !run.places.ip || !run.places.time)
 		return at + size;
+	if (!shard->hot)
+		shard->hot = NEW(struct hot_spots);
 	while (sample_run_next(&run)) {
 		const u8 *ip = run.at + run.places.ip;
 		struct hot_spot sample = { load_u64(ip, false), view, 1,
 					   sample_run_field(&run, run.places.period, false, period),
 					   load_u64(run.at + run.places.time, false) };
-		struct hot_spot *spot = hot_spots_slot(&shard->hot, sample.address, view);
+		struct hot_spot *spot = hot_spots_slot(shard->hot, sample.address, view);
 
 		if (sample.first <= after || sample.first >= before)
 			break;
 		if (run.left >= LOOK_AHEAD * size)
 			__builtin_prefetch(hot_spots_slot(
-				&shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
+				shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
 		if (!hot_spot_add(spot, sample)) {
 			evict(shard, spot);
 			*spot = sample;
@@ -403,8 +405,10 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 
 void shard_finish(struct shard *shard, struct tally_part *part)
 {
-	array_each (spot, shard->hot.slots)
-		evict(shard, spot);
+	if (shard->hot) {
+		array_each (spot, shard->hot->slots)
+			evict(shard, spot);
+	}
 	empty_queue(shard);
 	hash_index_deinit(&shard->part.entries.index);
 	hash_index_deinit(&shard->part.stacks.index);
@@ -423,5 +427,6 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);
 	vector_deinit(&shard->frames);
+	free(shard->hot);
 	free(shard);
 }

@@ -34,8 +34,10 @@ struct error *site_disassemble(const struct session *session, const struct site 
 
 typedef VECTOR(struct site) site_vector;
 
-/* Adds the inlined functions at the site, innermost first, and then the real one; or nothing if
- * there are none. */
+/*
+ * Adds the inlined functions at the site, innermost first, and then the real one; or nothing if
+ * there are none.
+ */
 void site_list_frames(const struct session *session, const struct site *site, site_vector *frames);
 
 struct source_line site_line(const struct session *session, const struct site *site);

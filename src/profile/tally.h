@@ -70,7 +70,8 @@ struct known_location {
 
 typedef DICT(struct known_location) location_dict;
 
-/* A frame of a branch history. Until the tally is united, stacks have NOTED_FRAME plus its index.
+/*
+ * A frame of a branch history. Until the tally is united, stacks have NOTED_FRAME plus its index.
  */
 struct noted_frame {
 	struct {

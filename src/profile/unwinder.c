@@ -37,7 +37,8 @@ struct unwinder {
 };
 
 /* A recorder that was killed has not written down the architecture. */
-const struct convention *unwinder_convention(const struct header *header, const struct attr *attr)
+/* NULL if the recording's architecture cannot be unwound. */
+static const struct convention *convention_of(const struct header *header, const struct attr *attr)
 {
 	const char *arch = header->arch;
 
@@ -90,7 +91,7 @@ static bool start(const struct unwinder *unwinder, const struct sample *sample,
 	struct cursor values =
 		cursor_over(sample->extras.user_registers.values, sample->big_endian);
 
-	state->convention = unwinder_convention(header, attr);
+	state->convention = convention_of(header, attr);
 	state->address = state->known = 0;
 	state->stack = sample->extras.user_stack;
 	state->big_endian = sample->big_endian;

@@ -1,11 +1,10 @@
-/* Unwinds the copies of user stacks in samples. One for each thread, which keeps the rules it has
- * met. */
+/*
+ * Unwinds the copies of user stacks in samples. One for each thread, which keeps the rules it has
+ * met.
+ */
 #pragma once
 
 #include "profile/stack.h"
-
-/* NULL if the recording's architecture cannot be unwound. */
-const struct convention *unwinder_convention(const struct header *header, const struct attr *attr);
 
 struct unwinder *unwinder_create(const struct session *session);
 void unwinder_destroy(struct unwinder *unwinder);

@@ -60,7 +60,7 @@ TEST(limits_keep_a_debug_link_from_being_a_trap)
 	save_built(r, "-Wl,--build-id=none",
 		   "objcopy --only-keep-debug sum sum.debug && "
 		   "objcopy --strip-all --add-gnu-debuglink=sum.debug sum");
-	assert_traps_are_passed("sum.debug", "report", "/sum: stripped", "/sum: stripped");
+	assert_traps_are_passed("sum.debug", "report", "/sum: stripped", "/sum: too large");
 }
 
 TEST(limits_keep_split_dwarf_from_being_a_trap)
@@ -127,9 +127,24 @@ TEST(limits_bound_a_compressed_binary)
 		check_rows("100.00% [.] leaf\n", __FILE__, __LINE__);
 		run("truncate -s -9 app; " PERCH "report");
 		assert_contains(last_result().rows, "[.] 0x");
-		run("head -c 32M /dev/zero | %s >app; perch report", *compressor);
+		run("(head -c 99 plain | %s; tail -c +100 plain | %s; echo signature) >app; "
+		    "perch report -s sym",
+		    *compressor, *compressor);
+		check_rows("100.00% [.] leaf\n", __FILE__, __LINE__);
+		run("seq 999 | %s >app; perch report", *compressor);
+		assert_notice("/app: not an ELF file");
+		run("(head -c 4 plain; head -c 32M /dev/zero) | %s >app; perch report",
+		    *compressor);
 		assert_notice("/app: too large");
 	}
+}
+
+TEST(limits_do_not_hold_for_a_sparse_recording)
+{
+	save_one_sample(r);
+	assert_rows("truncate -s 3G perf.data && perch report -s sym", "100.00% [.] leaf\n");
+	assert_refused("perch export --format folded -o perf.data", "is a recording");
+	assert_refused("perch report -k perf.data", "perf.data: File too large");
 }
 
 TEST(limits_bound_compressed_debug_sections)

@@ -26,6 +26,13 @@ static const struct {
 	{ &doctor_command, "" },
 };
 
+/* libtraceevent leaks a few bytes of each format that it cannot parse. */
+const char *leaks_of_others(void) __asm__("__lsan_default_suppressions");
+const char *leaks_of_others(void)
+{
+	return "leak:libtraceevent.so";
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	AUTO_CLOSE int file = memfd_create("recording", MFD_CLOEXEC);

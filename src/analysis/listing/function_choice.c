@@ -155,8 +155,7 @@ static struct error *choose(const struct profile *profile, struct filter *filter
 	filter->symbols = (struct name_set){ 0 };
 	vector_each (candidate, candidates) {
 		if (candidate->samples && candidate->likeness == best->likeness)
-			interner_string(&filter->symbols.names,
-					symbol_name(candidate->site.symbol));
+			name_set_add(&filter->symbols, symbol_name(candidate->site.symbol));
 	}
 	return NULL;
 }

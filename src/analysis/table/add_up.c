@@ -274,8 +274,10 @@ struct upper_row {
 	struct row_key key;
 };
 
-/* The rows from `first` on are of one level, and those from `first_upper` up to them of the one
- * above. */
+/*
+ * The rows from `first` on are of one level, and those from `first_upper` up to them of the one
+ * above.
+ */
 static void find_parents(struct table *table, u32 first_upper, u32 first,
 			 const u32 *upper_prefix_of)
 {

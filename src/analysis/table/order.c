@@ -88,7 +88,8 @@ static void sort_by_metric(const struct table *table, struct candidates *candida
 	const struct row *rows = table->rows.items;
 	size_t lead = table->section->lead;
 
-	/* Of two functions that are always on the stack together, the one that a graph starts from.
+	/*
+	 * Of two functions that are always on the stack together, the one that a graph starts from.
 	 */
 	if (field->metric->common_sum == SUM_CHILDREN && graph->style != GRAPH_NONE)
 		SORT_BY(candidates,

@@ -174,7 +174,8 @@ static void add_to_path(const struct selection *selection, struct share *share, 
 				 (struct history_sums *)&sums[selection->query->history_sum]);
 }
 
-/* Adds the entry to the totals, and returns the tuple of its context, or NO_ID if it makes no path.
+/*
+ * Adds the entry to the totals, and returns the tuple of its context, or NO_ID if it makes no path.
  */
 static u32 admit(const struct selection *selection, struct share *share,
 		 const struct selected *selected)

@@ -7,7 +7,8 @@
 #include "analysis/table/paths.h"
 #include "analysis/table/selection.h"
 
-/* Returns the frame of each location that is in use, or of all, in an array for the caller to free.
+/*
+ * Returns the frame of each location that is in use, or of all, in an array for the caller to free.
  * It ranks the values of the keys, so all contexts must have been reduced.
  */
 u32 *reduce_locations(struct paths *paths, const struct selection *selection, bool takes_all);

@@ -42,8 +42,10 @@ bool selection_makes_row(const struct selection *selection, const struct selecte
 
 bool selection_admits_context(const struct selection *selection, const struct context *context);
 
-/* The locations of an entry's path: the sampled one, then the stack in the order of the graph.
- * Returns how many. */
+/*
+ * The locations of an entry's path: the sampled one, then the stack in the order of the graph.
+ * Returns how many.
+ */
 size_t selection_list_path(const struct selection *selection, const struct selected *selected,
 			   u32 *locations);
 

@@ -6,7 +6,11 @@
 #include "base/sort.h"
 #include "binary/dwarf/plain_elf.h"
 
-/* Until it has this mark, libdw opens dwz's file itself, be that a FIFO or another build. */
+/*
+ * libdw would open dwz's file itself, be that a FIFO or another build, and has no call to stop
+ * that. This is its private mark for a search that has failed; limits_test.c shows that it still
+ * holds.
+ */
 #define NO_SHARED_DWARF ((Dwarf *)-1)
 
 struct unit_range {
@@ -227,7 +231,7 @@ Dwarf_Die unit_contents(const struct unit *unit)
 	Dwarf_Die die = unit->die, split;
 	AUTO_FREE char *path = split_path(&die);
 	/* libdw opens the file whatever it is, and would wait on a FIFO for ever. */
-	AUTO_CLOSE int fd = path ? file_open_regular(path) : -1;
+	AUTO_CLOSE int fd = path ? file_open_dense(path) : -1;
 
 	if (fd >= 0 && dwarf_cu_info(die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
 	    split.addr) {

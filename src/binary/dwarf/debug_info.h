@@ -97,7 +97,8 @@ Dwarf_Die unit_contents(const struct unit *unit);
 struct cursor die_section(struct dwarf_reader *reader, Dwarf_Die *die, const char *name,
 			  u64 offset);
 
-/* The place for what is worked out once about a subject; NULL at first. Good until the next call.
+/*
+ * The place for what is worked out once about a subject; NULL at first. Good until the next call.
  */
 static inline void **reader_cache(struct dwarf_reader *reader, const void *subject,
 				  const void *kind)

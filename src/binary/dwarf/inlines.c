@@ -73,7 +73,8 @@ static struct inline_tree *tree_of(struct dwarf_reader *reader, Dwarf_Die *funct
 	return *cached = arena_copy(&reader->arena, &tree, sizeof(tree));
 }
 
-/* The file is a number in the list of whichever unit has the attribute, or of that unit's skeleton.
+/*
+ * The file is a number in the list of whichever unit has the attribute, or of that unit's skeleton.
  */
 static struct source_line line_of(struct unit *unit, Dwarf_Die *die, unsigned file, unsigned line)
 {

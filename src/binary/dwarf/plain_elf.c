@@ -173,7 +173,7 @@ struct plain_elf plain_elf_of(const struct elf_file *file, struct pool *pool)
 		}
 		any_is_compressed |= section.header.sh_flags & SHF_COMPRESSED;
 	}
-	if (is_too_large(size, file)) {
+	if (any_is_compressed && is_too_large(size, file)) {
 		plain_elf_deinit(&plain);
 		return (struct plain_elf){ .is_too_large = true };
 	}

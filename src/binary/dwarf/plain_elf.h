@@ -27,7 +27,8 @@ struct plain_elf {
 struct plain_elf plain_elf_of(const struct elf_file *file, struct pool *pool);
 void plain_elf_deinit(struct plain_elf *plain);
 
-/* Location lists are a quarter of the bytes and seldom needed, so until this they have only room.
+/*
+ * Location lists are a quarter of the bytes and seldom needed, so until this they have only room.
  */
 void plain_elf_fill_locations(struct plain_elf *plain);
 

@@ -38,7 +38,8 @@ static void add_merged_metric(struct table_layout *layout, struct column column)
 		} else if (totals > 1) {
 			column.banner = cell.banner = series->name;
 		}
-		/* With -t there is one line of headings, in which each field says all about itself.
+		/*
+		 * With -t there is one line of headings, in which each field says all about itself.
 		 */
 		if (layout->style->separator && totals > 1) {
 			cell.heading =

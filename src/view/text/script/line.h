@@ -61,8 +61,10 @@ struct last_source {
 	const struct source_file *file;
 };
 
-/* What holds for the whole listing. Only one with relative times or source code, which one worker
- * prints, changes it. */
+/*
+ * What holds for the whole listing. Only one with relative times or source code, which one worker
+ * prints, changes it.
+ */
 struct script_plan {
 	const struct session *session;
 	const struct script_options *options;

@@ -73,8 +73,10 @@ static void print_side_band(struct script *script, struct line *line, const stru
 	line->fields = script->plan.fields.items[line->sample.event];
 	*origin = origin_read(&events->all.items[line->sample.event].attr, record);
 
-	/* The line has the name of the thread that the record is about, after any change but its
-	 * exit. */
+	/*
+	 * The line has the name of the thread that the record is about, after any change but its
+	 * exit.
+	 */
 	bool names_thread = machine_wants(record->type) && record->type != RECORD_CGROUP;
 	struct origin subject =
 		names_thread ? (struct origin){ side_band.pid, side_band.tid } : *origin;
@@ -165,7 +167,8 @@ static void load_programs(const struct script *script, const struct ordered_reco
 		u32 event = record.type == RECORD_SAMPLE ? events_owner(events, &record) : NO_ID;
 
 		if (event == NO_ID || !sample_read_start(&sample, events, event, &record) ||
-		    sample_mode(&sample) != MODE_USER)
+		    sample_mode(&sample) != MODE_USER ||
+		    !filter_counts(&script->plan.options->filter, &sample.origin))
 			continue;
 		locator_seek(&locator, &sample.origin, records[i].stamp);
 		if (filter_admits_thread(&script->plan.options->filter, sample.origin.pid,
@@ -181,7 +184,7 @@ static bool print_records(void *data, const struct ordered_record *records, size
 
 	script->error = describe_new_events(&script->plan);
 	event_window_sift(&script->window, &records, &count);
-	if (!script->records)
+	if (!script->records && !script->error && script->plan.detail == DETAIL_SYMBOL)
 		load_programs(script, records, count);
 
 	size_t at_once = depends_on_earlier_lines(&script->plan) ? script->slice_size : count;
