@@ -36,9 +36,11 @@ bool parse_percent(const char *string, double *value)
 
 bool parse_seconds(const char *string, u64 *nanoseconds)
 {
-	u64 seconds;
+	bool is_fraction = string[0] == '.' && isdigit((u8)string[1]);
+	u64 seconds = 0;
 
-	if (!take_unsigned(&string, &seconds) || seconds >= UINT64_MAX / NS_PER_SECOND)
+	if ((!is_fraction && !take_unsigned(&string, &seconds)) ||
+	    seconds >= UINT64_MAX / NS_PER_SECOND)
 		return false;
 	*nanoseconds = seconds * NS_PER_SECOND;
 	if (*string == '.') {

@@ -105,5 +105,5 @@ struct error *output_finish(struct output *output)
 	output_flush(output);
 	text_deinit(&output->text);
 	errno = output->failure;
-	return output->failure ? error_from_errno("cannot write the output") : NULL;
+	return errno && errno != EPIPE ? error_from_errno("cannot write the output") : NULL;
 }

@@ -20,5 +20,5 @@ typedef void render_function(void *data, size_t item, unsigned worker, struct te
 void output_in_parallel(struct output *output, struct pool *pool, size_t count,
 			render_function *render, void *data);
 
-/* Flushes, frees the buffer and tells whether everything was written. */
+/* Flushes and frees the buffer. A reader that has seen enough, such as head, is no failure. */
 struct error *output_finish(struct output *output);

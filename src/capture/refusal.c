@@ -76,7 +76,7 @@ static struct error *explain_denial(int cause, enum scope_kind scope)
 {
 	if (cause == EACCES && scope == SCOPE_CPUS && paranoia() > 0)
 		return error_create("the kernel forbids recording whole CPUs; run as root or set "
-				    "kernel.perf_event_paranoid=0, or name a command or a process");
+				    "kernel.perf_event_paranoid=0, or choose a process with -p");
 	return error_create(
 		"the kernel forbids recording here (%s); %skernel.perf_event_paranoid is "
 		"%" PRId64 ", and a container needs CAP_PERFMON",

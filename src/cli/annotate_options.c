@@ -75,7 +75,8 @@ const struct option annotate_option_rows[] = {
 	  "show branch counters as numbers, and all the code that touches a member" },
 	{ 'q', "quiet", FLAG(AT(quiet)), "give no notices" },
 	COLOR_ROW(AT(color)),
-	{ 'm', "modules", SWITCH(option_accepted, 0) },
+	{ 'm', "modules", SWITCH(option_accepted, 0),
+	  "changes nothing: modules' symbols are always read" },
 	BROWSE_CONFIG_ROW("tui.annotate", AT(browse.is_configured_off)),
 	{ 0 },
 };

@@ -147,5 +147,16 @@ static struct error *run(struct invocation *invocation)
 	return obey(invocation, &options);
 }
 
+static void print_more_help(struct text *text)
+{
+	text_add(text, "\nOperands:\n"
+		       "  With none, every setting is listed. report.children shows that one, and\n"
+		       "  report.children=false writes it.\n"
+		       "\nKeys:\n"
+		       "  The man page of each command names the key beside its option, and\n"
+		       "  configuration.md in perch's documentation lists them all.\n");
+}
+
 const struct command config_command = { "config", "[SECTION.NAME[=VALUE]...]",
-					"show or change the settings in ~/.perfconfig", run };
+					"show or change the settings in ~/.perfconfig", run,
+					print_more_help };

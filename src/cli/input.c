@@ -257,14 +257,16 @@ struct error *input_prepare(struct input *input, struct invocation *invocation)
 	return NULL;
 }
 
-static struct error *settle_paths(struct input *input)
+static struct error *settle_paths(struct input *input, struct notices *notices)
 {
 	string_vector *paths = &input->paths;
 
 	if (!paths->count)
 		vector_push(paths, default_path());
-	if (!input->adds_up)
+	if (!input->adds_up && paths->count > 1) {
 		vector_drop_front(paths, paths->count - 1);
+		notices_add(notices, "only the last recording, %s, was read", paths->items[0]);
+	}
 	input->opening.path = paths->items[0];
 	input->opening.further_paths = paths->items + 1;
 	input->opening.further_count = paths->count - 1;
@@ -287,7 +289,7 @@ struct error *input_open(struct input *input, struct invocation *invocation, str
 			 bool forgets_exited)
 {
 	TRY(input_prepare(input, invocation));
-	TRY(settle_paths(input));
+	TRY(settle_paths(input, &invocation->notices));
 	input->opening.forgets_exited = forgets_exited;
 	TRY(open_session(input));
 	return complete_filter(input, filter);

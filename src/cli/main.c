@@ -106,13 +106,7 @@ static void say(const char *kind, char *message)
 
 static int finish(struct invocation *invocation, struct error *error)
 {
-	struct error *unwritten = output_finish(&invocation->output);
-
-	/* A reader that has seen enough, such as head, is no failure. */
-	if (invocation->output.failure == EPIPE)
-		error_destroy(unwritten);
-	else
-		error = error_first(error, unwritten);
+	error = error_first(error, output_finish(&invocation->output));
 	error = error_first(error, pager_finish(invocation));
 
 	vector_each (notice, &invocation->notices.lines) {

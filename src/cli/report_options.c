@@ -257,7 +257,8 @@ const struct option report_option_rows[] = {
 	  "show only samples in these binaries" },
 
 	{ 0, "showcpuutilization", FLAG(AT(query.show_cpu_utilization)) },
-	{ 'm', "modules", SWITCH(option_accepted, 0) },
+	{ 'm', "modules", SWITCH(option_accepted, 0),
+	  "changes nothing: modules' symbols are always read" },
 	{ 0 },
 };
 

@@ -66,7 +66,8 @@ static const struct option rows[] = {
 	  "print new cgroups too" },
 	{ 0, "dsos", VALUE("NAMES", option_names, AT(filter.objects)),
 	  "show only samples in these binaries" },
-	{ 'a', "all-cpus", SWITCH(option_accepted, 0) },
+	{ 'a', "all-cpus", SWITCH(option_accepted, 0),
+	  "changes nothing: perf needs it only to record" },
 	{ 0, "merge-callchains", SWITCH(option_only_on, 0) },
 	{ 0 },
 };

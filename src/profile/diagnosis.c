@@ -241,7 +241,8 @@ char *remedy_for_stacks(const struct session *session, u32 object, enum stack_en
 		[STACK_MISLED] =
 			"its unwind tables do not fit the stack, as while an exception lands or in "
 			"assembly that moves the stack pointer; use frame pointers and -g",
-		[STACK_JUNK] = "no frame pointers; build it with -fno-omit-frame-pointer, or "
+		[STACK_JUNK] = "no frame pointers, in it or in a caller; build with "
+			       "-fno-omit-frame-pointer, or "
 			       "record with --call-graph dwarf",
 		[STACK_UNSUPPORTED] =
 			"only x86-64 and arm64 code is unwound; record with -g and frame pointers",

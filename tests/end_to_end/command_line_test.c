@@ -123,3 +123,29 @@ TEST(command_line_slow_load_shows_progress)
 	assert_contains(last_result().out, "perch: reading samples");
 	assert_contains(run("cat table").rows, "[.] leaf");
 }
+
+TEST(command_line_ends_quietly_when_a_named_pipe_closes)
+{
+	save_one_sample(r);
+	assert_rows("mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && perch export --format folded >&4",
+		    "");
+	assert_string_equal(last_result().err, "");
+	assert_rows(
+		"(perch report --html /dev/stdout; echo $? >status) | head -c 1 >first; cat status",
+		"0\n");
+	assert_string_equal(last_result().err, "");
+}
+
+TEST(command_line_says_which_of_several_recordings_is_read)
+{
+	save_one_sample(r);
+	assert_rows("perch evlist -i other.data -i perf.data", "cpu-clock\n");
+	assert_notice("only the last recording, perf.data, was read");
+}
+
+TEST(command_line_names_of_recordings_are_printable_in_json)
+{
+	save_one_sample(r);
+	assert_contains(run("mv perf.data 'a\177\r'; perch report --format json -i a*[!p]").out,
+			"\"a??\"");
+}

@@ -152,3 +152,44 @@ TEST(tracking_keeps_apart_structs_of_one_name_and_two_views_of_one_pointer)
 	assert_rows("perch report --jobs 1 --no-skid -F sym,typeoff | grep struct",
 		    "[.] a struct ctx +8 (out)\n[.] b struct ctx +8 (misses)\n");
 }
+
+/* Every unit has the same struct device, and its own idea of what that points to. */
+static void assert_units_keep_their_types(struct recording *r, const char *flags)
+{
+	for (int unit = 0; unit < 4; unit++) {
+		AUTO_FREE char *path = string_format("unit%d.c", unit);
+		AUTO_FREE char *source =
+			string_format("struct state { long own%d; };\n"
+				      "struct device { struct state *state; };\n"
+				      "extern long total0; long total%d;\n"
+				      "long f%d(struct device *d) { return d->state->own%d; }\n"
+				      "long g%d(void) { return total0; }\n",
+				      unit, unit, unit, unit, unit);
+
+		write_text(path, source);
+	}
+	run("gcc -O2 -g %s -fvisibility=hidden unit?.c -o program " UNLINKED, flags);
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "program");
+	add_sweep(r, "program", "");
+	save(r);
+	for (int jobs = 1; jobs <= 3; jobs++) {
+		run("perch report --jobs %d --no-skid -F sym,typeoff | grep 'state +\\|int +'",
+		    jobs);
+		check_rows("[.] f0 struct state +0 (own0)\n[.] f1 struct state +0 (own1)\n"
+			   "[.] f2 struct state +0 (own2)\n[.] f3 struct state +0 (own3)\n"
+			   "[.] g0 long int +0 (no field)\n[.] g1 long int +0 (no field)\n"
+			   "[.] g2 long int +0 (no field)\n[.] g3 long int +0 (no field)\n",
+			   __FILE__, __LINE__);
+	}
+}
+
+TEST(tracking_follows_a_pointer_to_the_struct_of_its_own_unit)
+{
+	assert_units_keep_their_types(r, "");
+}
+
+TEST(tracking_finds_the_variables_of_other_units_in_split_dwarf)
+{
+	assert_units_keep_their_types(r, "-gsplit-dwarf");
+}

@@ -323,7 +323,8 @@ TEST(unwind_blames_code_without_frame_pointers)
 	for (int i = 0; i < 2; i++) {
 		run("perch %s", i ? "script" : "report");
 		assert_notice("50.0% of the stacks end early or in junk:\n   50.0% /");
-		assert_notice("/app: no frame pointers; build it with -fno-omit-frame-pointer");
+		assert_notice(
+			"/app: no frame pointers, in it or in a caller; build with -fno-omit-");
 	}
 	assert_contains(run("perch doctor").out,
 			"4 samples, 100.00% of them with a symbol; 50.00% of the stacks are whole");

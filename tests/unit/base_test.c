@@ -112,6 +112,8 @@ TEST(base_numbers_are_parsed_strictly)
 		assert_false(parse_percent(*text, &percent));
 	assert_true(parse_seconds("18446744.000000001", &value) &&
 		    value == UINT64_C(18446744000000001));
+	assert_true(parse_seconds(".5", &value) && value == 500000000);
+	assert_false(parse_seconds(".", &value));
 	assert_false(parse_seconds("1.0000000001", &value));
 	assert_true(parse_duration("50 ms", &value) && value == 50000000);
 	assert_false(parse_duration("0s", &value));

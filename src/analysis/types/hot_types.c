@@ -6,6 +6,7 @@ struct known_type {
 		u64 layout;
 		const char *object;
 	} key;
+	const struct location *first; /* of those that touch it */
 };
 
 static int compare_hottest_first(const void *left, const void *right, void *section)
@@ -35,6 +36,14 @@ void hot_types_init(struct hot_types *types, const struct typing *typing, const 
 		if (id == types->all.count)
 			vector_push(&types->all,
 				    { type, object, costs_allocate(costs, 1, &types->arena) });
+
+		/* Each unit has a copy of the type. Which is shown must not depend on an id. */
+		const struct location *location = &costs->profile->sites[place->location].location;
+		if (!known.items[id].first ||
+		    location_compare(location, known.items[id].first) < 0) {
+			known.items[id].first = location;
+			types->all.items[id].type = type;
+		}
 		vector_push(&types->all.items[id].locations, place->location);
 		costs_add(types->all.items[id].costs, costs_at(costs, place->location),
 			  costs_series_count(costs));

@@ -16,16 +16,16 @@
 struct unit_range {
 	u64 start, end;
 	Dwarf_Off die;
-	u32 reader;
+	u32 lot;
 };
 
 /* libdw finds a unit only through .debug_aranges, which clang omits, hence an index of our own. */
 struct debug_info {
 	struct plain_elf plain, shared;
-	bool lacks_shared;
+	bool lacks_shared, is_split;
 	VECTOR(struct unit_range) ranges;
 	size_t reader_count;
-	struct dwarf_reader readers[MOST_READERS];
+	struct dwarf_reader readers[UNIT_LOTS];
 };
 
 static Dwarf *begin(const struct plain_elf *plain, Elf **elf)
@@ -50,15 +50,17 @@ static void index_units(struct debug_info *info, Dwarf *dwarf)
 	Dwarf_Addr base, start, end;
 	Dwarf_Die unit;
 	u32 dealt = 0;
+	u8 type;
 
-	for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;
+	for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, NULL) == 0;
 	     dealt++) {
+		info->is_split |= type == DW_UT_skeleton;
 		for (ptrdiff_t next = 0;
 		     (next = dwarf_ranges(&unit, next, &base, &start, &end)) > 0;) {
 			/* Code that the linker dropped is left at address 0. */
 			if (start && start < end)
 				vector_push(&info->ranges, { start, end, dwarf_dieoffset(&unit),
-							     dealt % info->reader_count });
+							     dealt % UNIT_LOTS });
 		}
 	}
 	vector_sort_by(&info->ranges, start);
@@ -71,7 +73,7 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
 		return NULL;
 
 	struct debug_info *info = NEW(struct debug_info);
-	info->reader_count = MIN(pool_workers(pool), MOST_READERS);
+	info->reader_count = MIN(pool_workers(pool), UNIT_LOTS);
 	info->plain = plain_elf_of(file, pool);
 	if (shared)
 		info->shared = plain_elf_of(shared, pool);
@@ -103,9 +105,12 @@ void debug_info_destroy(struct debug_info *info)
 	free(info);
 }
 
-void debug_info_load_locations(struct debug_info *info)
+void debug_info_prepare_types(struct debug_info *info)
 {
 	plain_elf_fill_locations(&info->plain);
+	/* Each reader opens .dwo files for itself, and could not find another's DIEs in them. */
+	if (info->is_split)
+		info->reader_count = 1;
 }
 
 static const struct unit_range *range_at(const struct debug_info *info, u64 address)
@@ -154,7 +159,7 @@ size_t debug_info_reader_of(const struct debug_info *info, u64 address)
 {
 	const struct unit_range *range = range_at(info, address);
 
-	return range ? range->reader : 0;
+	return range ? range->lot % info->reader_count : 0;
 }
 
 static struct dwarf_reader *hold(struct debug_info *info, size_t number)
@@ -184,7 +189,7 @@ struct unit debug_info_unit(struct debug_info *info, u64 address)
 	if (!range)
 		return (struct unit){ 0 };
 
-	struct dwarf_reader *reader = hold(info, range->reader);
+	struct dwarf_reader *reader = hold(info, range->lot % info->reader_count);
 	struct unit unit = debug_info_unit_in(info, reader, address);
 	if (!unit.reader)
 		pthread_mutex_unlock(&reader->lock);
@@ -202,8 +207,10 @@ void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function 
 
 		for (Dwarf_CU *at = NULL;
 		     *file && dwarf_get_units(*file, at, &at, NULL, NULL, &unit.die, NULL) == 0;) {
-			if (dealt++ % info->reader_count == reader && unit.die.addr)
-				function(data, &unit);
+			size_t lot = dealt++ % UNIT_LOTS;
+
+			if (lot % info->reader_count == reader && unit.die.addr)
+				function(data, &unit, lot);
 		}
 	}
 }

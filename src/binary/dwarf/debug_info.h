@@ -14,8 +14,9 @@
 #include "base/pool.h"
 #include "binary/elf_file.h"
 
+/* Units are dealt into lots, the same for any number of workers, and lots to readers. */
 enum {
-	MOST_READERS = 8
+	UNIT_LOTS = 8
 };
 
 struct cache_key {
@@ -52,8 +53,8 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
 				     struct pool *pool);
 void debug_info_destroy(struct debug_info *info);
 
-/* To be called before any location list is read, while no other thread reads. */
-void debug_info_load_locations(struct debug_info *info);
+/* To be called before any type or location list is read, while no other thread reads. */
+void debug_info_prepare_types(struct debug_info *info);
 
 /* The unit with the code at an address, locked until unit_release(). Takes NULL for `info` too. */
 struct unit debug_info_unit(struct debug_info *info, u64 address);
@@ -80,7 +81,7 @@ struct unit debug_info_unit_in(const struct debug_info *info, struct dwarf_reade
 			       u64 address);
 
 /* Visits the units that were dealt to one reader, with or without code. */
-typedef void unit_function(void *data, const struct unit *unit);
+typedef void unit_function(void *data, const struct unit *unit, size_t lot);
 void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function *function,
 			  void *data);
 

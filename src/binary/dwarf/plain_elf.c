@@ -1,6 +1,7 @@
 #include "binary/dwarf/plain_elf.h"
 
 #include <libdeflate.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/text.h"
@@ -139,11 +140,25 @@ static void lay_out(struct plain_elf *plain, const struct elf_file *file)
 	plain->block = bytes;
 }
 
+static void drop_pages_within(struct span bytes)
+{
+	uintptr_t page = getpagesize(), start = round_up((uintptr_t)bytes.bytes, page),
+		  end = ((uintptr_t)bytes.bytes + bytes.size) / page * page;
+
+	if (start < end)
+		madvise((void *)start, end - start, MADV_DONTNEED);
+}
+
 static void fill(struct packed_section *section)
 {
-	if (section->plain && !unpack(section, section->plain))
+	if (!section->plain)
+		return;
+	if (!unpack(section, section->plain))
 		memset(section->plain, 0, section->size);
 	section->plain = NULL;
+	/* Nothing reads the compressed bytes again. */
+	if (section->compression)
+		drop_pages_within(section->bytes);
 }
 
 static void fill_unless_locations(void *sections, size_t item, unsigned worker)

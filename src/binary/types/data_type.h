@@ -42,7 +42,7 @@ struct data_type {
 	u32 member_count;
 	u64 layout; /* a hash that tells apart types that have the same name */
 
-	struct type_origin *origin;
+	struct type_origin *origin; /* of a struct or typedef */
 };
 
 /* Fills in the members, and theirs. The reader that made the type must be held. */

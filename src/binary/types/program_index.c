@@ -7,10 +7,10 @@
 #include "binary/dwarf/functions.h"
 #include "binary/dwarf/location_list.h"
 
-/* Each reader surveys its own units into an index of its own. */
+/* Each lot of units gets an index of its own, so that what is met first is always the same. */
 struct survey {
 	struct debug_info *info;
-	struct program_index parts[MOST_READERS];
+	struct program_index parts[UNIT_LOTS];
 };
 
 static bool is_struct(int tag)
@@ -136,19 +136,20 @@ static void survey_children(struct program_index *index, const struct list_sourc
 	}
 }
 
-static void survey_unit(void *index, const struct unit *unit)
+static void survey_unit(void *data, const struct unit *unit, size_t lot)
 {
+	struct survey *survey = data;
 	struct list_source source = list_source_of(unit);
 	Dwarf_Die root = unit_contents(unit);
 
-	survey_children(index, &source, &root, 0, 0);
+	survey_children(&survey->parts[lot], &source, &root, 0, 0);
 }
 
 static void survey_part(void *data, size_t item, unsigned worker)
 {
 	struct survey *survey = data;
 
-	debug_info_each_unit(survey->info, item, survey_unit, &survey->parts[item]);
+	debug_info_each_unit(survey->info, item, survey_unit, survey);
 }
 
 static void take_entries(entry_dict *into, entry_dict *from)
@@ -164,7 +165,7 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 	struct survey survey = { image_debug_info(image) };
 
 	*index = (struct program_index){ image, survey.info, !image_is_relocatable(image) };
-	debug_info_load_locations(survey.info);
+	debug_info_prepare_types(survey.info);
 	pool_run(pool, debug_info_reader_count(survey.info), survey_part, &survey);
 	array_each (part, survey.parts) {
 		for (enum storage storage = 0; storage < STORAGES; storage++)

@@ -126,7 +126,10 @@ static void expand_struct(struct data_type *type, int depth)
 	type->is_open = kept && members.items[kept - 1].type->is_open;
 }
 
-/* Never 0, which stands for a type that cannot be laid out. */
+/*
+ * Never 0, which stands for a type that cannot be laid out. What a member points to is no part of
+ * it, as units differ in how much of that they know.
+ */
 static u64 hash_layout(const struct data_type *type)
 {
 	u64 hash = hash_string(0, type->name);
@@ -135,14 +138,15 @@ static u64 hash_layout(const struct data_type *type)
 		const struct member *member = &type->members[i];
 
 		hash = hash_string(hash + member->offset, member->name ? member->name : "");
-		hash = hash_string(hash, member->type->name);
+		hash = hash_mix(hash + member->first_bit + 8 * member->size,
+				member->type->kind == DATA_POINTER ? 1 : member->type->layout);
 	}
 	return hash | 1;
 }
 
 static void expand(struct data_type *type, int depth)
 {
-	struct data_type *meaning = type->origin->meaning;
+	struct data_type *meaning = type->origin ? type->origin->meaning : NULL;
 
 	if (type->is_expanded || depth > DEEPEST_TYPE)
 		return;

@@ -23,27 +23,33 @@ static struct data_type *read_target(const struct type_reader *types, Dwarf_Die 
 	return die_follow(die, DW_AT_type, &target) ? read_type(types, &target, depth + 1) : NULL;
 }
 
-/*
- * Every unit describes the types of its headers anew. Those that are alike in all that `likeness`
- * hashes are kept, and later expanded, only once.
- */
 static struct data_type *keep(const struct type_reader *types, Dwarf_Die *die,
-			      struct data_type type, struct data_type *meaning, u64 shape)
+			      struct data_type type, struct data_type *meaning)
 {
 	struct arena *arena = &types->reader->arena;
 	struct type_origin origin = { *types, *die, meaning };
+
+	type.name = arena_string(arena, type.name);
+	type.size = type.size < LARGEST_TYPE ? type.size : 0;
+	if (meaning || type.kind == DATA_STRUCT)
+		type.origin = arena_copy(arena, &origin, sizeof(origin));
+	return arena_copy(arena, &type, sizeof(type));
+}
+
+/*
+ * Every unit describes the types of its headers anew, and those that are alike are kept once. That
+ * is not for structs: two that look alike may point to types that each unit defines in its own way.
+ */
+static struct data_type *keep_once(const struct type_reader *types, Dwarf_Die *die,
+				   struct data_type type, struct data_type *meaning)
+{
 	u64 likeness = hash_string(hash_mix(hash_mix((uintptr_t)type.target, (uintptr_t)meaning) +
 						    type.length + type.identity,
-					    hash_mix(type.size, shape)),
+					    hash_mix(type.size, type.kind)),
 				   type.name);
 	void **kept = reader_cache(types->reader, (void *)likeness, &type_of_likeness);
 
-	if (*kept)
-		return *kept;
-	type.name = arena_string(arena, type.name);
-	type.origin = arena_copy(arena, &origin, sizeof(origin));
-	type.size = type.size < LARGEST_TYPE ? type.size : 0;
-	return *kept = arena_copy(arena, &type, sizeof(type));
+	return *kept = *kept ?: keep(types, die, type, meaning);
 }
 
 static const char *keyword_of(Dwarf_Die *die)
@@ -110,10 +116,11 @@ static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *
 
 	struct data_type type = { kind, text_string(&name), own_number(die, DW_AT_byte_size),
 				  identity, own ? hash_string(0, own) : 0 };
-	u64 shape = kind == DATA_STRUCT ? hash_members(0, die, 0) : 0;
+	if (kind != DATA_STRUCT)
+		return keep_once(types, die, type, NULL);
 	if (!own)
-		type.identity = hash_mix(identity, shape);
-	return keep(types, die, type, NULL, shape);
+		type.identity = hash_mix(identity, hash_members(0, die, 0));
+	return keep(types, die, type, NULL);
 }
 
 /* In C++ and Rust, names such as value_type say less than what they stand for. */
@@ -132,7 +139,7 @@ static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die
 	type.is_expanded = false;
 	if (names_it)
 		type.identity = type.tag = hash_string(0, own);
-	return keep(types, die, type, meaning, 0);
+	return keep_once(types, die, type, meaning);
 }
 
 static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
@@ -144,7 +151,7 @@ static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
 	text_add(&name, suffix);
 	type.name = text_string(&name);
 	type.identity = hash_string(type.target ? type.target->identity : 0, suffix);
-	return keep(types, die, type, NULL, 0);
+	return keep_once(types, die, type, NULL);
 }
 
 static u64 length_of(Dwarf_Die *range)

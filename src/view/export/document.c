@@ -15,10 +15,10 @@ void document_init(struct document *document, enum data_format format, struct ou
 
 json_t *document_recordings(const struct session *session)
 {
-	json_t *names = json_pack("[o]", json_of_string(session->reader.name));
+	json_t *names = json_pack("[o]", json_of_path(session->reader.name));
 
 	for (size_t i = 0; i < session->options.further_count; i++)
-		json_array_append_new(names, json_of_string(session->options.further_paths[i]));
+		json_array_append_new(names, json_of_path(session->options.further_paths[i]));
 	return names;
 }
 

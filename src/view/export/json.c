@@ -32,6 +32,14 @@ json_t *json_of_string(const char *string)
 	return json_of_bytes(string, strlen(string));
 }
 
+json_t *json_of_path(const char *path)
+{
+	AUTO_TEXT struct text name = { 0 };
+
+	text_unicode(&name, path);
+	return json_stringn(text_string(&name), name.count);
+}
+
 json_t *json_of_count(u64 count)
 {
 	return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);

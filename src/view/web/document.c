@@ -73,7 +73,7 @@ json_t *web_recording(const struct session *session, const char *name)
 	AUTO_TEXT struct text header = { 0 };
 
 	header_print(session_header(session), false, &header);
-	return json_pack("{so so}", "name", web_string(name), "header", web_text(&header));
+	return json_pack("{so so}", "name", json_of_path(name), "header", web_text(&header));
 }
 
 /* Without a '<', nothing in the data can end its element or begin a comment. */

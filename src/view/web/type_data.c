@@ -9,8 +9,10 @@ static json_t *describe_toucher(const struct web_models *models, const struct to
 	const struct site *site = &toucher->site;
 	AUTO_TEXT struct text line = { 0 };
 
-	if (toucher->line.path)
-		text_format(&line, "%s:%d", path_base(toucher->line.path), toucher->line.number);
+	if (toucher->line.path) {
+		text_printable(&line, path_base(toucher->line.path));
+		text_format(&line, ":%d", toucher->line.number);
+	}
 	return json_pack("{so so* so so so sb sb}", "name",
 			 web_string(site->symbol ? symbol_name(site->symbol) : ""), "listing",
 			 web_listing_of(models, site), "at", json_of_count(site->symbol_offset),
