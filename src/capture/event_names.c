@@ -103,7 +103,7 @@ static struct error *set_term(struct planned_event *event, const char *term, con
 	if (string_equals(term, "name")) {
 		event->name = text;
 		event->has_given_name = true;
-		return NULL;
+		return *text ? NULL : error_create("the term name cannot be empty");
 	}
 	TRY(parse_value(term, text, &value));
 	if (is_frequency || string_equals(term, "period")) {

@@ -178,6 +178,7 @@ TEST(capture_puts_terms_where_the_format_says)
 	assert_contains(run("perch report --header-only").out, "cpu pmu capabilities: branches=16");
 	assert_contains(hardware_open(&amd, "cpu/event=0x1000/"), "must fit in 12 bits");
 	assert_contains(hardware_open(&amd, "cpu/event=x/"), "needs a number");
+	assert_contains(hardware_open(&amd, "cpu/event=1,name=/"), "name cannot be empty");
 	assert_contains(hardware_open(&amd, "cpu/event=1"), "must end with a slash");
 	assert_contains(hardware_open(&amd, "{cycles"), "a group is written");
 	assert_contains(hardware_open(&amd, "cycles,,faults"), "name is missing");
