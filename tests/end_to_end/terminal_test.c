@@ -150,7 +150,7 @@ TEST(terminal_gets_no_control_character_from_any_view)
 	}
 	assert_lacks(run("mv perf.data '\xc2\x9b'; perch report -i '\xc2\x9b' --html -").out,
 		     "\xc2\x9b");
-	assert_contains(last_result().out, "\\u009B");
+	assert_contains(last_result().out, "\"name\":\"??\"");
 }
 
 TEST(terminal_hears_of_a_failed_write_in_any_view)

@@ -15,11 +15,10 @@ void json_init(void);
 json_t *json_of_bytes(const char *bytes, size_t size);
 json_t *json_of_string(const char *string);
 
-/* An integer, unless it has more than 63 bits. */
-
 /* For what has not been made printable on its way in. */
 json_t *json_of_path(const char *path);
 
+/* An integer, unless it has more than 63 bits. */
 json_t *json_of_count(u64 count);
 json_t *json_of_rounded(double number);
 
