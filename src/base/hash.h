@@ -20,9 +20,17 @@ static inline u32 hash_bytes(const void *bytes, size_t size)
 		memcpy(words, at, sizeof(words));
 		hash = hash_mix(words[0], words[1] ^ hash);
 	}
+	/* The rest is read in two parts that may overlap, which spares a call of memcpy(). */
 	words[0] = words[1] = 0;
-	if (size)
+	if (size >= sizeof(u64)) {
+		memcpy(&words[0], at, sizeof(u64));
+		memcpy(&words[1], at + size - sizeof(u64), sizeof(u64));
+	} else if (size >= sizeof(u32)) {
+		memcpy(&words[0], at, sizeof(u32));
+		memcpy(&words[1], at + size - sizeof(u32), sizeof(u32));
+	} else if (size) {
 		memcpy(words, at, size);
+	}
 	return (u32)(hash_mix(words[0], words[1] ^ hash) * 0x9e3779b97f4a7c15 >> 32);
 }
 

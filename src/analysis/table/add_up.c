@@ -4,6 +4,7 @@
  * others.
  */
 #include "analysis/table/table.h"
+#include "profile/stack.h"
 
 enum {
 	LEAST_ROWS_PER_WORKER = 8 << 10,
@@ -171,11 +172,24 @@ static inline void visit(struct adder *adder, u32 context, struct step step)
 		empty_queue(adder);
 }
 
+/* Which frames are this worker's is as good as random, so they are picked without a branch. */
+static u32 list_own_frames(const struct adder *adder, const struct path *path, u32 depth, u32 *own)
+{
+	u32 count = 0;
+
+	for (u32 i = 0; i < depth; i++) {
+		own[count] = i;
+		count += adder->code_of[path->frames[i]] != NO_ID;
+	}
+	return count;
+}
+
 static void walk_paths(struct adder *adder)
 {
 	const struct level *level = adder->level;
 	const struct paths *paths = &level->table->paths;
 	bool with_callers = level->table->query->options.children;
+	u32 own[MOST_FRAMES];
 
 	for (u32 id = 0; id < paths->all.count; id++) {
 		const struct path *path = paths_at(paths, id);
@@ -188,9 +202,11 @@ static void walk_paths(struct adder *adder)
 			continue;
 		visit(adder, context,
 		      (struct step){ id, path->sampled, 0, depth, true, is_graphed });
-		for (u32 i = 0; i < depth && with_callers; i++)
+
+		u32 count = with_callers ? list_own_frames(adder, path, depth, own) : 0;
+		for (const u32 *at = own; at < own + count; at++)
 			visit(adder, context,
-			      (struct step){ id, path->frames[i], i, depth - i, false,
+			      (struct step){ id, path->frames[*at], *at, depth - *at, false,
 					     is_graphed });
 	}
 	empty_queue(adder);

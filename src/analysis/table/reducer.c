@@ -109,17 +109,26 @@ static void find_nodes(const struct reduction *reduction)
 	interner_deinit(&names);
 }
 
-/* An item for each key, the last and usually largest first, and then one for the nodes. */
+static void find_traits(const struct reduction *reduction)
+{
+	vector_each (location, &reduction->locations)
+		selection_has_trait(reduction->selection, *location, TRAITS_KNOWN);
+}
+
+/* An item for each key, the last and usually largest first, and then one for all else. */
 static void examine_locations(void *data, size_t item, unsigned worker)
 {
 	const struct reduction *reduction = data;
 	const struct query *query = reduction->selection->query;
 	size_t key = query->keys.count - 1 - item;
 
-	if (item < query->keys.count && query_key(query, key)->key->of_code)
+	if (item == query->keys.count) {
+		find_traits(reduction);
+		if (query->options.graph.style != GRAPH_NONE)
+			find_nodes(reduction);
+	} else if (query_key(query, key)->key->of_code) {
 		find_values(reduction, key, reduction->values + key * reduction->locations.count);
-	else if (item == query->keys.count && query->options.graph.style != GRAPH_NONE)
-		find_nodes(reduction);
+	}
 }
 
 static u32 add_frame(struct reduction *reduction, u32 location, u32 values, u32 node)

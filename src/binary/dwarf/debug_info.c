@@ -150,11 +150,6 @@ const char *debug_info_missing_split(struct debug_info *info)
 	return first;
 }
 
-size_t debug_info_reader_count(const struct debug_info *info)
-{
-	return info->reader_count;
-}
-
 size_t debug_info_reader_of(const struct debug_info *info, u64 address)
 {
 	const struct unit_range *range = range_at(info, address);
@@ -196,9 +191,11 @@ struct unit debug_info_unit(struct debug_info *info, u64 address)
 	return unit;
 }
 
-void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function *function,
-			  void *data)
+void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
+			  unit_function *function, void *data)
 {
+	/* Any reader will do, so take one that nobody else is likely to want. */
+	size_t reader = info->reader_count == UNIT_LOTS ? lot : worker % info->reader_count;
 	AUTO_RELEASE struct unit unit = { hold(info, reader) };
 	Dwarf *const files[] = { unit.reader->dwarf, unit.reader->shared_dwarf };
 
@@ -207,10 +204,8 @@ void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function 
 
 		for (Dwarf_CU *at = NULL;
 		     *file && dwarf_get_units(*file, at, &at, NULL, NULL, &unit.die, NULL) == 0;) {
-			size_t lot = dealt++ % UNIT_LOTS;
-
-			if (lot % info->reader_count == reader && unit.die.addr)
-				function(data, &unit, lot);
+			if (dealt++ % UNIT_LOTS == lot && unit.die.addr)
+				function(data, &unit);
 		}
 	}
 }

@@ -71,8 +71,6 @@ bool debug_info_lacks_shared(const struct debug_info *info);
 /* The path of a .dwo file that has been needed, and is missing or of another build; or NULL. */
 const char *debug_info_missing_split(struct debug_info *info);
 
-size_t debug_info_reader_count(const struct debug_info *info);
-
 /* The number of the reader that debug_info_unit() takes for the address. */
 size_t debug_info_reader_of(const struct debug_info *info, u64 address);
 
@@ -80,10 +78,10 @@ size_t debug_info_reader_of(const struct debug_info *info, u64 address);
 struct unit debug_info_unit_in(const struct debug_info *info, struct dwarf_reader *reader,
 			       u64 address);
 
-/* Visits the units that were dealt to one reader, with or without code. */
-typedef void unit_function(void *data, const struct unit *unit, size_t lot);
-void debug_info_each_unit(struct debug_info *info, size_t reader, unit_function *function,
-			  void *data);
+/* Visits the units of one lot, with or without code, as an item of a job. */
+typedef void unit_function(void *data, const struct unit *unit);
+void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
+			  unit_function *function, void *data);
 
 /* All readers read the same bytes, so any can find a DIE by the `addr` that another gave it. */
 static inline bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die)

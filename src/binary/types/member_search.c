@@ -75,7 +75,7 @@ static struct finding search_member(struct hunt *hunt, const struct member *memb
 	const struct data_type *type = member->type;
 	s64 offset = at.offset - (s64)member->offset;
 	s64 earliest = member->bits ? 1 - (s64)MIN(hunt->touch->size, sizeof(u64))
-		       : type->kind == DATA_ARRAY && at.stride == type->target->size
+		       : at.stride && type->kind == DATA_ARRAY && at.stride == type->target->size
 			       ? -MOST_SUBTRACTED * (s64)at.stride
 			       : 0;
 
@@ -168,11 +168,12 @@ struct data_type *type_part_at(struct data_type *whole, s64 *offset, u64 *stride
 	}
 	for (u32 i = 0; i < whole->member_count; i++) {
 		const struct member *member = &whole->members[i];
-		bool is_empty = member->type->kind == DATA_STRUCT && !member->type->member_count;
-		bool runs_on = member->type->is_open && i + 1 == whole->member_count;
+		bool runs_on = i + 1 == whole->member_count && member->type->is_open;
 
-		if (is_empty || member->bits || *offset < (s64)member->offset ||
+		if (member->bits || *offset < (s64)member->offset ||
 		    (*offset >= (s64)(member->offset + member->size) && !runs_on))
+			continue;
+		if (member->type->kind == DATA_STRUCT && !member->type->member_count)
 			continue;
 		if (found)
 			return NULL;

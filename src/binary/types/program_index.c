@@ -136,20 +136,19 @@ static void survey_children(struct program_index *index, const struct list_sourc
 	}
 }
 
-static void survey_unit(void *data, const struct unit *unit, size_t lot)
+static void survey_unit(void *index, const struct unit *unit)
 {
-	struct survey *survey = data;
 	struct list_source source = list_source_of(unit);
 	Dwarf_Die root = unit_contents(unit);
 
-	survey_children(&survey->parts[lot], &source, &root, 0, 0);
+	survey_children(index, &source, &root, 0, 0);
 }
 
-static void survey_part(void *data, size_t item, unsigned worker)
+static void survey_lot(void *data, size_t lot, unsigned worker)
 {
 	struct survey *survey = data;
 
-	debug_info_each_unit(survey->info, item, survey_unit, survey);
+	debug_info_each_unit(survey->info, lot, worker, survey_unit, &survey->parts[lot]);
 }
 
 static void take_entries(entry_dict *into, entry_dict *from)
@@ -166,7 +165,7 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 
 	*index = (struct program_index){ image, survey.info, !image_is_relocatable(image) };
 	debug_info_prepare_types(survey.info);
-	pool_run(pool, debug_info_reader_count(survey.info), survey_part, &survey);
+	pool_run(pool, UNIT_LOTS, survey_lot, &survey);
 	array_each (part, survey.parts) {
 		for (enum storage storage = 0; storage < STORAGES; storage++)
 			vector_take(&index->variables[storage], &part->variables[storage]);

@@ -44,7 +44,7 @@ void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32
 			continue;
 		state->registers[holder] =
 			with_hints(tracker, tracker_as_pointer(tracker, old), facts->hints[holder]);
-		if (old.origin)
+		if (old.origin && !values_are_equal(&old, &state->registers[holder]))
 			refine_copies(state, old, state->registers[holder]);
 	}
 }
