@@ -98,17 +98,17 @@ static bool read_features(struct header *header, const struct source *source, co
 		struct section section = read_section(&index);
 		struct cursor bytes = feature < FEATURE_COUNT ? load(source, section, &buffer)
 							      : (struct cursor){ 0 };
-		if (saturating_add(section.offset, section.size) > source->size)
-			whole = false;
-		else if (bytes.overrun && section.size > LARGEST_SECTION)
+		bool is_in_file = saturating_add(section.offset, section.size) <= source->size;
+
+		if (is_in_file && !bytes.overrun)
+			feature_read(header, feature, bytes, notices);
+		else if (is_in_file && section.size > LARGEST_SECTION)
 			notices_add(
 				notices,
 				"section %u of the header was skipped, as it is larger than %d MB",
 				feature, LARGEST_SECTION >> 20);
-		else if (bytes.overrun)
-			whole = false;
 		else
-			feature_read(header, feature, bytes, notices);
+			whole = false;
 	}
 	return whole && !index.overrun;
 }

@@ -54,7 +54,7 @@ TEST(shortcuts_end_a_run_of_samples_where_the_mappings_change)
 TEST(shortcuts_print_every_frame_of_similar_stacks)
 {
 	AUTO_TEXT struct text expected = { 0 };
-	const char *frames[DEEPEST];
+	const char *frames[DEEPEST] = { 0 };
 	u64 seed = 2;
 
 	r->has_stacks = true;

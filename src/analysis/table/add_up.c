@@ -189,7 +189,7 @@ static void walk_paths(struct adder *adder)
 	const struct level *level = adder->level;
 	const struct paths *paths = &level->table->paths;
 	bool with_callers = level->table->query->options.children;
-	u32 own[MOST_FRAMES];
+	u32 own[MOST_FRAMES] = { 0 };
 
 	for (u32 id = 0; id < paths->all.count; id++) {
 		const struct path *path = paths_at(paths, id);

@@ -160,7 +160,7 @@ static void expand(struct data_type *type, int depth)
 	} else if (type->kind == DATA_ARRAY) {
 		expand(type->target, depth + 1);
 		type->is_open = type->length <= 1;
-	} else if (type->kind == DATA_STRUCT) {
+	} else if (type->origin && type->kind == DATA_STRUCT) {
 		expand_struct(type, depth);
 	}
 
