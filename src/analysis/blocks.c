@@ -32,8 +32,8 @@ static void place_branches(struct blocks *blocks, const struct filter *filter,
 			blocks->total_cycles +=
 				branch->flags & BRANCH_TIMED ? branch->counts.cycles : 0;
 			if (end->symbol &&
-			    profile_admits_thread(profile, filter,
-						  tally_context(&profile->tally, branch->context)))
+			    profile_admits_context(profile, filter,
+						   tally_context(&profile->tally, branch->context)))
 				vector_push(placed,
 					    { (uintptr_t)end->symbol, end->symbol_offset, branch });
 		}

@@ -56,7 +56,8 @@ bool query_asks_for_parallelism(const struct query *query)
 		if (facets_of(field) & FACET_PARALLELISM && !field->only_if_parallel)
 			return true;
 	}
-	return query->options.latency == LATENCY_FIRST || query->options.parallelism.ranges.count;
+	return query->options.latency == LATENCY_FIRST ||
+	       query->options.filter.parallelism.ranges.count;
 }
 
 static struct error *check_modes(const struct query_options *options, u64 sample_types)
@@ -128,8 +129,8 @@ struct ingest_options query_ingest_options(const struct query *query)
 			    matches_stacks(query) || query->history_sum;
 	struct ingest_options ingest = {
 		.keep.facets = (options->memory_mode ? FACET_WEIGHT : 0) |
-			       (options->socket >= 0 ? FACET_CPU : 0) |
-			       (options->parallelism.ranges.count ? FACET_PARALLELISM : 0),
+			       (options->filter.sockets.ranges.count ? FACET_CPU : 0) |
+			       (options->filter.parallelism.ranges.count ? FACET_PARALLELISM : 0),
 		.keep.branches = options->branches,
 		.keep.time_quantum = options->time_quantum,
 		.keep.most_frames = needs_stacks ? MIN(options->most_frames, MOST_FRAMES) : 0,

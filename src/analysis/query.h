@@ -66,8 +66,6 @@ struct query_options {
 	bool hide_unresolved;
 	const struct filter *row_filter;      /* hides rows, but not their samples; or NULL */
 	const char *symbol_part;	      /* rows must have it in their symbol */
-	s64 socket;			      /* -1 for any */
-	struct number_set parallelism;	      /* empty for any */
 	const char *parent, *ignored_callees; /* regular expressions */
 	bool only_with_parent;
 };

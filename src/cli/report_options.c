@@ -15,7 +15,6 @@ struct report_options report_options_defaults(void)
 			.graph = { .style = GRAPH_ABSOLUTE, .threshold = 0.5 },
 			.most_frames = MOST_FRAMES,
 			.time_quantum = NS_PER_SECOND / 10,
-			.socket = -1,
 		},
 		.sections.options.skip_empty = true,
 		.style.headings = true,
@@ -27,7 +26,6 @@ struct report_options report_options_defaults(void)
 void report_options_deinit(struct report_options *options)
 {
 	filter_deinit(&options->query.filter);
-	number_set_deinit(&options->query.parallelism);
 	vector_deinit(&options->style.widths);
 }
 
@@ -249,9 +247,9 @@ const struct option report_option_rows[] = {
 	  "hist.percentage", .choices = "absolute relative" },
 	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),
 	  "show only functions with this in their name" },
-	{ 0, "socket-filter", VALUE("N", option_unsigned, AT(query.socket)),
-	  "show only this CPU socket" },
-	{ 0, "parallelism", VALUE("LIST", parse_parallelism, AT(query.parallelism)),
+	{ 0, "socket-filter", VALUE("LIST", option_numbers, AT(query.filter.sockets)),
+	  "show only these CPU sockets" },
+	{ 0, "parallelism", VALUE("LIST", parse_parallelism, AT(query.filter.parallelism)),
 	  "show only samples taken while this many threads ran, as in 1-2" },
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),
 	  "show only samples in these binaries" },

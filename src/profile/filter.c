@@ -200,7 +200,8 @@ bool filter_admits_site(const struct filter *filter, const struct site *site)
 bool filter_admits_all(const struct filter *filter)
 {
 	return filter_detail(filter) == DETAIL_NONE && is_empty(&filter->comms) &&
-	       !filter->pids.ranges.count && !filter->tids.ranges.count;
+	       !filter->pids.ranges.count && !filter->tids.ranges.count &&
+	       !filter->sockets.ranges.count && !filter->parallelism.ranges.count;
 }
 
 enum detail filter_detail(const struct filter *filter)
@@ -218,6 +219,8 @@ void filter_deinit(struct filter *filter)
 	number_set_deinit(&filter->cpus);
 	number_set_deinit(&filter->pids);
 	number_set_deinit(&filter->tids);
+	number_set_deinit(&filter->sockets);
+	number_set_deinit(&filter->parallelism);
 	interner_deinit(&filter->comms.names);
 	interner_deinit(&filter->objects.names);
 	interner_deinit(&filter->symbols.names);

@@ -23,7 +23,7 @@ struct filter {
 	} window;
 
 	/* Samples outside these are hidden, but stay in the totals. */
-	struct number_set pids, tids;
+	struct number_set pids, tids, sockets, parallelism;
 	struct name_set comms, objects, symbols;
 	bool hides_kernel, hides_user;
 };

@@ -197,10 +197,14 @@ struct thread_state profile_thread(const struct profile *profile, const struct c
 	return state;
 }
 
-bool profile_admits_thread(const struct profile *profile, const struct filter *filter,
-			   const struct context *context)
+bool profile_admits_context(const struct profile *profile, const struct filter *filter,
+			    const struct context *context)
 {
-	return filter_admits_thread(filter, context->thread.pid, context->thread.tid,
+	s32 socket = header_socket_of(session_header(profile->session), context->cpu);
+
+	return number_set_admits(&filter->sockets, socket) &&
+	       number_set_admits(&filter->parallelism, context->parallelism) &&
+	       filter_admits_thread(filter, context->thread.pid, context->thread.tid,
 				    profile_thread(profile, context).name);
 }
 

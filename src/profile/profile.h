@@ -46,8 +46,8 @@ static inline struct counted profile_entry(const struct profile *profile, struct
 /* The thread of a context. Its first name also stands for the time before it got one. */
 struct thread_state profile_thread(const struct profile *profile, const struct context *context);
 
-bool profile_admits_thread(const struct profile *profile, const struct filter *filter,
-			   const struct context *context);
+bool profile_admits_context(const struct profile *profile, const struct filter *filter,
+			    const struct context *context);
 
 /* To be freed. */
 u64 *profile_samples_by_location(const struct profile *profile);

@@ -20,6 +20,19 @@ static void save_loop(struct recording *r)
 	save(r);
 }
 
+TEST(tui_listing_leaves_out_other_sockets)
+{
+	assemble_loop();
+	set_sockets(r, (const u32[]){ 0, 1 }, 2);
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "loop");
+	add_sample(r, (struct sample_spec){ .ip = LOOP_ADD, .period = 30, .cpu = 0 });
+	add_sample(r, (struct sample_spec){ .ip = LOOP_JNE, .period = 10, .cpu = 1 });
+	save(r);
+	assert_shows("report --socket-filter 1", "a", "> 100.00 │└─ ↑ jne 2\n");
+	assert_shows("report -s socket,sym", "Sa", "> 100.00 │ 2: add");
+}
+
 TEST(tui_listing_starts_at_the_hottest_instruction)
 {
 	const char *listing = TITLE

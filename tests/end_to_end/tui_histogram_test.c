@@ -102,6 +102,22 @@ TEST(tui_zooms_and_shows_what_is_filtered)
 	assert_shows(SELF " -c app --cpu 0-1", "", "--comms app, --cpu 0-1\n");
 }
 
+TEST(tui_zooms_to_a_socket)
+{
+	set_sockets(r, (const u32[]){ 1, 0, 0 }, 3);
+	start_app(r);
+	add_stack(r, &app, "leaf", (struct sample_spec){ .cpu = 0, .period = 50 });
+	add_stack(r, &app, "leaf", (struct sample_spec){ .cpu = 1, .period = 30 });
+	add_stack(r, &app, "walk", (struct sample_spec){ .cpu = 2, .period = 20 });
+	save(r);
+	assert_shows("report -s cpu,sym", "<Down>S",
+		     "> 30.00% 001 [.] leaf\n20.00% 002 [.] walk\nSocket: 0\n");
+	assert_shows("report -s socket,sym", "S", "> 50.00% 001 [.] leaf\nSocket: 1\n");
+	assert_says("report -s socket,sym", "SS", " 1/3");
+	assert_says("report -s sym", "S", "not about one socket");
+	assert_shows("report -s sym --socket-filter 0", "", "20.00% [.] walk\n--socket-filter 0\n");
+}
+
 TEST(tui_zoom_to_a_binary_keeps_its_callers_whole)
 {
 	const u64 elsewhere = LOAD_ADDRESS + 0x100000;

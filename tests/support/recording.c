@@ -187,6 +187,19 @@ void describe_this_machine(struct recording *recording)
 	put_string(feature(recording, FEATURE_ARCH), host.machine);
 }
 
+void set_sockets(struct recording *recording, const u32 *sockets, u32 cpus)
+{
+	struct bytes *topology = feature(recording, FEATURE_CPU_TOPOLOGY);
+
+	put(feature(recording, FEATURE_NRCPUS), cpus, 4); /* available */
+	put(feature(recording, FEATURE_NRCPUS), cpus, 4); /* online */
+	put(topology, 0, 8);				  /* two empty lists of siblings */
+	for (u32 cpu = 0; cpu < cpus; cpu++) {
+		put(topology, cpu, 4); /* its core */
+		put(topology, sockets[cpu], 4);
+	}
+}
+
 void set_core_pmus(struct recording *recording, const char *const *names)
 {
 	struct bytes *topology = feature(recording, FEATURE_HYBRID_TOPOLOGY);

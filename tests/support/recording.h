@@ -94,6 +94,9 @@ struct bytes *feature(struct recording *recording, unsigned number);
 /* Makes it a recording of the kernel that runs the test. */
 void describe_this_machine(struct recording *recording);
 
+/* The socket of each CPU. */
+void set_sockets(struct recording *recording, const u32 *sockets, u32 cpus);
+
 /* NULL ends the names. */
 void set_core_pmus(struct recording *recording, const char *const *names);
 

@@ -27,8 +27,8 @@ static void add_up_locations(struct costs *costs, const struct filter *filter)
 	AUTO_FREE bool *admits_context = NEW_ARRAY(bool, interner_count(&tally->contexts));
 
 	for (u32 context = 0; context < interner_count(&tally->contexts); context++)
-		admits_context[context] = profile_admits_thread(costs->profile, filter,
-								tally_context(tally, context));
+		admits_context[context] = profile_admits_context(costs->profile, filter,
+								 tally_context(tally, context));
 	for (size_t series = 0; series < costs_series_count(costs); series++) {
 		vector_each (event, &costs->section->series.items[series].events)
 			add_event(costs, series, *event, admits_context);

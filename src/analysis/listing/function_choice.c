@@ -29,8 +29,9 @@ static void gather(candidate_dict *candidates, const struct profile *profile,
 			candidate->site = *site;
 			if (filter_admits_all(filter) ||
 			    (filter_admits_site(filter, site) &&
-			     profile_admits_thread(profile, filter,
-						   tally_context(&profile->tally, entry->context))))
+			     profile_admits_context(
+				     profile, filter,
+				     tally_context(&profile->tally, entry->context))))
 				candidate->samples += entry->samples;
 		}
 	}

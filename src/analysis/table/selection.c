@@ -123,15 +123,9 @@ bool selection_makes_row(const struct selection *selection, const struct selecte
 
 bool selection_admits_context(const struct selection *selection, const struct context *context)
 {
-	const struct query_options *options = &selection->query->options;
-	const struct header *header = session_header(selection->profile->session);
-
-	if (options->socket >= 0 && options->socket != header_socket_of(header, context->cpu))
-		return false;
-	if (!number_set_admits(&options->parallelism, context->parallelism))
-		return false;
 	return !(context->branch.traits.flags & BRANCH_HIDDEN) &&
-	       profile_admits_thread(selection->profile, &options->filter, context);
+	       profile_admits_context(selection->profile, &selection->query->options.filter,
+				      context);
 }
 
 size_t selection_list_path(const struct selection *selection, const struct selected *selected,

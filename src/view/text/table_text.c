@@ -53,8 +53,9 @@ void table_print_title(const struct table *table, const struct table_style *styl
 			    table->grand_total.period, query->sort_text);
 	else
 		text_format(text, "\n# Event count (approx.): %" PRIu64, table->grand_total.period);
-	if (query->options.socket >= 0)
-		text_format(text, "\n# Processor Socket: %" PRId64, query->options.socket);
+	if (query->options.filter.sockets.ranges.count)
+		text_add(text, "\n# Processor Socket: ");
+	number_set_format(&query->options.filter.sockets, text);
 	text_add(text, "\n#\n");
 }
 

@@ -25,7 +25,7 @@ void focus_forget(struct focus *focus)
 void focus_deinit(struct focus *focus)
 {
 	focus_forget(focus);
-	filter_deinit(&focus->threads);
+	filter_deinit(&focus->samples);
 	filter_deinit(&focus->rows);
 	vector_deinit(&focus->zooms);
 	arena_deinit(&focus->arena);
@@ -42,16 +42,18 @@ const struct zoom *focus_find_zoom(const struct focus *focus, enum zoom_kind kin
 
 static void settle_filters(struct focus *focus)
 {
-	filter_deinit(&focus->threads);
+	filter_deinit(&focus->samples);
 	filter_deinit(&focus->rows);
-	focus->threads = focus->rows = (struct filter){ 0 };
+	focus->samples = focus->rows = (struct filter){ 0 };
 	vector_each (zoom, &focus->zooms) {
 		if (zoom->kind == ZOOM_OBJECT)
 			interner_string(&focus->rows.objects.names, zoom->name);
-		else if (zoom->kind == ZOOM_THREAD && zoom->tid)
-			vector_push(&focus->threads.tids.ranges, { zoom->tid, zoom->tid });
+		else if (zoom->kind == ZOOM_THREAD && zoom->number)
+			vector_push(&focus->samples.tids.ranges, { zoom->number, zoom->number });
 		else if (zoom->kind == ZOOM_THREAD)
-			interner_string(&focus->threads.comms.names, zoom->name);
+			interner_string(&focus->samples.comms.names, zoom->name);
+		else if (zoom->kind == ZOOM_SOCKET)
+			vector_push(&focus->samples.sockets.ranges, { zoom->number, zoom->number });
 		focus->rows.hides_user |= zoom->kind == ZOOM_KERNEL;
 	}
 }
@@ -83,10 +85,12 @@ struct query_options focus_options(struct focus *focus, bool of_table)
 	const struct zoom *symbol = focus_find_zoom(focus, ZOOM_SYMBOL);
 	struct query_options options = focus->options;
 
-	if (thread && thread->tid)
-		options.filter.tids = focus->threads.tids;
+	if (thread && thread->number)
+		options.filter.tids = focus->samples.tids;
 	else if (thread)
-		options.filter.comms = focus->threads.comms;
+		options.filter.comms = focus->samples.comms;
+	if (focus_find_zoom(focus, ZOOM_SOCKET))
+		options.filter.sockets = focus->samples.sockets;
 	if (of_table) {
 		options.row_filter = filter_admits_all(&focus->rows) ? NULL : &focus->rows;
 		options.symbol_part = symbol ? symbol->name : NULL;
@@ -160,7 +164,6 @@ static void format_options(const struct query_options *options, size_t start, st
 		{ filter->hides_user, "no user space" },
 		{ options->hide_unresolved, "--hide-unresolved" },
 		{ options->only_with_parent, "--exclude-other" },
-		{ options->socket >= 0, "--socket-filter" },
 	};
 
 	format_names("--comms", &filter->comms, start, text);
@@ -169,6 +172,8 @@ static void format_options(const struct query_options *options, size_t start, st
 	format_numbers("--pid ", &filter->pids, start, text);
 	format_numbers("--tid ", &filter->tids, start, text);
 	format_numbers("--cpu ", &filter->cpus, start, text);
+	format_numbers("--socket-filter ", &filter->sockets, start, text);
+	format_numbers("--parallelism ", &filter->parallelism, start, text);
 	array_each (one, switches) {
 		if (one->is_on)
 			begin_item(text, start, one->label);
@@ -177,16 +182,19 @@ static void format_options(const struct query_options *options, size_t start, st
 
 void focus_format_filters(const struct focus *focus, bool of_table, struct text *text)
 {
-	static const char *const labels[] = { "DSO: ", "Kernel", "Thread: ", "Symbol: " };
+	static const char *const labels[] = { "DSO: ", "Kernel",
+					      "Thread: ", "Socket: ", "Symbol: " };
 	size_t start = text->count;
 
 	vector_each (zoom, &focus->zooms) {
-		if (!of_table && zoom->kind != ZOOM_THREAD)
+		if (!of_table && zoom->kind != ZOOM_THREAD && zoom->kind != ZOOM_SOCKET)
 			continue;
 		begin_item(text, start, labels[zoom->kind]);
 		text_printable(text, zoom->name ? zoom->name : "");
-		if (zoom->tid)
-			text_format(text, "(%d)", zoom->tid);
+		if (zoom->kind == ZOOM_SOCKET)
+			text_format(text, "%d", zoom->number);
+		else if (zoom->number)
+			text_format(text, "(%d)", zoom->number);
 	}
 	format_options(&focus->options, start, text);
 	if (text->count > start && focus->options.relative)

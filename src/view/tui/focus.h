@@ -12,13 +12,14 @@ enum zoom_kind {
 	ZOOM_OBJECT,
 	ZOOM_KERNEL,
 	ZOOM_THREAD,
+	ZOOM_SOCKET,
 	ZOOM_SYMBOL
 };
 
 struct zoom {
 	enum zoom_kind kind;
 	const char *name;
-	s32 tid; /* 0 for all the threads that have the name */
+	s32 number; /* of a socket or thread; 0 for all the threads that have the name */
 };
 
 struct focus {
@@ -28,7 +29,7 @@ struct focus {
 	VECTOR(struct zoom) zooms; /* at most one of a kind, the latest last */
 	struct arena arena;	   /* for what the user has typed */
 
-	struct filter threads, rows; /* that the zooms leave */
+	struct filter samples, rows; /* that the zooms leave */
 	struct costs costs;
 	struct hot_types types;
 	struct flame flames[2]; /* upright and inverted */
@@ -57,7 +58,7 @@ const struct zoom *focus_find_zoom(const struct focus *focus, enum zoom_kind kin
 bool focus_unzoom(struct focus *focus, enum zoom_kind kind);
 void focus_zoom(struct focus *focus, struct zoom zoom);
 
-/* With the zoom to a thread, and if `of_table`, with those that hide rows. */
+/* With the zooms to a thread and a socket, and if `of_table`, with those that hide rows. */
 struct query_options focus_options(struct focus *focus, bool of_table);
 
 const struct costs *focus_costs(struct focus *focus);

@@ -192,6 +192,11 @@ static void zoom_to_kernel(struct view *view)
 	toggle_zoom(view, (struct zoom){ ZOOM_KERNEL });
 }
 
+static const struct context *context_of_row(const struct view *view)
+{
+	return tally_context(&table_of(view)->profile->tally, selected_row(view)->origin.context);
+}
+
 static void zoom_to_thread(struct view *view)
 {
 	bool by_name = view->count && has_key(view, "comm");
@@ -207,12 +212,31 @@ static void zoom_to_thread(struct view *view)
 		return;
 	}
 
-	const struct profile *profile = table_of(view)->profile;
-	const struct context *context =
-		tally_context(&profile->tally, selected_row(view)->origin.context);
-	const char *name = profile_thread(profile, context).name;
+	const struct context *context = context_of_row(view);
+	const char *name = profile_thread(table_of(view)->profile, context).name;
 	toggle_zoom(view,
 		    (struct zoom){ ZOOM_THREAD, name, by_id || !name ? context->thread.tid : 0 });
+}
+
+static void zoom_to_socket(struct view *view)
+{
+	const struct focus *focus = &view->ui->focus;
+
+	if (focus_find_zoom(focus, ZOOM_SOCKET)) {
+		toggle_zoom(view, (struct zoom){ ZOOM_SOCKET });
+		return;
+	}
+	if (!view->count || (!has_key(view, "socket") && !has_key(view, "cpu"))) {
+		ui_say(view->ui, "This row is not about one socket; o adds the sort key socket.");
+		return;
+	}
+
+	s32 socket =
+		header_socket_of(session_header(focus_session(focus)), context_of_row(view)->cpu);
+	if (socket < 0)
+		ui_say(view->ui, "The recording does not say which socket this row ran on.");
+	else
+		toggle_zoom(view, (struct zoom){ ZOOM_SOCKET, .number = socket });
 }
 
 static void keep_symbols(struct view *view, const char *part)
@@ -262,6 +286,7 @@ const struct action histogram_actions[] = {
 	{ "d", zoom_to_object, "zoom to this binary, or out again", IN_MENU },
 	{ "t", zoom_to_thread, "zoom to this thread, or out again", IN_MENU },
 	{ "k", zoom_to_kernel, "zoom to the kernel, or out again", IN_MENU },
+	{ "S", zoom_to_socket, "zoom to this CPU socket, or out again" },
 	{ "/", ask_for_symbols, "keep the functions that have a text in their name" },
 	{ "L", action_set_limit, "hide what is under a percentage" },
 	{ "<Tab><Shift-Tab>", action_next_event, "go to the next or previous event" },
