@@ -147,6 +147,8 @@ enum {
 	LARGE = 0x401005,
 	STARTER = 0x401007, /* has none either, but threads begin with it */
 	PAST_SIGNAL_RETURN = 0x40100a,
+	RESIZED = 0x40100c, /* has an expression, and then an offset that is not for it */
+	RESUMED = 0x40100e, /* has an expression, and then a register again */
 	STACK_POINTER = 0x7000
 };
 
@@ -159,7 +161,10 @@ static void start_frames(struct recording *r)
 		   ".cfi_startproc\nfunction small\n.cfi_endproc\n"
 		   ".cfi_startproc\n.cfi_def_cfa_offset 9000\nfunction large\n.cfi_endproc\n"
 		   "function start_thread\n"
-		   ".cfi_startproc\n.cfi_signal_frame\nfunction restore\n.cfi_endproc\nnop\n");
+		   ".cfi_startproc\n.cfi_signal_frame\nfunction restore\n.cfi_endproc\nnop\n"
+		   ".macro by_expression\n.cfi_startproc\n.cfi_escape 0x0f, 2, 0x77, 8\n.endm\n"
+		   "by_expression\n.cfi_def_cfa_offset 9000\nfunction resized\n.cfi_endproc\n"
+		   "by_expression\n.cfi_def_cfa_register rsp\nfunction resumed\n.cfi_endproc\n");
 	run("as -o frames.o frames.s && ld -Ttext=%#x -e %#x -o frames frames.o", BARE - 1,
 	    BARE - 1);
 	recording_deinit(r);
@@ -207,6 +212,14 @@ TEST(unwind_tells_a_misleading_table_from_a_missing_one)
 	assert_lacks(last_result().err, "without unwind tables");
 	report_frame(r, SMALL, BARE + 1, 8);
 	assert_notice("/frames: code without unwind tables");
+}
+
+TEST(unwind_keeps_the_offset_of_a_frame_apart_from_its_expression)
+{
+	report_frame(r, RESIZED, STARTER + 1, 8);
+	assert_contains(last_result().rows, "1 start_thread;resized\n");
+	report_frame(r, RESUMED, STARTER + 1, 8);
+	assert_contains(last_result().rows, "1 start_thread;resumed\n");
 }
 
 TEST(unwind_goes_on_from_the_system_call_that_ends_a_signal)

@@ -120,8 +120,7 @@ static void apply(struct evaluation *run, struct frame_state *state,
 bool frame_state_evaluate(struct frame_state *state, const struct recovery *recovery,
 			  const u64 *frame, u64 *value)
 {
-	const struct cursor whole = cursor_over(
-		(struct span){ recovery->expression, recovery->offset }, state->big_endian);
+	const struct cursor whole = cursor_over(recovery->expression, state->big_endian);
 	struct evaluation run = { { frame ? *frame : 0 }, frame != NULL };
 	struct dwarf_operation operation;
 	struct cursor rest = whole;

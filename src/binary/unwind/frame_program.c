@@ -37,12 +37,9 @@ static u8 read_register(struct rule_machine *machine)
 	return MIN(cursor_uleb(&machine->program), FRAME_REGISTERS);
 }
 
-static struct recovery read_expression(struct rule_machine *machine, enum recovery_kind kind)
+static struct span read_expression(struct rule_machine *machine)
 {
-	struct span bytes = cursor_take(&machine->program, cursor_uleb(&machine->program));
-
-	return (struct recovery){ kind, .offset = narrow(machine, (s64)bytes.size, 1),
-				  .expression = bytes.bytes };
+	return cursor_take(&machine->program, cursor_uleb(&machine->program));
 }
 
 static struct recovery read_recovery(struct rule_machine *machine, u8 code, u8 target)
@@ -67,9 +64,11 @@ static struct recovery read_recovery(struct rule_machine *machine, u8 code, u8 t
 	case DW_CFA_register:
 		return (struct recovery){ RECOVER_AS_REGISTER, .source = read_register(machine) };
 	case DW_CFA_expression:
+		return (struct recovery){ RECOVER_AT_EXPRESSION,
+					  .expression = read_expression(machine) };
 	case DW_CFA_val_expression:
-		return read_expression(machine, code == DW_CFA_expression ? RECOVER_AT_EXPRESSION
-									  : RECOVER_AS_EXPRESSION);
+		return (struct recovery){ RECOVER_AS_EXPRESSION,
+					  .expression = read_expression(machine) };
 	default:
 		cursor_fail(&machine->program);
 		return (struct recovery){ 0 };
@@ -85,10 +84,17 @@ static void set_register(struct rule_machine *machine, u8 code, u8 target)
 		machine->rule.registers[target] = recovery;
 }
 
+/* Assembly code returns from an expression to a register, and expects its offset to be still there.
+ */
 static bool define_frame(struct rule_machine *machine, u8 code)
 {
 	struct recovery *frame = &machine->rule.frame;
 
+	if (code == DW_CFA_def_cfa_expression) {
+		frame->kind = RECOVER_AS_EXPRESSION;
+		frame->expression = read_expression(machine);
+		return true;
+	}
 	if (code == DW_CFA_def_cfa || code == DW_CFA_def_cfa_sf ||
 	    code == DW_CFA_def_cfa_register) {
 		frame->kind = RECOVER_AS_REGISTER;
@@ -98,8 +104,6 @@ static bool define_frame(struct rule_machine *machine, u8 code)
 		frame->offset = narrow(machine, (s64)cursor_uleb(&machine->program), 1);
 	else if (code == DW_CFA_def_cfa_sf || code == DW_CFA_def_cfa_offset_sf)
 		frame->offset = read_factored(machine, true);
-	else if (code == DW_CFA_def_cfa_expression)
-		*frame = read_expression(machine, RECOVER_AS_EXPRESSION);
 	else
 		return code == DW_CFA_def_cfa_register;
 	return true;

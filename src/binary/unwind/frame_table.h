@@ -23,8 +23,8 @@ enum recovery_kind {
 
 struct recovery {
 	u8 kind, target, source;
-	s32 offset; /* for an expression, its size */
-	const u8 *expression;
+	s32 offset;
+	struct span expression;
 };
 
 /* The frame's address is the caller's stack pointer. */
