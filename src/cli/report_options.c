@@ -48,6 +48,12 @@ static struct error *parse_format(void *target, const struct option_value *value
 	return NULL;
 }
 
+static void list_graph_words(struct text *words)
+{
+	text_add(words, "graph fractal flat folded none caller callee function address srcline "
+			"branch percent period count");
+}
+
 static struct error *parse_graph_word(void *target, const struct option_value *value)
 {
 	static const char *const styles[] = { "none", "graph", "fractal", "flat", "folded", NULL };
@@ -198,7 +204,7 @@ const struct option report_option_rows[] = {
 	{ 'g', "call-graph", TAKES_OPTIONAL, "WORDS", parse_graph, 0,
 	  "graph, fractal, flat, folded or none; a threshold in percent; a print limit; caller or "
 	  "callee; function, address or srcline; percent, period or count",
-	  .choices = "graph fractal flat folded none caller callee" },
+	  .list_items = list_graph_words },
 	{ 'G', "inverted", SWITCH(parse_inverted, AT(query.graph.order)),
 	  "start call graphs from the outermost caller" },
 	{ 0, "max-stack", VALUE("N", option_unsigned, AT(query.most_frames)),

@@ -103,6 +103,7 @@ static const struct {
 	{ "export --format=s\t", "export --format=svg" },
 	{ "report --hybrid-merge=t\t", "report --hybrid-merge=total" },
 	{ "report -g --hier\t", "report -g --hierarchy" },
+	{ "report -g flat,0.5,srcl\t", "report -g flat,0.5,srcline" },
 	{ "report -i bef\t", "report -i before it.data" },
 	{ "report --input=bef\t", "report --input=before it.data" },
 	{ "report --max-stack bef\t", "report --max-stack bef" },
