@@ -182,6 +182,11 @@ void caveats_of_profile(const struct profile *profile)
 		caveats_of_coverage(session, &coverage);
 	coverage_deinit(&coverage);
 	caveats_of_recording(session);
+	if (profile->periods_overflow)
+		notices_add(session->notices,
+			    "%s is damaged: its periods add up to more than 2^64, so the shares "
+			    "are wrong; -F sample,sym counts samples instead",
+			    session->reader.name);
 	if (coverage.samples)
 		return;
 	if (session->census.records[RECORD_SAMPLE] > session->census.unreadable)

@@ -66,18 +66,19 @@ static void name_slice(void *data, size_t item, unsigned worker)
 static void list_by_event(struct profile *profile)
 {
 	const struct tally *tally = &profile->tally;
+	size_t events = session_events(profile->session)->all.count;
+	AUTO_FREE u64 *periods = NEW_ARRAY(u64, events);
 
-	vector_extend(&profile->by_event, session_events(profile->session)->all.count);
+	vector_extend(&profile->by_event, events);
 	for (u32 part = 0; part < tally->parts.count; part++) {
 		for (u32 index = 0; index < tally->parts.items[part].entries.count; index++) {
 			const struct entry *entry = &tally->parts.items[part].entries.items[index];
-			u32 context = entry->context;
-			entry_place_vector *places =
-				&profile->by_event
-					 .items[tally_context(tally, context)->thread.event];
+			u32 event = tally_context(tally, entry->context)->thread.event;
 
 			if (entry->samples)
-				vector_push(places, { part, index });
+				vector_push(&profile->by_event.items[event], { part, index });
+			profile->periods_overflow |= __builtin_add_overflow(
+				periods[event], entry->period, &periods[event]);
 		}
 	}
 }

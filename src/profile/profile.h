@@ -20,8 +20,9 @@ typedef VECTOR(struct entry_place) entry_place_vector;
 struct profile {
 	struct session *session;
 	struct tally tally;
-	bool merges_threads; /* so some contexts have samples but no entries */
-	struct site *sites;  /* by location id, to the session's level of detail */
+	bool merges_threads;   /* so some contexts have samples but no entries */
+	bool periods_overflow; /* the sum of some event's */
+	struct site *sites;    /* by location id, to the session's level of detail */
 	VECTOR(entry_place_vector) by_event;
 	struct latency_scale latency; /* with FACET_PARALLELISM */
 };

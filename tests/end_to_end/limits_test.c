@@ -172,6 +172,17 @@ TEST(limits_refuse_too_many_events_columns_and_jobs)
 	assert_refused("perch report", "more than 65536 events");
 }
 
+TEST(limits_tell_of_periods_whose_sum_overflows)
+{
+	start_app(r);
+	add_app_sample(r, "leaf", UINT64_MAX);
+	add_app_sample(r, "walk", 2);
+	save(r);
+	assert_rows("perch report -F sample,sym -s sym", "1 [.] leaf\n1 [.] walk\n");
+	assert_notice("its periods add up to more than 2^64");
+	assert_rows("LC_ALL=C " PERCH "report --keys g | sed -n 3,5p", "|all\n|app\n>leaf\n");
+}
+
 TEST(limits_refuse_a_function_that_is_too_long_to_list)
 {
 	write_text("long.s", ".type f, @function\nf: .skip 0x1000001\n.size f, . - f\n");

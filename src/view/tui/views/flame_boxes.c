@@ -24,15 +24,17 @@ static void add_box(const struct placer *placer, struct box box)
 	vector_push(&placer->boxes->lines.items[depth], box);
 }
 
-static void place(const struct placer *placer, u32 node, double left)
+/* No box reaches past its parent, even where the sum of damaged periods has overflowed. */
+static void place(const struct placer *placer, u32 node, double left, double edge)
 {
 	const struct flame *flame = placer->flame;
 	struct slice children = flame->nodes.items[node].children;
-	double width = (double)flame_period(flame, node) * placer->cells_per_period;
+	double right =
+		fmin(left + (double)flame_period(flame, node) * placer->cells_per_period, edge);
 	VECTOR(struct ranked_child) ranked = { 0 };
 
-	add_box(placer, (struct box){ node, (int)lround(left),
-				      (int)(lround(left + width) - lround(left)) });
+	add_box(placer,
+		(struct box){ node, (int)lround(left), (int)(lround(right) - lround(left)) });
 	for (size_t i = children.start; i < children.end; i++) {
 		u64 period = flame_period(flame, flame->order.items[i]);
 
@@ -42,8 +44,8 @@ static void place(const struct placer *placer, u32 node, double left)
 	}
 	vector_sort_by(&ranked, rank);
 	vector_each (child, &ranked) {
-		place(placer, child->node, left);
-		left += (double)~child->rank * placer->cells_per_period;
+		place(placer, child->node, left, right);
+		left = fmin(left + (double)~child->rank * placer->cells_per_period, right);
 	}
 	vector_deinit(&ranked);
 }
@@ -60,7 +62,7 @@ void flame_boxes_init(struct flame_boxes *boxes, const struct flame *flame, u32 
 		node = flame->nodes.items[node].key.parent;
 		add_box(&placer, (struct box){ node, 0, width });
 	}
-	place(&placer, zoomed, 0);
+	place(&placer, zoomed, 0, width);
 }
 
 void flame_boxes_deinit(struct flame_boxes *boxes)
