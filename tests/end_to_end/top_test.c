@@ -61,7 +61,8 @@ TEST(top_finds_types_at_every_refresh_and_keeps_paused_counts)
 {
 	need_recording();
 	assert_int_equal(run(SPINNING(TOP "--iterations 4 -K -s type")).status, 0);
-	assert_contains(last_result().rows, "unsigned int\n");
+	/* gcc calls it "long unsigned int", and clang "unsigned long". */
+	assert_contains(last_result().rows, " unsigned ");
 	assert_contains(run(SPINNING(TOP "--keys '<Up>Kfo,cpu<Enter>' -d 0.1")).rows,
 			"nothing is being sampled");
 	assert_contains(last_result().rows, "[.] burn\n");

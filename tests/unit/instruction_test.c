@@ -261,7 +261,7 @@ static void assert_objdump_fails(const char *program, const char *cause)
 
 TEST(instruction_failing_objdump_is_named_with_the_cause)
 {
-	assert_objdump_fails("no-such-objdump", "No such file or directory");
+	assert_objdump_fails("./no-such-objdump", "No such file or directory");
 	write_objdump("echo 'unknown architecture' >&2; exit 1");
 	assert_objdump_fails("./dump", "unknown architecture");
 	write_objdump("true");
