@@ -193,3 +193,19 @@ TEST(tracking_finds_the_variables_of_other_units_in_split_dwarf)
 {
 	assert_units_keep_their_types(r, "-gsplit-dwarf");
 }
+
+/* With more workers than work, the one that reads `peek` may have seen no unit after its own. */
+TEST(tracking_finds_a_variable_that_only_a_later_unit_describes)
+{
+	write_text("unit0.c", "long first;\n");
+	write_text("unit1.c", "void peek(void) { __asm__(\"incq last(%rip)\"); }\n");
+	write_text("unit2.c", "long last;\n");
+	run("gcc -O2 -g -fvisibility=hidden unit?.c -o program " UNLINKED);
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "program");
+	add_sweep(r, "program", "");
+	save(r);
+	assert_rows("for jobs in 1 2 3 4 5 6 7; do perch report --jobs $jobs --no-skid -F "
+		    "sym,typeoff; done | grep -c 'peek.*long int +0'",
+		    "7\n");
+}

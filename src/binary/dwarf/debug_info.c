@@ -210,6 +210,24 @@ void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
 	}
 }
 
+/* libdw looks for an address only in the units that it has met. */
+static void meet_all_units(Dwarf *file)
+{
+	for (Dwarf_CU *at = NULL;
+	     file && dwarf_get_units(file, at, &at, NULL, NULL, NULL, NULL) == 0;)
+		continue;
+}
+
+bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die)
+{
+	if (!reader->has_met_all_units) {
+		meet_all_units(reader->dwarf);
+		meet_all_units(reader->shared_dwarf);
+		reader->has_met_all_units = true;
+	}
+	return bytes && dwarf_die_addr_die(reader->dwarf, (void *)bytes, die);
+}
+
 void unit_release(const struct unit *unit)
 {
 	if (unit->reader)

@@ -32,7 +32,7 @@ struct cached {
 /* What is made from a reader's DIEs lasts as long as the debug info, and goes into its arena. */
 struct dwarf_reader {
 	pthread_mutex_t lock;
-	bool is_open;
+	bool is_open, has_met_all_units;
 	Elf *elf, *shared_elf;
 	Dwarf *dwarf, *shared_dwarf;
 	const char *missing_split; /* of the .dwo files that it has missed, the first by path */
@@ -84,10 +84,7 @@ void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
 			  unit_function *function, void *data);
 
 /* All readers read the same bytes, so any can find a DIE by the `addr` that another gave it. */
-static inline bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die)
-{
-	return bytes && dwarf_die_addr_die(reader->dwarf, (void *)bytes, die);
-}
+bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die);
 
 /* The root of the unit's functions and types, which split DWARF keeps in another file. */
 Dwarf_Die unit_contents(const struct unit *unit);
