@@ -14,22 +14,27 @@ struct object_use {
 
 struct naming {
 	struct profile *profile;
+	bool reads_dwarf;
 	VECTOR(struct object_use) objects;
 };
 
 static void load_object(void *data, size_t item, unsigned worker)
 {
 	const struct naming *naming = data;
+	struct image *image =
+		session_image(naming->profile->session, naming->objects.items[item].object);
 
-	image_load(session_image(naming->profile->session, naming->objects.items[item].object));
+	image_load(image);
+	if (naming->reads_dwarf) /* inflated now, while the kernel lists its symbols */
+		image_debug_info(image);
 }
 
 /* One worker to a binary, so that none waits for another's. The largest are likely the slowest. */
-static void load_objects(struct profile *profile)
+static void load_objects(struct profile *profile, bool reads_dwarf)
 {
 	struct session *session = profile->session;
 	AUTO_FREE u32 *uses = NEW_ARRAY(u32, session->images.count);
-	struct naming naming = { .profile = profile };
+	struct naming naming = { profile, reads_dwarf };
 
 	vector_each (known, &profile->tally.locations) {
 		if (known->key.object != NO_ID)
@@ -158,13 +163,15 @@ struct error *profile_load(struct profile *profile, struct session *session,
 			   const struct ingest_options *options)
 {
 	struct tally *tally = &profile->tally;
+	bool adds_inlined = session->shows_inlined && session->detail == DETAIL_SYMBOL &&
+			    options->keep.most_frames;
 
 	*profile = (struct profile){ .session = session,
 				     .merges_threads = options->keep.merges_threads };
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
 	if (session->detail == DETAIL_SYMBOL)
-		load_objects(profile);
+		load_objects(profile, adds_inlined);
 	profile->sites = NEW_ARRAY(struct site, tally->locations.count);
 	pool_run(session->pool, slice_count(tally->locations.count, LOCATIONS_PER_SLICE),
 		 name_slice, profile);
@@ -173,7 +180,7 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	list_by_event(profile);
 	if (options->keep.facets & FACET_PARALLELISM)
 		profile->latency = latency_scale_of(tally);
-	if (session->shows_inlined && session->detail == DETAIL_SYMBOL && options->keep.most_frames)
+	if (adds_inlined)
 		profile_add_inlined_frames(profile);
 	return NULL;
 }
