@@ -17,7 +17,7 @@ record() {
 }
 
 megabytes() {
-	stat -c %s "$1" | awk '{ printf "%.0f MB", $1 / 1e6 }'
+	stat -c %s "$1" | awk '{ printf(($1 < 1e6 ? "%.1f MB" : "%.0f MB"), $1 / 1e6) }'
 }
 
 # Prints seconds and peak megabytes. An empty home has no cache of binaries and no configuration.
