@@ -156,6 +156,18 @@ static struct error *parse_latency(void *target, const struct option_value *valu
 	return NULL;
 }
 
+/* One socket, and as in perf the last that is given. */
+static struct error *parse_socket(void *target, const struct option_value *value)
+{
+	struct number_set *sockets = target;
+	u64 socket;
+
+	TRY(option_unsigned(&socket, value));
+	sockets->ranges.count = 0;
+	vector_push(&sockets->ranges, { socket, socket });
+	return NULL;
+}
+
 static struct error *parse_parallelism(void *target, const struct option_value *value)
 {
 	TRY(option_numbers(target, value));
@@ -253,8 +265,8 @@ const struct option report_option_rows[] = {
 	  "hist.percentage", .choices = "absolute relative" },
 	{ 0, "symbol-filter", VALUE("TEXT", option_string, AT(query.symbol_part)),
 	  "show only functions with this in their name" },
-	{ 0, "socket-filter", VALUE("LIST", option_numbers, AT(query.filter.sockets)),
-	  "show only these CPU sockets" },
+	{ 0, "socket-filter", VALUE("N", parse_socket, AT(query.filter.sockets)),
+	  "show only this CPU socket" },
 	{ 0, "parallelism", VALUE("LIST", parse_parallelism, AT(query.filter.parallelism)),
 	  "show only samples taken while this many threads ran, as in 1-2" },
 	{ 'd', "dsos", VALUE("NAMES", option_names, AT(query.filter.objects)),

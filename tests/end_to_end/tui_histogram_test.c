@@ -116,6 +116,7 @@ TEST(tui_zooms_to_a_socket)
 	assert_says("report -s socket,sym", "SS", " 1/3");
 	assert_says("report -s sym", "S", "not about one socket");
 	assert_shows("report -s sym --socket-filter 0", "", "20.00% [.] walk\n--socket-filter 0\n");
+	assert_rows("perch report -s sym --socket-filter 0 --socket-filter 1", "50.00% [.] leaf\n");
 }
 
 TEST(tui_zoom_to_a_binary_keeps_its_callers_whole)
