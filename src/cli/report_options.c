@@ -48,18 +48,25 @@ static struct error *parse_format(void *target, const struct option_value *value
 	return NULL;
 }
 
+/* The words of -g, each list in the order of its enum. */
+static const char *const styles[] = { "none", "graph", "fractal", "flat", "folded", NULL };
+static const char *const orders[] = { "caller", "callee", NULL };
+static const char *const keys[] = { "function", "address", "srcline", NULL };
+static const char *const values[] = { "percent", "period", "count", NULL };
+
 static void list_graph_words(struct text *words)
 {
-	text_add(words, "graph fractal flat folded none caller callee function address srcline "
-			"branch percent period count");
+	static const char *const *const lists[] = { styles, orders, keys, values };
+
+	array_each (list, lists) {
+		for (const char *const *word = *list; *word; word++)
+			text_format(words, "%s ", *word);
+	}
+	text_add(words, "branch");
 }
 
 static struct error *parse_graph_word(void *target, const struct option_value *value)
 {
-	static const char *const styles[] = { "none", "graph", "fractal", "flat", "folded", NULL };
-	static const char *const orders[] = { "caller", "callee", NULL };
-	static const char *const keys[] = { "function", "address", "srcline", NULL };
-	static const char *const values[] = { "percent", "period", "count", NULL };
 	struct graph_options *graph = target;
 	const char *word = value->text;
 

@@ -57,12 +57,18 @@ TEST(top_has_the_screens_of_report_and_can_pause)
 	assert_rows("cmp perch.view.0 perch.view.1 && grep -c burn perch.view.0", "1\n");
 }
 
+/* As the compiler of the spinning program calls it. */
+#ifdef __clang__
+#define UNSIGNED_LONG "unsigned long"
+#else
+#define UNSIGNED_LONG "long unsigned int"
+#endif
+
 TEST(top_finds_types_at_every_refresh_and_keeps_paused_counts)
 {
 	need_recording();
 	assert_int_equal(run(SPINNING(TOP "--iterations 4 -K -s type")).status, 0);
-	/* gcc calls it "long unsigned int", and clang "unsigned long". */
-	assert_contains(last_result().rows, " unsigned ");
+	assert_contains(last_result().rows, UNSIGNED_LONG "\n");
 	assert_contains(run(SPINNING(TOP "--keys '<Up>Kfo,cpu<Enter>' -d 0.1")).rows,
 			"nothing is being sampled");
 	assert_contains(last_result().rows, "[.] burn\n");

@@ -84,8 +84,7 @@ static void set_register(struct rule_machine *machine, u8 code, u8 target)
 		machine->rule.registers[target] = recovery;
 }
 
-/* Assembly code returns from an expression to a register, and expects its offset to be still there.
- */
+/* Assembly code may return from an expression to a register, and expects the old offset. */
 static bool define_frame(struct rule_machine *machine, u8 code)
 {
 	struct recovery *frame = &machine->rule.frame;
