@@ -150,13 +150,15 @@ struct error *capture_write_present(struct capture *capture, struct writer *writ
 {
 	struct scope *scope = &capture->scope;
 
-	if (events_include_kernel(&capture->header->events))
-		TRY(present_write_kernel(writer, capture->notices));
 	if (scope->kind == SCOPE_CPUS) {
 		scope->processes.count = 0;
 		scope_list_processes(&scope->processes);
 	}
-	return present_write_processes(writer, &scope->processes, capture->maps_data);
+	/* Processes go first, as they may exit while the kernel lists its symbols. */
+	TRY(present_write_processes(writer, &scope->processes, capture->maps_data));
+	if (events_include_kernel(&capture->header->events))
+		TRY(present_write_kernel(writer, capture->notices));
+	return NULL;
 }
 
 /* A counter hangs up when its thread and all that it started are gone, and then is always ready. */

@@ -83,6 +83,8 @@ TEST(record_ends_when_the_process_that_it_follows_does)
 	need_recording();
 	assert_int_equal(run("spin 400 & timeout -s KILL 20 perch record -p $!").status, 0);
 	assert_rows(BUSIEST, "spin [.] burn\n");
+	assert_int_equal(run("perch script --show-mmap-events | grep -m 1 MMAP").status, 0);
+	assert_lacks(last_result().out, "kernel");
 }
 
 TEST(record_samples_whole_cpus)
