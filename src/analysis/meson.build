@@ -50,6 +50,7 @@ sources += files(
   'table/projection.c',
   'table/reducer.c',
   'table/table.c',
+  'table/thread_table.c',
   'time/heat_map.c',
   'time/lane_order.c',
   'time/processes.c',

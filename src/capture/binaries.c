@@ -50,6 +50,14 @@ static u32 intern_binary(struct binaries *binaries, enum object_kind kind, const
 	return dict_intern(&binaries->all, binary.key);
 }
 
+static void take_over(struct binaries *binaries, struct mapped_binary *binary)
+{
+	struct mapped_binary *earlier = dict_find(&binaries->earlier, binary->key);
+
+	if (earlier)
+		mapped_binary_take_over(binary, earlier);
+}
+
 static void note_mapping(struct binaries *binaries, const struct side_band *record, u64 time)
 {
 	const struct mmap_record *mmap = &record->mmap;
@@ -67,6 +75,7 @@ static void note_mapping(struct binaries *binaries, const struct side_band *reco
 		binary->in_kernel = in_kernel;
 		binary->file = NO_HELD_FILE;
 		binary->first_time = UINT64_MAX;
+		take_over(binaries, binary);
 	}
 	if (time < binary->first_time) {
 		binary->first_time = time;
@@ -173,12 +182,20 @@ static void attend_to(struct binaries *binaries, struct mapped_binary *binary, o
 	held_file_release_if_in_the_way(&binary->file);
 }
 
+static void forget_earlier(struct binaries *binaries)
+{
+	vector_each (binary, &binaries->earlier)
+		mapped_binary_deinit(binary);
+	dict_deinit(&binaries->earlier);
+}
+
 /* Only the latest mapping of each binary is matched here, and the others at the end. */
 void binaries_finish_round(struct binaries *binaries)
 {
 	off_t budget = BYTES_COPIED_IN_A_ROUND;
 	page_vector pages = { 0 };
 
+	forget_earlier(binaries);
 	recorded_processes_read_clock(&binaries->processes);
 	vector_each (page, &binaries->pages_of_round) {
 		vector_push(&pages, *page);
@@ -332,8 +349,9 @@ void binaries_keep(struct binaries *binaries, struct header *header, struct noti
 	note_error(binaries, keep_kernel_code(binaries, header, &pages));
 	vector_deinit(&pages);
 	vector_each (binary, &binaries->all) {
-		if (is_needed(binaries, binary))
-			note_error(binaries, copy_at_end(binaries, binary));
+		if (!is_needed(binaries, binary))
+			continue;
+		note_error(binaries, copy_at_end(binaries, binary));
 		held_file_close(&binary->file);
 	}
 	list_builds(binaries, header);
@@ -342,8 +360,20 @@ void binaries_keep(struct binaries *binaries, struct header *header, struct noti
 	binaries->error = NULL;
 }
 
+void binaries_restart(struct binaries *binaries)
+{
+	forget_earlier(binaries);
+	binaries->earlier = binaries->all;
+	binaries->all = (mapped_binary_dict){ 0 };
+	dict_deinit(&binaries->ranges);
+	dict_deinit(&binaries->pages);
+	dict_deinit(&binaries->pages_of_round);
+	recorded_processes_forget(&binaries->processes);
+}
+
 void binaries_deinit(struct binaries *binaries)
 {
+	forget_earlier(binaries);
 	vector_each (binary, &binaries->all)
 		mapped_binary_deinit(binary);
 	interner_deinit(&binaries->paths);
@@ -351,6 +381,6 @@ void binaries_deinit(struct binaries *binaries)
 	dict_deinit(&binaries->ranges);
 	dict_deinit(&binaries->pages);
 	dict_deinit(&binaries->pages_of_round);
-	recorded_processes_deinit(&binaries->processes);
+	recorded_processes_forget(&binaries->processes);
 	error_destroy(binaries->error);
 }

@@ -21,11 +21,14 @@ struct sampled_page {
 	u64 key;
 };
 
+typedef DICT(struct mapped_binary) mapped_binary_dict;
+
 /* All zeroes is an empty set. */
 struct binaries {
 	const char *cache; /* set it beforehand if the binaries are to be copied */
 	struct interner paths;
-	DICT(struct mapped_binary) all;
+	mapped_binary_dict all;
+	mapped_binary_dict earlier; /* from a restart until the end of that round */
 	DICT(struct mapped_range) ranges;
 	DICT(struct sampled_page) pages, pages_of_round;
 	struct recorded_processes processes;
@@ -42,5 +45,11 @@ void binaries_finish_round(struct binaries *binaries);
 
 /* Lists the sampled binaries in the header, and copies those that are not in the cache yet. */
 void binaries_keep(struct binaries *binaries, struct header *header, struct notices *notices);
+
+/*
+ * Forgets all samples and mappings, for another part of the recording. A binary that is mapped
+ * again before this round is finished keeps its open file or its copy.
+ */
+void binaries_restart(struct binaries *binaries);
 
 void binaries_deinit(struct binaries *binaries);

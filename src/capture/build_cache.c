@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <libdeflate.h>
 #include <limits.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 
 #include "base/file.h"
 #include "binary/find/kept_files.h"
+#include "capture/system_files.h"
 
 bool build_cache_has(const char *cache, const struct build_id *id, const char *kind)
 {
@@ -138,4 +140,31 @@ struct error *build_cache_share(const char *cache, struct file_contents contents
 	if (access(copy, R_OK) != 0)
 		TRY(build_cache_write(copy, contents));
 	return build_cache_link(copy, path);
+}
+
+void build_cache_remove_kept(const char *cache, const char *folder)
+{
+	FTS *tree = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	DICT(struct { u64 key; }) inodes = { 0 };
+	AUTO_ARENA struct arena arena = { 0 };
+	const char *shared = arena_format(&arena, "%s/" KEPT_FILES_FOLDER "/shared", cache);
+
+	if (!tree)
+		return;
+	for (const FTSENT *entry; (entry = fts_read(tree));) {
+		if (entry->fts_info == FTS_F)
+			(void)dict_intern(&inodes, entry->fts_statp->st_ino);
+		if (entry->fts_info != FTS_D)
+			(void)remove(entry->fts_path);
+	}
+	fts_close(tree);
+	for (const char **name = system_list(&arena, "%s", shared); *name; name++) {
+		const char *path = arena_format(&arena, "%s/%s", shared, *name);
+		struct stat status;
+
+		if (lstat(path, &status) == 0 && status.st_nlink == 1 &&
+		    dict_find(&inodes, status.st_ino))
+			unlink(path);
+	}
+	dict_deinit(&inodes);
 }

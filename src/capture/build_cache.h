@@ -34,3 +34,6 @@ struct error *build_cache_link(const char *copy, const char *path);
 
 /* Like build_cache_write(), but all files with the same contents are links to one copy. */
 struct error *build_cache_share(const char *cache, struct file_contents contents, const char *path);
+
+/* Removes a recording's folder of kept files, and the copies that no other recording shares. */
+void build_cache_remove_kept(const char *cache, const char *folder);

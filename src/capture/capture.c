@@ -5,15 +5,18 @@
 #include <sys/resource.h>
 
 #include "base/file.h"
+#include "capture/cgroups.h"
 #include "capture/counters.h"
 #include "capture/event_list.h"
 #include "capture/host.h"
 #include "capture/off_cpu.h"
+#include "capture/qualifiers.h"
 #include "capture/refusal.h"
 #include "capture/sampling.h"
 #include "capture/synthesize.h"
 #include "capture/tracepoints.h"
 #include "capture/trial.h"
+#include "perfdata/sample.h"
 
 enum {
 	USUAL_RING_SIZE = 512 << 10, /* what any user may lock, by the usual perf_event_mlock_kb */
@@ -30,6 +33,7 @@ struct capture {
 	VECTOR(struct pollfd) watched; /* a counter for each living thread on each CPU */
 	const struct header *header;
 	struct notices *notices;
+	const char *cgroupfs; /* NULL unless cgroups are recorded */
 	bool records_waits;
 	bool has_pinned_events;
 };
@@ -59,26 +63,48 @@ static struct error *drop_idle_events(event_vector *events, const struct scope *
 	return kept ? NULL : error_create("none of the events can be counted on the chosen CPUs");
 }
 
-static struct error *make_plan(struct plan *plan, const struct capture_options *options,
-			       const struct scope *scope, struct notices *notices)
+static struct error *find_cgroupfs(struct capture *capture, const struct capture_options *options)
 {
-	vector_each (list, &options->event_lists)
+	if (!options->with_cgroups && !options->cgroups.count)
+		return NULL;
+	if (options->cgroups.count && capture->scope.kind != SCOPE_CPUS)
+		return error_create("-G samples whole CPUs, so it takes none of -p, -t and -u");
+	capture->cgroupfs = options->cgroupfs ?: cgroups_find_mount(&capture->plan.arena);
+	return capture->cgroupfs ? NULL
+				 : error_create("no cgroup file system for perf events is mounted");
+}
+
+static struct error *make_plan(struct capture *capture, const struct capture_options *options)
+{
+	struct plan *plan = &capture->plan;
+	struct qualifying qualifying = { plan, options, capture->cgroupfs };
+
+	vector_each (list, &options->event_lists) {
 		TRY(event_list_parse(plan, *list));
+		TRY(qualifiers_apply(&qualifying, list - options->event_lists.items + 1));
+	}
 	if (!plan->events.count)
 		TRY(event_list_parse(plan, "cycles:P"));
-	TRY(drop_idle_events(&plan->events, scope));
-	return sampling_complete(plan, options, scope, notices);
+	TRY(qualifiers_apply(&qualifying, 0));
+	TRY(drop_idle_events(&plan->events, &capture->scope));
+	return sampling_complete(plan, options, &capture->scope, capture->notices);
 }
 
 static struct error *fit_and_open(struct capture *capture, const struct capture_options *options,
 				  struct trial *trial)
 {
+	struct plan *plan = &capture->plan;
+	const struct scope *scope = &capture->scope;
+
 	TRY(trial_fit_plan(trial));
 	if (options->with_off_cpu)
 		TRY(off_cpu_add_events(trial, options));
-	TRY(trial_fit_leader(trial,
-			     sampling_choose_tracker(&capture->plan, options, &capture->scope)));
-	return counters_open(&capture->counters, &capture->plan, &capture->scope);
+	if (sampling_keeps_switches_apart(options))
+		TRY(trial_fit_leader(trial, sampling_add_switch_event(plan, options, scope)));
+	if (options->with_thread_counts)
+		TRY(trial_fit_leader(trial, sampling_add_anchor(plan, options, scope)));
+	TRY(trial_fit_leader(trial, sampling_choose_tracker(plan, options, scope)));
+	return counters_open(&capture->counters, plan, scope);
 }
 
 static struct error *open_counters(struct capture *capture, const struct capture_options *options)
@@ -161,14 +187,22 @@ static void watch_rings(struct capture *capture)
 	}
 }
 
-/* From the last, so that tracking starts before samples do, and members before their leader. */
-static struct error *switch_events(struct capture *capture, bool is_on, bool with_tracking)
+/* From the last, so that members start before their leader. */
+static struct error *switch_events(struct capture *capture, bool is_on, bool of_tracking)
 {
 	for (u32 event = capture->plan.events.count; event--;) {
-		if (with_tracking || !capture->plan.events.items[event].is_only_for_tracking)
+		if (capture->plan.events.items[event].is_only_for_tracking == of_tracking)
 			TRY(counters_switch(&capture->counters, event, is_on));
 	}
 	return NULL;
+}
+
+static struct error *start_events(struct capture *capture, const struct capture_options *options)
+{
+	if (capture->scope.kind == SCOPE_COMMAND)
+		return NULL;
+	TRY(switch_events(capture, true, true));
+	return options->starts_paused ? NULL : switch_events(capture, true, false);
 }
 
 /* A copy of the stack makes each sample large, and a CPU can switch 100,000 times a second. */
@@ -180,7 +214,9 @@ static size_t ring_size(const struct capture *capture, const struct capture_opti
 	if (options->ring_size)
 		return options->ring_size;
 	if (!copies_stacks || !options->with_off_cpu)
-		return copies_stacks || options->with_off_cpu ? LARGE_RING_SIZE : USUAL_RING_SIZE;
+		return copies_stacks || options->with_off_cpu || options->overwrites
+			       ? LARGE_RING_SIZE
+			       : USUAL_RING_SIZE;
 	while (size > LARGE_RING_SIZE && size * capture->scope.online.count > MOST_IN_HUGE_RINGS)
 		size /= 2;
 	return size;
@@ -199,7 +235,8 @@ struct error *capture_open(struct capture **opened, const struct capture_options
 	raise_file_limit();
 	pmus_init(&capture->plan.pmus, sysfs);
 	TRY(scope_init(&capture->scope, &options->target, sysfs));
-	TRY(make_plan(&capture->plan, options, &capture->scope, notices));
+	TRY(find_cgroupfs(capture, options));
+	TRY(make_plan(capture, options));
 	TRY(open_counters(capture, options));
 	TRY(check_spare_descriptors());
 	TRY(counters_map(&capture->counters, ring_size(capture, options), !options->ring_size));
@@ -211,7 +248,7 @@ struct error *capture_open(struct capture **opened, const struct capture_options
 	host_describe(header, &capture->plan.pmus);
 	if (options->has_clock)
 		host_describe_clock(header, options->clock);
-	return capture->scope.kind == SCOPE_COMMAND ? NULL : switch_events(capture, true, true);
+	return start_events(capture, options);
 }
 
 void capture_close(struct capture *capture)
@@ -255,6 +292,8 @@ struct error *capture_synthesize(struct capture *capture, struct writer *writer)
 	TRY(synthesize_processes(writer, &scope->processes, sampling_maps_data(&capture->plan)));
 	if (events_include_kernel(&capture->header->events))
 		TRY(synthesize_kernel(writer, capture->notices));
+	if (sampling_types(&capture->plan) & SAMPLE_CGROUP)
+		TRY(cgroups_synthesize(writer, capture->cgroupfs));
 	return NULL;
 }
 
@@ -299,8 +338,30 @@ void capture_drain(struct capture *capture, struct text *records)
 {
 	if (capture->has_pinned_events)
 		look_for_eviction(capture);
-	vector_each (ring, &capture->counters.rings)
-		ring_drain(&ring->ring, records);
+	vector_each (ring, &capture->counters.rings) {
+		if (!ring->key.is_backward)
+			ring_drain(&ring->ring, records);
+	}
+}
+
+struct error *capture_snapshot(struct capture *capture, struct text *records, u64 *whole_since)
+{
+	*whole_since = 0;
+	vector_each (ring, &capture->counters.rings) {
+		size_t first = records->count;
+		bool was_overwritten;
+
+		if (!ring->key.is_backward)
+			continue;
+		TRY(counters_snapshot(&capture->counters, &ring->ring, records, &was_overwritten));
+		if (was_overwritten && first < records->count) {
+			struct record oldest = record_at((u8 *)records->items + first, false);
+
+			*whole_since = MAX(*whole_since,
+					   record_time(capture->header->events.all.items, &oldest));
+		}
+	}
+	return NULL;
 }
 
 struct error *capture_pause(struct capture *capture, bool is_paused)
@@ -330,10 +391,38 @@ struct error *capture_write_losses(struct capture *capture, struct writer *write
 	vector_each (counter, &capture->counters.all) {
 		u64 lost = counters_read(&capture->counters, &capture->plan, counter).lost;
 
-		if (lost)
-			TRY(writer_add_lost_samples(writer, counter->id, lost));
+		if (lost <= counter->reported_losses)
+			continue;
+		TRY(writer_add_lost_samples(writer, counter->id, lost - counter->reported_losses));
+		counter->reported_losses = lost;
 	}
 	return NULL;
+}
+
+void capture_read_totals(struct capture *capture, thread_count_vector *totals)
+{
+	vector_each (counter, &capture->counters.all) {
+		if (!(capture->plan.events.items[counter->key.event].attr.flags &
+		      ATTR_INHERIT_STAT))
+			continue;
+
+		struct counter_state state =
+			counters_read(&capture->counters, &capture->plan, counter);
+		if (!state.was_evicted)
+			vector_push(totals,
+				    { 0, (s32)counter->key.thread, state.value, counter->id });
+	}
+}
+
+bool capture_follows_thread(const struct capture *capture, u32 tid)
+{
+	if (capture->plan.events.items[0].attr.flags & ATTR_INHERIT)
+		return true;
+	vector_each (target, &capture->scope.threads) {
+		if (*target == tid)
+			return true;
+	}
+	return false;
 }
 
 bool capture_has_ended(struct capture *capture)

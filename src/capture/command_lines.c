@@ -83,6 +83,35 @@ void command_lines_read(struct command_lines *lines, struct header *header, stru
 	lines->unread.count = kept;
 }
 
+struct exec_text {
+	struct exec_id key;
+	const char *text;
+};
+
+void command_lines_add_living(const struct header *whole, const struct prologue *prologue,
+			      struct header *part)
+{
+	DICT(struct exec_text) texts = { 0 };
+
+	vector_each (command, &whole->process_commands)
+		dict_add(&texts, { command->time, command->pid })->text = command->text;
+	vector_each (process, &prologue->processes) {
+		const struct exec_text *found = dict_find(&texts, process->exec);
+
+		if (found)
+			vector_push(&part->process_commands, { process->key, 0, found->text });
+	}
+	dict_deinit(&texts);
+}
+
+void command_lines_add_later(const struct header *whole, u64 since, struct header *part)
+{
+	vector_each (command, &whole->process_commands) {
+		if (command->time >= since)
+			vector_push(&part->process_commands, *command);
+	}
+}
+
 void command_lines_deinit(struct command_lines *lines)
 {
 	vector_deinit(&lines->unread);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "perfdata/header.h"
+#include "capture/prologue.h"
 
 struct unread_command {
 	s32 pid;
@@ -25,5 +25,13 @@ void command_lines_note(struct command_lines *lines, const struct events *events
 /* Adds to the header the command lines that the records so far call for. */
 void command_lines_read(struct command_lines *lines, struct header *header,
 			struct notices *notices);
+
+/*
+ * These give a part of the recording its share of the command lines in `whole`: those of the
+ * processes in the state that it begins with, and those from that time on.
+ */
+void command_lines_add_living(const struct header *whole, const struct prologue *prologue,
+			      struct header *part);
+void command_lines_add_later(const struct header *whole, u64 since, struct header *part);
 
 void command_lines_deinit(struct command_lines *lines);

@@ -2,15 +2,35 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "capture/refusal.h"
+
+enum {
+	SIDE_BAND_RING_SIZE = 256 << 10 /* beside a backward ring, which takes the samples */
+};
 
 static bool control(const struct counters *counters, int fd, unsigned long request,
 		    uintptr_t argument)
 {
 	return counters->calls->control(counters->calls->data, fd, request, argument) == 0;
+}
+
+static int open_descriptor(const struct event_calls *calls, const struct planned_event *event,
+			   u32 thread, u32 cpu, int leader_fd)
+{
+	const char *cgroup = planned_leader(event)->cgroup;
+
+	if (!cgroup)
+		return calls->open(calls->data, &event->attr, (pid_t)thread, (int)cpu, leader_fd);
+
+	AUTO_CLOSE int folder = open(cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return folder < 0 ? -1
+			  : calls->open_in_cgroup(calls->data, &event->attr, folder, (int)cpu,
+						  leader_fd);
 }
 
 /* Returns 0, which it also does if the thread has exited, or else an errno. */
@@ -24,14 +44,14 @@ static int open_counter(struct counters *counters, const struct plan *plan, u32 
 	if (event->position && !leader)
 		return 0;
 
-	int fd = counters->calls->open(counters->calls->data, &event->attr, (pid_t)thread, (int)cpu,
-				       leader ? leader->fd : -1);
+	int fd = open_descriptor(counters->calls, event, thread, cpu, leader ? leader->fd : -1);
 	/* ENODEV comes if the thread has exited since the leader was opened. */
 	if (fd < 0)
 		return errno == ESRCH || (errno == ENODEV && leader) ? 0 : errno;
 
 	struct open_counter *counter = dict_add(&counters->all, { index, thread, cpu });
 	counter->fd = fd;
+	counter->writes_backward = event->attr.flags & ATTR_WRITE_BACKWARD;
 	return control(counters, fd, PERF_EVENT_IOC_ID, (uintptr_t)&counter->id) ? 0 : errno;
 }
 
@@ -46,9 +66,25 @@ static struct error *open_event(struct counters *counters, const struct plan *pl
 		vector_each (thread, &scope->threads) {
 			int cause = open_counter(counters, plan, index, *thread, *cpu);
 
+			if (cause && planned_leader(event)->cgroup)
+				return error_within(refusal_explain(event, cause, scope->kind),
+						    "in the cgroup %s",
+						    planned_leader(event)->cgroup);
 			if (cause)
 				return refusal_explain(event, cause, scope->kind);
 		}
+	}
+	return NULL;
+}
+
+static struct error *set_filters(const struct counters *counters, const struct plan *plan)
+{
+	vector_each (counter, &counters->all) {
+		const struct planned_event *event = &plan->events.items[counter->key.event];
+
+		if (event->filter && !control(counters, counter->fd, PERF_EVENT_IOC_SET_FILTER,
+					      (uintptr_t)event->filter))
+			return refusal_of_filter(event, errno);
 	}
 	return NULL;
 }
@@ -58,7 +94,8 @@ struct error *counters_open(struct counters *counters, const struct plan *plan,
 {
 	for (u32 index = 0; index < plan->events.count; index++)
 		TRY(open_event(counters, plan, index, scope));
-	return counters->all.count ? NULL : error_create("the target has exited");
+	return counters->all.count ? set_filters(counters, plan)
+				   : error_create("the target has exited");
 }
 
 static void unmap_rings(struct counters *counters)
@@ -68,13 +105,26 @@ static void unmap_rings(struct counters *counters)
 	dict_deinit(&counters->rings);
 }
 
-static bool map_rings(struct counters *counters, size_t size)
+static struct ring *ring_of(struct counters *counters, const struct open_counter *counter)
 {
-	unmap_rings(counters);
-	vector_each (counter, &counters->all) {
-		struct ring *ring = &dict_add(&counters->rings, counter->key.cpu)->ring;
+	return &dict_add(&counters->rings, { counter->key.cpu, counter->writes_backward })->ring;
+}
 
-		if (!ring->mapping && !ring_map(ring, counter->fd, size))
+static bool map_rings(struct counters *counters, size_t size, bool may_shrink)
+{
+	size_t side_band_size = may_shrink ? MIN(size, SIDE_BAND_RING_SIZE) : SIDE_BAND_RING_SIZE;
+	bool overwrites = false;
+
+	unmap_rings(counters);
+	vector_each (counter, &counters->all)
+		overwrites |= counter->writes_backward;
+	vector_each (counter, &counters->all) {
+		struct ring *ring = ring_of(counters, counter);
+		bool is_for_side_band = overwrites && !counter->writes_backward;
+
+		if (!ring->mapping &&
+		    !ring_map(ring, counter->fd, is_for_side_band ? side_band_size : size,
+			      counter->writes_backward))
 			return false;
 	}
 	return true;
@@ -83,19 +133,36 @@ static bool map_rings(struct counters *counters, size_t size)
 struct error *counters_map(struct counters *counters, size_t size, bool may_shrink)
 {
 	/* The allowance is shared with the user's other recorders, so less may have to do. */
-	for (; !map_rings(counters, size); size /= 2) {
+	for (; !map_rings(counters, size, may_shrink); size /= 2) {
 		if (!may_shrink || size <= (size_t)sysconf(_SC_PAGESIZE))
 			return error_from_errno("cannot map ring buffers of %zu KB (see -m and "
 						"kernel.perf_event_mlock_kb)",
 						size >> 10);
 	}
 	vector_each (counter, &counters->all) {
-		int owner = dict_add(&counters->rings, counter->key.cpu)->ring.fd;
+		int owner = ring_of(counters, counter)->fd;
 
 		if (counter->fd != owner &&
 		    !control(counters, counter->fd, PERF_EVENT_IOC_SET_OUTPUT, owner))
 			return error_from_errno("cannot share a ring buffer between events");
 	}
+	return NULL;
+}
+
+/* The samples that come while the ring is paused are lost, so it is only copied meanwhile. */
+struct error *counters_snapshot(const struct counters *counters, struct ring *ring,
+				struct text *records, bool *was_overwritten)
+{
+	AUTO_TEXT struct text copy = { 0 };
+
+	vector_extend(&copy, ring->size); /* which takes the page faults beforehand */
+	copy.count = 0;
+	if (!control(counters, ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, true))
+		return error_from_errno("cannot pause a ring buffer");
+	*was_overwritten = ring_copy_backward(ring, &copy);
+	if (!control(counters, ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, false))
+		return error_from_errno("cannot resume a ring buffer");
+	ring_reverse_records(&copy, records);
 	return NULL;
 }
 
@@ -128,13 +195,15 @@ struct counter_state counters_read(const struct counters *counters, const struct
 					     room * sizeof(u64));
 	struct counter_state state = { .was_evicted =
 					       size == 0 && event->attr.flags & ATTR_PINNED };
-	size_t count = size > 0 && format & READ_LOST ? size / sizeof(u64) : 0;
+	size_t count = size > 0 ? size / sizeof(u64) : 0;
+	size_t reading = format & READ_LOST ? READING_WORDS : LOST;
 
 	assert((format & ~(u64)(READ_GROUP | READ_LOST)) == READ_ID);
-	for (size_t at = !!(format & READ_GROUP); at + READING_WORDS <= count;
-	     at += READING_WORDS) {
-		if (words[at + ID] == counter->id)
-			state.lost = words[at + LOST];
+	for (size_t at = !!(format & READ_GROUP); at + reading <= count; at += reading) {
+		if (words[at + ID] != counter->id)
+			continue;
+		state.value = words[at + VALUE];
+		state.lost = format & READ_LOST ? words[at + LOST] : 0;
 	}
 	return state;
 }

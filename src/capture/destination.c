@@ -57,15 +57,14 @@ static struct error *make_private(int fd, const char *path)
 
 	if (fstat(fd, &status) != 0)
 		return error_from_errno("cannot create %s", path);
-	if (S_ISFIFO(status.st_mode))
-		return error_create("%s: recording to a pipe is not supported; name a file", path);
-	if (!S_ISREG(status.st_mode))
+	if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
 		return NULL;
 	if (status.st_uid != geteuid())
 		return error_create("%s belongs to another user, who could read the recording",
 				    path);
-	return fchmod(fd, PRIVATE_MODE) == 0 ? NULL
-					     : error_from_errno("cannot make %s private", path);
+	return S_ISFIFO(status.st_mode) || fchmod(fd, PRIVATE_MODE) == 0
+		       ? NULL
+		       : error_from_errno("cannot make %s private", path);
 }
 
 /* For what cannot be replaced: a device, the target of a link, or a file that is mounted. */
@@ -128,4 +127,35 @@ void destination_settle(struct destination *destination, bool has_begun)
 	free(destination->old_path);
 	free(destination->parking);
 	pthread_sigmask(SIG_SETMASK, &destination->earlier_mask, NULL);
+}
+
+bool destination_is_pipe(const char *path)
+{
+	struct stat status;
+
+	return string_equals(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+bool destination_is_stdout(const char *path)
+{
+	struct stat named, own;
+
+	return string_equals(path, "-") ||
+	       (stat(path, &named) == 0 && S_ISFIFO(named.st_mode) &&
+		fstat(STDOUT_FILENO, &own) == 0 && named.st_dev == own.st_dev &&
+		named.st_ino == own.st_ino);
+}
+
+struct error *destination_open_pipe(const char *path, int *fd)
+{
+	if (!destination_is_stdout(path)) {
+		*fd = open(path, O_WRONLY | O_CLOEXEC);
+		return *fd < 0 ? error_from_errno("cannot open %s", path) : make_private(*fd, path);
+	}
+	if (isatty(STDOUT_FILENO))
+		return error_create(
+			"standard output is a terminal; send the recording to a pipe or "
+			"a file");
+	*fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return *fd < 0 ? error_from_errno("cannot write standard output") : NULL;
 }

@@ -27,3 +27,12 @@ struct error *destination_open(struct destination *destination, const char *path
 
 /* Keeps the new file if the recording `has_begun`, and otherwise restores the earlier files. */
 void destination_settle(struct destination *destination, bool has_begun);
+
+/* Whether the path is "-" or a FIFO. Those take a recording in the form of a pipe. */
+bool destination_is_pipe(const char *path);
+
+/* Whether it is such a pipe, and the same as standard output. */
+bool destination_is_stdout(const char *path);
+
+/* Waits until a FIFO has a reader. The caller closes `*fd` if it was set, even after a failure. */
+struct error *destination_open_pipe(const char *path, int *fd);

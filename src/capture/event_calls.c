@@ -7,14 +7,27 @@
 
 _Static_assert(BYTE_ORDER == LITTLE_ENDIAN, "struct attr is handed to the kernel as it is");
 
-static int open_in_kernel(void *data, const struct attr *attr, pid_t tid, int cpu, int leader_fd)
+static int open_event(const struct attr *attr, int target, int cpu, int leader_fd,
+		      unsigned long flags)
 {
 	struct attr copy = *attr; /* the kernel may write to it */
 
 	/* Without privileges, a kernel may refuse stacks that could have its own frames in them. */
 	if (copy.flags & ATTR_EXCLUDE_KERNEL && copy.sample_type & SAMPLE_CALLCHAIN)
 		copy.flags |= ATTR_EXCLUDE_KERNEL_CHAIN;
-	return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, &copy, target, cpu, leader_fd,
+			    flags | PERF_FLAG_FD_CLOEXEC);
+}
+
+static int open_in_kernel(void *data, const struct attr *attr, pid_t tid, int cpu, int leader_fd)
+{
+	return open_event(attr, tid, cpu, leader_fd, 0);
+}
+
+static int open_in_cgroup(void *data, const struct attr *attr, int cgroup_fd, int cpu,
+			  int leader_fd)
+{
+	return open_event(attr, cgroup_fd, cpu, leader_fd, PERF_FLAG_PID_CGROUP);
 }
 
 static int control_in_kernel(void *data, int fd, unsigned long request, uintptr_t argument)
@@ -33,4 +46,4 @@ static void close_in_kernel(void *data, int fd)
 }
 
 const struct event_calls kernel_event_calls = { open_in_kernel, control_in_kernel, read_in_kernel,
-						close_in_kernel };
+						close_in_kernel, open_in_cgroup };

@@ -11,6 +11,8 @@ struct event_calls {
 	int (*control)(void *data, int fd, unsigned long request, uintptr_t argument);
 	ssize_t (*read)(void *data, int fd, void *bytes, size_t size);
 	void (*close)(void *data, int fd);
+	int (*open_in_cgroup)(void *data, const struct attr *attr, int cgroup_fd, int cpu,
+			      int leader_fd);
 	void *data;
 };
 

@@ -189,6 +189,29 @@ struct error *mapped_binary_keep(const struct mapped_binary *binary, const struc
 	return path && binary->copy ? build_cache_link(binary->copy, path) : NULL;
 }
 
+/* A running JIT adds to its file, and the copies of a part go when that part is removed. */
+static bool copy_is_current(const struct mapped_binary *binary)
+{
+	return (binary->kind == OBJECT_FILE || binary->ended) &&
+	       (!binary->copy || access(binary->copy, R_OK) == 0);
+}
+
+void mapped_binary_take_over(struct mapped_binary *binary, struct mapped_binary *earlier)
+{
+	binary->file = earlier->file;
+	earlier->file = NO_HELD_FILE;
+	binary->status = earlier->status;
+	binary->started = earlier->started;
+	binary->ended = earlier->ended;
+	binary->is_refused = earlier->is_refused;
+	binary->found = earlier->found;
+	if (!copy_is_current(earlier))
+		return;
+	binary->is_copied = earlier->is_copied;
+	binary->copy = earlier->copy;
+	earlier->copy = NULL;
+}
+
 void mapped_binary_deinit(struct mapped_binary *binary)
 {
 	held_file_close(&binary->file);

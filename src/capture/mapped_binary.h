@@ -44,4 +44,7 @@ struct error *mapped_binary_copy(struct mapped_binary *binary, const char *cache
 struct error *mapped_binary_keep(const struct mapped_binary *binary, const struct header *header,
 				 const char *cache);
 
+/* Moves what an earlier part of the recording has opened, found and copied to a new entry. */
+void mapped_binary_take_over(struct mapped_binary *binary, struct mapped_binary *earlier);
+
 void mapped_binary_deinit(struct mapped_binary *binary);

@@ -9,6 +9,7 @@ static void pass_leadership(struct planned_event *from, struct planned_event *to
 	from->attr.flags &= ~ATTR_GROUP_FLAGS;
 	to->pmu = from->pmu ? from->pmu : to->pmu;
 	to->group_name = from->group_name;
+	to->cgroup = from->cgroup ? from->cgroup : to->cgroup;
 }
 
 static void number_group(struct planned_event *leader, u32 size)
@@ -45,6 +46,25 @@ void plan_remove(struct plan *plan, u32 index)
 		pass_leadership(event, event + 1);
 	memmove(event, event + 1, (--plan->events.count - index) * sizeof(*event));
 	number_group(leader, size - 1);
+}
+
+void planned_event_drop_modifiers(struct planned_event *event, const char *letters,
+				  struct arena *arena)
+{
+	char *kept = arena_string(arena, event->modifiers), *end = kept;
+
+	for (const char *at = event->modifiers; *at; at++) {
+		if (!strchr(letters, *at))
+			*end++ = *at;
+	}
+	*end = '\0';
+	event->modifiers = kept;
+}
+
+void planned_event_set_level(struct planned_event *event, char level, struct arena *arena)
+{
+	planned_event_drop_modifiers(event, "ukh", arena);
+	event->modifiers = arena_format(arena, "%s%c", event->modifiers, level);
 }
 
 void plan_deinit(struct plan *plan)

@@ -32,6 +32,8 @@ struct planned_event {
 	u32 position;	       /* in its group, where the leader's is 0 */
 	u32 group_size;	       /* in a leader */
 	const char *group_name;
+	const char *filter; /* of a tracepoint's records, or NULL */
+	const char *cgroup; /* the folder of the cgroup that its group is limited to, or NULL */
 	struct own_contents own;
 	bool wants_most_precision; /* :P */
 	bool reads_counts;	   /* :S */
@@ -58,6 +60,11 @@ void plan_insert(struct plan *plan, u32 index, struct planned_event added);
 void plan_remove(struct plan *plan, u32 index);
 
 void plan_deinit(struct plan *plan);
+
+/* These change only the modifiers in the event's name. A level is 'u' or 'k'. */
+void planned_event_drop_modifiers(struct planned_event *event, const char *letters,
+				  struct arena *arena);
+void planned_event_set_level(struct planned_event *event, char level, struct arena *arena);
 
 /* The event must be in a plan. */
 #define planned_leader(event) ((event) - (event)->position)

@@ -17,7 +17,8 @@ enum change {
 	WITHOUT_BRANCH_INDEX = 1 << 6,	  /* 5.7 */
 	WITHOUT_KERNEL_SYMBOLS = 1 << 7,  /* 5.1 */
 	WITHOUT_VECTOR_LENGTH = 1 << 8,	  /* 6.1, with SVE, and not for software events */
-	OPTIONAL_CHANGES = 2 * WITHOUT_VECTOR_LENGTH - WITHOUT_INHERITED_READS,
+	WITHOUT_CGROUPS = 1 << 9,	  /* 5.7 */
+	OPTIONAL_CHANGES = 2 * WITHOUT_CGROUPS - WITHOUT_INHERITED_READS,
 };
 
 struct probe {
@@ -48,6 +49,10 @@ static struct attr changed_attr(const struct probe *probe, unsigned changes)
 		attr.flags &= ~ATTR_KSYMBOL;
 	if (changes & WITHOUT_VECTOR_LENGTH)
 		attr.user_registers &= ~ARM64_VG;
+	if (changes & WITHOUT_CGROUPS) {
+		attr.flags &= ~ATTR_CGROUP;
+		attr.sample_type &= ~(u64)SAMPLE_CGROUP;
+	}
 	return attr;
 }
 

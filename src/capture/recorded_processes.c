@@ -54,7 +54,7 @@ s64 recorded_processes_end_date(const struct recorded_processes *processes, s32 
 	return recorded_processes_date(processes, process->last_exit_time);
 }
 
-void recorded_processes_deinit(struct recorded_processes *processes)
+void recorded_processes_forget(struct recorded_processes *processes)
 {
 	dict_deinit(&processes->all);
 }

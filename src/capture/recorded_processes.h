@@ -37,4 +37,5 @@ s32 recorded_processes_parent(const struct recorded_processes *processes, s32 pi
 /* Returns an upper bound on the date at which a process ended, or 0 if it may still run. */
 s64 recorded_processes_end_date(const struct recorded_processes *processes, s32 pid);
 
-void recorded_processes_deinit(struct recorded_processes *processes);
+/* Frees all that is known of processes. What is known of the clock stays. */
+void recorded_processes_forget(struct recorded_processes *processes);

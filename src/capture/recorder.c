@@ -1,93 +1,25 @@
 #include "capture/recorder.h"
 
+#include <fcntl.h>
+
+#include "base/date.h"
+#include "base/file.h"
 #include "binary/elf/elf_file.h"
-#include "capture/binaries.h"
 #include "capture/boot_copy.h"
-#include "capture/command_lines.h"
 #include "capture/destination.h"
 #include "capture/host.h"
-#include "capture/recording_folder.h"
-#include "capture/workload.h"
-#include "perfdata/compressor.h"
-#include "perfdata/sample.h"
+#include "capture/recorder_state.h"
 
-enum {
-	POLL_MILLISECONDS = 100,
-	COMMAND_POLL_MILLISECONDS = 5 /* a command line can be read only while its process lives */
+#define POLL_INTERVAL (100 * MILLISECOND)
+/* A command line can be read only while its process lives. */
+#define COMMAND_POLL_INTERVAL (5 * MILLISECOND)
+
+/* What is to happen when, by CLOCK_MONOTONIC. */
+struct timetable {
+	u64 start, next_switch;
+	size_t toggles_done;
+	sig_atomic_t requests_done;
 };
-
-struct recorder {
-	const struct recorder_options *options;
-	struct header *header;
-	struct recorder_result *result;
-	struct notices *notices;
-	struct workload workload;
-	struct capture *capture;
-	struct writer writer;
-	struct compressor compressor;
-	struct binaries binaries;
-	struct command_lines command_lines;
-	struct text records, packed;
-	u64 lost_by_rings, lost_by_counters; /* two accounts of the same losses */
-};
-
-static void take_note(void *data, const struct record *record)
-{
-	struct recorder *recorder = data;
-	struct header *header = recorder->header;
-	struct side_band loss;
-
-	if (!recorder->options->skips_build_ids)
-		binaries_note(&recorder->binaries, &header->events, record);
-	if (recorder->options->with_command_lines)
-		command_lines_note(&recorder->command_lines, &header->events, record);
-	if (record->type == RECORD_SAMPLE) {
-		u64 time = sample_peek_time(&header->events.all.items[0], record);
-
-		header->first_sample_time =
-			recorder->result->samples++ ? MIN(header->first_sample_time, time) : time;
-		header->last_sample_time = MAX(header->last_sample_time, time);
-	} else if (record->type == RECORD_LOST && side_band_read(&loss, record)) {
-		recorder->lost_by_rings += loss.lost;
-	} else if (record->type == RECORD_LOST_SAMPLES && side_band_read(&loss, record)) {
-		recorder->lost_by_counters += loss.lost;
-	}
-}
-
-static struct error *write_records(struct recorder *recorder, struct span records)
-{
-	struct compressor *compressor = &recorder->compressor;
-	struct text *packed = &recorder->packed;
-
-	if (!compressor->level)
-		return writer_add_records(&recorder->writer, records);
-	packed->count = 0;
-	TRY(compressor_pack(compressor, records, packed));
-	recorder->header->compression.level = compressor->level;
-	recorder->header->compression.ratio = compressor->plain_size / compressor->packed_size;
-	return writer_add_records(&recorder->writer,
-				  (struct span){ (u8 *)packed->items, packed->count });
-}
-
-static struct error *write_round(struct recorder *recorder)
-{
-	struct text *records = &recorder->records;
-
-	records->count = 0;
-	capture_drain(recorder->capture, records);
-	for (size_t at = 0; at < records->count;) {
-		struct record record = record_at((u8 *)records->items + at, false);
-
-		take_note(recorder, &record);
-		at += record.size;
-	}
-	binaries_finish_round(&recorder->binaries);
-	command_lines_read(&recorder->command_lines, recorder->header, recorder->notices);
-	if (!records->count)
-		return NULL;
-	TRY(write_records(recorder, (struct span){ (u8 *)records->items, records->count }));
-	return writer_finish_round(&recorder->writer);
-}
 
 /* A command outlives its counters if it is setuid, and must be left to finish. */
 static bool is_over(struct recorder *recorder)
@@ -98,89 +30,151 @@ static bool is_over(struct recorder *recorder)
 					     : capture_has_ended(recorder->capture);
 }
 
+static struct error *release_into(struct recorder *recorder, int fd)
+{
+	struct writer *writer = &recorder->part.writer;
+	struct error *error = writer_attach(writer, fd);
+
+	if (!error && recorder->options->command[0])
+		error = workload_release(&recorder->workload);
+	writer->has_failed |= !!error;
+	return error;
+}
+
 /* Earlier files give way only to a recording that has begun, not to a mistyped command. */
-static struct error *begin(struct recorder *recorder)
+static struct error *begin(struct recorder *recorder, int pipe_fd)
 {
 	const char *program = recorder->options->command[0];
-	const struct target *target = &recorder->options->capture.target;
-	pid_t pid = recorder->workload.pid;
 	struct destination destination;
 
-	TRY(capture_synthesize(recorder->capture, &recorder->writer));
-	/* Sampling starts a little before exec gives the process its new name. */
-	if (program && !target->pids.ranges.count && !target->tids.ranges.count && !target->user)
-		TRY(writer_add_comm(&recorder->writer, pid, pid, path_base(program)));
+	TRY(recorder_begin_output(recorder));
 	if (program && *recorder->options->interrupted)
 		return error_create("interrupted before %s was started", program);
+	if (pipe_fd >= 0) {
+		int fd = fcntl(pipe_fd, F_DUPFD_CLOEXEC, 0);
+
+		return fd < 0 ? error_from_errno("cannot write %s", recorder->part.writer.path)
+			      : release_into(recorder, fd);
+	}
 
 	struct error *error = destination_open(&destination, recorder->options->path);
 	if (!error)
-		error = writer_attach(&recorder->writer, destination.fd);
-	if (!error && program)
-		error = workload_release(&recorder->workload);
-	recorder->writer.has_failed |= !!error;
+		error = release_into(recorder, destination.fd);
 	destination_settle(&destination, !error);
 	return error;
 }
 
-/*
- * Threads that hang leave no records, so their waits would seem to end with the last record before
- * the hang. A command's own records say when it began, and when it ended unless we stop first.
- */
-static void span_recording(struct recorder *recorder, u64 start, u64 end)
+static u64 next_toggle(const struct recorder *recorder, const struct timetable *timetable)
 {
-	struct header *header = recorder->header;
-	bool is_attached = !(header->events.all.items[0].attr.flags & ATTR_ENABLE_ON_EXEC);
+	const id_vector *toggles = &recorder->options->toggles;
 
-	if (!is_attached && !*recorder->options->interrupted)
-		return;
-	if (!recorder->result->samples || (is_attached && start < header->first_sample_time))
-		header->first_sample_time = start;
-	header->last_sample_time = MAX(header->last_sample_time, end);
+	if (timetable->toggles_done == toggles->count)
+		return UINT64_MAX;
+	return timetable->start + toggles->items[timetable->toggles_done] * MILLISECOND;
+}
+
+static struct error *toggle(struct recorder *recorder, struct timetable *timetable)
+{
+	if (!timetable->toggles_done)
+		TRY(recorder_end_delay(recorder));
+	return capture_pause(recorder->capture, timetable->toggles_done++ % 2);
+}
+
+/* The interval counts from the end of the last switch, which may have taken longer than it. */
+static void plan_switch(const struct recorder *recorder, struct timetable *timetable)
+{
+	u64 interval = recorder->options->switching.interval;
+
+	timetable->next_switch =
+		interval ? host_read_clock(CLOCK_MONOTONIC) + interval : UINT64_MAX;
+}
+
+static bool takes_request(const struct recorder *recorder, struct timetable *timetable)
+{
+	const struct recorder_options *options = recorder->options;
+	sig_atomic_t done = timetable->requests_done;
+
+	timetable->requests_done = options->switch_requests ? *options->switch_requests : 0;
+	return options->switching.is_on && timetable->requests_done != done;
+}
+
+static bool part_is_full(const struct recorder *recorder)
+{
+	u64 size = recorder->options->switching.size;
+
+	return size && !recorder->is_holding && recorder->part.samples &&
+	       recorder->part.writer.size >= recorder->prologue_size + size;
+}
+
+static struct error *do_what_is_due(struct recorder *recorder, struct timetable *timetable)
+{
+	u64 now = host_read_clock(CLOCK_MONOTONIC);
+
+	if (now >= next_toggle(recorder, timetable))
+		TRY(toggle(recorder, timetable));
+	TRY(recorder_add_round(recorder));
+	jvms_attend(&recorder->jvms);
+	if (takes_request(recorder, timetable) || now >= timetable->next_switch ||
+	    part_is_full(recorder)) {
+		TRY(recorder_switch_output(recorder));
+		plan_switch(recorder, timetable);
+	}
+	return NULL;
+}
+
+static void wait_for_work(struct recorder *recorder, const struct timetable *timetable)
+{
+	u64 now = host_read_clock(CLOCK_MONOTONIC);
+	u64 due = MIN(next_toggle(recorder, timetable), timetable->next_switch);
+	u64 longest = recorder->options->with_command_lines ? COMMAND_POLL_INTERVAL : POLL_INTERVAL;
+	u64 wait = due > now ? MIN(due - now, longest) : 0;
+
+	capture_wait(recorder->capture, (int)(round_up(wait, MILLISECOND) / MILLISECOND));
 }
 
 static struct error *follow_target(struct recorder *recorder)
 {
-	const struct capture_options *sampling = &recorder->options->capture;
-	u64 start = host_read_clock(sampling->clock);
-	int interval = recorder->options->with_command_lines ? COMMAND_POLL_MILLISECONDS
-							     : POLL_MILLISECONDS;
+	struct timetable timetable = { host_read_clock(CLOCK_MONOTONIC) };
 
-	TRY(begin(recorder));
+	plan_switch(recorder, &timetable);
 	while (!is_over(recorder)) {
-		TRY(write_round(recorder));
-		capture_wait(recorder->capture, interval);
+		TRY(do_what_is_due(recorder, &timetable));
+		wait_for_work(recorder, &timetable);
 	}
-
-	u64 end = host_read_clock(sampling->clock);
-	TRY(capture_pause(recorder->capture, true));
-	TRY(write_round(recorder));
-	if (sampling->with_off_cpu && sampling->has_clock)
-		span_recording(recorder, start, end);
-	return capture_write_losses(recorder->capture, &recorder->writer);
+	/* A command may ask for a snapshot as its last deed. */
+	if (takes_request(recorder, &timetable))
+		TRY(recorder_switch_output(recorder));
+	if (recorder->options->toggles.count && !timetable.toggles_done)
+		notices_add(recorder->notices, (struct notice){ NOTICE_EMPTY },
+			    "the recording ended before the delay of -D did");
+	return recorder_end_output(recorder);
 }
 
 static struct error *record(struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
 	struct capture_options sampling = options->capture;
+	AUTO_CLOSE int pipe_fd = -1;
 
 	if (options->keeps_kcore)
 		TRY(boot_copy_check());
+	if (options->dates_files)
+		TRY(finished_parts_check(&recorder->finished));
+	recorder->header->is_pipe = destination_is_pipe(options->path);
 	if (options->command[0])
-		TRY(workload_prepare(&recorder->workload, options->command));
+		TRY(workload_prepare(&recorder->workload, options->command,
+				     destination_is_stdout(options->path)));
+	if (recorder->header->is_pipe)
+		TRY(destination_open_pipe(options->path, &pipe_fd));
 	sampling.target.command = recorder->workload.pid;
-	sampling.is_never_paused = true;
+	sampling.starts_paused = options->toggles.count;
+	sampling.is_never_paused = !sampling.starts_paused;
 	TRY(capture_open(&recorder->capture, &sampling, recorder->header, recorder->notices));
-	writer_init(&recorder->writer, options->path, recorder->header);
-	recorder->writer.observe = take_note;
-	recorder->writer.observer = recorder;
-
-	struct error *error = follow_target(recorder);
-	if (!error)
-		binaries_keep(&recorder->binaries, recorder->header, recorder->notices);
-	TRY(error_first(error, writer_close(&recorder->writer)));
-	return options->keeps_kcore ? recording_folder_create(options->path) : NULL;
+	TRY(begin(recorder, pipe_fd));
+	TRY(follow_target(recorder));
+	recorder->result->last.path =
+		arena_string(&recorder->header->arena, recorder->result->last.path);
+	return NULL;
 }
 
 struct error *recorder_run(const struct recorder_options *options, struct header *header,
@@ -192,23 +186,26 @@ struct error *recorder_run(const struct recorder_options *options, struct header
 		.result = result,
 		.notices = notices,
 		.workload.socket = -1,
+		.part.writer.fd = -1,
+		.finished = { options->path, options->cache, options->switching.most_files },
 		.binaries.cache = options->cache,
-		.compressor.level = options->compression,
 	};
 
 	*result = (struct recorder_result){ 0 };
 	elf_files_init();
 
 	struct error *error = record(&recorder);
+	error = error_first(error, writer_close(&recorder.part.writer));
+	jvms_deinit(&recorder.jvms);
 	capture_close(recorder.capture);
 	workload_finish(&recorder.workload);
-	compressor_deinit(&recorder.compressor);
+	part_deinit(&recorder.part);
+	finished_parts_deinit(&recorder.finished);
+	prologue_deinit(&recorder.prologue);
 	binaries_deinit(&recorder.binaries);
 	command_lines_deinit(&recorder.command_lines);
+	thread_counts_deinit(&recorder.thread_counts);
 	text_deinit(&recorder.records);
-	text_deinit(&recorder.packed);
-	result->lost = MAX(recorder.lost_by_rings, recorder.lost_by_counters);
-	result->size = recorder.writer.size;
 	result->command_status = recorder.workload.status;
 	return error;
 }

@@ -68,3 +68,15 @@ struct error *refusal_explain(const struct planned_event *event, int cause, enum
 		return error_create("this machine cannot sample %s", name);
 	return error_create("cannot sample %s: %s", name, strerror(cause));
 }
+
+struct error *refusal_of_filter(const struct planned_event *event, int cause)
+{
+	AUTO_FREE char *folder = string_copy(event->tracepoint ?: "SYSTEM:NAME");
+	char *colon = strchr(folder, ':');
+
+	if (colon)
+		*colon = '/';
+	return error_create("the kernel refuses the filter '%s' for %s (%s); tracefs lists the "
+			    "fields in events/%s/format",
+			    event->filter, event->name, strerror(cause), folder);
+}

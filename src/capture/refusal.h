@@ -14,3 +14,6 @@ struct error *refusal_explain(const struct planned_event *event, int cause, enum
 
 /* The error for EMFILE. */
 struct error *refusal_of_more_files(void);
+
+/* For a tracepoint whose filter the kernel has refused. */
+struct error *refusal_of_filter(const struct planned_event *event, int cause);

@@ -124,6 +124,31 @@ static void limit_precision(struct planned_event *event, const struct capture_op
 		event->attr.flags &= ~ATTR_PRECISION;
 }
 
+/* A name that says :u or :k must not contradict the event. */
+static void set_privilege(struct plan *plan, struct planned_event *event,
+			  const struct capture_options *options)
+{
+	if (!options->only_user && !options->only_kernel)
+		return;
+	event->attr.flags &= ~(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL);
+	event->attr.flags |= options->only_user ? ATTR_EXCLUDE_KERNEL : ATTR_EXCLUDE_USER;
+	if (strchr(event->modifiers, options->only_user ? 'k' : 'u'))
+		planned_event_set_level(event, options->only_user ? 'u' : 'k', &plan->arena);
+}
+
+/* The kernel then writes a thread's counts when the thread exits. */
+static struct error *count_for_threads(struct planned_event *event, const struct scope *scope)
+{
+	if (scope->kind == SCOPE_CPUS)
+		return error_create(
+			"-s counts for each thread, so it needs a command, -p, -t or -u "
+			"and not whole CPUs");
+	if (event->attr.read_format & READ_GROUP)
+		return error_create("-s does not go with groups that have :S");
+	event->attr.flags |= event->is_unlisted ? 0 : ATTR_INHERIT_STAT;
+	return NULL;
+}
+
 u64 sampling_types(const struct plan *plan)
 {
 	u64 types = 0;
@@ -140,6 +165,8 @@ static void set_common(struct planned_event *event, const struct capture_options
 	bool with_cpu = options->with_cpu || scope->kind == SCOPE_CPUS || all_types & SAMPLE_RAW;
 	bool inherits = scope->kind != SCOPE_CPUS && !options->ignores_children &&
 			!options->target.tids.ranges.count;
+	bool starts_at_exec = scope->kind == SCOPE_COMMAND &&
+			      (event->is_only_for_tracking || !options->starts_paused);
 	struct attr *attr = &event->attr;
 
 	attr->size = sizeof(*attr);
@@ -149,8 +176,11 @@ static void set_common(struct planned_event *event, const struct capture_options
 		       (options->has_clock ? ATTR_USE_CLOCK : 0);
 	attr->clock = options->has_clock ? options->clock : 0;
 	if (!event->position) /* members run whenever their leader does */
-		attr->flags |=
-			ATTR_DISABLED | (scope->kind == SCOPE_COMMAND ? ATTR_ENABLE_ON_EXEC : 0);
+		attr->flags |= ATTR_DISABLED | (starts_at_exec ? ATTR_ENABLE_ON_EXEC : 0);
+	if (event->is_only_for_tracking)
+		return;
+	attr->flags |= options->overwrites ? ATTR_WRITE_BACKWARD : 0;
+	attr->sample_type |= options->with_cgroups || options->cgroups.count ? SAMPLE_CGROUP : 0;
 }
 
 struct error *sampling_complete(struct plan *plan, const struct capture_options *options,
@@ -158,6 +188,8 @@ struct error *sampling_complete(struct plan *plan, const struct capture_options 
 {
 	if (options->period && options->frequency_is_chosen)
 		return error_create("give either -c or -F, not both");
+	if (options->only_user && options->only_kernel)
+		return error_create("give either --all-user or --all-kernel, not both");
 	if (options->with_addresses)
 		intel_add_load_auxiliaries(plan);
 
@@ -171,6 +203,9 @@ struct error *sampling_complete(struct plan *plan, const struct capture_options 
 		}
 		limit_frequency(&event->attr, notices);
 		limit_precision(event, options);
+		set_privilege(plan, event, options);
+		if (options->with_thread_counts)
+			TRY(count_for_threads(event, scope));
 	}
 
 	u64 all_types = sampling_types(plan);
@@ -210,30 +245,58 @@ static bool first_can_track(const struct plan *plan, const struct capture_option
 			return false;
 	}
 	return options->is_never_paused && scope->cpus.count == scope->online.count &&
-	       !(first->attr.flags & ATTR_PINNED) && !first->is_unlisted;
+	       !(first->attr.flags & ATTR_PINNED) && !first->is_unlisted && !first->cgroup &&
+	       !options->overwrites;
+}
+
+static struct planned_event *add_dummy(struct plan *plan, const struct capture_options *options,
+				       const struct scope *scope, bool is_only_for_tracking)
+{
+	vector_push(&plan->events,
+		    {
+			    .attr = { TYPE_SOFTWARE, .config = SOFTWARE_DUMMY, .period = 1,
+				      .flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV },
+			    .name = "dummy",
+			    .modifiers = "u",
+			    .group_size = 1,
+			    .is_only_for_tracking = is_only_for_tracking,
+		    });
+	set_common(vector_last(&plan->events), options, scope, sampling_types(plan));
+	return vector_last(&plan->events);
+}
+
+struct planned_event *sampling_add_switch_event(struct plan *plan,
+						const struct capture_options *options,
+						const struct scope *scope)
+{
+	struct planned_event *event = add_dummy(plan, options, scope, false);
+
+	event->attr.flags |= ATTR_CONTEXT_SWITCH;
+	return event;
+}
+
+struct planned_event *sampling_add_anchor(struct plan *plan, const struct capture_options *options,
+					  const struct scope *scope)
+{
+	struct planned_event *event = add_dummy(plan, options, scope, true);
+
+	event->attr.flags &= ~ATTR_INHERIT;
+	event->is_unlisted = true;
+	return event;
 }
 
 struct planned_event *sampling_choose_tracker(struct plan *plan,
 					      const struct capture_options *options,
 					      const struct scope *scope)
 {
-	struct planned_event *tracker = plan->events.items;
+	struct planned_event *tracker = first_can_track(plan, options, scope)
+						? plan->events.items
+						: add_dummy(plan, options, scope, true);
+	bool with_switches = options->with_switches && !sampling_keeps_switches_apart(options);
 
-	if (!first_can_track(plan, options, scope)) {
-		vector_push(&plan->events,
-			    {
-				    .attr = { TYPE_SOFTWARE, .config = SOFTWARE_DUMMY, .period = 1,
-					      .flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV },
-				    .name = "dummy",
-				    .modifiers = "u",
-				    .group_size = 1,
-				    .is_only_for_tracking = true,
-			    });
-		tracker = vector_last(&plan->events);
-		set_common(tracker, options, scope, sampling_types(plan));
-	}
 	tracker->attr.flags |= TRACKING_FLAGS | (sampling_maps_data(plan) ? ATTR_MMAP_DATA : 0) |
-			       (options->with_switches ? ATTR_CONTEXT_SWITCH : 0);
+			       (with_switches ? ATTR_CONTEXT_SWITCH : 0) |
+			       (sampling_types(plan) & SAMPLE_CGROUP ? ATTR_CGROUP : 0);
 	/* Only now is it known whether records must say which event they are from. */
 	vector_each (event, &plan->events)
 		event->attr.sample_type |= plan->events.count > 1 ? SAMPLE_IDENTIFIER : 0;

@@ -30,25 +30,10 @@ static struct probe_site site_of(const struct trial *trial, const struct planned
 	};
 }
 
-static char *without_letters(struct arena *arena, const char *modifiers, const char *letters)
-{
-	char *kept = arena_string(arena, modifiers), *end = kept;
-
-	for (const char *at = modifiers; *at; at++) {
-		if (!strchr(letters, *at))
-			*end++ = *at;
-	}
-	*end = '\0';
-	return kept;
-}
-
 static void note_changes(struct trial *trial, struct planned_event *event, u64 changed_flags)
 {
-	struct arena *arena = &trial->plan->arena;
-
 	if (changed_flags & ATTR_EXCLUDE_KERNEL) {
-		event->modifiers =
-			arena_format(arena, "%su", without_letters(arena, event->modifiers, "ukh"));
+		planned_event_set_level(event, 'u', &trial->plan->arena);
 		notices_add(trial->notices,
 			    (struct notice){ NOTICE_FALLBACK,
 					     .cure = "for the kernel too, run as root or set "
@@ -68,12 +53,15 @@ static int fit_event(struct trial *trial, struct planned_event *event)
 	if (!(planned_leader(event)->attr.flags & ATTR_INHERIT))
 		event->attr.flags &= ~ATTR_INHERIT;
 
-	u64 asked_flags = event->attr.flags;
+	u64 asked_flags = event->attr.flags, asked_types = event->attr.sample_type;
 	int fd = probe_event(&site, event);
 	if (fd < 0)
 		return errno;
 	vector_push(&trial->fds, fd);
 	note_changes(trial, event, asked_flags ^ event->attr.flags);
+	if (asked_types & ~event->attr.sample_type & SAMPLE_CGROUP)
+		notices_add(trial->notices, (struct notice){ NOTICE_FALLBACK },
+			    "this kernel cannot record the cgroup of each sample");
 	return 0;
 }
 
@@ -108,7 +96,7 @@ static bool fall_back_to_clock(struct trial *trial, struct planned_event *event)
 	event->attr.config = SOFTWARE_CPU_CLOCK;
 	event->attr.flags &= ~ATTR_PRECISION;
 	event->name = event->has_given_name ? event->name : "cpu-clock";
-	event->modifiers = without_letters(&trial->plan->arena, event->modifiers, "pP");
+	planned_event_drop_modifiers(event, "pP", &trial->plan->arena);
 	event->pmu = is_alone ? NULL : event->pmu;
 	if (fit_event(trial, event)) {
 		*event = cycles;

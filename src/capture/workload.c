@@ -12,11 +12,13 @@ enum {
 	STATUS_SIGNALLED = 128
 };
 
-static _Noreturn void wait_and_exec(int socket, char *const *argv)
+static _Noreturn void wait_and_exec(int socket, char *const *argv, bool spares_stdout)
 {
 	char go;
 
 	signal(SIGPIPE, SIG_DFL); /* an ignored signal would stay ignored */
+	if (spares_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		close(STDOUT_FILENO);
 	if (read(socket, &go, 1) == 1) {
 		execvp(argv[0], argv);
 
@@ -26,7 +28,7 @@ static _Noreturn void wait_and_exec(int socket, char *const *argv)
 	_exit(STATUS_NOT_RUN);
 }
 
-struct error *workload_prepare(struct workload *workload, char *const *argv)
+struct error *workload_prepare(struct workload *workload, char *const *argv, bool spares_stdout)
 {
 	int ends[2];
 
@@ -38,7 +40,7 @@ struct error *workload_prepare(struct workload *workload, char *const *argv)
 	pid_t pid = fork();
 	if (pid == 0) {
 		close(ends[0]);
-		wait_and_exec(childs_end, argv);
+		wait_and_exec(childs_end, argv, spares_stdout);
 	}
 	workload->socket = ends[0];
 	workload->pid = MAX(pid, 0);

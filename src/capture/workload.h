@@ -12,8 +12,11 @@ struct workload {
 	int status; /* as a shell reports it */
 };
 
-/* Forks a child that waits. `argv` must outlive the workload. */
-struct error *workload_prepare(struct workload *workload, char *const *argv);
+/*
+ * Forks a child that waits. `argv` must outlive the workload. If it `spares_stdout`, the command's
+ * output goes to standard error.
+ */
+struct error *workload_prepare(struct workload *workload, char *const *argv, bool spares_stdout);
 
 /* Lets the child call exec, and fails if that does. */
 struct error *workload_release(struct workload *workload);

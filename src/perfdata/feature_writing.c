@@ -38,7 +38,7 @@ static void put_tracing_data(struct text *bytes, const struct header *header)
 	text_bytes(bytes, header->tracing_data.bytes, header->tracing_data.size);
 }
 
-static void put_build_ids(struct text *bytes, const struct header *header)
+void features_put_build_ids(struct text *bytes, const struct header *header)
 {
 	vector_each (build, &header->builds) {
 		AUTO_TEXT struct text body = { 0 };
@@ -48,7 +48,9 @@ static void put_build_ids(struct text *bytes, const struct header *header)
 		text_bytes(&body, build->id.bytes, BUILD_ID_MAX_SIZE);
 		text_bytes(&body, size, sizeof(size));
 		put_padded(&body, build->path, STRING_ALIGNMENT);
-		put_record_header(bytes, 0,
+		if (header->is_pipe)
+			vector_extend(&body, round_up(body.count, sizeof(u64)) - body.count);
+		put_record_header(bytes, header->is_pipe ? RECORD_BUILD_ID : 0,
 				  MISC_BUILD_ID_SIZE | (build->in_kernel ? MODE_KERNEL : MODE_USER),
 				  body.count);
 		text_bytes(bytes, body.items, body.count);
@@ -220,7 +222,7 @@ static const struct feature_writer {
 	size_t string;
 } writers[FEATURE_COUNT] = {
 	[FEATURE_TRACING_DATA] = { put_tracing_data },
-	[FEATURE_BUILD_ID] = { put_build_ids },
+	[FEATURE_BUILD_ID] = { features_put_build_ids },
 	[FEATURE_HOSTNAME] = { .string = AT(hostname) },
 	[FEATURE_OSRELEASE] = { .string = AT(os_release) },
 	[FEATURE_VERSION] = { .string = AT(version) },

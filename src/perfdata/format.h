@@ -31,6 +31,7 @@ enum record_type {
 	RECORD_COMM = 3,
 	RECORD_EXIT = 4,
 	RECORD_FORK = 7,
+	RECORD_READ = 8,
 	RECORD_SAMPLE = 9,
 	RECORD_MMAP2 = 10,
 	RECORD_LOST_SAMPLES = 13,
@@ -57,7 +58,8 @@ enum record_type {
 };
 
 enum {
-	THREAD_MAP_NAME_SIZE = 16
+	THREAD_MAP_NAME_SIZE = 16,
+	EVENT_UPDATE_NAME = 2 /* the kind of RECORD_EVENT_UPDATE that names an event */
 };
 
 /* The `misc` field of a record header. The high bits mean different things for different types. */
@@ -191,6 +193,7 @@ enum {
 #define ATTR_MMAP BIT(8)
 #define ATTR_COMM BIT(9)
 #define ATTR_FREQ BIT(10)
+#define ATTR_INHERIT_STAT BIT(11)
 #define ATTR_ENABLE_ON_EXEC BIT(12)
 #define ATTR_TASK BIT(13)
 #define ATTR_PRECISE_SHIFT 15 /* two bits */
@@ -204,7 +207,9 @@ enum {
 #define ATTR_COMM_EXEC BIT(24)
 #define ATTR_USE_CLOCK BIT(25)
 #define ATTR_CONTEXT_SWITCH BIT(26)
+#define ATTR_WRITE_BACKWARD BIT(27)
 #define ATTR_KSYMBOL BIT(29)
+#define ATTR_CGROUP BIT(32)
 #define ATTR_BUILD_ID BIT(34)
 #define ATTR_DEFER_CALLCHAIN BIT(38)
 

@@ -5,7 +5,6 @@
 #include "perfdata/tracing.h"
 
 enum {
-	UPDATE_NAME = 2,
 	MOST_RINGS = 1 << 20
 };
 
@@ -37,7 +36,7 @@ static void update_event(struct header *header, struct cursor body)
 	u32 event = events_find(&header->events, cursor_u64(&body));
 	const char *name = cursor_string(&body);
 
-	if (what == UPDATE_NAME && event != NO_ID && *name)
+	if (what == EVENT_UPDATE_NAME && event != NO_ID && *name)
 		header->events.all.items[event].name =
 			string_make_printable(arena_string(&header->arena, name));
 }

@@ -1,10 +1,12 @@
 #include "perfdata/writer.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
 #include "perfdata/feature_writing.h"
+#include "perfdata/pipe_writing.h"
 #include "perfdata/put.h"
 
 static struct error *append(struct writer *writer, const void *bytes, size_t size)
@@ -55,6 +57,13 @@ void writer_init(struct writer *writer, const char *path, const struct header *h
 	}
 }
 
+struct error *writer_init_pipe(struct writer *writer, const char *path, const struct header *header)
+{
+	assert(header->is_pipe);
+	*writer = (struct writer){ .path = path, .fd = -1, .header = header };
+	return pipe_put_opening(&writer->held, header);
+}
+
 struct error *writer_attach(struct writer *writer, int fd)
 {
 	AUTO_TEXT struct text held = writer->held;
@@ -85,27 +94,46 @@ struct error *writer_add_records(struct writer *writer, struct span records)
 	return append(writer, records.bytes, records.size);
 }
 
-/* The record's sample_id fields are zero, except that SAMPLE_IDENTIFIER is set to `id`. */
-static struct error *add_record(struct writer *writer, u32 type, u16 misc, const struct text *body,
-				u64 id)
+static u64 origin_fields(const struct writer *writer)
 {
-	u64 sample_type = type < RECORD_FIRST_OF_TOOL
-				  ? writer->header->events.all.items[0].attr.sample_type
-				  : 0;
-	size_t origin_size = size_of_fields(sample_type & SAMPLE_ORIGIN);
+	return writer->header->events.all.items[0].attr.sample_type & SAMPLE_ORIGIN;
+}
+
+/* The sample_id fields that the writer can fill in. The others are zero. */
+struct label {
+	u64 id, time;
+};
+
+static void put_origin(struct text *record, u64 fields, struct label label)
+{
+	vector_extend(record, size_of_fields(fields & SAMPLE_TID));
+	if (fields & SAMPLE_TIME)
+		put_u64(record, label.time);
+	vector_extend(record, size_of_fields(fields & (SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)));
+	if (fields & SAMPLE_IDENTIFIER)
+		put_u64(record, label.id);
+}
+
+static struct error *add_labelled(struct writer *writer, u32 type, u16 misc,
+				  const struct text *body, struct label label)
+{
+	u64 fields = type < RECORD_FIRST_OF_TOOL ? origin_fields(writer) : 0;
 	AUTO_TEXT struct text record = { 0 };
 
-	put_record_header(&record, type, misc, body->count + origin_size);
+	put_record_header(&record, type, misc, body->count + size_of_fields(fields));
 	text_bytes(&record, body->items, body->count);
-	vector_extend(&record, size_of_fields(sample_type & SAMPLE_ORIGIN & ~SAMPLE_IDENTIFIER));
-	if (sample_type & SAMPLE_IDENTIFIER)
-		put_u64(&record, id);
+	put_origin(&record, fields, label);
 	if (writer->observe) {
 		struct record view = record_at((u8 *)record.items, BYTE_ORDER == BIG_ENDIAN);
 
 		writer->observe(writer->observer, &view);
 	}
 	return writer_add_records(writer, (struct span){ (u8 *)record.items, record.count });
+}
+
+static struct error *add_record(struct writer *writer, u32 type, u16 misc, const struct text *body)
+{
+	return add_labelled(writer, type, misc, body, (struct label){ 0 });
 }
 
 struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid,
@@ -134,7 +162,7 @@ struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid
 	return add_record(writer, RECORD_MMAP2,
 			  mode | (mmap->build_id.size ? MISC_MMAP_BUILD_ID : 0) |
 				  (mmap->protection & PROT_EXEC ? 0 : MISC_MMAP_DATA),
-			  &body, 0);
+			  &body);
 }
 
 struct error *writer_add_comm(struct writer *writer, s32 pid, s32 tid, const char *comm)
@@ -144,7 +172,7 @@ struct error *writer_add_comm(struct writer *writer, s32 pid, s32 tid, const cha
 	put_u32(&body, pid);
 	put_u32(&body, tid);
 	put_padded(&body, comm, sizeof(u64));
-	return add_record(writer, RECORD_COMM, 0, &body, 0);
+	return add_record(writer, RECORD_COMM, 0, &body);
 }
 
 struct error *writer_add_lost_samples(struct writer *writer, u64 id, u64 count)
@@ -152,7 +180,41 @@ struct error *writer_add_lost_samples(struct writer *writer, u64 id, u64 count)
 	AUTO_TEXT struct text body = { 0 };
 
 	put_u64(&body, count);
-	return add_record(writer, RECORD_LOST_SAMPLES, 0, &body, id);
+	return add_labelled(writer, RECORD_LOST_SAMPLES, 0, &body, (struct label){ id });
+}
+
+struct error *writer_add_cgroup(struct writer *writer, u64 id, const char *path)
+{
+	AUTO_TEXT struct text body = { 0 };
+
+	put_u64(&body, id);
+	put_padded(&body, path, sizeof(u64));
+	return add_record(writer, RECORD_CGROUP, 0, &body);
+}
+
+struct error *writer_add_without_time(struct writer *writer, const struct record *record)
+{
+	AUTO_TEXT struct text body = { 0 };
+
+	text_bytes(&body, record->body.at,
+		   record->body.left - size_of_fields(origin_fields(writer)));
+	return add_record(writer, record->type, record->misc, &body);
+}
+
+struct error *writer_add_thread_count(struct writer *writer, const struct thread_count *count,
+				      u64 time)
+{
+	const struct events *events = &writer->header->events;
+	u64 format = events->all.items[events_find(events, count->id)].attr.read_format;
+	AUTO_TEXT struct text body = { 0 };
+
+	assert((format & ~(u64)READ_LOST) == READ_ID);
+	put_u32(&body, count->pid);
+	put_u32(&body, count->tid);
+	put_u64(&body, count->value);
+	put_u64(&body, count->id);
+	vector_extend(&body, size_of_fields(format & READ_LOST));
+	return add_labelled(writer, RECORD_READ, 0, &body, (struct label){ count->id, time });
 }
 
 /* The names stay empty, since COMM records give them. */
@@ -169,14 +231,14 @@ struct error *writer_add_target_threads(struct writer *writer, const id_vector *
 			put_u64(&body, tids->items[i]);
 			vector_extend(&body, THREAD_MAP_NAME_SIZE);
 		}
-		TRY(add_record(writer, RECORD_THREAD_MAP, 0, &body, 0));
+		TRY(add_record(writer, RECORD_THREAD_MAP, 0, &body));
 	}
 	return NULL;
 }
 
 struct error *writer_finish_round(struct writer *writer)
 {
-	return add_record(writer, RECORD_FINISHED_ROUND, 0, &(struct text){ 0 }, 0);
+	return add_record(writer, RECORD_FINISHED_ROUND, 0, &(struct text){ 0 });
 }
 
 static struct error *append_features(struct writer *writer, u64 *present)
@@ -214,6 +276,14 @@ static struct error *finish_header(struct writer *writer)
 	return error;
 }
 
+static struct error *finish_pipe(struct writer *writer)
+{
+	AUTO_TEXT struct text bytes = { 0 };
+
+	features_put_build_ids(&bytes, writer->header);
+	return append(writer, bytes.items, bytes.count);
+}
+
 struct error *writer_close(struct writer *writer)
 {
 	text_deinit(&writer->held);
@@ -221,9 +291,12 @@ struct error *writer_close(struct writer *writer)
 		return NULL;
 
 	/* After a failed write the file is left as a killed recorder's would be. */
-	struct error *error = writer->has_failed ? NULL : finish_header(writer);
+	struct error *error = writer->has_failed	? NULL
+			      : writer->header->is_pipe ? finish_pipe(writer)
+							: finish_header(writer);
 
 	if (close(writer->fd) != 0 && !error)
 		error = error_from_errno("cannot write %s", writer->path);
+	writer->fd = -1;
 	return error;
 }

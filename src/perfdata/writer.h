@@ -1,8 +1,9 @@
-/* Writes a recording in file form, in this machine's byte order. Errors name the file. */
+/* Writes a recording as a file or a pipe, in this machine's byte order. Errors name the file. */
 #pragma once
 
 #include "perfdata/header.h"
 #include "perfdata/side_band.h"
+#include "perfdata/thread_count.h"
 
 struct writer {
 	const char *path;
@@ -25,6 +26,13 @@ struct writer {
 void writer_init(struct writer *writer, const char *path, const struct header *header);
 
 /*
+ * The same for a header that `is_pipe`. All of it but the build ids is written at the start, so it
+ * must be complete. Call writer_close() even after a failure.
+ */
+struct error *writer_init_pipe(struct writer *writer, const char *path,
+			       const struct header *header);
+
+/*
  * Moves the recording to an empty file, which writer_close() will close. From here on the file can
  * be read, even if writer_close() is never called.
  */
@@ -44,6 +52,14 @@ struct error *writer_add_mmap(struct writer *writer, enum cpu_mode mode, s32 pid
 			      const struct mmap_record *mmap);
 struct error *writer_add_comm(struct writer *writer, s32 pid, s32 tid, const char *comm);
 struct error *writer_add_lost_samples(struct writer *writer, u64 id, u64 count);
+struct error *writer_add_cgroup(struct writer *writer, u64 id, const char *path);
+
+/* Adds a copy of one of the kernel's side-band records, with the time 0. */
+struct error *writer_add_without_time(struct writer *writer, const struct record *record);
+
+/* Adds a READ record. The event must read neither its group nor its times. */
+struct error *writer_add_thread_count(struct writer *writer, const struct thread_count *count,
+				      u64 time);
 
 /* Adds THREAD_MAP records, which list the threads that the events were opened on. */
 struct error *writer_add_target_threads(struct writer *writer, const id_vector *tids);

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "perfdata/sample.h"
 #include "perfdata/sample_run.h"
+#include "perfdata/thread_count.h"
 
 enum {
 	DELIVERY_PER_WORKER = 2 << 20,
@@ -84,6 +85,22 @@ static void count_losses(struct census *census, const struct record *record, u32
 	}
 }
 
+static void add_thread_count(struct session *session, const struct record *record, u32 event,
+			     u64 time)
+{
+	struct thread_count count;
+
+	if (!thread_count_read(&count, session_events(session), event, record)) {
+		session->census.unreadable++;
+		return;
+	}
+
+	struct thread_total *total =
+		dict_add(&session->census.thread_totals, { count.pid, count.tid, event });
+	total->value += count.value;
+	total->time = total->time ? MIN(total->time, time) : time;
+}
+
 /* The times of some of a batch's records. */
 struct time_span {
 	u64 earliest, latest;
@@ -111,6 +128,8 @@ static void skim_side_band(struct feed *feed, const struct batch *batch, size_t 
 	time_span_add(times, batch, time);
 	if (record->type == RECORD_LOST || record->type == RECORD_LOST_SAMPLES)
 		count_losses(census, record, event);
+	else if (record->type == RECORD_READ)
+		add_thread_count(feed->session, record, event, time);
 	else if (record->type == RECORD_CALLCHAIN_DEFERRED && defers_chains(events))
 		census->unreadable += !deferred_chains_add(
 			&feed->session->deferred, record,

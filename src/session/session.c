@@ -58,6 +58,7 @@ void session_close(struct session *session)
 	deferred_chains_deinit(&session->deferred);
 	vector_deinit(&session->images);
 	vector_deinit(&session->census.events);
+	dict_deinit(&session->census.thread_totals);
 	machine_deinit(&session->machine);
 	reader_close(&session->reader);
 }

@@ -23,10 +23,21 @@ struct event_census {
 	u64 samples, lost;
 };
 
+/* The sum of the READ records of one thread and one event. */
+struct thread_total {
+	struct {
+		s32 pid, tid;
+		u32 event;
+	} key;
+	u64 value;
+	u64 time; /* of the earliest record */
+};
+
 /* How many records of each kind have been read. */
 struct census {
 	u64 records[RECORD_TYPES]; /* by type; the last also counts all higher types */
 	VECTOR(struct event_census) events;
+	DICT(struct thread_total) thread_totals;
 	u64 lost_samples; /* as counted by the kernel for each event */
 	u64 lost_records; /* dropped because a ring buffer was full */
 	u64 late;	  /* records that came after their round */

@@ -22,9 +22,8 @@ TEST(record_that_cannot_begin_leaves_the_earlier_files_alone)
 TEST(record_does_not_run_the_command_if_the_earlier_file_cannot_be_kept)
 {
 	need_recording();
-	run("echo new >perf.data; mkdir perf.data.old; mkfifo pipe");
+	run("echo new >perf.data; mkdir perf.data.old");
 	assert_refused("perch record touch ran", "cannot rename perf.data to perf.data.old");
-	assert_refused("perch record -o pipe touch ran", "pipe");
 	assert_rows("ls -d perf* ran* 2>/dev/null; cat perf.data",
 		    "perf.data\nperf.data.old\nnew\n");
 }

@@ -245,7 +245,7 @@ TEST(record_refuses_bad_command_lines)
 	assert_refused("perch record -C 99999 true", "CPU 99999 is not online");
 	assert_refused("perch record -p 99999999", "there is no process 99999999");
 	assert_refused("perch record -u no-such-user", "there is no user");
-	assert_refused("perch record --switch-output true", "not supported");
+	assert_refused("perch record --threads true", "not supported");
 	assert_refused("perch record --no-buffering true", "--no-buffering is not supported");
 	assert_refused("perch record --no-timestamp true", "--no-timestamp: this option of perf's");
 }

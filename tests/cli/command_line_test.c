@@ -18,7 +18,7 @@ TEST(command_line_refuses_by_name_what_only_perf_has)
 {
 	save_one_sample(r);
 	assert_refused("perch report --pretty raw", "--pretty is not supported");
-	assert_refused("perch report -T", "--threads is not supported");
+	assert_refused("perch report --samples 1", "--samples is not supported");
 	assert_refused("perch report -s simd", "'simd' is not supported");
 	assert_refused("perch script -s x.py", "--script is not supported");
 	assert_refused("perch top -f 5", "--count-filter is not supported");

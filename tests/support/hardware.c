@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/test.h"
@@ -120,6 +121,7 @@ static int check_version(const struct hardware *hardware, const struct perf_even
 	} features[] = {
 		{ attr->ksymbol, LINUX(5, 1) },
 		{ attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX, LINUX(5, 7) },
+		{ attr->cgroup || attr->sample_type & PERF_SAMPLE_CGROUP, LINUX(5, 7) },
 		{ attr->build_id, LINUX(5, 12) },
 		{ attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT, LINUX(5, 12) },
 		{ attr->read_format & PERF_FORMAT_LOST, LINUX(6, 0) },
@@ -226,6 +228,19 @@ static int open_counter(void *data, const struct attr *attr, pid_t tid, int cpu,
 	return fd;
 }
 
+static int open_in_cgroup(void *data, const struct attr *attr, int cgroup_fd, int cpu,
+			  int leader_fd)
+{
+	struct hardware *hardware = data;
+	int fd = open_counter(data, attr, -1, cpu, leader_fd);
+	struct stat status;
+
+	assert_int_equal(fstat(cgroup_fd, &status), 0);
+	if (fd >= 0)
+		vector_last(&hardware->counters)->cgroup = status.st_ino;
+	return fd;
+}
+
 static int control_counter(void *data, int fd, unsigned long request, uintptr_t argument)
 {
 	struct mock_counter *counter = counter_of_fd(data, fd);
@@ -235,7 +250,9 @@ static int control_counter(void *data, int fd, unsigned long request, uintptr_t 
 		*(u64 *)argument = counter->id;
 	else if (request == PERF_EVENT_IOC_SET_OUTPUT)
 		counter->ring_fd = (int)argument;
-	else
+	else if (request == PERF_EVENT_IOC_SET_FILTER)
+		counter->filter = (const char *)argument;
+	else if (request != PERF_EVENT_IOC_PAUSE_OUTPUT)
 		counter->is_on = request == PERF_EVENT_IOC_ENABLE;
 	return 0;
 }
@@ -294,11 +311,12 @@ struct capture_options hardware_options(struct hardware *hardware)
 {
 	struct capture_options options = hardware->options;
 
-	hardware->calls = (struct event_calls){ open_counter, control_counter, read_counter,
-						close_counter, hardware };
+	hardware->calls = (struct event_calls){ open_counter,  control_counter, read_counter,
+						close_counter, open_in_cgroup,	hardware };
 	options.frequency = 100;
 	options.ring_size = MOCK_RING_SIZE;
 	options.sysfs = "sys";
+	options.cgroupfs = "sys/fs/cgroup";
 	options.arch = hardware->driver >= DRIVER_ARM ? "aarch64" : "x86_64";
 	options.calls = &hardware->calls;
 	return options;

@@ -41,6 +41,8 @@ struct mock_counter {
 	int fd, cpu, leader_fd;
 	int ring_fd; /* its own, unless its output was redirected */
 	bool is_on;
+	u64 cgroup; /* the inode of its folder, or 0 */
+	const char *filter;
 	u64 lost; /* a test may set these two */
 	bool is_in_error;
 };

@@ -234,6 +234,8 @@ const struct option report_option_rows[] = {
 	{ 0, "tasks", FLAG(AT(only_tasks)),
 	  "only list the threads, each under its parent; with -v, the processes and their times" },
 	{ 0, "mmaps", FLAG(AT(only_mappings)), "the same, with what each has mapped" },
+	{ 'T', "threads", FLAG(AT(shows_thread_counts)),
+	  "add each thread's counts of the events (record with -s)" },
 	{ 0, "latency", SWITCH(parse_latency, AT(query.latency)),
 	  "rank by wall-clock time rather than CPU time (record with --latency)" },
 
@@ -304,7 +306,7 @@ const struct option report_option_rows[] = {
 };
 
 const char report_unsupported_options[] =
-	"D/dump-raw-trace T/threads addr2line addr2line-style disable-order pretty "
+	"D/dump-raw-trace addr2line addr2line-style disable-order pretty "
 	"samples show-ref-call-graph stitch-lbr unwind-style";
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)

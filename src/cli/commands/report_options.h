@@ -18,6 +18,7 @@ struct report_options {
 	enum data_format format;
 	enum switch_state color, branch_mode;
 	bool only_stats, only_tasks, only_mappings, total_cycles;
+	bool shows_thread_counts;
 	bool asks_for_graphs, asks_for_keys; /* on the command line */
 };
 

@@ -103,6 +103,36 @@ static struct error *parse_stack_method(void *target, const struct option_value 
 	return NULL;
 }
 
+static struct error *add_filter(struct capture_options *options, const char *text)
+{
+	if (!options->event_lists.count)
+		return error_create("it must follow the -e whose tracepoints it applies to");
+	vector_push(&options->filters, { options->event_lists.count, text });
+	return NULL;
+}
+
+static struct error *parse_filter(void *target, const struct option_value *value)
+{
+	TRY(option_needs_text(value));
+	return add_filter(target, value->text);
+}
+
+static struct error *parse_exclusion(void *target, const struct option_value *value)
+{
+	return value->negated ? option_needs_text(value) : add_filter(target, NULL);
+}
+
+/* The kernel follows a cgroup only on whole CPUs. */
+static struct error *parse_cgroups(void *target, const struct option_value *value)
+{
+	struct capture_options *options = target;
+
+	TRY(option_needs_text(value));
+	vector_push(&options->cgroups, { options->event_lists.count, value->text });
+	options->target.all_cpus = true;
+	return NULL;
+}
+
 void capture_list_events(struct text *words)
 {
 	for (const struct generic_event *event = generic_events; event->name; event++)
@@ -118,8 +148,17 @@ const struct option capture_option_rows[] = {
 	{ 't', "tid", VALUE("TIDS", option_numbers, AT(target.tids)), "sample these threads" },
 	{ 'u', "uid", VALUE("USER", option_string, AT(target.user)),
 	  "sample this user's processes" },
+	{ 'G', "cgroup", VALUE("NAMES", parse_cgroups, 0),
+	  "sample only this cgroup, or one cgroup for each event" },
 	{ 'e', "event", VALUE("EVENTS", option_strings, AT(event_lists)),
 	  "what to sample (cycles:P, or else cpu-clock)", .list_items = capture_list_events },
+	{ 0, "filter", VALUE("CONDITION", parse_filter, 0),
+	  "for the tracepoints of the last -e, as in 'count > 4096'" },
+	{ 0, "exclude-perf", SWITCH(parse_exclusion, 0),
+	  "leave perch itself out of those tracepoints" },
+	{ 0, "all-user", FLAG(AT(only_user)), "sample every event in user space only" },
+	{ 0, "all-kernel", FLAG(AT(only_kernel)), "sample every event in the kernel only" },
+	{ 0, "all-cgroups", FLAG(AT(with_cgroups)), "record the cgroup of each sample" },
 	{ 'F', "freq", VALUE("HZ", parse_frequency, 0),
 	  "samples a second, as in 999, 10k or max (4000)" },
 	{ 'c', "count", VALUE("N", parse_period, AT(period)),
@@ -141,6 +180,8 @@ struct capture_options capture_options_defaults(void)
 void capture_options_deinit(struct capture_options *options)
 {
 	vector_deinit(&options->event_lists);
+	vector_deinit(&options->filters);
+	vector_deinit(&options->cgroups);
 	number_set_deinit(&options->target.cpus);
 	number_set_deinit(&options->target.pids);
 	number_set_deinit(&options->target.tids);

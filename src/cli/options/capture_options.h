@@ -4,7 +4,7 @@
 #include "capture/capture.h"
 #include "cli/options/options.h"
 
-/* -a, -p, -t, -C, -u, -e, -F, -c, -m, -g and --call-graph, into struct capture_options. */
+/* The target, the events, their rates and their stacks, into struct capture_options. */
 extern const struct option capture_option_rows[];
 
 struct capture_options capture_options_defaults(void);

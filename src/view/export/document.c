@@ -73,13 +73,29 @@ void document_add_rows(struct document *document, json_t *members, size_t count,
 	json_decref(members);
 }
 
+void document_add_thread_counts(struct document *document, const struct thread_table *table)
+{
+	document->thread_counts = json_array();
+	vector_each (cell, &table->cells) {
+		const struct thread_row *row = &table->rows.items[cell->key.row];
+
+		json_array_append_new(
+			document->thread_counts,
+			json_pack("{s:i, s:i, s:o, s:o}", "pid", row->key.pid, "tid", row->key.tid,
+				  "event",
+				  json_of_string(table->events->all.items[cell->key.event].name),
+				  "count", json_of_count(cell->count)));
+	}
+}
+
 void document_end(struct document *document, const struct notices *notices)
 {
 	json_decref(document->columns);
 	if (document->format != FORMAT_JSON)
 		return;
 
-	json_close_list(json_pack("{s:o}", "notices", json_of_notices(notices)),
+	json_close_list(json_pack("{s:o*, s:o}", "thread_counts", document->thread_counts,
+				  "notices", json_of_notices(notices)),
 			&document->output->text);
 	text_char(&document->output->text, '\n');
 }

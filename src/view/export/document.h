@@ -8,6 +8,7 @@
 #include "analysis/branches/blocks.h"
 #include "analysis/diff/comparison.h"
 #include "analysis/table/table.h"
+#include "analysis/table/thread_table.h"
 #include "analysis/time/timeline.h"
 #include "analysis/time/waits.h"
 #include "analysis/workspace/workspace.h"
@@ -23,8 +24,9 @@ struct document {
 	enum data_format format;
 	struct output *output;
 	struct pool *pool;
-	json_t *columns; /* of CSV, as for csv_write_header() */
-	size_t tables;	 /* so far */
+	json_t *columns;       /* of CSV, as for csv_write_header() */
+	size_t tables;	       /* so far */
+	json_t *thread_counts; /* which follow the tables, or NULL */
 };
 
 void document_init(struct document *document, enum data_format format, struct output *output,
@@ -34,6 +36,9 @@ void document_init(struct document *document, enum data_format format, struct ou
 void document_begin_report(struct document *document, const struct workspace *workspace,
 			   const struct query *query);
 void document_add_table(struct document *document, const struct table *table);
+
+/* Only JSON has a place for these. */
+void document_add_thread_counts(struct document *document, const struct thread_table *table);
 
 void document_begin_diff(struct document *document, const struct side *sides, size_t count,
 			 const struct comparison_options *options);

@@ -23,6 +23,7 @@ sources += files(
   'script/source.c',
   'table_text.c',
   'tasks_text.c',
+  'thread_table_text.c',
   'timeline_text.c',
   'waits_text.c',
 )

@@ -1,14 +1,21 @@
+#include <stdio.h>
+
 #include "cli/commands/record/record_options.h"
 #include "cli/options/capture_options.h"
 #include "cli/options/help.h"
 #include "cli/terminal/command.h"
 #include "version.h"
 
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t interrupted, switch_requests;
 
 static void note_interruption(int signal_number)
 {
 	interrupted = true;
+}
+
+static void note_switch_request(int signal_number)
+{
+	switch_requests++;
 }
 
 /* Unlike SIG_IGN, this interrupts a wait and is not passed on to the command. */
@@ -21,7 +28,10 @@ static void catch_signals(void)
 	const struct sigaction stop = { .sa_handler = note_interruption,
 					.sa_flags = SA_RESETHAND | SA_RESTART };
 	const struct sigaction wake = { .sa_handler = merge_on, .sa_flags = SA_RESTART };
+	const struct sigaction request = { .sa_handler = note_switch_request,
+					   .sa_flags = SA_RESTART };
 
+	sigaction(SIGUSR2, &request, NULL);
 	sigaction(SIGINT, &stop, NULL);
 	sigaction(SIGTERM, &stop, NULL);
 	sigaction(SIGHUP, &stop, NULL);
@@ -30,20 +40,44 @@ static void catch_signals(void)
 	sigaction(SIGXFSZ, &wake, NULL);
 }
 
+/* The caller frees the text. */
+static char *describe_file(const struct recorded_file *file)
+{
+	return string_format("wrote %" PRIu64 " samples to %s (%.1f MB)", file->samples, file->path,
+			     (double)file->size / (1 << 20));
+}
+
+/* Notices wait for the end, which may be days away. */
+static void announce(const struct recorded_file *file)
+{
+	AUTO_FREE char *text = describe_file(file);
+
+	fprintf(stderr, "perch: %s\n", string_make_printable(text));
+}
+
 static void print_summary(const struct record_options *options,
 			  const struct recorder_result *result, struct notices *notices)
 {
 	const char *cure = options->recorder.capture.with_off_cpu
 				   ? "record again with -z, a larger -m or smaller stacks"
 				   : "record again with a lower -F or a larger -m";
+	AUTO_FREE char *last = describe_file(&result->last);
 
+	if (switch_requests && !options->recorder.switching.is_on)
+		notices_add(
+			notices,
+			(struct notice){ NOTICE_IGNORED,
+					 .cure = "with --switch-output it begins another file" },
+			"SIGUSR2 was ignored");
 	if (result->lost)
 		notices_add(notices, (struct notice){ NOTICE_LOST, .cure = cure },
 			    "%" PRIu64 " samples (%.1f%%) were lost", result->lost,
 			    percent_of(result->lost, result->lost + result->samples));
-	notices_add(notices, (struct notice){ NOTICE_INFO },
-		    "wrote %" PRIu64 " samples to %s (%.1f MB)", result->samples,
-		    options->recorder.path, (double)result->size / (1 << 20));
+	notices_add(notices,
+		    (struct notice){ NOTICE_INFO, .cure = options->is_piped_unasked
+								  ? "for a file, give -o perf.data"
+								  : NULL },
+		    "%s", last);
 }
 
 static bool names_something(const struct target *target)
@@ -84,11 +118,10 @@ static struct error *parse_and_record(struct invocation *invocation, struct reco
 	if (!invocation->words[0] && !names_something(&recorder->capture.target))
 		return error_create("name a command to run, as in 'perch record -g -- make', or "
 				    "what to sample with -a, -C, -p, -t or -u");
-	if (!recorder->path || string_equals(recorder->path, "-"))
-		return error_create("--output: recording to a pipe is not supported; name a file");
 
 	TRY(record_options_settle(options));
 	invocation->quiet = options->quiet;
+	recorder->announce = options->quiet ? NULL : announce;
 	recorder->command = invocation->words;
 	recorder->cache = choose_cache(invocation, options, &header->arena);
 	catch_signals();
@@ -101,14 +134,16 @@ static struct error *parse_and_record(struct invocation *invocation, struct reco
 static struct error *run(struct invocation *invocation)
 {
 	struct record_options options = {
-		.recorder = { .path = "perf.data",
+		.recorder = { .asks_jvms = true,
 			      .capture = capture_options_defaults(),
-			      .interrupted = &interrupted },
+			      .interrupted = &interrupted,
+			      .switch_requests = &switch_requests },
 	};
 	struct header header = { .version = "perch " PERCH_VERSION };
 	struct error *error = parse_and_record(invocation, &options, &header);
 
 	capture_options_deinit(&options.recorder.capture);
+	vector_deinit(&options.recorder.toggles);
 	header_deinit(&header);
 	return error;
 }

@@ -1,9 +1,12 @@
 #include "cli/commands/record/record_options.h"
 
 #include <strings.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/suggest.h"
+#include "capture/destination.h"
 #include "capture/event_terms.h"
 #include "perfdata/compressor.h"
 
@@ -79,6 +82,94 @@ static struct error *parse_compression(void *target, const struct option_value *
 	return NULL;
 }
 
+static bool add_toggle(id_vector *toggles, const char *text)
+{
+	u64 time;
+
+	if (!text || !parse_unsigned(text, INT32_MAX, &time) ||
+	    (toggles->count && time <= *vector_last(toggles)))
+		return false;
+	vector_push(toggles, time);
+	return true;
+}
+
+static struct error *parse_delay(void *target, const struct option_value *value)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	id_vector *toggles = target;
+	bool is_valid = true;
+
+	toggles->count = 0;
+	if (!value->text || string_equals(value->text, "0"))
+		return NULL;
+	if (string_equals(value->text, "-1"))
+		return error_create("-1 waits for perf's --control, which is not supported");
+	if (!strchr(value->text, '-') && add_toggle(toggles, value->text))
+		return NULL;
+	for (const char **range = arena_split(&arena, value->text, ","); *range; range++) {
+		char *end = (char *)*range;
+
+		is_valid = is_valid && add_toggle(toggles, strsep(&end, "-")) &&
+			   add_toggle(toggles, end);
+	}
+	if (is_valid && toggles->count)
+		return NULL;
+	return error_create("'%s' is neither a number of milliseconds nor rising ranges of them, "
+			    "such as 100-200,500-900",
+			    value->text);
+}
+
+/* As in perf, M is megabytes and m is minutes. */
+static bool add_switch_limit(struct switching *switching, const char *word)
+{
+	static const struct {
+		const char *names;
+		u64 size;
+		bool is_time;
+	} units[] = {
+		{ "B b", 1 },
+		{ "K k KB kB", 1 << 10 },
+		{ "M MB", 1 << 20 },
+		{ "G g GB", 1 << 30 },
+		{ "s S", NS_PER_SECOND, true },
+		{ "m min", 60 * NS_PER_SECOND, true },
+		{ "h H", 3600 * NS_PER_SECOND, true },
+		{ "d D", 86400 * NS_PER_SECOND, true },
+	};
+	AUTO_ARENA struct arena arena = { 0 };
+	size_t digits = strspn(word, "0123456789");
+	u64 number;
+
+	array_each (unit, units) {
+		for (const char **name = arena_split(&arena, unit->names, " "); *name; name++) {
+			if (!string_equals(*name, word + digits) ||
+			    !parse_unsigned(arena_copy(&arena, word, digits),
+					    INT64_MAX / unit->size, &number))
+				continue;
+			*(unit->is_time ? &switching->interval : &switching->size) =
+				number * unit->size;
+			return number;
+		}
+	}
+	return false;
+}
+
+static struct error *parse_switching(void *target, const struct option_value *value)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct switching *switching = target;
+
+	*switching = (struct switching){ !value->negated, .most_files = switching->most_files };
+	for (const char **word = arena_split(&arena, value->text ?: "", ","); *word; word++) {
+		if (strcasecmp(*word, "signal") != 0 && !add_switch_limit(switching, *word))
+			return error_create(
+				"'%s' is none of 'signal', a size such as 100M and a time "
+				"such as 30s, 10m, 2h or 1d",
+				*word);
+	}
+	return NULL;
+}
+
 #define AT(member) offsetof(struct record_options, member)
 
 const struct option record_option_rows[] = {
@@ -106,8 +197,23 @@ const struct option record_option_rows[] = {
 	  "take times from mono, raw, real, boot or tai", .choices = "mono raw real boot tai" },
 	{ 'i', "no-inherit", FLAG(AT(recorder.capture.ignores_children)),
 	  "leave out new threads and processes" },
+	{ 's', "stat", FLAG(AT(recorder.capture.with_thread_counts)),
+	  "record each thread's counts of the events, for `report -T`" },
+	{ 'D', "delay", VALUE("MS", parse_delay, AT(recorder.toggles)),
+	  "start sampling this late, or sample in ranges such as 10-20,30-40" },
 	{ 'o', "output", VALUE("FILE", option_string, AT(recorder.path)),
-	  "the file to write (perf.data)" },
+	  "the file to write, or - (perf.data, or - into a pipe)" },
+	{ 0, "switch-output", TAKES_ATTACHED, "WHEN", parse_switching, AT(recorder.switching),
+	  "begin another file at SIGUSR2, and after a size or a time such as 1G or 30s" },
+	{ 0, "switch-max-files", VALUE("N", option_unsigned, AT(recorder.switching.most_files)),
+	  "keep only the newest N of those files" },
+	{ 0, "timestamp-filename", FLAG(AT(recorder.dates_files)),
+	  "add the date and time to the file's name" },
+	{ 0, "overwrite", FLAG(AT(recorder.capture.overwrites)),
+	  "write only the newest samples, at the end and at each switch" },
+	{ 0, "tail-synthesize", SWITCH(option_accepted, 0) },
+	{ 0, "jcmd", FLAG(AT(recorder.asks_jvms)),
+	  "ask Java programs for the names of their code (on)" },
 	{ 'z', "compression-level", TAKES_ATTACHED, "LEVEL", parse_compression,
 	  AT(recorder.compression), "compress with zstd, from 1 to 22 (1)" },
 	{ 0, "kcore", FLAG(AT(recorder.keeps_kcore)),
@@ -122,19 +228,72 @@ const struct option record_option_rows[] = {
 };
 
 const char record_unsupported_options[] =
-	"D/delay G/cgroup I/intr-regs n/no-samples P/period r/realtime R/raw-samples s/stat "
-	"S/snapshot v/verbose affinity aio all-cgroups all-kernel all-user aux-sample buildid-all "
-	"buildid-mmap code-page-size control data-mmap data-page-size debuginfod dry-run "
-	"exclude-perf filter kernel-callchains max-size mmap-flush namespaces no-buffering "
-	"num-thread-synthesize off-cpu-thresh overwrite per-thread phys-data "
-	"proc-map-timeout running-time sample-identifier sample-mem-info setup-filter strict-freq "
-	"switch-max-files switch-output switch-output-event synth tail-synthesize threads "
-	"timestamp-boundary timestamp-filename transaction user-callchains user-regs vmlinux";
+	"I/intr-regs n/no-samples P/period r/realtime R/raw-samples S/snapshot v/verbose "
+	"affinity aio aux-sample buildid-all buildid-mmap code-page-size control data-mmap "
+	"data-page-size debuginfod dry-run kernel-callchains max-size mmap-flush namespaces "
+	"no-buffering num-thread-synthesize off-cpu-thresh per-thread phys-data "
+	"proc-map-timeout running-time sample-identifier sample-mem-info setup-filter "
+	"strict-freq switch-output-event synth threads timestamp-boundary transaction "
+	"user-callchains user-regs vmlinux";
+
+/* Returns the first option that a pipe cannot serve, or NULL. */
+static const char *option_that_needs_file(const struct recorder_options *options)
+{
+	return options->switching.is_on	     ? "--switch-output"
+	       : options->dates_files	     ? "--timestamp-filename"
+	       : options->keeps_kcore	     ? "--kcore"
+	       : options->with_command_lines ? "--command-lines"
+					     : NULL;
+}
+
+static bool stdout_is_pipe(void)
+{
+	struct stat status;
+
+	return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+static struct error *settle_output(struct record_options *all)
+{
+	struct recorder_options *options = &all->recorder;
+	const char *needs_file = option_that_needs_file(options);
+
+	all->is_piped_unasked = !options->path && !needs_file && stdout_is_pipe();
+	if (!options->path)
+		options->path = all->is_piped_unasked ? "-" : "perf.data";
+	if (needs_file && destination_is_pipe(options->path))
+		return error_create("%s needs a file, and not a pipe", needs_file);
+	if (options->switching.most_files && !options->switching.is_on)
+		return error_create("--switch-max-files needs --switch-output");
+	if (options->switching.size && options->capture.overwrites)
+		return error_create(
+			"with --overwrite the file does not grow, so switch it by signal "
+			"or by time, and choose its size with -m");
+	options->dates_files |= options->switching.is_on;
+	return NULL;
+}
+
+static struct error *refuse_gaps(const struct record_options *options)
+{
+	const struct capture_options *capture = &options->recorder.capture;
+
+	if ((capture->with_off_cpu || options->for_latency) && capture->cgroups.count)
+		return error_create(
+			"--off-cpu and --latency follow threads, so they do not take -G");
+	if ((capture->with_off_cpu || options->for_latency) && options->recorder.toggles.count > 1)
+		return error_create("--off-cpu and --latency need every switch of a thread, so -D "
+				    "takes only a delay with them");
+	if (capture->with_thread_counts && capture->overwrites)
+		return error_create("--overwrite would overwrite the counts of -s");
+	return NULL;
+}
 
 struct error *record_options_settle(struct record_options *options)
 {
 	struct capture_options *capture = &options->recorder.capture;
 
+	TRY(settle_output(options));
+	TRY(refuse_gaps(options));
 	if (options->for_latency && (capture->target.all_cpus || capture->target.cpus.ranges.count))
 		return error_create(
 			"--latency is about one command or process, so it takes neither -a nor -C");

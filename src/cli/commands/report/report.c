@@ -20,6 +20,10 @@ static struct error *refuse_conflicts(const struct report *report, bool shows_sa
 	    (options->total_cycles || !shows_samples || options->format != FORMAT_TEXT))
 		return error_create("--html and --gtk take none of --total-cycles, --stats, "
 				    "--tasks, --mmaps, --header-only and --format");
+	if (options->shows_thread_counts &&
+	    (!shows_samples || page_is_wanted(&report->page) || report_is_of_time(report) ||
+	     options->format == FORMAT_CSV || report->input.paths.count > 1))
+		return error_create("-T adds to the tables of one recording, as text or JSON");
 	return NULL;
 }
 
@@ -40,7 +44,8 @@ static struct error *settle_options(struct report *report)
 	TRY(report_time_settle(report));
 	TRY(browse_choose(&options->browse, invocation,
 			  shows_samples && options->format == FORMAT_TEXT &&
-				  !page_is_wanted(&report->page) && !report_is_of_time(report),
+				  !options->shows_thread_counts && !page_is_wanted(&report->page) &&
+				  !report_is_of_time(report),
 			  &report->browses));
 	options->style.time_slices = report->input.opening.times;
 	return report_options_settle(options, &report->input, invocation);
@@ -141,6 +146,11 @@ static void print(struct report *report)
 	    !workspace_blocks(&report->input.workspace)->total_cycles)
 		notices_add(&report->invocation->notices, (struct notice){ NOTICE_NOT_RECORDED },
 			    "the branches have no cycle counts, which takes a CPU that times them");
+	if (report->options.shows_thread_counts &&
+	    !report->input.workspace.session->census.thread_totals.count)
+		notices_add(&report->invocation->notices,
+			    (struct notice){ NOTICE_NOT_RECORDED, .cure = "record with -s" },
+			    "the recording has no counts for threads");
 	if (report->options.format == FORMAT_TEXT)
 		report_text_print(report);
 	else

@@ -58,6 +58,15 @@ static void add_tables(struct document *document, struct workspace *workspace,
 	}
 }
 
+static void add_thread_counts(struct document *document, const struct session *session)
+{
+	struct thread_table table;
+
+	thread_table_init(&table, session);
+	document_add_thread_counts(document, &table);
+	thread_table_deinit(&table);
+}
+
 void report_data_print(struct report *report)
 {
 	struct invocation *invocation = report->invocation;
@@ -71,5 +80,7 @@ void report_data_print(struct report *report)
 		add_blocks(&document, workspace_blocks(workspace), &report->query.options);
 	else
 		add_tables(&document, workspace, &report->query);
+	if (report->options.shows_thread_counts)
+		add_thread_counts(&document, workspace->session);
 	document_end(&document, &invocation->notices);
 }

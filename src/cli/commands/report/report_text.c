@@ -6,6 +6,7 @@
 #include "view/text/processes_text.h"
 #include "view/text/table_text.h"
 #include "view/text/tasks_text.h"
+#include "view/text/thread_table_text.h"
 
 static struct text *start_output(struct report *report)
 {
@@ -77,12 +78,23 @@ static void print_tables(struct report *report)
 		report_print_tip(session, is_merged, &output->text);
 }
 
+static void print_thread_counts(struct report *report)
+{
+	struct thread_table table;
+
+	thread_table_init(&table, report->input.workspace.session);
+	thread_table_print(&table, &report->invocation->output);
+	thread_table_deinit(&table);
+}
+
 void report_text_print(struct report *report)
 {
 	if (report->options.total_cycles)
 		print_blocks(report);
 	else
 		print_tables(report);
+	if (report->options.shows_thread_counts)
+		print_thread_counts(report);
 }
 
 static struct error *print_processes(struct report *report)

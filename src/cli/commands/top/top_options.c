@@ -64,6 +64,6 @@ const struct option top_option_rows[] = {
 };
 
 const char top_unsupported_options[] =
-	"b/branch-any D/dump-symtab f/count-filter G/cgroup j/branch-filter r/realtime addr2line "
-	"all-cgroups branch-history filter namespaces num-thread-synthesize overwrite "
+	"b/branch-any D/dump-symtab f/count-filter j/branch-filter r/realtime addr2line "
+	"branch-history namespaces num-thread-synthesize overwrite "
 	"proc-map-timeout show-on-off-events stitch-lbr switch-off switch-on";
