@@ -13,7 +13,9 @@ configure_file(
 
 includes = include_directories('.')
 core = declare_dependency(
-  link_with: static_library('core', sources, include_directories: includes, dependencies: libraries),
+  # Code for a shared library could not inline a function that other files may call.
+  link_with: static_library('core', sources, include_directories: includes, dependencies: libraries,
+    pic: false),
   include_directories: includes,
   dependencies: libraries,
 )

@@ -1,11 +1,13 @@
 sources += files(
   'flow/access.c',
   'flow/access_names.c',
+  'flow/block_states.c',
   'flow/btf_source.c',
   'flow/dead_ends.c',
   'flow/dwarf_source.c',
   'flow/execute.c',
   'flow/flow_graph.c',
+  'flow/hints.c',
   'flow/inference.c',
   'flow/kernel_idioms.c',
   'flow/locations.c',

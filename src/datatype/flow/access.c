@@ -109,14 +109,12 @@ static struct access access_of(const struct tracker *tracker, const struct state
 
 static void find_accesses(const struct tracker *tracker, struct function_accesses *accesses)
 {
-	struct state state;
+	struct state state = { 0 };
 
 	for (u32 id = 0; id < tracker->graph.blocks.count; id++) {
 		const struct flow_block *block = &tracker->graph.blocks.items[id];
-		bool is_reached = tracker->states[id];
+		bool is_reached = tracker_enter(tracker, id, &state);
 
-		if (is_reached)
-			state_copy(&state, tracker->states[id]);
 		for (u32 step = block->first; step < block->end; step++) {
 			if (is_reached)
 				tracker_apply_hints(tracker, &state, step);
@@ -152,6 +150,7 @@ void function_accesses_init(struct function_accesses *accesses, const struct pro
 				index->image);
 		tracker.memo->by_step = NEW_ARRAY(struct resolution *, tracker.steps.count);
 		tracker.memo->by_hint = NEW_ARRAY(struct refinement, tracker.variables.hints.count);
+		tracker_find_due_hints(&tracker);
 		tracker_solve(&tracker);
 		if (tracker_infer(&tracker))
 			tracker_solve(&tracker);
@@ -160,6 +159,7 @@ void function_accesses_init(struct function_accesses *accesses, const struct pro
 	}
 	tracker.source->unlock(&tracker);
 	free(tracker.states);
+	free(tracker.hints_due);
 	free(tracker.inferences);
 	free(tracker.proven);
 	free(tracker.memo->by_step);

@@ -4,8 +4,6 @@
 #include "binary/dwarf/functions.h"
 #include "datatype/flow/tracker.h"
 
-static const char variable_of_entry;
-
 static void lock(struct tracker *tracker)
 {
 	tracker->types.reader = debug_info_hold(tracker->index->info, tracker->address).reader;
@@ -133,17 +131,9 @@ static struct callee callee_at(const struct tracker *tracker, u64 address)
 
 static struct variable variable_of(const struct tracker *tracker, const void *entry)
 {
-	struct dwarf_reader *reader = tracker->types.reader;
-	const struct variable *known = *reader_cache(reader, entry, &variable_of_entry);
-	Dwarf_Die die;
+	const struct variable *variable = variable_of_entry(&tracker->types, entry);
 
-	if (known || !reader_die_at(reader, entry, &die))
-		return known ? *known : (struct variable){ 0 };
-
-	struct variable found = { type_of_die(&tracker->types, &die), .name = dwarf_diename(&die) };
-	*reader_cache(reader, entry, &variable_of_entry) =
-		arena_copy(&reader->arena, &found, sizeof(found));
-	return found;
+	return variable ? *variable : (struct variable){ 0 };
 }
 
 static struct data_type *struct_of(const struct tracker *tracker, const void *entry)

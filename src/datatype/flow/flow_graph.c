@@ -214,6 +214,66 @@ static void adopt_orphans(struct builder *builder, u32 entry)
 	}
 }
 
+static void find_joins(struct flow_graph *graph, u32 entry)
+{
+	AUTO_FREE bool *is_entered = NEW_ARRAY(bool, graph->blocks.count);
+
+	is_entered[entry] = true;
+	vector_each (edge, &graph->edges) {
+		struct flow_block *block = &graph->blocks.items[edge->to];
+
+		block->is_join = is_entered[edge->to];
+		block->continues = !block->is_join && edge->from + 1 == edge->to;
+		is_entered[edge->to] = true;
+	}
+}
+
+/* A depth-first search, which fills the order from its end as it finishes with each block. */
+struct ordering {
+	struct flow_graph *graph;
+	u32 unranked;
+	bool *is_met;
+	VECTOR(struct flow_edge) path; /* each a block, and the index of its next edge */
+};
+
+static void meet_block(struct ordering *ordering, u32 block)
+{
+	if (!ordering->is_met[block])
+		vector_push(&ordering->path,
+			    { block, ordering->graph->blocks.items[block].first_edge });
+	ordering->is_met[block] = true;
+}
+
+static void order_from(struct ordering *ordering, u32 root)
+{
+	struct flow_graph *graph = ordering->graph;
+
+	for (meet_block(ordering, root); ordering->path.count;) {
+		struct flow_edge *at = vector_last(&ordering->path);
+		struct flow_block *block = &graph->blocks.items[at->from];
+
+		if (at->to < block->end_edge) {
+			meet_block(ordering, graph->edges.items[at->to++].to);
+			continue;
+		}
+		block->rank = --ordering->unranked;
+		graph->order[block->rank] = at->from;
+		ordering->path.count--;
+	}
+}
+
+static void order_blocks(struct flow_graph *graph, u32 entry)
+{
+	AUTO_FREE bool *is_met = NEW_ARRAY(bool, graph->blocks.count);
+	struct ordering ordering = { graph, graph->blocks.count, is_met };
+
+	graph->order = NEW_ARRAY(u32, graph->blocks.count);
+	order_from(&ordering, entry);
+	for (u32 block = 0; block < graph->blocks.count; block++)
+		order_from(&ordering, block);
+	vector_deinit(&ordering.path);
+}
+
 void flow_graph_init(struct flow_graph *graph, step_vector *steps, u32 entry,
 		     const struct arch *arch, struct image *image)
 {
@@ -232,6 +292,8 @@ void flow_graph_init(struct flow_graph *graph, step_vector *steps, u32 entry,
 		block->first_edge = edge;
 		block->end_edge = MAX(block->end_edge, edge + 1);
 	}
+	find_joins(graph, graph->block_of[entry]);
+	order_blocks(graph, graph->block_of[entry]);
 	vector_each (table, &builder.tables)
 		vector_deinit(&table->targets);
 	dict_deinit(&builder.tables);
@@ -242,6 +304,7 @@ void flow_graph_deinit(struct flow_graph *graph)
 	vector_deinit(&graph->blocks);
 	vector_deinit(&graph->edges);
 	free(graph->block_of);
+	free(graph->order);
 }
 
 void flow_graph_spread(const struct flow_graph *graph, u64 *marks, const u64 *barriers,

@@ -14,7 +14,10 @@
 struct flow_block {
 	u32 first, end;
 	u32 first_edge, end_edge;
+	u32 rank;	 /* its place in the graph's `order` */
 	bool is_orphan;	 /* no known edge leads to it, as with an exception handler */
+	bool is_join;	 /* there is more than one way into it */
+	bool continues;	 /* the only way into it is from the block before it */
 	bool is_settled; /* the solver no longer changes its state */
 };
 
@@ -27,6 +30,7 @@ struct flow_graph {
 	VECTOR(struct flow_block) blocks;
 	VECTOR(struct flow_edge) edges;
 	u32 *block_of; /* the block of each step */
+	u32 *order;    /* all blocks in reverse postorder, in which only loops lead backwards */
 };
 
 /* Builds the graph, and sets `starts_block` in the steps that begin a basic block. */

@@ -256,14 +256,13 @@ static void walk(struct inquiry *inquiry, step_visitor *unhinted, step_visitor *
 		 step_visitor *after)
 {
 	const struct tracker *tracker = inquiry->tracker;
-	struct state state;
+	struct state state = { 0 };
 
 	for (u32 id = 0; id < tracker->graph.blocks.count; id++) {
 		const struct flow_block *block = &tracker->graph.blocks.items[id];
+		bool is_reached = tracker_enter(tracker, id, &state);
 
-		if (tracker->states[id])
-			state_copy(&state, tracker->states[id]);
-		for (u32 step = block->first; tracker->states[id] && step < block->end; step++) {
+		for (u32 step = block->first; is_reached && step < block->end; step++) {
 			unhinted(inquiry, &state, step);
 			tracker_apply_hints(tracker, &state, step);
 			before(inquiry, &state, step);
@@ -345,7 +344,7 @@ bool tracker_infer(struct tracker *tracker)
 		one->type = one->is_needed && !one->is_disputed ? one->type : NULL;
 		is_found |= one->type != NULL;
 	}
-	tracker->proven = find_proven(&inquiry);
+	tracker->proven = is_found ? find_proven(&inquiry) : NULL;
 	vector_deinit(&inquiry.evidence);
 	dict_deinit(&inquiry.cast_routes);
 	vector_deinit(&inquiry.loads);
@@ -361,8 +360,8 @@ static void forget_if_unproven(const struct tracker *tracker, struct value *valu
 
 void tracker_forget_unproven(const struct tracker *tracker, struct state *state, u32 block)
 {
-	array_each (value, state->registers)
-		forget_if_unproven(tracker, value, block);
+	for (u8 number = 0; number < tracker->arch->data->register_count; number++)
+		forget_if_unproven(tracker, &state->registers[number], block);
 	for (u32 i = 0; i < state->slot_count; i++)
 		forget_if_unproven(tracker, &state->slots[i].value, block);
 }

@@ -256,7 +256,8 @@ static void weigh_hints(const struct tracker *tracker, const struct state *state
 
 	if (!first || (!hints[first].next && reference->outcome == ACCESS_TYPED))
 		return;
-	memcpy(imagined.registers, state->registers, sizeof(imagined.registers));
+	memcpy(imagined.registers, state->registers,
+	       tracker->arch->data->register_count * sizeof(struct value));
 	for (u32 hint = first; hint; hint = hints[hint].next) {
 		struct reference other = { reference->address };
 		bool is_typed = reference->outcome == ACCESS_TYPED && !is_cast(reference, touch);

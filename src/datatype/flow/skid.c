@@ -85,15 +85,18 @@ static bool is_load_of_data(const struct cause_search *search, u32 step)
 static void count_samples(struct cause_search *search, const address_count_vector *samples)
 {
 	const struct tracker *tracker = search->tracker;
+	size_t at = 0;
 
-	for (u32 i = 0; samples->count && i < tracker->steps.count; i++) {
+	for (u32 i = 0; i < tracker->steps.count; i++) {
 		const struct step *step = &tracker->steps.items[i];
-		size_t at = vector_partition_point(samples, one, one->address < step->address);
 
-		for (; !step->starts_block && at < samples->count &&
-		       samples->items[at].address == step->address;
-		     at++)
-			search->samples[tracker->graph.block_of[i]] += samples->items[at].samples;
+		if (at < samples->count && samples->items[at].address < step->address)
+			at = vector_partition_point(samples, one, one->address < step->address);
+		for (; at < samples->count && samples->items[at].address == step->address; at++) {
+			if (!step->starts_block)
+				search->samples[tracker->graph.block_of[i]] +=
+					samples->items[at].samples;
+		}
 	}
 }
 

@@ -22,12 +22,6 @@ struct callee {
 	const void *entry; /* for parameter_of(), or NULL */
 };
 
-struct variable {
-	struct data_type *type; /* NULL if there is none */
-	u64 address;
-	const char *name;
-};
-
 struct source {
 	/* Takes the lock that guards the types. The hooks below may be called only in between. */
 	void (*lock)(struct tracker *tracker);

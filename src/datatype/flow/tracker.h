@@ -24,10 +24,12 @@ struct slot {
 	struct value value;
 };
 
+/* What is known at one point of the code. */
 struct state {
-	struct value registers[REGISTERS];
 	s64 lowest_escaped; /* frame addresses from this offset up may be known to callees */
 	u32 slot_count;
+	bool is_reached;		   /* if false, the other members mean nothing */
+	struct value registers[REGISTERS]; /* only those that the architecture has are set */
 	struct slot slots[MOST_SLOTS];
 };
 
@@ -62,9 +64,10 @@ struct tracker {
 	u32 entry;
 	struct flow_graph graph;
 	struct variables variables;
-	struct state **states; /* at the start of each block; NULL until a path leads there */
+	struct block_state **states; /* by block; NULL until a path leads there */
+	u32 *hints_due;		     /* by step, the registers whose hints may tell something new */
 	struct inference *inferences; /* by origin; NULL before tracker_infer() */
-	u64 *proven; /* by block, the inferences that hold there; NULL before tracker_infer() */
+	u64 *proven; /* by block, the inferences that hold there; NULL while there are none */
 	struct routes *routes;
 	struct memo *memo;
 	struct arena arena;
@@ -75,6 +78,22 @@ bool tracker_call_returns_argument(const struct tracker *tracker, const struct s
 
 /* Marks the calls of functions whose code has no way back. */
 void tracker_find_dead_ends(struct tracker *tracker);
+
+/*
+ * Merges `state` into the state at the start of a block that does not continue another. Returns
+ * whether that has changed, so that the block has to run again.
+ */
+bool tracker_arrive(struct tracker *tracker, u32 block, const struct state *state);
+
+/*
+ * Sets `state` to that at the start of the block, and returns whether any path leads there. If the
+ * block continues another, `state` must be that at the end of the other.
+ */
+bool tracker_enter(const struct tracker *tracker, u32 block, struct state *state);
+
+/* Whether the stack pointer is known to differ from that at the start of a block that is reached.
+ */
+bool tracker_has_other_depth(const struct tracker *tracker, u32 block, const struct state *state);
 
 /* Fills in the states, running to a fixed point. */
 void tracker_solve(struct tracker *tracker);
@@ -114,6 +133,9 @@ static inline u32 step_of_origin(u32 origin)
 /* Returns a pointer as the hint describes it. */
 struct value tracker_hinted_value(const struct tracker *tracker, const struct hint *hint);
 
+/* Fills in `hints_due`, once the graph is built. */
+void tracker_find_due_hints(struct tracker *tracker);
+
 /* Refines the registers' values with DWARF's hints for the point just before a step. */
 void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32 step);
 
@@ -150,11 +172,6 @@ struct value tracker_add(const struct tracker *tracker, struct value a, struct v
 
 /* Returns the value of an immediate, which in a non-PIE binary may be a variable's address. */
 struct value tracker_constant(const struct tracker *tracker, s64 constant);
-
-static inline void state_copy(struct state *to, const struct state *from)
-{
-	memcpy(to, from, offsetof(struct state, slots) + from->slot_count * sizeof(struct slot));
-}
 
 /*
  * Resolves an access through a typed pointer into `reference`, and returns whether a member fits.

@@ -83,6 +83,13 @@ static inline bool value_is_untyped(struct value value)
 		       : value.kind == VALUE_NUMBER && value.stride == 1 && !value.is_pair;
 }
 
+/* Whether the value is value_unknown(), apart from its origin. */
+static inline bool value_says_nothing(const struct value *value)
+{
+	return value->kind == VALUE_NUMBER && value->stride == 1 && !value->offset &&
+	       !value->route && !value->is_pair && !value->is_gap;
+}
+
 static inline bool values_are_equal(const struct value *a, const struct value *b)
 {
 	static_assert(sizeof(*a) == 4 * sizeof(u64), "a value has no padding");

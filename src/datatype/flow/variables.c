@@ -88,24 +88,69 @@ static void add_place(struct reading *reading, struct data_type *type, const cha
 			    { variable.place, range.start, range.end, hint.type, hint.type->size });
 }
 
-/* The variable's type is read lazily into `*type`, at the first location that is usable. */
-static void add_entry(struct reading *reading, Dwarf_Die *die, struct data_type **type,
+static void **cached_variable(const struct type_reader *types, const void *entry)
+{
+	static const char kind;
+
+	return reader_cache(types->reader, entry, &kind);
+}
+
+const struct variable *variable_of_die(const struct type_reader *types, Dwarf_Die *die)
+{
+	const struct variable *known = *cached_variable(types, die->addr);
+
+	if (known)
+		return known;
+
+	struct variable found = { type_of_die(types, die), .name = dwarf_diename(die) };
+	return *cached_variable(types, die->addr) =
+		       arena_copy(&types->reader->arena, &found, sizeof(found));
+}
+
+const struct variable *variable_of_entry(const struct type_reader *types, const void *entry)
+{
+	const struct variable *known = *cached_variable(types, entry);
+	Dwarf_Die die;
+
+	return !known && reader_die_at(types->reader, entry, &die) ? variable_of_die(types, &die)
+								   : known;
+}
+
+/* A variable, whose type and name are read at the first of its locations that is usable. */
+struct local {
+	Dwarf_Die *die;
+	const struct variable *described;
+};
+
+/* All inlined copies of a variable refer to one DIE for its type and its name. */
+static const struct variable *describe(const struct reading *reading, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin;
+	bool is_copy =
+		attribute_follow(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin) &&
+		!dwarf_hasattr(die, DW_AT_type);
+
+	return variable_of_die(reading->types, is_copy ? &origin : die);
+}
+
+static void add_entry(struct reading *reading, struct local *local,
 		      const struct location_entry *entry)
 {
 	struct place_reader places = { entry->expression, &reading->frame_base };
 	struct variable_place place;
 
 	while (entry->start < entry->end && place_next(&places, &place)) {
-		*type = *type ? *type : type_of_die(reading->types, die);
-		if (*type)
-			add_place(reading, *type, dwarf_diename(die), &place,
+		local->described = local->described ?: describe(reading, local->die);
+		if (local->described->type)
+			add_place(reading, local->described->type, local->described->name, &place,
 				  (struct code_range){ entry->start, entry->end });
 	}
 }
 
 static void add_variable(struct reading *reading, Dwarf_Die *die, Dwarf_Die *scope)
 {
-	struct data_type *type = NULL;
+	struct local local = { die };
 	struct location_entry entry;
 	Dwarf_Attribute location;
 	Dwarf_Addr base;
@@ -115,12 +160,12 @@ static void add_variable(struct reading *reading, Dwarf_Die *die, Dwarf_Die *sco
 	if (location_is_single(&location, &entry.expression)) {
 		for (ptrdiff_t next = 0;
 		     (next = dwarf_ranges(scope, next, &base, &entry.start, &entry.end)) > 0;)
-			add_entry(reading, die, &type, &entry);
+			add_entry(reading, &local, &entry);
 		return;
 	}
 	for (struct location_list list = location_list_open(&reading->lists, &location);
 	     location_list_next(&list, &entry);)
-		add_entry(reading, die, &type, &entry);
+		add_entry(reading, &local, &entry);
 }
 
 static void add_call(struct reading *reading, Dwarf_Die *site)

@@ -13,6 +13,12 @@ enum {
 	FROM_CFA = NO_REGISTER /* a pseudo-register: the stack pointer before the call */
 };
 
+struct variable {
+	struct data_type *type; /* NULL if there is none */
+	u64 address;
+	const char *name;
+};
+
 /* A hint says that a register points `offset` bytes into a `type`. */
 struct hint {
 	struct data_type *type;
@@ -32,8 +38,7 @@ struct frame_variable {
 };
 
 struct step_facts {
-	u32 hints[REGISTERS]; /* each register's list of hints, latest first, or 0 */
-	u32 hinted;	      /* a bit for each register that has hints */
+	u32 hinted; /* a bit for each register that has hints */
 	bool knows_callee, returns_argument;
 	bool keeps_registers; /* the callee changes none */
 	struct data_type *returned;
@@ -41,6 +46,7 @@ struct step_facts {
 
 	/* The struct that is pointed to by the result of the inlined function around the step. */
 	struct data_type *inlined_result;
+	u32 hints[REGISTERS]; /* each register's list of hints, latest first, or 0 */
 };
 
 /* What the registers for arguments point to, in their order; NULL where that is not known. */
@@ -60,6 +66,12 @@ struct variables {
 	 */
 	VECTOR(struct frame_variable) temporaries;
 };
+
+/* Returns the type and the name that a DIE gives a variable. The reader keeps them. */
+const struct variable *variable_of_die(const struct type_reader *types, Dwarf_Die *die);
+
+/* The same for the DIE with these bytes, or NULL if there is none. */
+const struct variable *variable_of_entry(const struct type_reader *types, const void *entry);
 
 /* For a function with so many steps, of which nothing is known yet. */
 void variables_init(struct variables *variables, size_t steps);

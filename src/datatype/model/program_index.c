@@ -103,7 +103,8 @@ static u64 struct_tag_of(Dwarf_Die *typed)
 	for (int hops = 0; hops < DEEPEST_DIE && die_follow(&type, DW_AT_type, &type); hops++) {
 		int tag = dwarf_tag(&type);
 
-		name = dwarf_diename(&type) ? dwarf_diename(&type) : name;
+		name = is_struct(tag) || tag == DW_TAG_typedef ? dwarf_diename(&type) ?: name
+							       : name;
 		if (is_struct(tag))
 			return name ? hash_string(0, name) : 0;
 		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
