@@ -44,6 +44,7 @@ sources += files(
   'stacks/neighbours.c',
   'stacks/sample_tree.c',
   'table/add_up.c',
+  'table/adder.c',
   'table/dimension.c',
   'table/order.c',
   'table/paths.c',

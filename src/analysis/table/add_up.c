@@ -1,54 +1,29 @@
 /*
- * Turns paths into rows. Each level of a hierarchy is added up as a table of its own. Rows are
- * partitioned among the workers by the values of their code keys: each worker walks all the paths,
- * and skips the frames that belong to other workers.
+ * Turns paths into rows. Each level of a hierarchy is added up as a table of its own. Many rows are
+ * divided into parts, so that no worker keeps a copy of them all. The workers that are left over
+ * divide the paths, and their few rows are merged.
  */
-#include "analysis/table/table.h"
-#include "stack/stack.h"
+#include "analysis/table/adder.h"
 
 enum {
-	LEAST_ROWS_PER_WORKER = 8 << 10,
-	MOST_WORKERS = 4
+	LEAST_ROWS_PER_PART = 8 << 10,
+	LEAST_PATHS_PER_SLICE = 4 << 10
 };
 
-/* A row that a path passes through: its own, or that of a caller. */
-struct step {
-	u32 path, frame;
-	u16 start, frames_left; /* the row's part of the stack */
-	bool is_own, is_graphed;
+/* Some rows of the level. The first of its adders takes in the rows of the others. */
+struct part {
+	struct adder *adders;
+	size_t occurrence_count;
+	size_t first_row, first_occurrence; /* in the table */
 };
 
-/* A cache entry for each combination of values of the code keys. */
-struct code_memo {
-	u32 last_path;	  /* the last path that passed through it, plus 1 */
-	u32 context, row; /* the last context seen, and the row for that context plus 1 */
-};
-
-struct level {
-	struct table *table;
-	const id_vector *series_of; /* for each event, the series that it counts in */
-	u32 *prefix_of;		    /* for each tuple, an id for its values down to this level */
-	u32 number;
-	bool has_graphs;
-	size_t row_size; /* the number of sums in a row */
-	VECTOR(struct adder) adders;
-};
-
-/* One worker's rows. */
-struct adder {
-	const struct level *level;
-	DICT(struct row) rows;
-	VECTOR(u64) sums;
-	VECTOR(struct occurrence) occurrences;
-
-	u32 *code_of;		 /* for each frame, its prefix id, or NO_ID if it is skipped */
-	struct code_memo *memos; /* by prefix */
-	bool is_collecting;	 /* the paths are walked a second time, for the occurrences */
-
-	/* Steps whose row is not in `memos` are queued here, so that their cache misses overlap. */
-	size_t queued;
-	struct step steps[HASH_BATCH];
-	struct row_key keys[HASH_BATCH];
+struct grid {
+	struct level level;
+	size_t slices;
+	VECTOR(struct adder) adders; /* by part, then by slice */
+	VECTOR(struct part) parts;
+	struct code_memo *memos; /* by slice, then by prefix */
+	bool *has_graph;	 /* by prefix */
 };
 
 static u32 *prefixes_at(const struct table *table, u32 level)
@@ -71,225 +46,197 @@ static u32 *prefixes_at(const struct table *table, u32 level)
 	return prefix_of;
 }
 
-static u64 *sums_of(const struct adder *adder, u32 row)
+static size_t prefix_count(const struct grid *grid)
 {
-	return &adder->sums.items[row * adder->level->row_size];
+	return interner_count(&grid->level.table->paths.tuples);
 }
 
-static void start_row(struct adder *adder, struct row *row, const struct step *step)
+static void deal_frames(struct level *level, size_t parts)
 {
-	const struct paths *paths = &adder->level->table->paths;
-
-	row->context_values = paths_at(paths, step->path)->values;
-	row->code_values = paths->frames.items[step->frame].values;
-	row->origin.first = UINT64_MAX;
-	row->parent = NO_ID;
-	vector_extend(&adder->sums, adder->level->row_size);
-}
-
-static void add_sums(const struct adder *adder, u32 row, const struct step *step)
-{
-	const struct table *table = adder->level->table;
-	size_t count = table->query->sums, latency = table->query->latency_sum;
-	const u64 *path_sums = &table->paths.sums.items[step->path * count];
-
-	vector_each (series, &adder->level->series_of[paths_at(&table->paths, step->path)->event]) {
-		u64 *sums = sums_of(adder, row) + *series * count;
-
-		sums[SUM_CHILDREN] += path_sums[SUM_PERIOD];
-		if (latency)
-			sums[latency + 1] += path_sums[latency];
-		for (size_t i = 0; step->is_own && i < count; i++)
-			sums[i] += path_sums[i]; /* a path's own SUM_CHILDREN is 0 */
-	}
-}
-
-static void count_step(const struct adder *adder, u32 id, const struct step *step)
-{
-	const struct table *table = adder->level->table;
-	struct path_origin origin = table->paths.origins.items[step->path];
-	struct row *row = &adder->rows.items[id];
-
-	add_sums(adder, id, step);
-	if (!step->is_own && origin.first <= row->origin.first)
-		origin.location = table->paths.frames.items[step->frame].location;
-	if (origin_precedes(table->profile, &origin, &row->origin))
-		row->origin = origin;
-	if (step->is_graphed) {
-		row->depth = MAX(row->depth, step->frames_left);
-		row->occurrence_count++;
-	}
-}
-
-static inline void take_step(const struct adder *adder, u32 id, const struct step *step)
-{
-	struct row *row = &adder->rows.items[id];
-
-	if (!adder->is_collecting)
-		count_step(adder, id, step);
-	else if (row->first_occurrence != NO_ID)
-		adder->occurrences.items[row->first_occurrence + row->occurrence_count++] =
-			(struct occurrence){ step->path, step->start };
-}
-
-static void empty_queue(struct adder *adder)
-{
-	u32 rows[HASH_BATCH] = { 0 }, started = adder->rows.count;
-
-	dict_intern_many(&adder->rows, adder->keys, adder->queued, rows);
-	for (size_t i = 0; i < adder->queued; i++) {
-		if (rows[i] == started)
-			start_row(adder, &adder->rows.items[started++], &adder->steps[i]);
-		__builtin_prefetch(sums_of(adder, rows[i]));
-	}
-	for (size_t i = 0; i < adder->queued; i++) {
-		struct code_memo *memo = &adder->memos[adder->keys[i].of_code];
-
-		memo->context = adder->keys[i].of_context;
-		memo->row = rows[i] + 1;
-		take_step(adder, rows[i], &adder->steps[i]);
-	}
-	adder->queued = 0;
-}
-
-/*
- * A path counts once for a row however often the row is on its stack, so that recursion never takes
- * a row above 100%.
- */
-static inline void visit(struct adder *adder, u32 context, struct step step)
-{
-	u32 code = adder->code_of[step.frame];
-
-	if (code == NO_ID || adder->memos[code].last_path == step.path + 1)
-		return;
-
-	struct code_memo *memo = &adder->memos[code];
-	memo->last_path = step.path + 1;
-	if (memo->row && memo->context == context) {
-		take_step(adder, memo->row - 1, &step);
-		return;
-	}
-	adder->steps[adder->queued] = step;
-	adder->keys[adder->queued] = (struct row_key){ adder->level->number, context, code };
-	if (++adder->queued == HASH_BATCH)
-		empty_queue(adder);
-}
-
-/* Lists the frames that belong to this worker. That is unpredictable, so the loop is branchless. */
-static u32 list_own_frames(const struct adder *adder, const struct path *path, u32 depth, u32 *own)
-{
-	u32 count = 0;
-
-	for (u32 i = 0; i < depth; i++) {
-		own[count] = i;
-		count += adder->code_of[path->frames[i]] != NO_ID;
-	}
-	return count;
-}
-
-static void walk_paths(struct adder *adder)
-{
-	const struct level *level = adder->level;
 	const struct paths *paths = &level->table->paths;
-	bool with_callers = level->table->query->options.children;
-	u32 own[MOST_FRAMES] = { 0 };
 
-	for (u32 id = 0; id < paths->all.count; id++) {
-		const struct path *path = paths_at(paths, id);
-		u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
-		/* Call graphs show the first series. */
-		bool is_graphed =
-			level->has_graphs && depth && level->series_of[path->event].items[0] == 0;
-
-		if (adder->is_collecting && !is_graphed)
-			continue;
-		visit(adder, context,
-		      (struct step){ id, path->sampled, 0, depth, true, is_graphed });
-
-		u32 count = with_callers ? list_own_frames(adder, path, depth, own) : 0;
-		for (const u32 *at = own; at < own + count; at++)
-			visit(adder, context,
-			      (struct step){ id, path->frames[*at], *at, depth - *at, false,
-					     is_graphed });
-	}
-	empty_queue(adder);
-}
-
-/*
- * A second pass, which collects the paths of each row that is large enough for a call graph. Those
- * rows are known only after the first pass, and are usually few.
- */
-static void collect_occurrences(struct adder *adder)
-{
-	const struct table *table = adder->level->table;
-	const struct query_options *options = &table->query->options;
-	size_t prefixes = interner_count(&table->paths.tuples), count = 0;
-	u64 least = options->graph.style == GRAPH_FRACTAL ? 0 : table_least_branch(table);
-	AUTO_FREE bool *is_wanted = NEW_ARRAY(bool, prefixes);
-
-	for (u32 id = 0; id < adder->rows.count; id++) {
-		struct row *row = &adder->rows.items[id];
-		bool has_graph = row->occurrence_count && sums_of(adder, id)[SUM_CHILDREN] >= least;
-
-		row->first_occurrence = has_graph ? count : NO_ID;
-		count += has_graph ? row->occurrence_count : 0;
-		row->occurrence_count = 0;
-		is_wanted[row->key.of_code] |= has_graph;
-	}
-	for (u32 *code = adder->code_of; code < adder->code_of + table->paths.frames.count;
-	     code++) {
-		if (*code != NO_ID && !is_wanted[*code])
-			*code = NO_ID;
-	}
-	for (size_t prefix = 0; prefix < prefixes; prefix++)
-		adder->memos[prefix].last_path = 0;
-	vector_reserve(&adder->occurrences, count);
-	adder->occurrences.count = count;
-	adder->is_collecting = true;
-	walk_paths(adder);
-}
-
-static void add_up_part(void *data, size_t item, unsigned worker)
-{
-	const struct level *level = data;
-	const struct paths *paths = &level->table->paths;
-	size_t prefixes = interner_count(&paths->tuples), parts = level->adders.count;
-	AUTO_FREE struct code_memo *memos = NEW_ARRAY(struct code_memo, prefixes);
-	AUTO_FREE u32 *code_of = NEW_ARRAY(u32, paths->frames.count);
-	struct adder *adder = &level->adders.items[item];
-
-	vector_each (frame, &paths->frames) {
+	level->code_of = NEW_ARRAY(u32, paths->frames.count);
+	level->part_of = NEW_ARRAY(u16, paths->frames.count);
+	for (size_t i = 0; i < paths->frames.count; i++) {
+		const struct frame *frame = &paths->frames.items[i];
 		u32 code = level->prefix_of[frame->values];
 
-		/* Adjacent ids go to one worker, because their memos share cache lines. */
-		code_of[frame - paths->frames.items] =
-			frame->is_hidden || code / HASH_BATCH % parts != item ? NO_ID : code;
+		level->code_of[i] = code;
+		/* Adjacent ids go to one part, because their memos share cache lines. */
+		level->part_of[i] = frame->is_hidden ? NO_PART : code / HASH_BATCH % (u32)parts;
 	}
-	*adder = (struct adder){ .level = level, .code_of = code_of, .memos = memos };
-	/* There is usually a row for each tuple, and a few more. */
-	dict_reserve(&adder->rows, (prefixes + prefixes / 8) / parts);
-	walk_paths(adder);
-	if (level->has_graphs)
-		collect_occurrences(adder);
-	hash_index_deinit(&adder->rows.index);
 }
 
-static void add_up_level(struct level *level)
+static void lay_out_grid(struct grid *grid, size_t workers)
 {
-	struct table *table = level->table;
-	struct pool *pool = table->profile->session->pool;
-	size_t most = 1 + interner_count(&table->paths.tuples) / LEAST_ROWS_PER_WORKER;
+	size_t prefixes = prefix_count(grid), paths = grid->level.table->paths.all.count;
+	size_t parts = MIN(1 + prefixes / LEAST_ROWS_PER_PART, MIN(workers, NO_PART));
 
-	vector_extend(&level->adders, MIN(most, MIN(pool_workers(pool), MOST_WORKERS)));
-	pool_run(pool, level->adders.count, add_up_part, level);
-	vector_each (adder, &level->adders) {
-		for (size_t row = 0; table->occurrences.count && row < adder->rows.count; row++)
-			adder->rows.items[row].first_occurrence += table->occurrences.count;
-		vector_take(&table->rows, &adder->rows);
-		vector_take(&table->sums, &adder->sums);
-		vector_take(&table->occurrences, &adder->occurrences);
+	grid->slices = MIN(1 + paths / LEAST_PATHS_PER_SLICE, workers / parts);
+	grid->memos = NEW_ARRAY(struct code_memo, grid->slices * prefixes);
+	grid->has_graph = NEW_ARRAY(bool, prefixes);
+	vector_extend(&grid->adders, parts * grid->slices);
+	for (size_t i = 0; i < grid->adders.count; i++) {
+		size_t slice = i % grid->slices;
+
+		grid->adders.items[i] = (struct adder){
+			&grid->level,
+			i / grid->slices,
+			{ paths * slice / grid->slices, paths * (slice + 1) / grid->slices },
+			grid->memos + slice * prefixes,
+		};
+		if (!slice)
+			vector_push(&grid->parts, { &grid->adders.items[i] });
 	}
-	vector_deinit(&level->adders);
+	deal_frames(&grid->level, parts);
+}
+
+static void make_rows(void *data, size_t item, unsigned worker)
+{
+	const struct grid *grid = data;
+	struct adder *adder = &grid->adders.items[item];
+	size_t prefixes = prefix_count(grid);
+
+	/* There is usually a row for each tuple, and a few more. */
+	dict_reserve(&adder->rows, (prefixes + prefixes / 8) / grid->parts.count);
+	adder_walk(adder);
+}
+
+/* Gives a place among the part's occurrences to each row that is large enough for a call graph. */
+static void place_occurrences(const struct grid *grid, struct part *part)
+{
+	const struct table *table = grid->level.table;
+	bool is_fractal = table->query->options.graph.style == GRAPH_FRACTAL;
+	u64 least = is_fractal ? 0 : table_least_branch(table);
+	struct adder *first = part->adders;
+
+	first->next_occurrences = NEW_ARRAY(u32, first->rows.count);
+	for (u32 id = 0; id < first->rows.count; id++) {
+		struct row *row = &first->rows.items[id];
+		bool has_graph =
+			row->occurrence_count && adder_sums(first, id)[SUM_CHILDREN] >= least;
+
+		row->first_occurrence = has_graph ? part->occurrence_count : NO_ID;
+		row->occurrence_count = has_graph ? row->occurrence_count : 0;
+		part->occurrence_count += row->occurrence_count;
+		first->next_occurrences[id] = row->first_occurrence;
+		grid->has_graph[row->key.of_code] |= has_graph;
+	}
+}
+
+/* The other adders list their occurrences of a row first, and the first adder fills the rest. */
+static void share_out_places(struct adder *first, struct adder *other)
+{
+	other->next_occurrences = NEW_ARRAY(u32, other->rows.count);
+	for (u32 id = 0; id < other->rows.count; id++) {
+		const struct row *row = &other->rows.items[id];
+		u32 *next = &first->next_occurrences[dict_intern(&first->rows, row->key)];
+
+		other->next_occurrences[id] = *next;
+		*next += *next == NO_ID ? 0 : row->occurrence_count;
+	}
+}
+
+static void merge_part(void *data, size_t item, unsigned worker)
+{
+	const struct grid *grid = data;
+	struct part *part = &grid->parts.items[item];
+	struct adder *first = part->adders, *end = first + grid->slices;
+
+	for (const struct adder *other = first + 1; other < end; other++) {
+		for (u32 row = 0; row < other->rows.count; row++)
+			adder_take_row(first, other, row);
+	}
+	if (!grid->level.has_graphs)
+		return;
+	place_occurrences(grid, part);
+	for (struct adder *other = first + 1; other < end; other++)
+		share_out_places(first, other);
+}
+
+static void make_room(struct grid *grid)
+{
+	struct table *table = grid->level.table;
+	size_t rows = table->rows.count, occurrences = table->occurrences.count;
+
+	vector_each (part, &grid->parts) {
+		part->first_row = rows;
+		part->first_occurrence = occurrences;
+		rows += part->adders->rows.count;
+		occurrences += part->occurrence_count;
+	}
+	/* The workers fill the room, and so share the page faults. */
+	vector_reserve(&table->rows, rows - table->rows.count);
+	vector_reserve(&table->sums, (rows - table->rows.count) * grid->level.row_size);
+	vector_reserve(&table->occurrences, occurrences - table->occurrences.count);
+	table->rows.count = rows;
+	table->sums.count = rows * grid->level.row_size;
+	table->occurrences.count = occurrences;
+}
+
+/* The rows with call graphs are known only after the first walk, and are usually few. */
+static void prepare_second_walk(struct grid *grid)
+{
+	const struct level *level = &grid->level;
+
+	for (size_t frame = 0; frame < level->table->paths.frames.count; frame++) {
+		if (!grid->has_graph[level->code_of[frame]])
+			level->part_of[frame] = NO_PART;
+	}
+	for (size_t i = 0; i < grid->slices * prefix_count(grid); i++)
+		grid->memos[i].last_path = 0;
+}
+
+static void copy_rows(const struct level *level, const struct part *part)
+{
+	const struct adder *adder = part->adders;
+	struct row *rows = level->table->rows.items + part->first_row;
+
+	for (size_t id = 0; id < adder->rows.count; id++) {
+		rows[id] = adder->rows.items[id];
+		rows[id].first_occurrence += rows[id].occurrence_count ? part->first_occurrence : 0;
+	}
+	if (adder->sums.count)
+		memcpy(level->table->sums.items + part->first_row * level->row_size,
+		       adder->sums.items, adder->sums.count * sizeof(u64));
+}
+
+static void hand_in(void *data, size_t item, unsigned worker)
+{
+	const struct grid *grid = data;
+	struct adder *adder = &grid->adders.items[item];
+	const struct part *part = &grid->parts.items[adder->part];
+
+	adder->occurrences = grid->level.table->occurrences.items + part->first_occurrence;
+	if (part->occurrence_count)
+		adder_walk(adder);
+	hash_index_deinit(&adder->rows.index);
+	if (adder == part->adders)
+		copy_rows(&grid->level, part);
+	free(adder->next_occurrences);
+	vector_deinit(&adder->rows);
+	vector_deinit(&adder->sums);
+}
+
+static void add_up_level(struct level level)
+{
+	struct pool *pool = level.table->profile->session->pool;
+	struct grid grid = { level };
+
+	lay_out_grid(&grid, pool_workers(pool));
+	pool_run(pool, grid.adders.count, make_rows, &grid);
+	pool_run(pool, grid.parts.count, merge_part, &grid);
+	make_room(&grid);
+	if (level.has_graphs)
+		prepare_second_walk(&grid);
+	pool_run(pool, grid.adders.count, hand_in, &grid);
+
+	free(grid.level.code_of);
+	free(grid.level.part_of);
+	free(grid.memos);
+	free(grid.has_graph);
+	vector_deinit(&grid.adders);
+	vector_deinit(&grid.parts);
 }
 
 struct upper_row {
@@ -339,7 +286,7 @@ void table_add_up(struct table *table)
 			.row_size = event_set->series.count * query->sums,
 		};
 
-		add_up_level(&level);
+		add_up_level(level);
 		if (upper_prefix_of && table->rows.count)
 			find_parents(table, first_upper, first, upper_prefix_of);
 		free(upper_prefix_of);

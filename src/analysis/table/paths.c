@@ -6,8 +6,7 @@
 #include "analysis/table/reducer.h"
 
 enum {
-	LEAST_SHARE = 8 << 10,
-	MOST_SHARES = 8
+	LEAST_SHARE = 8 << 10
 };
 
 struct context_key {
@@ -201,7 +200,7 @@ static void make_paths(void *data, size_t item, unsigned worker)
 static void deal_shares(struct builder *builder, const struct event_set *event_set)
 {
 	const struct profile *profile = builder->projection.profile;
-	size_t most = MIN(pool_workers(profile->session->pool), MOST_SHARES);
+	size_t most = pool_workers(profile->session->pool);
 
 	vector_each (event, &event_set->events) {
 		size_t length = selection_length(builder->projection.selection, *event);

@@ -1,0 +1,161 @@
+#include "analysis/table/adder.h"
+
+#include "stack/stack.h"
+
+static void start_row(struct adder *adder, struct row *row, const struct row_step *step)
+{
+	const struct paths *paths = &adder->level->table->paths;
+
+	row->context_values = paths_at(paths, step->path)->values;
+	row->code_values = paths->frames.items[step->frame].values;
+	row->origin.first = UINT64_MAX;
+	row->parent = NO_ID;
+	vector_extend(&adder->sums, adder->level->row_size);
+}
+
+static void add_sums(const struct adder *adder, u32 row, const struct row_step *step)
+{
+	const struct table *table = adder->level->table;
+	size_t count = table->query->sums, latency = table->query->latency_sum;
+	const u64 *path_sums = &table->paths.sums.items[step->path * count];
+
+	vector_each (series, &adder->level->series_of[paths_at(&table->paths, step->path)->event]) {
+		u64 *sums = adder_sums(adder, row) + *series * count;
+
+		sums[SUM_CHILDREN] += path_sums[SUM_PERIOD];
+		if (latency)
+			sums[latency + 1] += path_sums[latency];
+		for (size_t i = 0; step->is_own && i < count; i++)
+			sums[i] += path_sums[i]; /* a path's own SUM_CHILDREN is 0 */
+	}
+}
+
+static void count_step(const struct adder *adder, u32 id, const struct row_step *step)
+{
+	const struct table *table = adder->level->table;
+	struct path_origin origin = table->paths.origins.items[step->path];
+	struct row *row = &adder->rows.items[id];
+
+	add_sums(adder, id, step);
+	if (!step->is_own && origin.first <= row->origin.first)
+		origin.location = table->paths.frames.items[step->frame].location;
+	if (origin_precedes(table->profile, &origin, &row->origin))
+		row->origin = origin;
+	if (step->is_graphed) {
+		row->depth = MAX(row->depth, step->frames_left);
+		row->occurrence_count++;
+	}
+}
+
+static inline void take_step(const struct adder *adder, u32 id, const struct row_step *step)
+{
+	if (!adder->next_occurrences)
+		count_step(adder, id, step);
+	else if (adder->next_occurrences[id] != NO_ID)
+		adder->occurrences[adder->next_occurrences[id]++] =
+			(struct occurrence){ step->path, step->start };
+}
+
+static void empty_queue(struct adder *adder)
+{
+	u32 rows[HASH_BATCH] = { 0 }, started = adder->rows.count;
+
+	dict_intern_many(&adder->rows, adder->keys, adder->queued, rows);
+	for (size_t i = 0; i < adder->queued; i++) {
+		if (rows[i] == started)
+			start_row(adder, &adder->rows.items[started++], &adder->steps[i]);
+		__builtin_prefetch(adder_sums(adder, rows[i]));
+	}
+	for (size_t i = 0; i < adder->queued; i++) {
+		struct code_memo *memo = &adder->memos[adder->keys[i].of_code];
+
+		memo->context = adder->keys[i].of_context;
+		memo->row = rows[i] + 1;
+		take_step(adder, rows[i], &adder->steps[i]);
+	}
+	adder->queued = 0;
+}
+
+/*
+ * A path counts once for a row however often the row is on its stack, so that recursion never takes
+ * a row above 100%.
+ */
+static inline void visit(struct adder *adder, u32 context, struct row_step step)
+{
+	u32 code = adder->level->code_of[step.frame];
+	struct code_memo *memo = &adder->memos[code];
+
+	if (memo->last_path == step.path + 1)
+		return;
+	memo->last_path = step.path + 1;
+	if (memo->row && memo->context == context) {
+		take_step(adder, memo->row - 1, &step);
+		return;
+	}
+	adder->steps[adder->queued] = step;
+	adder->keys[adder->queued] = (struct row_key){ adder->level->number, context, code };
+	if (++adder->queued == HASH_BATCH)
+		empty_queue(adder);
+}
+
+/* Lists the frames that belong to this worker. That is unpredictable, so the loop is branchless. */
+static u32 list_own_frames(const struct adder *adder, const struct path *path, u32 depth, u32 *own)
+{
+	const u16 *part_of = adder->level->part_of, part = adder->part;
+	u32 count = 0;
+
+	for (u32 i = 0; i < depth; i++) {
+		own[count] = i;
+		count += part_of[path->frames[i]] == part;
+	}
+	return count;
+}
+
+void adder_walk(struct adder *adder)
+{
+	const struct level *level = adder->level;
+	const struct paths *paths = &level->table->paths;
+	bool with_callers = level->table->query->options.children;
+	u32 own[MOST_FRAMES] = { 0 };
+
+	for (u32 id = adder->paths.start; id < adder->paths.end; id++) {
+		const struct path *path = paths_at(paths, id);
+		u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
+		/* Call graphs show the first series. */
+		bool is_graphed =
+			level->has_graphs && depth && level->series_of[path->event].items[0] == 0;
+
+		if (adder->next_occurrences && !is_graphed)
+			continue;
+		if (level->part_of[path->sampled] == adder->part)
+			visit(adder, context,
+			      (struct row_step){ id, path->sampled, 0, depth, true, is_graphed });
+
+		u32 count = with_callers ? list_own_frames(adder, path, depth, own) : 0;
+		for (const u32 *at = own; at < own + count; at++)
+			visit(adder, context,
+			      (struct row_step){ id, path->frames[*at], *at, depth - *at, false,
+						 is_graphed });
+	}
+	empty_queue(adder);
+}
+
+void adder_take_row(struct adder *into, const struct adder *from, u32 row)
+{
+	const struct row *taken = &from->rows.items[row];
+	size_t known = into->rows.count, row_size = into->level->row_size;
+	u32 id = dict_intern(&into->rows, taken->key);
+	struct row *kept = &into->rows.items[id];
+
+	if (id == known) {
+		*kept = *taken;
+		vector_extend(&into->sums, row_size);
+	} else {
+		if (origin_precedes(into->level->table->profile, &taken->origin, &kept->origin))
+			kept->origin = taken->origin;
+		kept->depth = MAX(kept->depth, taken->depth);
+		kept->occurrence_count += taken->occurrence_count;
+	}
+	for (size_t i = 0; i < row_size; i++)
+		adder_sums(into, id)[i] += adder_sums(from, row)[i];
+}
