@@ -24,7 +24,7 @@ json_t *json_of_bytes(const char *bytes, size_t size)
 	AUTO_TEXT struct text valid = { 0 };
 
 	text_unicode_bytes(&valid, bytes, size);
-	return json_stringn(text_string(&valid), valid.count);
+	return json_stringn_nocheck(text_string(&valid), valid.count);
 }
 
 json_t *json_of_string(const char *string)

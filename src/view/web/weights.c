@@ -4,11 +4,16 @@
 
 /* Neighbouring buckets that each have the same sums. Only a long wait makes more than one. */
 struct cell {
+	u32 bucket, span;
+	u64 carried; /* waits that began in an earlier bucket, and are not among the samples */
+	size_t sums; /* where its sums begin */
+};
+
+struct long_cell {
 	struct {
 		u32 bucket, span;
 	} key;
-	u64 carried; /* waits that began in an earlier bucket, and are not among the samples */
-	size_t sums; /* where its sums begin */
+	u32 cell;
 };
 
 /* These tell which numbers follow a cell's count of samples. */
@@ -18,12 +23,34 @@ enum {
 	CELL_FLAGS = 4
 };
 
+enum {
+	TRACKS_PER_PIECE = 4096
+};
+
+/* Some tracks with whole keys, which one worker packs. The page reads the pieces as one text. */
+struct piece {
+	const track_vector *tracks;
+	struct slice slice;
+	struct text packed;
+};
+
+struct packing {
+	const struct sample_tree *tree;
+	const struct timeline *timeline;
+	VECTOR(struct piece) pieces;
+	size_t room;
+	atomic_size_t size; /* of all pieces so far */
+};
+
 struct packer {
 	const struct sample_tree *tree;
 	const struct timeline *timeline;
-	DICT(struct cell) cells; /* of one key */
+	VECTOR(struct cell) cells; /* of one key */
 	VECTOR(u64) sums;
+	u32 *cell_at; /* finds the cells of one bucket, and `long_cells` the others */
+	DICT(struct long_cell) long_cells;
 	u64 sample_period;
+	bool knows_period; /* the page has been told `sample_period` within this piece */
 	struct text packed;
 };
 
@@ -119,22 +146,31 @@ void web_weights_deinit(struct web_weights *weights)
 	vector_deinit(&weights->counted);
 }
 
+/* Returns the place for the index of a cell plus 1, which is 0 until there is such a cell. */
+static u32 *place_of_cell(struct packer *packer, u32 bucket, u32 span)
+{
+	return span == 1 ? &packer->cell_at[bucket]
+			 : &dict_add(&packer->long_cells, { bucket, span })->cell;
+}
+
 /* `part` has the samples and the period of each of the buckets. */
 static void add_to_cell(struct packer *packer, u32 bucket, u32 span, const struct selected *part)
 {
-	size_t known = packer->cells.count;
-	struct cell *cell = dict_add(&packer->cells, { bucket, span });
+	u32 *place = place_of_cell(packer, bucket, span);
 
-	if (packer->cells.count > known) {
-		cell->sums = packer->sums.count;
+	if (!*place) {
+		vector_push(&packer->cells, { bucket, span, .sums = packer->sums.count });
 		vector_extend(&packer->sums, packer->tree->query->sums);
+		*place = packer->cells.count;
 	}
+
+	struct cell *cell = &packer->cells.items[*place - 1];
 	cell->carried += !part->samples;
 	sample_tree_add_sums(packer->tree, part, &packer->sums.items[cell->sums]);
 }
 
 /* What has no time goes into a bucket after the last, which is in no range. */
-static void add_timed(struct packer *packer, struct selected part, const struct timed *timed,
+static void add_timed(struct packer *packer, struct selected *part, const struct timed *timed,
 		      bool is_wait)
 {
 	const struct timeline *timeline = packer->timeline;
@@ -147,32 +183,33 @@ static void add_timed(struct packer *packer, struct selected part, const struct 
 
 	u64 head = first == last ? timed->period
 				 : timeline_bucket_start(timeline, first + 1) - timed->time;
-	part.samples = timed->samples;
-	part.period = head;
-	add_to_cell(packer, first, 1, &part);
+	part->samples = timed->samples;
+	part->period = head;
+	add_to_cell(packer, first, 1, part);
 	if (first == last)
 		return;
 
 	u32 between = last - first - 1;
-	part.samples = 0;
-	part.period = timeline->bucket_length;
+	part->samples = 0;
+	part->period = timeline->bucket_length;
 	if (between)
-		add_to_cell(packer, first + 1, between, &part);
-	part.period = timed->period - head - between * timeline->bucket_length;
-	add_to_cell(packer, last, 1, &part);
+		add_to_cell(packer, first + 1, between, part);
+	part->period = timed->period - head - between * timeline->bucket_length;
+	add_to_cell(packer, last, 1, part);
 }
 
 static int compare_cells(const void *left, const void *right, void *context)
 {
 	const struct cell *a = left, *b = right;
 
-	return COMPARE(a->key.bucket, b->key.bucket) ?: COMPARE(a->key.span, b->key.span);
+	return COMPARE(a->bucket, b->bucket) ?: COMPARE(a->span, b->span);
 }
 
 static void pack_cell(struct packer *packer, const struct cell *cell)
 {
 	const u64 *sums = &packer->sums.items[cell->sums];
-	bool has_period = sums[SUM_PERIOD] != sums[SUM_SAMPLES] * packer->sample_period;
+	bool has_period = !packer->knows_period ||
+			  sums[SUM_PERIOD] != sums[SUM_SAMPLES] * packer->sample_period;
 	struct text *packed = &packer->packed;
 
 	web_pack(packed, sums[SUM_SAMPLES] * CELL_FLAGS + (has_period ? CELL_HAS_PERIOD : 0) +
@@ -180,10 +217,11 @@ static void pack_cell(struct packer *packer, const struct cell *cell)
 	if (has_period) {
 		web_pack(packed, sums[SUM_PERIOD]);
 		packer->sample_period = sums[SUM_PERIOD] / MAX(sums[SUM_SAMPLES], 1);
+		packer->knows_period = true;
 	}
 	if (cell->carried) {
 		web_pack(packed, cell->carried);
-		web_pack(packed, cell->key.span);
+		web_pack(packed, cell->span);
 	}
 	for (size_t i = COMMON_SUMS; i < packer->tree->query->sums; i++)
 		web_pack(packed, sums[i]);
@@ -197,56 +235,95 @@ static void pack_cells(struct packer *packer)
 	vector_sort(&packer->cells, compare_cells, NULL);
 	web_pack(&packer->packed, packer->cells.count);
 	vector_each (cell, &packer->cells) {
-		web_pack(&packer->packed, cell->key.bucket - bucket);
+		web_pack(&packer->packed, cell->bucket - bucket);
 		pack_cell(packer, cell);
-		bucket = cell->key.bucket;
+		bucket = cell->bucket;
+		packer->cell_at[bucket] = 0;
 	}
-	dict_deinit(&packer->cells);
-	packer->sums.count = 0;
+	dict_deinit(&packer->long_cells);
+	packer->cells.count = packer->sums.count = 0;
 }
 
-/* Takes the result's size from `room`, or returns NULL if there is not that much. */
-static json_t *pack_tracks(struct packer packer, const track_vector *tracks, size_t *room)
+static void pack_key(struct packer *packer, u64 key, u64 last_key)
 {
-	u64 last_key = 0;
+	bool has_other_thread = (u32)key != (u32)last_key;
 
-	for (size_t i = 0; i < tracks->count && packer.packed.count <= *room; i++) {
-		const struct track *track = &tracks->items[i];
-		timed_list times = selected_times(&packer.tree->selection, track->samples);
-		bool is_wait = are_waits(packer.tree, track->samples);
+	web_pack(&packer->packed, 2 * ((key >> 32) - (last_key >> 32)) + has_other_thread);
+	if (has_other_thread)
+		web_pack(&packer->packed, (u32)key);
+}
 
-		vector_each (timed, &times)
-			add_timed(&packer, *track->samples, timed, is_wait);
-		if (i + 1 < tracks->count && track[1].key == track->key)
-			continue;
+static void add_track(struct packer *packer, const struct track *track)
+{
+	timed_list times = selected_times(&packer->tree->selection, track->samples);
+	bool is_wait = are_waits(packer->tree, track->samples);
+	struct selected part = *track->samples;
 
-		bool has_other_thread = (u32)track->key != (u32)last_key;
-		web_pack(&packer.packed,
-			 2 * ((track->key >> 32) - (last_key >> 32)) + has_other_thread);
-		if (has_other_thread)
-			web_pack(&packer.packed, (u32)track->key);
+	vector_each (timed, &times)
+		add_timed(packer, &part, timed, is_wait);
+}
+
+static void pack_piece(void *data, size_t item, unsigned worker)
+{
+	struct packing *packing = data;
+	struct piece *piece = &packing->pieces.items[item];
+	const struct track *tracks = piece->tracks->items;
+	AUTO_FREE u32 *cell_at = NEW_ARRAY(u32, packing->timeline->bucket_count + 1);
+	struct packer packer = { packing->tree, packing->timeline, .cell_at = cell_at };
+
+	for (size_t i = piece->slice.start;
+	     i < piece->slice.end && packing->size <= packing->room;) {
+		u64 key = tracks[i].key;
+
+		pack_key(&packer, key, i ? tracks[i - 1].key : 0);
+		for (; i < piece->slice.end && tracks[i].key == key; i++)
+			add_track(&packer, &tracks[i]);
 		pack_cells(&packer);
-		last_key = track->key;
 	}
-
-	json_t *packed = web_text_within(&packer.packed, room);
+	packing->size += packer.packed.count;
+	piece->packed = packer.packed;
+	vector_deinit(&packer.cells);
 	vector_deinit(&packer.sums);
-	text_deinit(&packer.packed);
-	return packed;
+}
+
+static void cut_pieces(struct packing *packing, const track_vector *tracks)
+{
+	for (size_t start = 0, end; start < tracks->count; start = end) {
+		end = MIN(start + TRACKS_PER_PIECE, tracks->count);
+		while (end < tracks->count && tracks->items[end].key == tracks->items[end - 1].key)
+			end++;
+		vector_push(&packing->pieces, { tracks, { start, end } });
+	}
+}
+
+static json_t *join_pieces(const struct packing *packing, const track_vector *tracks)
+{
+	AUTO_TEXT struct text packed = { 0 };
+
+	vector_each (piece, &packing->pieces) {
+		if (piece->tracks == tracks)
+			text_bytes(&packed, piece->packed.items, piece->packed.count);
+	}
+	return web_text(&packed);
 }
 
 bool web_weights_add(const struct web_weights *weights, const struct timeline *timeline,
 		     size_t room, json_t *data)
 {
-	const struct packer packer = { weights->tree, timeline };
-	json_t *stacks = pack_tracks(packer, &weights->of_stacks, &room);
-	json_t *wholes = stacks ? pack_tracks(packer, &weights->of_wholes, &room) : NULL;
+	struct packing packing = { weights->tree, timeline, .room = room };
 
-	if (!wholes) {
-		json_decref(stacks);
-		return false;
+	/* The wholes have few keys, so their pieces take longest and should start first. */
+	cut_pieces(&packing, &weights->of_wholes);
+	cut_pieces(&packing, &weights->of_stacks);
+	pool_run(timeline->profile->session->pool, packing.pieces.count, pack_piece, &packing);
+
+	bool fits = packing.size <= room;
+	if (fits) {
+		json_put(data, "weights", join_pieces(&packing, &weights->of_stacks));
+		json_put(data, "wholes", join_pieces(&packing, &weights->of_wholes));
 	}
-	json_put(data, "weights", stacks);
-	json_put(data, "wholes", wholes);
-	return true;
+	vector_each (piece, &packing.pieces)
+		text_deinit(&piece->packed);
+	vector_deinit(&packing.pieces);
+	return fits;
 }
