@@ -4,9 +4,12 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/file.h"
+
 /* Large enough for any record, and small enough for a core's private cache. */
 enum {
-	WINDOW_SIZE = 128 << 10
+	WINDOW_SIZE = 128 << 10,
+	LEAST_SKIPPED = 8 << 10 /* copying fewer bytes is cheaper than another system call */
 };
 
 void stream_init(struct stream *stream, int fd, u64 offset, u64 size, bool seekable,
@@ -50,6 +53,14 @@ static void mark_damaged(struct stream *stream, const char *damage)
 	}
 }
 
+static void advance_input(struct stream *stream, size_t size)
+{
+	stream->input.end += size;
+	stream->offset += size;
+	if (stream->remaining != STREAM_UNTIL_END)
+		stream->remaining -= size;
+}
+
 /* Reads some more input; *got is 0 at its end. */
 static struct error *fill(struct stream *stream, size_t *got)
 {
@@ -67,12 +78,45 @@ static struct error *fill(struct stream *stream, size_t *got)
 	*got = MAX(size, 0);
 	if (size < 0)
 		return error_from_errno("cannot read");
-
-	input->end += size;
-	stream->offset += size;
-	if (stream->remaining != STREAM_UNTIL_END)
-		stream->remaining -= size;
+	advance_input(stream, size);
 	return NULL;
+}
+
+/* The size of the record at `at` if it is a large sample of which the window has only a part. */
+static size_t size_of_cut_sample(const struct stream *stream, size_t at)
+{
+	if (stream->input.end - at < SAMPLE_HEAD_SIZE)
+		return 0;
+
+	struct record record = record_at(stream->input.bytes + at, stream->big_endian);
+	return record.type == RECORD_SAMPLE && record.size >= LEAST_SKIPPED &&
+			       record.size > stream->input.end - at
+		       ? record.size
+		       : 0;
+}
+
+/*
+ * Passes over the rest of each large sample, and reads only the head of the record after it. That
+ * also proves the sample to be whole. Returns false if there was nothing to pass over.
+ */
+static bool fill_with_heads(struct stream *stream)
+{
+	struct window *input = &stream->input;
+	size_t at = 0;
+
+	if (!stream->skims || !stream->seekable || stream->damage)
+		return false;
+	window_compact(input);
+	for (size_t size; (size = size_of_cut_sample(stream, at)); at += size) {
+		size_t next = at + size, advance = next + SAMPLE_HEAD_SIZE - input->end;
+
+		if (input->end + advance > WINDOW_SIZE || advance > stream->remaining ||
+		    !file_read_at(stream->fd, input->bytes + next, SAMPLE_HEAD_SIZE,
+				  stream->offset + (next - input->end)))
+			break;
+		advance_input(stream, advance);
+	}
+	return at;
 }
 
 /* Consumes the pending payload, and appends it to `copy` unless that is NULL. */
@@ -216,7 +260,7 @@ struct error *stream_next(struct stream *stream, struct run *run)
 		}
 		if (peek_whole(stream, &stream->input, &compressed))
 			begin_inflating(stream, &compressed);
-		else
+		else if (!fill_with_heads(stream))
 			TRY(fill(stream, &got));
 	}
 	check_clean_end(stream);

@@ -11,6 +11,10 @@
 #define STREAM_UNTIL_END UINT64_MAX
 #define NOT_IN_FILE UINT64_MAX
 
+enum {
+	SAMPLE_HEAD_SIZE = 256 /* more than all the fields of a sample that have fixed places */
+};
+
 struct window {
 	u8 *bytes;
 	size_t start, end; /* the range of bytes that are read but not yet consumed */
@@ -19,6 +23,7 @@ struct window {
 struct stream {
 	int fd;
 	bool big_endian, seekable;
+	bool skims;    /* in a run that can be read again, a large sample may have only its head */
 	u64 offset;    /* the file offset of the next byte to read */
 	u64 remaining; /* bytes left to read, or STREAM_UNTIL_END */
 	struct window input, inflated;

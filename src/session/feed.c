@@ -265,6 +265,7 @@ static struct error *read_ahead(struct feed *feed)
 	while (feed->ready_size < enough) {
 		struct run run;
 
+		reader->stream.skims = true;
 		TRY(reader_next(reader, &run));
 		if (!run.records.size) {
 			feed->ended = true;
