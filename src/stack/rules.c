@@ -59,8 +59,12 @@ find_trampoline(struct image *image, u64 offset, enum frame_stage stage, const s
 	size_t farthest = stage == FRAME_CALLING ? 0 : code.before.size;
 
 	for (size_t back = 0; back <= farthest; back++) {
+		struct span from = back ? code.before : code.after;
+		int first = from.size ? from.bytes[back ? from.size - back : 0] : -1;
+
 		array_each (trampoline, arch->trampolines) {
 			if (trampoline->code.size && back <= trampoline->code.size &&
+			    first == trampoline->code.bytes[0] &&
 			    code_around_matches(&code, back, trampoline->code) &&
 			    (back < trampoline->code.size || !starts_function(image, offset)))
 				return trampoline;
@@ -179,10 +183,13 @@ static struct frame_step compact(struct frame_rule *rule, const struct arch *arc
 		if (recovery->kind != RECOVER_UNCHANGED)
 			rule->registers[count++] = *recovery;
 	}
-	return (struct frame_step){
+
+	struct frame_step step = {
 		rule->frame, arena_copy(arena, rule->registers, count * sizeof(struct recovery)),
 		count, rule->return_register
 	};
+	frame_step_find_pushes(&step, arch);
+	return step;
 }
 
 static struct unwind_rule find_rule(struct image *image, u64 offset, enum frame_stage stage,

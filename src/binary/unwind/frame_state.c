@@ -25,15 +25,39 @@ static inline bool recover(struct frame_state *state, const struct recovery *rec
 	}
 }
 
-bool frame_state_step(struct frame_state *state, const struct frame_step *step)
+void frame_step_find_pushes(struct frame_step *step, const struct arch *arch)
+{
+	u64 pushed = 0;
+
+	for (size_t i = 0; i < step->count; i++) {
+		const struct recovery *recovery = &step->registers[i];
+
+		if (recovery->kind != RECOVER_AT_OFFSET || recovery->offset > -(s32)sizeof(u64))
+			return;
+		pushed |= BIT(recovery->target);
+		step->depth = MAX(step->depth, -(u32)recovery->offset);
+	}
+	step->pushed = arch->word_size == sizeof(u64) ? pushed : 0;
+}
+
+/* `top` is the frame's address, in the copy of the stack. */
+static void pop_registers(struct frame_state *state, const struct frame_step *step, u64 frame,
+			  const u8 *top)
+{
+	const bool big_endian = state->big_endian;
+
+	state->registers[state->arch->stack_pointer] = frame;
+	for (const struct recovery *saved = step->registers, *end = saved + step->count;
+	     saved < end; saved++)
+		state->registers[saved->target] = load_u64(top + saved->offset, big_endian);
+	state->known |= step->pushed | BIT(state->arch->stack_pointer);
+}
+
+static void recover_registers(struct frame_state *state, const struct frame_step *step, u64 frame)
 {
 	const struct arch *arch = state->arch;
-	u64 known = state->known | BIT(arch->stack_pointer);
-	u64 frame, values[FRAME_REGISTERS];
+	u64 known = state->known | BIT(arch->stack_pointer), values[FRAME_REGISTERS];
 
-	state->ran_off_stack = state->lacks_register = false;
-	if (!recover(state, &step->frame, NULL, &frame))
-		return false;
 	for (size_t i = 0; i < step->count; i++) {
 		const struct recovery *recovery = &step->registers[i];
 
@@ -55,7 +79,22 @@ bool frame_state_step(struct frame_state *state, const struct frame_step *step)
 	for (size_t i = 0; i < step->count; i++)
 		state->registers[step->registers[i].target] = values[i];
 	state->known = known;
-	state->registers[arch->program_counter] =
+}
+
+bool frame_state_step(struct frame_state *state, const struct frame_step *step)
+{
+	u64 frame;
+
+	state->ran_off_stack = state->lacks_register = false;
+	if (!recover(state, &step->frame, NULL, &frame))
+		return false;
+
+	u64 height = frame - state->stack_address;
+	if (step->pushed && height >= step->depth && height <= state->stack.size)
+		pop_registers(state, step, frame, state->stack.bytes + height);
+	else
+		recover_registers(state, step, frame);
+	state->registers[state->arch->program_counter] =
 		state->registers[step->return_register] & state->address_mask;
-	return known & BIT(step->return_register);
+	return state->known & BIT(step->return_register);
 }

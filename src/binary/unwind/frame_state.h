@@ -24,7 +24,17 @@ struct frame_step {
 	struct recovery frame;
 	const struct recovery *registers;
 	u8 count, return_register;
+
+	/*
+	 * Most rules only load registers that were pushed just below the frame's address. Then
+	 * `pushed` has a bit for each, and they lie within `depth` bytes. Otherwise it is 0.
+	 */
+	u32 depth;
+	u64 pushed;
 };
+
+/* Fills in `pushed` and `depth`. */
+void frame_step_find_pushes(struct frame_step *step, const struct arch *arch);
 
 /* Makes the state that of the caller. Returns false if the caller's address cannot be found. */
 bool frame_state_step(struct frame_state *state, const struct frame_step *step);
