@@ -2,6 +2,7 @@ sources += files(
   'coverage.c',
   'dwarf_work.c',
   'inlining.c',
+  'location_lines.c',
   'notices.c',
   'profile.c',
   'string_samples.c',

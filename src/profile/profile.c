@@ -14,7 +14,7 @@ struct object_use {
 
 struct naming {
 	struct profile *profile;
-	bool reads_dwarf;
+	struct dwarf_forecast dwarf;
 	VECTOR(struct object_use) objects;
 };
 
@@ -51,7 +51,9 @@ static void load_object(void *data, size_t item, unsigned worker)
 		session_image(naming->profile->session, naming->objects.items[item].object);
 
 	image_load(image);
-	if (naming->reads_dwarf) /* inflate the DWARF while kallsyms is being read */
+	if (naming->dwarf.of_all ||
+	    (naming->dwarf.function &&
+	     symbols_find_named(image_symbols(image), naming->dwarf.function)))
 		image_debug_info(image);
 }
 
@@ -59,11 +61,11 @@ static void load_object(void *data, size_t item, unsigned worker)
  * Loads each binary on one worker, so that no worker waits for another. Binaries with the most
  * locations start first, because they are likely to take longest.
  */
-static void load_objects(struct profile *profile, bool reads_dwarf)
+static void load_objects(struct profile *profile, struct dwarf_forecast dwarf)
 {
 	struct session *session = profile->session;
 	AUTO_FREE u32 *uses = NEW_ARRAY(u32, session->images.count);
-	struct naming naming = { profile, reads_dwarf };
+	struct naming naming = { profile, dwarf };
 
 	vector_each (known, &profile->tally.locations) {
 		if (known->key.object != NO_ID)
@@ -185,7 +187,7 @@ static void drop_unwatched(struct profile *profile, const struct filter *filter)
 }
 
 struct error *profile_load(struct profile *profile, struct session *session,
-			   const struct ingest_options *options)
+			   const struct ingest_options *options, struct dwarf_forecast dwarf)
 {
 	struct tally *tally = &profile->tally;
 	bool adds_inlined = session->options.shows_inlined && session->detail == DETAIL_SYMBOL &&
@@ -196,8 +198,9 @@ struct error *profile_load(struct profile *profile, struct session *session,
 				     .log_step = options->keep.log_step };
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
+	dwarf.of_all |= adds_inlined;
 	if (session->detail == DETAIL_SYMBOL)
-		load_objects(profile, adds_inlined);
+		load_objects(profile, dwarf);
 	profile->sites = NEW_ARRAY(struct site, tally->locations.count);
 	pool_run(session->pool, slice_count(tally->locations.count, LOCATIONS_PER_SLICE),
 		 name_slice, profile);

@@ -8,10 +8,17 @@
 #include "tally/parallelism.h"
 
 /* What a profile must hold to answer some question. */
+/* Whose DWARF is sure to be read later. It is inflated while the kernel lists its symbols. */
+struct dwarf_forecast {
+	bool of_all;
+	const char *function; /* the binaries that have a symbol of this name, unless it is NULL */
+};
+
 struct profile_needs {
 	struct tally_options keep;
 	enum detail detail;
 	bool types;
+	struct dwarf_forecast dwarf;
 };
 
 /* Extends `needs` to cover `more` too. Returns whether `needs` had to be extended. */
@@ -37,7 +44,7 @@ struct profile {
 
 /* Reads the whole session. Call profile_deinit() even after a failure. */
 struct error *profile_load(struct profile *profile, struct session *session,
-			   const struct ingest_options *options);
+			   const struct ingest_options *options, struct dwarf_forecast dwarf);
 void profile_deinit(struct profile *profile);
 
 static inline u32 profile_location_count(const struct profile *profile)

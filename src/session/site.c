@@ -133,17 +133,20 @@ struct source_line site_line(const struct session *session, const struct site *s
 	return call->call;
 }
 
-bool site_format_line(const struct session *session, const struct site *site, bool full_path,
-		      struct text *text)
+bool source_line_format(struct source_line line, bool full_path, struct text *text)
 {
-	struct source_line line = site_line(session, site);
-
 	if (!line.path)
 		return false;
 	text_printable(text, full_path ? line.path : path_base(line.path));
 	text_char(text, ':');
 	text_signed(text, line.number, 0);
 	return true;
+}
+
+bool site_format_line(const struct session *session, const struct site *site, bool full_path,
+		      struct text *text)
+{
+	return source_line_format(site_line(session, site), full_path, text);
 }
 
 void site_format_function(const struct site *site, struct text *text)

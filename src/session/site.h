@@ -78,7 +78,8 @@ void site_list_frames(const struct session *session, const struct site *site, si
 
 struct source_line site_line(const struct session *session, const struct site *site);
 
-/* Adds "file.c:12", or returns false if the line is not known. */
+/* These add "file.c:12", or return false if the line is not known. */
+bool source_line_format(struct source_line line, bool full_path, struct text *text);
 bool site_format_line(const struct session *session, const struct site *site, bool full_path,
 		      struct text *text);
 

@@ -56,6 +56,21 @@ static enum name_match match_with_aliases(const struct session *session, const s
 	return best;
 }
 
+/* Returns false, and keeps all candidates, unless one with samples has exactly the typed name. */
+static bool keep_exact_matches(candidate_dict *candidates, const char *typed)
+{
+	size_t kept = 0;
+
+	vector_each (candidate, candidates) {
+		if (candidate->samples && name_matches_exactly(candidate->site.symbol, typed)) {
+			candidate->match = MATCH_EXACT;
+			candidates->items[kept++] = *candidate;
+		}
+	}
+	candidates->count = kept ?: candidates->count;
+	return kept;
+}
+
 /*
  * Candidates that match and have shown samples come first, then better matches, then hotter ones.
  */
@@ -172,8 +187,11 @@ struct error *function_choose(const struct selection *selection, const char *typ
 	if (!*typed)
 		return error_create("the name of the function is empty");
 	gather(&candidates, selection);
-	vector_each (candidate, &candidates)
-		candidate->match = match_with_aliases(profile->session, &candidate->site, typed);
+	if (!keep_exact_matches(&candidates, typed)) {
+		vector_each (candidate, &candidates)
+			candidate->match =
+				match_with_aliases(profile->session, &candidate->site, typed);
+	}
 	vector_sort(&candidates, compare_best_first, NULL);
 
 	struct error *error = choose(profile, chosen, &candidates, typed);

@@ -48,14 +48,22 @@ static bool is_misspelling(const char *typed, const char *bare)
 	return suggestion.best;
 }
 
+bool name_matches_exactly(const struct symbol *symbol, const char *typed)
+{
+	const char *name = symbol_name(symbol);
+
+	return (string_starts(name, typed) &&
+		(!name[strlen(typed)] || name_length_without_cold_part(name) == strlen(typed))) ||
+	       (!symbol->is_plt && string_equals(symbol->raw_name, typed));
+}
+
 enum name_match name_match_of(const struct symbol *symbol, const char *typed)
 {
 	const char *name = symbol_name(symbol);
 	size_t whole = name_length_without_cold_part(name);
 	AUTO_TEXT struct text bare = { 0 };
 
-	if (string_equals(name, typed) || (whole == strlen(typed) && string_starts(name, typed)) ||
-	    (!symbol->is_plt && string_equals(symbol->raw_name, typed)))
+	if (name_matches_exactly(symbol, typed))
 		return MATCH_EXACT;
 	format_without_templates(name, name_stem_length(name), &bare);
 

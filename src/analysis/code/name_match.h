@@ -15,5 +15,8 @@ enum name_match {
 
 enum name_match name_match_of(const struct symbol *symbol, const char *typed);
 
+/* Whether name_match_of() would give MATCH_EXACT. This is far quicker. */
+bool name_matches_exactly(const struct symbol *symbol, const char *typed);
+
 /* Returns the name's last identifier, which appears verbatim in a mangled name. Free the result. */
 char *last_identifier(const char *typed);

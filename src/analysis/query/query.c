@@ -26,6 +26,16 @@ bool query_asks_for_parallelism(const struct query *query)
 	       query->options.selection.filter.parallelism.ranges.count;
 }
 
+bool query_uses_lines(const struct query *query)
+{
+	vector_each (field, &query->fields) {
+		if (field->key && field->key->of_line)
+			return true;
+	}
+	return query->options.graph.style != GRAPH_NONE &&
+	       query->options.graph.key == GRAPH_BY_LINE;
+}
+
 static void suit_stacks(struct query_options *options, bool has_stacks)
 {
 	struct graph_options *graph = &options->graph;
@@ -80,6 +90,8 @@ struct profile_needs query_needs(const struct query *query, const struct header 
 		keep->most_frames = MIN(options->selection.most_frames, MOST_FRAMES);
 	keep->time_quantum = options->time_quantum;
 	needs.types = query->uses_types;
+	needs.dwarf.of_all = (query_uses_lines(query) || needs.types) &&
+			     selection_shows_all(&options->selection);
 	needs.detail = has_graphs || query->uses_parent
 			       ? DETAIL_SYMBOL
 			       : MAX(needs.detail, filter_detail(&options->rows));

@@ -98,6 +98,9 @@ void query_deinit(struct query *query);
 /* Whether the user has asked for latency or parallelism, which need context switch records. */
 bool query_asks_for_parallelism(const struct query *query);
 
+/* Whether a key or the call graphs need the source line of every location. */
+bool query_uses_lines(const struct query *query);
+
 /* What a profile must hold to answer the query. */
 struct profile_needs query_needs(const struct query *query, const struct header *header);
 

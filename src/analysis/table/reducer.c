@@ -1,5 +1,7 @@
 #include "analysis/table/reducer.h"
 
+#include "profile/location_lines.h"
+
 struct frame_key {
 	u32 values, node, is_hidden;
 	struct branch_note note;
@@ -13,9 +15,10 @@ struct shared_frame {
 struct reduction {
 	struct paths *paths;
 	const struct projection *projection;
-	id_vector locations; /* the locations in use; the arrays below are parallel to this */
-	u32 *values;	     /* one parallel array for each key; 0 for context keys */
-	u32 *nodes;	     /* NO_ID for a location that is a node of its own */
+	id_vector locations;	   /* the locations in use; the arrays below are parallel to this */
+	u32 *values;		   /* one parallel array for each key; 0 for context keys */
+	u32 *nodes;		   /* NO_ID for a location that is a node of its own */
+	struct source_line *lines; /* by location; NULL unless the query uses lines */
 	DICT(struct shared_frame) shared_frames;
 };
 
@@ -53,9 +56,11 @@ static void find_values(const struct reduction *reduction, size_t key, u32 *valu
 		size_t count = MIN(HASH_BATCH, locations->count - done);
 
 		for (size_t i = 0; i < count; i++) {
+			u32 location = locations->items[done + i];
+
 			subjects[i] = subject_for(reduction->projection);
-			subjects[i].site =
-				&reduction->projection->profile->sites[locations->items[done + i]];
+			subjects[i].site = &reduction->projection->profile->sites[location];
+			subjects[i].line = reduction->lines ? &reduction->lines[location] : NULL;
 		}
 		dimension_identify(&reduction->paths->dimensions[key], subjects, count,
 				   values + done);
@@ -73,8 +78,9 @@ static void offer_location(const struct reduction *reduction, u32 *kept, u32 loc
  * Writes the identity of the location's function or line to `name`. Returns false if the location
  * is a call graph node of its own.
  */
-static bool name_node(const struct projection *projection, u32 location, struct text *name)
+static bool name_node(const struct reduction *reduction, u32 location, struct text *name)
 {
+	const struct projection *projection = reduction->projection;
 	const struct site *site = &projection->profile->sites[location];
 	const struct branch_note *note = tally_note(&projection->profile->tally, location);
 	enum graph_key key = projection->query->options.graph.key;
@@ -86,7 +92,7 @@ static bool name_node(const struct projection *projection, u32 location, struct 
 		text_char(name, (char)note->role);
 	if (site->symbol && key != GRAPH_BY_ADDRESS &&
 	    (key == GRAPH_BY_FUNCTION ||
-	     site_format_line(projection->profile->session, site, true, name)))
+	     source_line_format(reduction->lines[location], true, name)))
 		return true;
 	/* In a branch history one address has a location for each distinct note, so merge those. */
 	if (note)
@@ -96,7 +102,6 @@ static bool name_node(const struct projection *projection, u32 location, struct 
 
 static void find_nodes(const struct reduction *reduction)
 {
-	const struct projection *projection = reduction->projection;
 	id_vector *shown = &reduction->paths->node_locations;
 	AUTO_TEXT struct text name = { 0 };
 	struct interner names = { 0 };
@@ -104,7 +109,7 @@ static void find_nodes(const struct reduction *reduction)
 	for (size_t i = 0; i < reduction->locations.count; i++) {
 		u32 location = reduction->locations.items[i], *node = &reduction->nodes[i];
 
-		*node = name_node(projection, location, &name)
+		*node = name_node(reduction, location, &name)
 				? interner_add(&names, name.items, name.count)
 				: NO_ID;
 		if (*node == shown->count)
@@ -225,6 +230,8 @@ u32 *reduce_locations(struct paths *paths, const struct projection *projection, 
 		if (takes_all ? location < before_call_sites : projection->is_in_use[location])
 			vector_push(&reduction.locations, location);
 	}
+	if (query_uses_lines(projection->query))
+		reduction.lines = profile_find_lines(profile, &reduction.locations);
 	reduction.values = NEW_ARRAY(u32, keys * reduction.locations.count);
 	reduction.nodes = NEW_ARRAY(u32, reduction.locations.count);
 	pool_run(profile->session->pool, keys + 1, examine_locations, &reduction);
@@ -237,6 +244,7 @@ u32 *reduce_locations(struct paths *paths, const struct projection *projection, 
 
 	free(reduction.values);
 	free(reduction.nodes);
+	free(reduction.lines);
 	vector_deinit(&reduction.locations);
 	dict_deinit(&reduction.shared_frames);
 	return frame_of;

@@ -103,7 +103,8 @@ static struct error *load_profile(struct workspace *workspace, const struct merg
 						&workspace->links, earlier };
 
 	workspace->session->detail = workspace->held.detail;
-	return profile_load(&workspace->profile, workspace->session, &options);
+	return profile_load(&workspace->profile, workspace->session, &options,
+			    workspace->held.dwarf);
 }
 
 static struct error *load_and_select(struct workspace *workspace,
@@ -155,6 +156,7 @@ static void hold_callers_for_types(struct workspace *workspace)
 	    selection_has_stacks(&workspace->selected, workspace_header(workspace))) {
 		keep->most_frames = MAX(keep->most_frames, MIN(workspace->selected.most_frames, 2));
 		keep->marks_returns = true;
+		workspace->held.dwarf.of_all = false; /* most callers need none */
 	}
 }
 

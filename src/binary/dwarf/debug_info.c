@@ -220,9 +220,13 @@ bool debug_info_linker_folds(const struct debug_info *info)
 	return info->linker_folds;
 }
 
-void debug_info_prepare_types(struct debug_info *info)
+void debug_info_prepare_locations(struct debug_info *info)
 {
 	plain_elf_fill_locations(&info->plain);
+}
+
+void debug_info_prepare_types(struct debug_info *info)
+{
 	/* Each reader has its own copies of split units, and could not find another's DIEs in them.
 	 */
 	if (info->is_split)

@@ -86,8 +86,11 @@ bool debug_info_linker_folds(const struct debug_info *info);
  */
 bool is_dropped_code(const Dwarf_Die *die, u64 start);
 
-/* To be called before any type or location list is read, while no other thread reads. */
+/* To be called before any type is read, while no other thread reads. */
 void debug_info_prepare_types(struct debug_info *info);
+
+/* To be called by one thread before any location list is read. Others may read DIEs meanwhile. */
+void debug_info_prepare_locations(struct debug_info *info);
 
 /* The unit with the code at an address, locked until unit_release(). Takes NULL for `info` too. */
 struct unit debug_info_unit(struct debug_info *info, u64 address);

@@ -173,11 +173,16 @@ static void survey_unit(void *index, const struct unit *unit)
 	survey_children(index, &source, &root, 0, 0);
 }
 
-static void survey_lot(void *data, size_t lot, unsigned worker)
+/* The first item inflates the location lists, which the survey does not read. */
+static void survey_lot(void *data, size_t item, unsigned worker)
 {
 	struct survey *survey = data;
 
-	debug_info_each_unit(survey->info, lot, worker, survey_unit, &survey->parts[lot]);
+	if (item)
+		debug_info_each_unit(survey->info, item - 1, worker, survey_unit,
+				     &survey->parts[item - 1]);
+	else
+		debug_info_prepare_locations(survey->info);
 }
 
 static void take_entries(entry_dict *into, entry_dict *from)
@@ -209,7 +214,7 @@ static void survey_dwarf(struct program_index *index, struct pool *pool)
 	thread_symbols_read(&thread_symbols, index->image);
 	array_each (part, survey.parts)
 		part->thread_symbols = &thread_symbols;
-	pool_run(pool, UNIT_LOTS, survey_lot, &survey);
+	pool_run(pool, 1 + UNIT_LOTS, survey_lot, &survey);
 	array_each (part, survey.parts) {
 		for (enum storage storage = 0; storage < STORAGES; storage++)
 			vector_take(&index->variables[storage], &part->variables[storage]);

@@ -80,12 +80,16 @@ void key_format_symbol_offset(const struct subject *subject, struct text *text)
 	}
 }
 
+static struct source_line line_of(const struct subject *subject)
+{
+	return subject->line ? *subject->line : site_line(subject->profile->session, subject->site);
+}
+
 void key_format_line(const struct subject *subject, struct text *text)
 {
 	const struct site *site = subject->site;
 
-	if (site_format_line(subject->profile->session, site, subject->style->full_source_path,
-			     text))
+	if (source_line_format(line_of(subject), subject->style->full_source_path, text))
 		return;
 	if (site->symbol)
 		text_format(text, "%s+%" PRIu64, symbol_name(site->symbol), site->symbol_offset);
@@ -97,7 +101,7 @@ void key_format_line(const struct subject *subject, struct text *text)
 
 static void format_source_file(const struct subject *subject, struct text *text)
 {
-	const char *path = site_line(subject->profile->session, subject->site).path;
+	const char *path = line_of(subject).path;
 
 	if (path)
 		text_printable(text, subject->style->full_source_path ? path : path_base(path));
@@ -159,8 +163,10 @@ const struct key code_keys[] = {
 	{ "symbol", "Symbol", key_format_symbol, key_identify_symbol, BY_TEXT_AFTER_MODE, OF_SYMBOL,
 	  .is_unpadded = true, .format_row = key_format_symbol_verbosely,
 	  .format_row_is_verbose = true },
-	{ "srcline", "Source:Line", key_format_line, OF_SYMBOL, .is_unpadded = true },
-	{ "srcfile", "Source File", format_source_file, OF_SYMBOL, .is_unpadded = true },
+	{ "srcline", "Source:Line", key_format_line, OF_SYMBOL, .of_line = true,
+	  .is_unpadded = true },
+	{ "srcfile", "Source File", format_source_file, OF_SYMBOL, .of_line = true,
+	  .is_unpadded = true },
 	{ "symbol_size", "Symbol size", format_symbol_size, identify_symbol_size, DESCENDING,
 	  OF_SYMBOL, .is_right_aligned = true },
 	{ "dso_size", "DSO size", format_object_size, identify_object_size, DESCENDING,

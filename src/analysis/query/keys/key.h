@@ -24,8 +24,9 @@ struct subject {
 	const struct context *context;
 	const struct site *parent; /* the frame that matched --parent, or NULL */
 	const struct trace_field *trace_field;
-	const struct blocks *blocks; /* with FACET_BRANCHES */
-	const struct typing *typing; /* with NEEDS_TYPES */
+	const struct blocks *blocks;	/* with FACET_BRANCHES */
+	const struct typing *typing;	/* with NEEDS_TYPES */
+	const struct source_line *line; /* of the site, if it has been found already */
 
 	/* The row's sums, which are set only for format_row(). */
 	u64 samples;
@@ -69,6 +70,7 @@ struct key {
 	unsigned facets;    /* what the tally must keep */
 	bool of_code;	    /* it depends on the instruction, and so differs for each caller */
 	bool of_thread;	    /* it tells apart threads that have the same name */
+	bool of_line;	    /* it depends on the source line, which is best found in advance */
 	enum key_need needs;
 
 	int least_width;

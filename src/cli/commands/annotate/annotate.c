@@ -15,6 +15,7 @@ static struct error *load(struct annotation *annotation)
 	struct profile_needs needs = selection_needs(&options->selection, header);
 
 	needs.detail = DETAIL_SYMBOL;
+	needs.dwarf.function = options->function;
 	needs.types = is_about_data(options) || options->code_with_type;
 	if (events_sample_types(&header->events) & SAMPLE_BRANCH_STACK)
 		needs.keep.facets |= FACET_BRANCHES;
