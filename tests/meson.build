@@ -1,6 +1,7 @@
 # The tests look for its lines, stubs and frames, so it is built the same way in every configuration.
 spin = executable('spin', 'fixtures/spin.c',
   c_args: ['-fno-omit-frame-pointer', '-fplt'],
+  link_args: '-fuse-ld=bfd',
   override_options: ['optimization=0', 'debug=true', 'b_sanitize=none', 'b_lto=false'],
   build_by_default: false,
 )

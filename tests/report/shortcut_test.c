@@ -78,3 +78,44 @@ TEST(shortcuts_print_every_frame_of_similar_stacks)
 	assert_rows("perch script -F ip,sym --jobs 1", text_string(&expected));
 	assert_rows("perch script -F ip,sym --jobs 3", text_string(&expected));
 }
+
+/* Unnamed addresses make enough rows for two parts, and the stacks enough paths for five slices. */
+TEST(shortcuts_add_up_the_same_rows_on_any_grid_of_workers)
+{
+	enum {
+		SAMPLES = 20000,
+		CALLERS = 3,
+		DEPTH = 4
+	};
+	const u64 unnamed = LOAD_ADDRESS + 0x100000;
+	u64 seed = 3, below[CALLERS] = { 0 };
+	AUTO_TEXT struct text expected = { 0 };
+
+	r->has_stacks = true;
+	start_app(r);
+	add_mmap(r, TEST_PID, unnamed, 0x100000, 0, "/stripped", 0);
+	for (int i = 0; i < SAMPLES; i++) {
+		u64 chain[DEPTH + 1] = { CHAIN_USER, unnamed + 16 + random_below(&seed, 12000) };
+		bool is_on_stack[CALLERS] = { 0 };
+
+		for (int frame = 2; frame <= DEPTH; frame++) {
+			u64 caller = random_below(&seed, frame == DEPTH ? 1 : frame);
+
+			chain[frame] = unnamed + 1 + caller;
+			is_on_stack[caller] = true;
+		}
+		for (int caller = 0; caller < CALLERS; caller++)
+			below[caller] += is_on_stack[caller];
+		add_sample(r, (struct sample_spec){ .ip = chain[1],
+						    .chain = chain,
+						    .chain_length = ARRAY_SIZE(chain) });
+	}
+	save(r);
+	for (int caller = 0; caller < CALLERS; caller++)
+		text_format(&expected, "%.2f%% 0.00%% [.] 0x%016x\n",
+			    100.0 * below[caller] / SAMPLES, 1 + caller);
+	assert_rows("perch report -s sym -g none --percent-limit 1 --jobs 12",
+		    text_string(&expected));
+	run("perch report --jobs 1 >alone && for jobs in 2 5 12; do "
+	    "perch report --jobs $jobs | cmp - alone || exit; done");
+}

@@ -136,6 +136,26 @@ TEST(reading_large_input_without_rounds_is_evicted_and_read_again)
 		    "8.999999001: 7f0000001310 leaf\n9.000000000: 7f0000001010 main\n1000\n");
 }
 
+/* The first pass reads only the heads of such samples, and must still notice where they end. */
+TEST(reading_counts_the_large_samples_that_a_cut_has_left_whole)
+{
+	struct bytes stack = new_bytes(r);
+
+	add_event(r,
+		  (struct event_spec){ "cpu-clock", TYPE_SOFTWARE, .fields = SAMPLE_STACK_USER });
+	start_program(r, &app);
+	put(&stack, 20000, 8);
+	text_repeat(&stack.text, '\0', 20008);
+	for (u64 i = 0; i < 50; i++)
+		add_stack(r, &app, "leaf", (struct sample_spec){ .after_chain = &stack });
+	text_deinit(&stack.text);
+	r->is_pipe = true;
+	save(r);
+	assert_rows("perch report -F sample,sym", "50 [.] leaf\n");
+	assert_rows("truncate -s -50000 perf.data && perch report -F sample,sym", "47 [.] leaf\n");
+	assert_notice("it ends in the middle of a record");
+}
+
 static void put_words(struct bytes *bytes, const u64 *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
