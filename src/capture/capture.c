@@ -101,7 +101,7 @@ static struct error *fit_and_open(struct capture *capture, const struct capture_
 		TRY(off_cpu_add_events(trial, options));
 	if (sampling_keeps_switches_apart(options))
 		TRY(trial_fit_leader(trial, sampling_add_switch_event(plan, options, scope)));
-	if (options->with_thread_counts)
+	if (options->with_thread_counts && scope->kind != SCOPE_CPUS)
 		TRY(trial_fit_leader(trial, sampling_add_anchor(plan, options, scope)));
 	TRY(trial_fit_leader(trial, sampling_choose_tracker(plan, options, scope)));
 	return counters_open(&capture->counters, plan, scope);
@@ -209,14 +209,14 @@ static struct error *start_events(struct capture *capture, const struct capture_
 static size_t ring_size(const struct capture *capture, const struct capture_options *options)
 {
 	bool copies_stacks = sampling_types(&capture->plan) & SAMPLE_STACK_USER;
+	bool needs_room = copies_stacks || options->with_off_cpu || options->overwrites ||
+			  options->is_drained_late;
 	size_t size = HUGE_RING_SIZE;
 
 	if (options->ring_size)
 		return options->ring_size;
 	if (!copies_stacks || !options->with_off_cpu)
-		return copies_stacks || options->with_off_cpu || options->overwrites
-			       ? LARGE_RING_SIZE
-			       : USUAL_RING_SIZE;
+		return needs_room ? LARGE_RING_SIZE : USUAL_RING_SIZE;
 	while (size > LARGE_RING_SIZE && size * capture->scope.online.count > MOST_IN_HUGE_RINGS)
 		size /= 2;
 	return size;

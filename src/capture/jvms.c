@@ -205,9 +205,13 @@ bool jvms_attend(struct jvms *jvms)
 static void add_notice(const struct jvm *jvm, struct notices *notices)
 {
 	struct notice notice = { NOTICE_NO_SYMBOLS, .cure = "start java with " AT_EXIT_OPTIONS };
+	AUTO_FREE char *cure = string_format("run `jcmd %d Compiler.perfmap` yourself, or %s", jvm->key,
+					     notice.cure);
 	s64 written = map_date(jvm);
 
-	if (!is_alive(jvm) && written > MAX(jvm->answered, jvm->started))
+	if (is_alive(jvm))
+		notice.cure = cure;
+	else if (written > MAX(jvm->answered, jvm->started))
 		return; /* it wrote the map as it exited */
 	if (jvm->trouble)
 		notices_add(notices, notice,

@@ -168,6 +168,7 @@ static struct error *record(struct recorder *recorder)
 		TRY(destination_open_pipe(options->path, &pipe_fd));
 	sampling.target.command = recorder->workload.pid;
 	sampling.starts_paused = options->toggles.count;
+	sampling.is_drained_late = options->switching.is_on;
 	sampling.is_never_paused = !sampling.starts_paused;
 	TRY(capture_open(&recorder->capture, &sampling, recorder->header, recorder->notices));
 	TRY(begin(recorder, pipe_fd));

@@ -137,12 +137,15 @@ static void set_privilege(struct plan *plan, struct planned_event *event,
 }
 
 /* The kernel then writes a thread's counts when the thread exits. */
-static struct error *count_for_threads(struct planned_event *event, const struct scope *scope)
+static struct error *count_for_threads(struct planned_event *event, const struct scope *scope,
+				       struct notices *notices)
 {
-	if (scope->kind == SCOPE_CPUS)
-		return error_create(
-			"-s counts for each thread, so it needs a command, -p, -t or -u "
-			"and not whole CPUs");
+	if (scope->kind == SCOPE_CPUS) {
+		notices_add(notices,
+			    (struct notice){ NOTICE_IGNORED, .cure = "record a command, or use -p" },
+			    "-s was ignored, because whole CPUs have no counts for each thread");
+		return NULL;
+	}
 	if (event->attr.read_format & READ_GROUP)
 		return error_create("-s does not go with groups that have :S");
 	event->attr.flags |= event->is_unlisted ? 0 : ATTR_INHERIT_STAT;
@@ -205,7 +208,7 @@ struct error *sampling_complete(struct plan *plan, const struct capture_options 
 		limit_precision(event, options);
 		set_privilege(plan, event, options);
 		if (options->with_thread_counts)
-			TRY(count_for_threads(event, scope));
+			TRY(count_for_threads(event, scope, notices));
 	}
 
 	u64 all_types = sampling_types(plan);
