@@ -150,7 +150,7 @@ TEST(cgroup_of_each_sample_is_left_out_on_an_older_kernel)
 TEST(cgroup_key_names_the_cgroup_that_holds_the_command)
 {
 	need_recording();
-	run("(findmnt -nt cgroup -O perf_event -o TARGET || findmnt -nt cgroup2 -o TARGET) | head -1 >mount");
+	run("(findmnt -nt cgroup -O perf_event -o TARGET; findmnt -nt cgroup2 -o TARGET) | head -1 >mount");
 	if (try_run("test -s mount").status) {
 		assert_refused("perch record --all-cgroups true", "no cgroup file system");
 		return;
