@@ -20,28 +20,29 @@ static void build(const char *name, const char *flags)
 	run("cc -DWORK=%1$s_work -DSTOP='\"%1$s.stop\"' %2$s work.c -o %1$s", name, flags);
 }
 
-/* Runs a script under the recorder. `next` switches the file, and `give PID` waits for 50 ms of CPU. */
+/* Runs a script under the recorder. `next` switches the file, and `give PID` waits for 50 ms of
+ * CPU. */
 static void record_script(const char *options, const char *script)
 {
-	write_text("job",
-		   "parts() { echo perf.data.2*; }\n"
-		   "next() {\n"
-		   "	old=$(parts); kill -USR2 $PPID\n"
-		   "	while [ \"$(parts)\" = \"$old\" ]; do sleep 0.01; done\n"
-		   "}\n"
-		   "ticks() { cut -d' ' -f14 /proc/$1/stat; }\n"
-		   "give() {\n"
-		   "	goal=$(($(ticks $1) + 5))\n"
-		   "	while [ $(ticks $1) -lt $goal ]; do sleep 0.01; done\n"
-		   "}\n"
-		   ". ./script\n");
+	write_text("job", "parts() { echo perf.data.2*; }\n"
+			  "next() {\n"
+			  "	old=$(parts); kill -USR2 $PPID\n"
+			  "	while [ \"$(parts)\" = \"$old\" ]; do sleep 0.01; done\n"
+			  "}\n"
+			  "ticks() { cut -d' ' -f14 /proc/$1/stat; }\n"
+			  "give() {\n"
+			  "	goal=$(($(ticks $1) + 5))\n"
+			  "	while [ $(ticks $1) -lt $goal ]; do sleep 0.01; done\n"
+			  "}\n"
+			  ". ./script\n");
 	write_text("script", script);
 	run("perch record -e cpu-clock:u -F 1000 %s sh job", options);
 }
 
 /* A line for each part, with the test's programs and functions that have samples in it. */
 #define WORK_OF_PARTS                                                                              \
-	"for part in perf.data.2*; do echo : $(perch report -i $part -F comm,sym | grep _work | sort); done"
+	"for part in perf.data.2*; do echo : $(perch report -i $part -F comm,sym | grep _work | "  \
+	"sort); done"
 
 TEST(part_has_the_names_and_files_of_processes_that_started_earlier)
 {
@@ -61,7 +62,8 @@ TEST(part_has_the_names_and_files_of_processes_that_started_earlier)
 					   ": first [.] first_work second [.] second_work\n"
 					   ": second [.] second_work\n");
 		assert_lacks(last_result().err, "first");
-		assert_lacks(run("perch report --tasks -i $(ls perf.data.2* | tail -1)").out, "first");
+		assert_lacks(run("perch report --tasks -i $(ls perf.data.2* | tail -1)").out,
+			     "first");
 		run("test ! -e perf.data; rm perf.data.2* *.stop");
 	}
 }
@@ -92,7 +94,8 @@ TEST(parts_beyond_the_newest_are_removed_with_their_kept_files)
 		      "./second & give $!; rm second; next; give $!; next\n"
 		      "give $!; touch second.stop; wait\n");
 	assert_rows(WORK_OF_PARTS, ": second [.] second_work\n: second [.] second_work\n");
-	assert_rows("ls .debug/.recordings | grep -c -; grep -rl first_work .debug | wc -l", "2\n0\n");
+	assert_rows("ls .debug/.recordings | grep -c -; grep -rl first_work .debug | wc -l",
+		    "2\n0\n");
 }
 
 TEST(part_has_the_command_lines_and_the_waits_of_earlier_processes)
@@ -140,6 +143,30 @@ TEST(overwriting_keeps_the_newest_samples_and_all_names)
 	assert_rows("perch report -q -F comm,sym --percent-limit 50", "late [.] burn\n");
 	assert_lacks(run("perch report -F comm").out, "early");
 	assert_lacks(last_result().err, "incomplete");
+}
+
+/* Each mapping has a path of 2 KB, so their records take more than the recorder will hold. */
+TEST(overwriting_keeps_the_names_when_their_history_is_cut)
+{
+	need_recording();
+	write_text("churn.c",
+		   "#include <fcntl.h>\n"
+		   "#include <sys/mman.h>\n"
+		   "#include <unistd.h>\n"
+		   "int main(int argc, char **argv) {\n"
+		   "	int fd = open(argv[1], O_RDONLY);\n"
+		   "	for (int i = 0; i < 20000; i++) {\n"
+		   "		munmap(mmap(0, 4096, PROT_EXEC, MAP_PRIVATE, fd, 0), 4096);\n"
+		   "		if (i % 32 == 0) usleep(1000);\n"
+		   "	}\n"
+		   "}\n");
+	build("first", "-Wl,--build-id=none");
+	run("cc churn.c -o churn; d=$(printf %%0250d 0); d=$d/$d/$d/$d/$d/$d/$d/$d; mkdir -p $d; "
+	    "cp churn $d; ln -s $d/churn deep");
+	record_script("--overwrite", "./first & give $!; rm first; kill -STOP $!; ./churn deep\n"
+				     "kill -CONT $!; give $!; touch first.stop; wait\n");
+	assert_contains(run("perch report -F comm,sym").rows, "first [.] first_work\n");
+	assert_in_range(strtol(run("wc -c <perf.data").out, NULL, 10), 1, 34 << 20);
 }
 
 /* Writes numbered records of any size as the kernel does, and checks what each copy gives back. */
@@ -224,8 +251,9 @@ TEST(prologue_drops_only_the_mappings_that_others_hide)
 	writer.observe = map_pages;
 	for (u64 inode = 1; inode <= 2000; inode++) {
 		struct pages replayed = { 0 };
-		struct mmap_record mmap = { random_below(&seed, PAGES - 8), 1 + random_below(&seed, 8),
-					    .inode = inode, .protection = PROT_EXEC,
+		struct mmap_record mmap = { random_below(&seed, PAGES - 8),
+					    1 + random_below(&seed, 8), .inode = inode,
+					    .protection = PROT_EXEC,
 					    .path = random_below(&seed, 2) ? "/lib" : "//anon" };
 
 		writer.observer = &original;

@@ -33,7 +33,8 @@ TEST(privilege_options_override_the_modifiers_and_their_names)
 
 	build_amd();
 	assert_string_equal(open_with(&amd, "--all-user -e cycles,branches:k"), "");
-	assert_string_equal(hardware_events(&amd), "cycles 0 0x0 on 0 1\nbranches:u 0 0x4 on 0 1\n");
+	assert_string_equal(hardware_events(&amd),
+			    "cycles 0 0x0 on 0 1\nbranches:u 0 0x4 on 0 1\n");
 	for (u32 event = 0; event < 2; event++)
 		assert_true(hardware_attr(&amd, event).exclude_kernel &&
 			    !hardware_attr(&amd, event).exclude_user);
@@ -50,13 +51,16 @@ TEST(filters_apply_to_the_last_list_of_events)
 	build_amd();
 	add_scheduler_tracepoints();
 	assert_string_equal(
-		open_with(&amd, "-e cycles -e sched:* --filter a>1 --filter b<2 -e sched:sched_waking"), "");
+		open_with(&amd,
+			  "-e cycles -e sched:* --filter a>1 --filter b<2 -e sched:sched_waking"),
+		"");
 	assert_null(hardware_counter(&amd, 0)->filter);
 	assert_string_equal(hardware_counter(&amd, 1)->filter, "(a>1) && (b<2)");
 	assert_string_equal(hardware_counter(&amd, 2)->filter, "(a>1) && (b<2)");
 	assert_null(hardware_counter(&amd, 3)->filter);
 	assert_contains(open_with(&amd, "-e cycles --filter a>1"), "cycles is not a tracepoint");
-	assert_refused("perch record --filter 'a > 1' -e sched:sched_switch true", "must follow the -e");
+	assert_refused("perch record --filter 'a > 1' -e sched:sched_switch true",
+		       "must follow the -e");
 }
 
 TEST(filter_reaches_the_processes_that_a_command_starts)
@@ -105,7 +109,8 @@ TEST(cgroup_is_for_all_events_or_for_one_each)
 	assert_int_equal(hardware_counter(&amd, 1)->cgroup, cgroup_id("web/worker"));
 	assert_int_equal(hardware_counter(&amd, 2)->cgroup, 0);
 
-	assert_string_equal(open_with(&amd, "-e cycles,cycles,cycles -G web,,sys/fs/cgroup/db"), "");
+	assert_string_equal(open_with(&amd, "-e cycles,cycles,cycles -G web,,sys/fs/cgroup/db"),
+			    "");
 	assert_int_equal(hardware_counter(&amd, 0)->cgroup, cgroup_id("web"));
 	assert_int_equal(hardware_counter(&amd, 1)->cgroup, 0);
 	assert_int_equal(hardware_counter(&amd, 2)->cgroup, cgroup_id("db"));
@@ -150,7 +155,8 @@ TEST(cgroup_of_each_sample_is_left_out_on_an_older_kernel)
 TEST(cgroup_key_names_the_cgroup_that_holds_the_command)
 {
 	need_recording();
-	run("(findmnt -nt cgroup -O perf_event -o TARGET; findmnt -nt cgroup2 -o TARGET) | head -1 >mount");
+	run("(findmnt -nt cgroup -O perf_event -o TARGET; findmnt -nt cgroup2 -o TARGET) | head -1 "
+	    ">mount");
 	if (try_run("test -s mount").status) {
 		assert_refused("perch record --all-cgroups true", "no cgroup file system");
 		return;
@@ -164,7 +170,8 @@ TEST(delay_holds_back_samples_and_switches_but_not_names)
 	AUTO_HARDWARE struct hardware amd = { { .starts_paused = true, .with_switches = true } };
 
 	build_amd();
-	assert_events(&amd, "cycles", "cycles 0 0x0 on 0 1\ndummy:u 1 0x9 on 0 1\ndummy:u 1 0x9 on 0 1\n");
+	assert_events(&amd, "cycles",
+		      "cycles 0 0x0 on 0 1\ndummy:u 1 0x9 on 0 1\ndummy:u 1 0x9 on 0 1\n");
 	assert_true(hardware_attr(&amd, 1).context_switch && hardware_attr(&amd, 2).mmap2);
 	assert_false(hardware_attr(&amd, 2).context_switch);
 	assert_false(hardware_counter(&amd, 0)->is_on || hardware_counter(&amd, 1)->is_on);
@@ -194,4 +201,15 @@ TEST(delay_ends_sampling_after_its_last_range)
 	assert_refused("perch record -D 1,2 true", "rising ranges");
 	assert_refused("perch record -D -1 true", "--control");
 	assert_refused("perch record -D 1-5 --off-cpu true", "takes only a delay");
+}
+
+TEST(abbreviations_keep_their_meanings_beside_longer_options)
+{
+	need_recording();
+	run("perch record --e cpu-clock:u --f 77 --d --switch --time true; perch evlist -v");
+	assert_contains(last_result().out, "sample_freq }: 77");
+	assert_contains(last_result().out, "|ADDR|");
+	assert_contains(last_result().out, "context_switch: 1");
+	assert_refused("perch record --all --latency true", "neither -a nor -C");
+	assert_refused("perch record --all-u --all-k true", "not both");
 }

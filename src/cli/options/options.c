@@ -142,10 +142,11 @@ static struct error *find_name(const struct option_set *set, const char *name, s
 			*found = match_of(table, row, !string_equals(row->name, name));
 			return NULL;
 		}
-		if (row->name && *bare && string_starts(row->name, bare)) {
-			rival = found->row;
-			*found = match_of(table, row, negated);
-		}
+		if (!row->name || !*bare || !string_starts(row->name, bare) ||
+		    (found->row && row->yields && !found->row->yields))
+			continue;
+		rival = found->row && found->row->yields == row->yields ? found->row : NULL;
+		*found = match_of(table, row, negated);
 	}
 	TRY(refuse(set, bare, BY_NAME));
 	if (rival)

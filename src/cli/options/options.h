@@ -34,6 +34,7 @@ struct option {
 	size_t offset;
 	const char *help; /* NULL leaves it out of the help */
 	const char *config_key;
+	bool yields; /* an abbreviation that also fits a row without this means that row */
 	bool config_is_strict; /* a bad value there is an error, not ignored with a notice */
 
 	/*
