@@ -2,6 +2,7 @@ sources += files(
   'flow/access.c',
   'flow/access_names.c',
   'flow/block_states.c',
+  'flow/address_rules.c',
   'flow/btf_source.c',
   'flow/dead_ends.c',
   'flow/dwarf_source.c',

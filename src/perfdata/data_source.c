@@ -13,6 +13,9 @@ enum {
 	EXECUTE = 16
 };
 enum {
+	LOCKED = 2
+};
+enum {
 	SNOOP_HIT = 4,
 	SNOOP_MISS = 8,
 	SNOOP_HIT_MODIFIED = 16
@@ -41,6 +44,25 @@ static struct access decode(u64 source)
 		.block = source >> 40 & 7,
 		.hops = source >> 43 & 7,
 	};
+}
+
+struct data_operation data_source_operation(u64 source)
+{
+	struct access access = decode(source);
+
+	return (struct data_operation){ access.operation & LOAD, access.operation & STORE,
+					access.lock & LOCKED };
+}
+
+u64 data_source_of_operation(struct data_operation operation)
+{
+	const u64 no_level = 0xf, unknown = NOT_AVAILABLE;
+	u64 source = unknown << 5 | unknown << 19 | unknown << 26 | no_level << 33 | unknown << 40;
+
+	if (!operation.is_load && !operation.is_store)
+		return source | unknown | unknown << 24;
+	return source | (operation.is_load ? LOAD : 0) | (operation.is_store ? STORE : 0) |
+	       (operation.is_locked ? LOCKED : 0) << 24;
 }
 
 /* Adds the names of the bits that are set, and tells whether there were any. NULL ends `names`. */

@@ -9,6 +9,16 @@ void data_source_format_lock(u64 source, struct text *text);
 void data_source_format_tlb(u64 source, struct text *text);
 void data_source_format_block(u64 source, struct text *text);
 
+/* What the access did. With neither a load nor a store, that is not known. */
+struct data_operation {
+	bool is_load, is_store, is_locked;
+};
+
+struct data_operation data_source_operation(u64 source);
+
+/* Returns a word that has the operation, and says "not available" of everything else. */
+u64 data_source_of_operation(struct data_operation operation);
+
 /* All the parts: "|OP LOAD|LVL L1 hit|SNP None|...". */
 void data_source_format(u64 source, struct text *text);
 

@@ -9,6 +9,7 @@ sources += files(
   'live.c',
   'loaded_binaries.c',
   'locator.c',
+  'sample_access.c',
   'schedule.c',
   'sequence.c',
   'session.c',

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "binary/arch/steps.h"
+#include "binary/arch/effect.h"
 #include "binary/elf/elf_file.h"
 
 enum {
@@ -88,6 +88,15 @@ struct data_model {
 
 	/* Adds one step for each instruction. What cannot be decoded becomes a trap. */
 	void (*decode)(step_vector *steps, const struct code *code);
+
+	/* Describes the instruction that the code begins with. */
+	struct effect (*effect)(const struct code *code);
+
+	/* Only where effects have conditions. `sampled_flags` is a position in `arch.sampled`. */
+	bool (*flags_satisfy)(u64 flags, u8 condition);
+	u8 sampled_flags;
+
+	u64 ignored_address_bits; /* in which a program may keep a tag */
 
 	/* Returns the jump table that a step may use or take the address of. */
 	struct jump_table_form (*jump_table)(const step_vector *steps, u32 step);

@@ -267,14 +267,21 @@ static bool is_slow(u32 word)
 	return false;
 }
 
+struct step arm64_reduce(u32 word, u64 address)
+{
+	struct step step = { address, .size = ARM64_INSTRUCTION_SIZE };
+
+	reduce_by(encodings, &step, word);
+	return step;
+}
+
 void arm64_decode_steps(step_vector *steps, const struct code *code)
 {
 	for (size_t at = 0; at + ARM64_INSTRUCTION_SIZE <= code->bytes.size;
 	     at += ARM64_INSTRUCTION_SIZE) {
-		struct step step = { code->address + at, .size = ARM64_INSTRUCTION_SIZE };
 		u32 word = load_u32(code->bytes.bytes + at, false);
+		struct step step = arm64_reduce(word, code->address + at);
 
-		reduce_by(encodings, &step, word);
 		if ((word & 0x7f800000) == 0x72800000)
 			join_constant(steps, &step, word);
 		if (step.memory.is_float)

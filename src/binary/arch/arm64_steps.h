@@ -1,7 +1,7 @@
 /* Reduces arm64 instructions to steps for type tracking. This header is private to its folder. */
 #pragma once
 
-#include "binary/arch/steps.h"
+#include "binary/arch/effect.h"
 #include "binary/code/arm64.h"
 
 enum {
@@ -55,5 +55,9 @@ static inline struct operand written_by(struct step *step, struct operand operan
 	return operand;
 }
 
+/* The step of one instruction, without what only its neighbours can tell. */
+struct step arm64_reduce(u32 word, u64 address);
+
+struct effect arm64_effect(const struct code *code);
 void arm64_decode_steps(step_vector *steps, const struct code *code);
 struct jump_table_form arm64_jump_table(const step_vector *steps, u32 index);

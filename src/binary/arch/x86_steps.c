@@ -1,8 +1,6 @@
 #include "binary/arch/x86_steps.h"
 
-#include "binary/code/x86.h"
-
-static u8 register_number(ZydisRegister name)
+u8 x86_register_number(ZydisRegister name)
 {
 	static const u8 numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
 				      R8,  R9,	R10, R11, R12, R13, R14, R15 };
@@ -62,8 +60,8 @@ static void take_memory(struct step *step, const ZydisDecodedOperand *operand)
 		.displacement = (s64)(memory->disp.value +
 				      (is_code_relative ? step->address + step->size : 0)),
 		.size = MAX(operand->size / 8, 1),
-		.base = register_number(memory->base),
-		.index = register_number(memory->index),
+		.base = x86_register_number(memory->base),
+		.index = x86_register_number(memory->index),
 		.scale = memory->scale,
 		.segment = memory->segment == ZYDIS_REGISTER_FS	  ? SEGMENT_THREAD
 			   : memory->segment == ZYDIS_REGISTER_GS ? SEGMENT_CPU
@@ -97,7 +95,7 @@ static struct operand take_operand(struct step *step, const ZydisDecodedOperand 
 	}
 
 	u8 number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
-			    ? register_number(operand->reg.value)
+			    ? x86_register_number(operand->reg.value)
 			    : NO_REGISTER;
 	bool is_high_byte =
 		operand->reg.value >= ZYDIS_REGISTER_AH && operand->reg.value <= ZYDIS_REGISTER_BH;
@@ -179,7 +177,7 @@ u8 x86_thunk_register(const char *name)
 		return NO_REGISTER;
 	for (ZydisRegister known = ZYDIS_REGISTER_RAX; known <= ZYDIS_REGISTER_R15; known++) {
 		if (string_equals(strrchr(name, '_') + 1, ZydisRegisterGetString(known)))
-			return register_number(known);
+			return x86_register_number(known);
 	}
 	return NO_REGISTER;
 }

@@ -49,16 +49,20 @@ struct symbol_offset image_find_symbol(struct image *image, u64 offset)
 	return (struct symbol_offset){ symbol, address - symbol->start };
 }
 
+const struct symbols *image_unnamed_functions(struct image *image)
+{
+	/* The image's own lock is held while its functions are listed, so the table comes first. */
+	image_frame_table(image);
+	return &with_part(image, PART_UNNAMED)->unnamed;
+}
+
 struct symbol_offset image_find_unnamed(struct image *image, u64 offset)
 {
 	u64 address;
 	if (!image_address(image, offset, &address))
 		return (struct symbol_offset){ 0 };
 
-	/* The image's own lock is held while its functions are listed, so the table comes first. */
-	image_frame_table(image);
-	const struct symbol *symbol =
-		symbols_find(&with_part(image, PART_UNNAMED)->unnamed, address);
+	const struct symbol *symbol = symbols_find(image_unnamed_functions(image), address);
 	return (struct symbol_offset){ symbol, symbol ? address - symbol->start : 0 };
 }
 

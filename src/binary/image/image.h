@@ -63,6 +63,7 @@ const struct inlined_call *image_find_inlined(struct image *image, u64 offset);
 
 /* Those below go by the addresses of image_address(). */
 const struct symbols *image_symbols(struct image *image);
+const struct symbols *image_unnamed_functions(struct image *image);
 struct source_line image_line_at(struct image *image, u64 address);
 
 /* As image_find_symbol(), but a slot of the global offset table has the name of its target. */

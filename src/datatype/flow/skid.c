@@ -2,6 +2,8 @@
  * An interrupt is taken once the instruction that the CPU was waiting for has finished, so its
  * sample points to the next one. This finds the instruction that such a sample belongs to.
  */
+#include "datatype/flow/skid.h"
+
 #include "datatype/flow/tracker.h"
 
 enum {
@@ -40,10 +42,9 @@ static bool reads_memory_for_flags(const struct step *step)
 	       (is_arithmetic || !step->written);
 }
 
-/* A comparison and the jump after it are fused into one operation, which no interrupt can part. */
-static u32 cause_of_finishing(const struct tracker *tracker, u32 index)
+u32 cause_of_finishing(const step_vector *steps, u32 index)
 {
-	const struct step *step = &tracker->steps.items[index];
+	const struct step *step = &steps->items[index];
 
 	if (step->flow == FLOW_CALL)
 		return NO_ID;
@@ -125,7 +126,7 @@ static void choose_among_rivals(struct cause_search *search)
 			MAX(rivals[edge->to].most_samples, search->samples[edge->from]);
 	vector_each (edge, &graph->edges) {
 		u32 end = graph->blocks.items[edge->from].end;
-		u32 cause = end ? cause_of_finishing(search->tracker, end - 1)
+		u32 cause = end ? cause_of_finishing(&search->tracker->steps, end - 1)
 			    : rivals[edge->from].is_met ? rivals[edge->from].chosen
 							: NO_ID;
 		struct rivals *own = &rivals[edge->to];
@@ -154,7 +155,7 @@ void tracker_find_causes(const struct tracker *tracker, struct function_accesses
 		if (step->repeats) /* a `rep` is interrupted between its own iterations */
 			*cause = i;
 		else if (!step->starts_block)
-			*cause = cause_of_finishing(tracker, i - 1);
+			*cause = cause_of_finishing(&tracker->steps, i - 1);
 		else
 			*cause = own->is_met && i != tracker->entry ? own->chosen : NO_ID;
 		if (tracker->arch->data->interrupts_loads && is_load_of_data(&search, i))
