@@ -51,7 +51,7 @@ _perch_offer() {
 		compopt -o filenames
 		mapfile -t COMPREPLY < <(compgen -c -- "$typed")
 		;;
-	choice | list)
+	choice | list | subcommand)
 		if [[ $kind == list ]]; then
 			compopt -o nospace
 			typed=${typed##*[,:]}
@@ -104,6 +104,9 @@ _perch() {
 		elif [[ ! $command && $word != help ]]; then
 			command=$word operands=none options='' values=()
 			_perch_table "$command"
+		elif [[ $command && $operands == subcommand* && "$operands " == *" $word "* ]]; then
+			command+=" $word"
+			_perch_table "$command"
 		elif [[ $command && $operands == command ]]; then
 			_perch_offer_command "$i"
 			return
@@ -123,7 +126,7 @@ _perch() {
 	elif [[ $operands == command ]]; then
 		_perch_offer_command "$i"
 	else
-		_perch_offer "$word" "$operands"
+		_perch_offer "$word" "${operands%% *}" "${operands#* }"
 	fi
 }
 

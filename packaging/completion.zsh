@@ -36,6 +36,16 @@ fi
 curcontext=${curcontext%:*:*}:perch-$words[1]:
 specs=() operands=none
 _perch_table $words[1]
+if [[ $operands == subcommand* ]]; then
+	if ((CURRENT == 2)); then
+		_perch_offer choice ${=operands#* }
+		return
+	fi
+	specs=() operands=none
+	_perch_table "$words[1] $words[2]"
+	shift words
+	((CURRENT--))
+fi
 if [[ $operands == command ]]; then
 	_arguments -s -S $specs '(-)1:command:{_perch_offer program}' '*::argument:_normal'
 else

@@ -46,6 +46,8 @@ struct capture_options {
 	u32 stack_size;		  /* the bytes that STACKS_BY_DWARF copies */
 	u64 branches;		  /* a branch_sample_type, or 0 */
 	u64 ring_size;		  /* in bytes, a power of two; 0 for the usual */
+	u64 user_registers;	  /* a mask, beside those that stacks need */
+	bool with_physical_addresses, with_data_page_sizes;
 	bool with_addresses, with_weights, with_switches;
 	bool with_off_cpu;	/* needs with_switches and with_cpu */
 	bool stacks_are_chosen; /* even if the choice is to have none */

@@ -20,6 +20,7 @@ sources += files(
   'intel_groups.c',
   'jcmd.c',
   'jvms.c',
+  'memory_events.c',
   'off_cpu.c',
   'part.c',
   'plan.c',
@@ -39,5 +40,6 @@ sources += files(
   'thread_counts.c',
   'tracepoints.c',
   'trial.c',
+  'user_registers.c',
   'workload.c',
 )

@@ -72,7 +72,7 @@ static struct error *set_stacks(struct planned_event *event, const struct captur
 					   BRANCH_NO_CYCLES | BRANCH_HW_INDEX;
 		break;
 	}
-	attr->sample_type |= SAMPLE_CALLCHAIN | (attr->user_registers ? SAMPLE_REGS_USER : 0);
+	attr->sample_type |= SAMPLE_CALLCHAIN;
 	return NULL;
 }
 
@@ -85,6 +85,10 @@ static struct error *set_contents(struct planned_event *event,
 	attr->branch_sample_type =
 		branches && !(branches & ~BRANCH_PRIVILEGES) ? branches | BRANCH_ANY : branches;
 	TRY(set_stacks(event, options));
+	attr->user_registers |= options->user_registers;
+	attr->sample_type |= (attr->user_registers ? SAMPLE_REGS_USER : 0) |
+			     (options->with_physical_addresses ? SAMPLE_PHYS_ADDR : 0) |
+			     (options->with_data_page_sizes ? SAMPLE_DATA_PAGE_SIZE : 0);
 	attr->sample_type |= (attr->branch_sample_type ? SAMPLE_BRANCH_STACK : 0) |
 			     (options->with_addresses ? SAMPLE_ADDR | SAMPLE_DATA_SRC : 0) |
 			     (options->with_weights ? SAMPLE_WEIGHT_STRUCT : 0) |

@@ -8,8 +8,8 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
-	&report_command, &annotate_command,	&script_command, &diff_command,
-	&export_command, &top_command,		&record_command, &doctor_command,
+	&report_command, &annotate_command,	&script_command, &diff_command, &export_command,
+	&top_command,	 &record_command,	&mem_command,	 &c2c_command,	&doctor_command,
 	&evlist_command, &buildid_list_command, &config_command
 };
 
@@ -45,10 +45,9 @@ static void print_overview(const struct option_set *options, struct text *text)
 static struct error *find_command(const char *name, const struct command **found)
 {
 	static const char *const only_in_perf[] = {
-		"archive", "bench",  "buildid-cache", "c2c",	  "check", "daemon",
-		"data",	   "ftrace", "iostat",	      "kallsyms", "kmem",  "kvm",
-		"kwork",   "test",   "timechart",     "inject",	  "list",  "lock",
-		"mem",	   "probe",  "sched",	      "stat",	  "trace",
+		"archive", "bench",    "buildid-cache", "check", "daemon", "data", "ftrace",
+		"iostat",  "kallsyms", "kmem",		"kvm",	 "kwork",  "test", "timechart",
+		"inject",  "list",     "lock",		"probe", "sched",  "stat", "trace",
 	};
 	struct suggestion suggestion = { .typed = name };
 

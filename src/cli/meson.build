@@ -5,6 +5,7 @@ sources += files(
   'commands/annotate/annotate_options.c',
   'commands/browse.c',
   'commands/buildid_list.c',
+  'commands/c2c/c2c.c',
   'commands/config_command.c',
   'commands/diff/diff.c',
   'commands/diff/diff_options.c',
@@ -13,6 +14,8 @@ sources += files(
   'commands/export/event_choice.c',
   'commands/export/export.c',
   'commands/input.c',
+  'commands/mem/mem.c',
+  'commands/mem/mem_record.c',
   'commands/page.c',
   'commands/record/record.c',
   'commands/record/record_options.c',
@@ -42,4 +45,5 @@ sources += files(
   'terminal/output_file.c',
   'terminal/pager.c',
   'terminal/progress_line.c',
+  'terminal/subcommand.c',
 )

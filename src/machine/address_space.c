@@ -131,6 +131,21 @@ const struct mapping *address_space_find_from(const struct address_spaces *space
 	return lowest;
 }
 
+const struct mapping *address_space_find_before(const struct address_spaces *spaces, u32 space,
+						u64 address)
+{
+	const struct mapping *found = NULL;
+
+	while (space != EMPTY_SPACE) {
+		const struct space_node *node = &spaces->nodes.items[space];
+		bool is_before = node->mapping.start < address;
+
+		found = is_before ? &node->mapping : found;
+		space = is_before ? node->right : node->left;
+	}
+	return found;
+}
+
 u64 address_space_end(const struct address_spaces *spaces, u32 space)
 {
 	u64 end = 0;

@@ -42,6 +42,10 @@ const struct mapping *address_space_find(const struct address_spaces *spaces, u3
 const struct mapping *address_space_find_from(const struct address_spaces *spaces, u32 space,
 					      u64 address);
 
+/* The highest mapping that starts below the address, or NULL. */
+const struct mapping *address_space_find_before(const struct address_spaces *spaces, u32 space,
+						u64 address);
+
 /* The end of the highest mapping, or 0 if the space is empty. */
 u64 address_space_end(const struct address_spaces *spaces, u32 space);
 

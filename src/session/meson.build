@@ -1,6 +1,7 @@
 sources += files(
   'batch.c',
   'cures.c',
+  'data_location.c',
   'decoded_runs.c',
   'event_window.c',
   'feed.c',

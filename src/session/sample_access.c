@@ -78,6 +78,15 @@ enum address_source address_source_of(const struct header *header, const struct 
 	return attr->sample_type & SAMPLE_ADDR ? ADDRESSES_RECORDED : ADDRESSES_NONE;
 }
 
+bool addresses_come_from(const struct header *header, enum address_source source)
+{
+	vector_each (event, &header->events.all) {
+		if (!event_is_dummy(event) && address_source_of(header, event) == source)
+			return true;
+	}
+	return false;
+}
+
 struct access_reader *access_reader_create(const struct session *session)
 {
 	struct access_reader *reader = NEW(struct access_reader);

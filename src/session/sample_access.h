@@ -29,6 +29,13 @@ void access_reader_destroy(struct access_reader *reader); /* accepts NULL */
 bool access_of_sample(struct access_reader *reader, const struct sample *sample,
 		      const struct locator *locator, struct sample_access *access);
 
+/*
+ * The location of a data address. Unlike locator_locate(), it also finds a binary's variables that
+ * the kernel maps as anonymous memory (.bss), and those of a recording without mappings of data.
+ */
+struct location locate_data(const struct session *session, const struct locator *locator,
+			    enum cpu_mode mode, u64 address);
+
 enum address_source {
 	ADDRESSES_NONE,
 	ADDRESSES_RECORDED, /* by hardware, or by the kernel as for page faults */
@@ -37,3 +44,6 @@ enum address_source {
 
 /* Where the data addresses of an event's samples come from. */
 enum address_source address_source_of(const struct header *header, const struct event *event);
+
+/* Whether any event's addresses come from there. */
+bool addresses_come_from(const struct header *header, enum address_source source);

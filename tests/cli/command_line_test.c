@@ -23,7 +23,7 @@ TEST(command_line_refuses_by_name_what_only_perf_has)
 	assert_refused("perch script -s x.py", "--script is not supported");
 	assert_refused("perch top -f 5", "--count-filter is not supported");
 	assert_lacks(run("perch top --help").out, "-f, --force");
-	assert_refused("perch c2c", "'c2c' is not supported");
+	assert_refused("perch kmem", "'kmem' is not supported");
 }
 
 TEST(command_line_takes_bundles_and_abbreviations)
@@ -42,7 +42,7 @@ TEST(command_line_help_lists_options_and_keys)
 	assert_contains(last_result().out, " srcfile");
 	assert_contains(run("perch help record").out, "-F, --freq HZ");
 	assert_rows(
-		"for c in $(perch --help | grep -o '^  [a-z][a-z-]*'); do perch $c --help; done "
+		"for c in $(perch --help | grep -o '^  [a-z][a-z0-9-]*'); do perch $c --help; done "
 		"| awk 'length > 80'",
 		"");
 }

@@ -23,7 +23,7 @@ static void make(const char *words)
 #define STAGED "DESTDIR=\"$PWD/the stage\" PREFIX=/opt "
 
 /* Sets $commands from what `perch --help` says, which the generators have no part in. */
-#define COMMANDS "commands=$(perch --help | sed -n 's/^  \\([a-z][a-z-]*\\) .*/\\1/p'); "
+#define COMMANDS "commands=$(perch --help | sed -n 's/^  \\([a-z][a-z0-9-]*\\) .*/\\1/p'); "
 
 /* The long options in the help of $command, one a line. */
 #define OPTIONS "perch $command --help | sed -n 's/^  \\(-., \\|    \\)\\(--[^ []*\\).*/\\2/p'"
@@ -128,6 +128,8 @@ static const struct {
 	{ "buildid-l\t--with\t-i aft\t", "buildid-list --with-hits -i after.data" },
 	{ "config --sy\taft\t", "config --system aft" },
 	{ "script --show-on\t--switch-on aft\t", "script --show-on-off-events --switch-on aft" },
+	{ "mem reco\t--ldl\t9 -t s\t", "mem record --ldlat 9 -t store" },
+	{ "c2\treco\t-- mkfif\taft\t", "c2c record -- mkfifo after.data" },
 	{ "record -j u,ind_j\t", "record -j u,ind_jmp" },
 	{ "record -e page-f\t", "record -e page-faults" },
 	{ "record -g -- mkfif\taft\t", "record -g -- mkfifo after.data" },

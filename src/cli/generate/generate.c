@@ -23,13 +23,27 @@ static struct error *list_options(struct manual_page *page)
 	return output_finish(&invocation.output);
 }
 
+/* Adds the command, and then its subcommands. */
+static struct error *add_pages(struct manual *manual, const struct command *command)
+{
+	char *title = string_format("perch-%s", command->name), *space = strchr(title, ' ');
+
+	if (space)
+		*space = '-';
+	vector_push(&manual->commands, { command, title });
+	TRY(list_options(vector_last(&manual->commands)));
+	for (const struct command *const *one = command->subcommands; one && *one; one++)
+		TRY(add_pages(manual, *one));
+	return NULL;
+}
+
 static struct error *generate_page(const struct manual *manual, const char *name, struct text *text)
 {
 	vector_each (page, &manual->commands) {
-		AUTO_FREE char *own = string_format("perch-%s.1", page->command->name);
+		AUTO_FREE char *own = string_format("%s.1", page->title);
 
 		if (string_equals(name, own)) {
-			generate_command_page(page, text);
+			generate_command_page(manual, page, text);
 			return NULL;
 		}
 	}
@@ -41,7 +55,7 @@ static void list_pages(const struct manual *manual, struct text *text)
 {
 	text_add(text, "perch.1\n");
 	vector_each (page, &manual->commands)
-		text_format(text, "perch-%s.1\n", page->command->name);
+		text_format(text, "%s.1\n", page->title);
 }
 
 static struct error *generate_from(const struct manual *manual, const char *what, struct text *text)
@@ -68,20 +82,20 @@ static struct error *generate_from(const struct manual *manual, const char *what
 struct error *generate(const char *what, const struct option_set *program_options,
 		       const struct command *const *commands, size_t count, struct text *text)
 {
-	struct manual manual = { .program.command = &program };
+	struct manual manual = { .program = { &program, "perch" } };
 	struct error *error = NULL;
 
 	options_list(program_options, &manual.program.options);
 	vector_push(&manual.program.options, help_row);
-	for (size_t i = 0; i < count && !error; i++) {
-		vector_push(&manual.commands, { commands[i] });
-		error = list_options(vector_last(&manual.commands));
-	}
+	for (size_t i = 0; i < count && !error; i++)
+		error = add_pages(&manual, commands[i]);
 	if (!error)
 		error = generate_from(&manual, what, text);
 
-	vector_each (page, &manual.commands)
+	vector_each (page, &manual.commands) {
+		free(page->title);
 		vector_deinit(&page->options);
+	}
 	vector_deinit(&manual.commands);
 	vector_deinit(&manual.program.options);
 	return error;

@@ -45,10 +45,20 @@ static void add_function(const struct manual *manual, const char *name, page_wri
 	text_format(text, "\n%s() {\n\tcase $1 in\n\t'')\n", name);
 	write(&manual->program, text);
 	vector_each (page, &manual->commands) {
-		text_format(text, "\t\t;;\n\t%s)\n", page->command->name);
+		text_format(text, "\t\t;;\n\t'%s')\n", page->command->name);
 		write(page, text);
 	}
 	text_add(text, "\t\t;;\n\tesac\n}\n");
+}
+
+/* Sets `operands` to what is offered for them. */
+static void add_operands(const struct command *command, struct text *text)
+{
+	text_format(text, "\t\toperands='%s",
+		    command->subcommands ? "subcommand" : kind_of(command->operands));
+	for (const struct command *const *one = command->subcommands; one && *one; one++)
+		text_format(text, " %s", subcommand_word(*one));
+	text_add(text, "'\n");
 }
 
 static void add_bash_value(const struct option *row, const char *spelling, struct text *text)
@@ -63,7 +73,8 @@ static void add_bash_value(const struct option *row, const char *spelling, struc
 
 static void add_bash_page(const struct manual_page *page, struct text *text)
 {
-	text_format(text, "\t\toperands='%s'\n\t\toptions='", kind_of(page->command->operands));
+	add_operands(page->command, text);
+	text_add(text, "\t\toptions='");
 	vector_each (row, &page->options) {
 		if (row->letter)
 			text_format(text, "-%c ", row->letter);
@@ -88,8 +99,10 @@ void generate_bash(const struct manual *manual, struct text *text)
 {
 	text_add(text, "# Completion of perch for bash, generated from its tables of options.\n\n"
 		       "_perch_commands='");
-	vector_each (page, &manual->commands)
-		text_format(text, "%s ", page->command->name);
+	vector_each (page, &manual->commands) {
+		if (page_is_under(page, manual->program.command))
+			text_format(text, "%s ", page->command->name);
+	}
 	text_add(text, "'\n");
 	add_function(manual, "_perch_table", add_bash_page, text);
 }
@@ -124,7 +137,8 @@ static void add_zsh_option(const struct option *row, const char *spelling, const
 
 static void add_zsh_page(const struct manual_page *page, struct text *text)
 {
-	text_format(text, "\t\toperands='%s'\n\t\tspecs=(\n", kind_of(page->command->operands));
+	add_operands(page->command, text);
+	text_add(text, "\t\tspecs=(\n");
 	vector_each (row, &page->options) {
 		AUTO_FREE char *name = row->name ? string_format("--%s", row->name) : NULL;
 		bool is_attached = row->takes == TAKES_ATTACHED;
@@ -146,6 +160,8 @@ void generate_zsh(const struct manual *manual, struct text *text)
 		       "# Completion of perch for zsh, generated from its tables of options.\n\n"
 		       "local -a commands_of_perch=(\n");
 	vector_each (page, &manual->commands) {
+		if (!page_is_under(page, manual->program.command))
+			continue;
 		text_format(text, "\t'%s:", page->command->name);
 		add_zsh_escaped(text, page->command->summary);
 		text_add(text, "'\n");

@@ -63,10 +63,10 @@ static void add_date(struct text *text)
 	text_format(text, "%d-%02d-%02d", day.tm_year + 1900, day.tm_mon + 1, day.tm_mday);
 }
 
-static void add_head(const struct command *command, struct text *text)
+static void add_head(const struct manual_page *page, struct text *text)
 {
-	const char *name = command->name;
-	AUTO_FREE char *title = string_format("perch%s%s", *name ? "-" : "", name);
+	const struct command *command = page->command;
+	const char *name = command->name, *title = page->title;
 	AUTO_FREE char *usage = string_format("perch%s%s [OPTION...]%s%s", *name ? " " : "", name,
 					      *command->operands ? " " : "", command->operands);
 
@@ -122,13 +122,30 @@ static void add_more_help(const struct command *command, struct text *text)
 	}
 }
 
-void generate_command_page(const struct manual_page *page, struct text *text)
+static void add_pages_under(const struct manual *manual, const struct command *parent,
+			    struct text *text)
 {
-	add_head(page->command, text);
+	vector_each (page, &manual->commands) {
+		if (!page_is_under(page, parent))
+			continue;
+		text_add(text, ".TP\n.BR ");
+		add_escaped(text, page->title);
+		text_add(text, " (1)\n");
+		add_line(text, page->command->summary);
+	}
+}
+
+void generate_command_page(const struct manual *manual, const struct manual_page *page,
+			   struct text *text)
+{
+	add_head(page, text);
 	text_add(text, ".SH DESCRIPTION\nUse this command to\n");
 	add_escaped(text, page->command->summary);
-	text_add(text, ".\nDefaults are in parentheses.\n"
-		       ".BI \\-\\-no\\- OPTION\nturns a switch off.\n");
+	text_add(text, page->command->subcommands
+			       ? ".\nEach subcommand has a page of its own:\n"
+			       : ".\nDefaults are in parentheses.\n"
+				 ".BI \\-\\-no\\- OPTION\nturns a switch off.\n");
+	add_pages_under(manual, page->command, text);
 	add_options(&page->options, text);
 	if (page->command->print_more_help)
 		add_more_help(page->command, text);
@@ -137,14 +154,9 @@ void generate_command_page(const struct manual_page *page, struct text *text)
 
 void generate_program_page(const struct manual *manual, struct text *text)
 {
-	add_head(manual->program.command, text);
+	add_head(&manual->program, text);
 	text_add(text, ".SH DESCRIPTION\nperch says where a program spent its time.\n"
 		       "Each command has a page of its own:\n");
-	vector_each (page, &manual->commands) {
-		text_add(text, ".TP\n.BR perch\\-");
-		add_escaped(text, page->command->name);
-		text_add(text, " (1)\n");
-		add_line(text, page->command->summary);
-	}
+	add_pages_under(manual, manual->program.command, text);
 	add_options(&manual->program.options, text);
 }

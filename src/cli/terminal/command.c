@@ -18,8 +18,6 @@ static void print_help(const struct command *command, const struct option_set *o
 struct error *command_parse(struct invocation *invocation, const struct option_set *options,
 			    bool *done)
 {
-	const struct command *command = invocation->command;
-
 	if (invocation->listed_options) {
 		options_list(options, invocation->listed_options);
 		*done = true;
@@ -27,6 +25,14 @@ struct error *command_parse(struct invocation *invocation, const struct option_s
 	}
 	config_load(&invocation->config, &invocation->notices);
 	TRY(options_apply_config(options, &invocation->config, &invocation->notices));
+	return command_parse_more(invocation, options, done);
+}
+
+struct error *command_parse_more(struct invocation *invocation, const struct option_set *options,
+				 bool *done)
+{
+	const struct command *command = invocation->command;
+
 	TRY(options_parse(options, invocation->words, done));
 	if (*done)
 		print_help(command, options, &invocation->output.text);

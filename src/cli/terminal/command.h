@@ -26,11 +26,28 @@ struct command {
 	struct error *(*run)(struct invocation *invocation);
 	void (*print_more_help)(struct text *text); /* may be NULL */
 	const char *instead_of_operands; /* if it takes none: what to tell a user who gives one */
+
+	/* NULL ends them. Their names begin with this one's, as in "mem report". */
+	const struct command *const *subcommands;
 };
 
 extern const struct command report_command, annotate_command, script_command, record_command,
 	top_command, diff_command, export_command, doctor_command, evlist_command,
 	buildid_list_command, config_command;
+
+extern const struct command mem_command, c2c_command;
+
+/*
+ * The `run` of a command that has subcommands. As in perf, three letters of a subcommand's name are
+ * enough, and its options may come before it.
+ */
+struct error *command_run_subcommand(struct invocation *invocation);
+
+/* The word that names a subcommand, such as "report". */
+static inline const char *subcommand_word(const struct command *subcommand)
+{
+	return strchr(subcommand->name, ' ') + 1;
+}
 
 /* `script report gecko`, which is an export under the name that it has in perf. */
 extern const struct command gecko_command;
@@ -41,6 +58,10 @@ extern const struct command gecko_command;
  */
 struct error *command_parse(struct invocation *invocation, const struct option_set *options,
 			    bool *done);
+
+/* Applies only the command line, which may be the operands that an earlier call has left. */
+struct error *command_parse_more(struct invocation *invocation, const struct option_set *options,
+				 bool *done);
 
 /* Whether standard output is a terminal that can do more than print lines. */
 bool command_has_terminal(const struct invocation *invocation);

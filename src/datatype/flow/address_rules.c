@@ -136,6 +136,22 @@ static bool undo_advance(struct arrival *arrival, const struct effect *effect, u
 	       substitute(&arrival->address, source->number, &old);
 }
 
+/* Moves the terms whose registers are not among `overwritten` to `kept`. */
+static bool set_aside(struct register_sum *sum, u32 overwritten, struct register_sum *kept)
+{
+	struct register_sum rest = { 0 };
+
+	kept->constant += sum->constant;
+	array_each (term, sum->terms) {
+		bool is_lost = term->number != LOAD_BIAS && overwritten & BIT(term->number);
+
+		if (term->factor && !register_sum_add(is_lost ? &rest : kept, *term))
+			return false;
+	}
+	*sum = rest;
+	return true;
+}
+
 /*
  * Rewrites a sum of the registers before the step as one of registers that are the same after it,
  * by going back to the instructions of its block that gave the overwritten ones their values.
@@ -143,9 +159,14 @@ static bool undo_advance(struct arrival *arrival, const struct effect *effect, u
 static bool recover(const struct finder *finder, u32 index, struct register_sum *sum)
 {
 	const struct step *step = &finder->steps.items[index];
+	struct register_sum kept = { 0 };
 	u32 overwritten = step->written;
 
-	for (int left = LOOK_BACK; registers_of(sum) & overwritten; left--) {
+	for (int left = LOOK_BACK; set_aside(sum, overwritten, &kept); left--) {
+		if (!registers_of(sum)) {
+			*sum = kept;
+			return true;
+		}
 		if (!left || step->starts_block)
 			return false;
 		step--;
@@ -163,7 +184,7 @@ static bool recover(const struct finder *finder, u32 index, struct register_sum 
 		    !substitute(sum, effect.defined, &effect.definition))
 			return false;
 	}
-	return true;
+	return false;
 }
 
 /* The access of a step that has yet to run, or to finish. */

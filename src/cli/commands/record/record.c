@@ -1,9 +1,9 @@
+#include "cli/commands/record/record.h"
+
 #include <stdio.h>
 
-#include "cli/commands/record/record_options.h"
 #include "cli/options/capture_options.h"
 #include "cli/options/help.h"
-#include "cli/terminal/command.h"
 #include "version.h"
 
 static volatile sig_atomic_t interrupted, switch_requests;
@@ -98,21 +98,39 @@ static const char *choose_cache(const struct invocation *invocation,
 	return cache;
 }
 
-static struct error *parse_and_record(struct invocation *invocation, struct record_options *options,
-				      struct header *header)
+static struct error *parse(struct invocation *invocation, const struct record_variant *variant,
+			   struct record_options *options, bool *done)
+{
+	const struct option_table tables[] = {
+		variant ? variant->own_options : (struct option_table){ 0 },
+		{ variant ? variant->letters : NULL, options },
+		{ capture_option_rows, &options->recorder.capture },
+		{ record_option_rows, options },
+		{ 0 },
+	};
+	const struct option_set all = { tables, record_unsupported_options,
+					.stops_at_operand = true };
+	const struct option_set plain = { tables + 2, all.unsupported, .stops_at_operand = true };
+
+	TRY(command_parse(invocation, variant ? &all : &plain, done));
+	if (!variant || *done)
+		return NULL;
+	if (invocation->words[0] && invocation->words[0][0] == '-')
+		TRY(command_parse_more(invocation, &plain, done));
+	return *done ? NULL : variant->settle(tables->target, invocation, options, done);
+}
+
+static struct error *parse_and_record(struct invocation *invocation,
+				      const struct record_variant *variant,
+				      struct record_options *options, struct header *header)
 {
 	struct recorder_options *recorder = &options->recorder;
-	const struct option_table tables[] = { { capture_option_rows, &recorder->capture },
-					       { record_option_rows, options },
-					       { 0 } };
-	const struct option_set set = { tables, record_unsupported_options,
-					.stops_at_operand = true };
 	struct recorder_result result;
 	bool done = false;
 
 	for (char **word = invocation->argv; *word; word++)
 		vector_push(&header->command_line, *word);
-	TRY(command_parse(invocation, &set, &done));
+	TRY(parse(invocation, variant, options, &done));
 	if (done)
 		return NULL;
 	if (!invocation->words[0] && !names_something(&recorder->capture.target))
@@ -131,7 +149,7 @@ static struct error *parse_and_record(struct invocation *invocation, struct reco
 	return NULL;
 }
 
-static struct error *run(struct invocation *invocation)
+struct error *record_run(struct invocation *invocation, const struct record_variant *variant)
 {
 	struct record_options options = {
 		.recorder = { .asks_jvms = true,
@@ -140,12 +158,17 @@ static struct error *run(struct invocation *invocation)
 			      .switch_requests = &switch_requests },
 	};
 	struct header header = { .version = "perch " PERCH_VERSION };
-	struct error *error = parse_and_record(invocation, &options, &header);
+	struct error *error = parse_and_record(invocation, variant, &options, &header);
 
 	capture_options_deinit(&options.recorder.capture);
 	vector_deinit(&options.recorder.toggles);
 	header_deinit(&header);
 	return error;
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	return record_run(invocation, NULL);
 }
 
 static void print_events(struct text *text)

@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "capture/destination.h"
 #include "capture/event_terms.h"
+#include "capture/user_registers.h"
 #include "perfdata/compressor.h"
 
 struct choice {
@@ -42,6 +43,12 @@ static struct error *parse_any_branch(void *target, const struct option_value *v
 
 	*branches = value->negated ? 0 : *branches | BRANCH_ANY;
 	return NULL;
+}
+
+static struct error *parse_registers(void *target, const struct option_value *value)
+{
+	*(u64 *)target = 0;
+	return value->negated ? NULL : user_registers_parse(NULL, value->text, target);
 }
 
 static struct error *parse_clock(void *target, const struct option_value *value)
@@ -181,6 +188,14 @@ const struct option record_option_rows[] = {
 	  .list_items = branch_filters_list },
 	{ 'd', "data", FLAG(AT(recorder.capture.with_addresses)),
 	  "record data addresses and their sources" },
+	{ 0, "phys-data", FLAG(AT(recorder.capture.with_physical_addresses)),
+	  "record the physical addresses of data", .yields = true },
+	{ 0, "data-page-size", FLAG(AT(recorder.capture.with_data_page_sizes)),
+	  "record the size of each data address's page", .yields = true },
+	{ 0, "user-regs", TAKES_ATTACHED, "REGISTERS", parse_registers,
+	  AT(recorder.capture.user_registers),
+	  "record user registers (all), from which data addresses are worked out",
+	  .list_items = user_registers_list, .yields = true },
 	{ 'W', "weight", FLAG(AT(recorder.capture.with_weights)),
 	  "record the weight of each sample" },
 	{ 0, "sample-cpu", FLAG(AT(recorder.capture.with_cpu)), "record the CPU of each sample" },
@@ -231,11 +246,11 @@ const struct option record_option_rows[] = {
 const char record_unsupported_options[] =
 	"I/intr-regs n/no-samples P/period r/realtime R/raw-samples S/snapshot v/verbose "
 	"affinity aio aux-sample buildid-all buildid-mmap code-page-size control data-mmap "
-	"data-page-size debuginfod dry-run kernel-callchains max-size mmap-flush namespaces "
-	"no-buffering num-thread-synthesize off-cpu-thresh per-thread phys-data "
+	"debuginfod dry-run kernel-callchains max-size mmap-flush namespaces "
+	"no-buffering num-thread-synthesize off-cpu-thresh per-thread "
 	"proc-map-timeout running-time sample-identifier sample-mem-info setup-filter "
 	"strict-freq switch-output-event synth threads timestamp-boundary transaction "
-	"user-callchains user-regs vmlinux";
+	"user-callchains vmlinux";
 
 /* Returns the first option that a pipe cannot serve, or NULL. */
 static const char *option_that_needs_file(const struct recorder_options *options)
