@@ -36,6 +36,9 @@ libraries = [
   cc.find_library('Zydis'),
 ]
 
+# libpfm4 has no pkg-config file, and is loaded only when it is needed.
+cc.has_header('perfmon/pfmlib_perf_event.h', required: true)
+
 subdir('src')
 perch = executable('perch', 'src/cli/main.c', dependencies: core, install: true)
 

@@ -1,8 +1,9 @@
 #include "capture/event_list.h"
 
-#include "capture/event_names.h"
+#include <ctype.h>
 
-#define MODIFIERS "ukhGHIDeSpP"
+#include "capture/event_breakpoints.h"
+#include "capture/event_names.h"
 
 enum {
 	MOST_PRECISE = 3
@@ -38,7 +39,7 @@ static u64 flags_left_out(const struct modifier *family, const char *letters)
 {
 	u64 named = flags_named(family, letters);
 
-	return named ? flags_named(family, MODIFIERS) & ~named : 0;
+	return named ? flags_named(family, EVENT_MODIFIERS) & ~named : 0;
 }
 
 static struct error *apply_modifiers(struct planned_event *event, const char *letters)
@@ -47,11 +48,10 @@ static struct error *apply_modifiers(struct planned_event *event, const char *le
 
 	for (const char *at = letters; *at; at++) {
 		precision += *at == 'p';
-		if (!strchr(MODIFIERS, *at) || precision > MOST_PRECISE)
-			return error_create(
-				"cannot record with ':%s': the modifiers are u, k, h, G, "
-				"H, I, D, e, S, P, p, pp and ppp",
-				letters);
+		if (!strchr(EVENT_MODIFIERS, *at) || precision > MOST_PRECISE)
+			return error_create("cannot use ':%s': the modifiers are u, k, h, G, "
+					    "H, I, D, e, S, P, p, pp and ppp",
+					    letters);
 	}
 	event->wants_most_precision = strchr(letters, 'P');
 	event->reads_counts = strchr(letters, 'S');
@@ -71,8 +71,11 @@ static char *next_item(char **rest)
 	if (!item)
 		return NULL;
 	item += strspn(item, " ");
-	for (char *at = item; *at; at++) {
-		in_terms ^= *at == '/';
+	for (char *at = item, *word = item; *at; at++) {
+		if (!in_terms && strchr("{, ", *at))
+			word = at + 1;
+		/* The slash before a breakpoint's length has no partner. */
+		in_terms ^= *at == '/' && !(breakpoint_is_named(word) && isdigit((u8)at[1]));
 		in_group = *at == '{' || (in_group && *at != '}');
 		if (*at == ',' && !in_terms && !in_group) {
 			*at = '\0';
@@ -183,7 +186,8 @@ struct error *event_list_parse(struct plan *plan, const char *list)
 const char *event_full_name(const struct planned_event *event, struct arena *arena)
 {
 	const char *modifiers = event->has_given_name ? "" : event->modifiers;
-	bool needs_colon = *modifiers && !strchr(event->name, '/');
+	bool needs_colon =
+		*modifiers && *event->name && event->name[strlen(event->name) - 1] != '/';
 
 	return string_make_printable(
 		arena_format(arena, "%s%s%s", event->name, needs_colon ? ":" : "", modifiers));

@@ -3,16 +3,21 @@
 #include <strings.h>
 
 #include "base/suggest.h"
+#include "capture/event_breakpoints.h"
 #include "capture/event_terms.h"
 #include "capture/system_files.h"
 #include "capture/tracepoints.h"
+#include "capture/vendor_events.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 enum {
 	CACHES = 7,
-	CACHE_OPERATIONS = 3
+	CACHE_OPERATIONS = 3,
+	CACHE_EVENTS = CACHES * CACHE_OPERATIONS * 2 /* accesses and misses */
 };
+
+const char *const tool_event_names[] = { "duration_time", "user_time", "system_time" };
 
 /* "name:modifiers" or "name/terms/modifiers" */
 struct spelling {
@@ -32,16 +37,31 @@ static bool find_generic(struct attr *attr, const char *name)
 	return false;
 }
 
+static struct attr cache_event(u64 number)
+{
+	u64 missed = number % 2, operation = number / 2 % CACHE_OPERATIONS,
+	    cache = number / 2 / CACHE_OPERATIONS;
+
+	return (struct attr){ TYPE_HW_CACHE, .config = cache | operation << 8 | missed << 16 };
+}
+
+void event_names_list_caches(struct text *words)
+{
+	for (u64 i = 0; i < CACHE_EVENTS; i++) {
+		struct attr attr = cache_event(i);
+
+		attr_format_name(&attr, words);
+		text_char(words, ' ');
+	}
+}
+
 /* There are few enough cache events to try the name of each. */
 static bool find_cache_event(struct attr *attr, const char *name)
 {
 	AUTO_TEXT struct text text = { 0 };
 
-	for (u64 i = 0; i < CACHES * CACHE_OPERATIONS * 2; i++) {
-		u64 cache = i % CACHES, operation = i / CACHES % CACHE_OPERATIONS,
-		    missed = i / CACHES / CACHE_OPERATIONS;
-		struct attr candidate = { TYPE_HW_CACHE,
-					  .config = cache | operation << 8 | missed << 16 };
+	for (u64 i = 0; i < CACHE_EVENTS; i++) {
+		struct attr candidate = cache_event(i);
 
 		text.count = 0;
 		attr_format_name(&candidate, &text);
@@ -78,8 +98,47 @@ static void bind_to_pmu(struct attr *attr, const struct pmus *pmus, const struct
 {
 	if (attr->type == TYPE_RAW)
 		attr->type = pmu->type;
-	else if (pmus->is_hybrid)
+	else if (pmus->is_hybrid && attr_is_generic_hardware(attr))
 		attr->config |= (u64)pmu->type << PMU_TYPE_SHIFT;
+}
+
+static void take_vendor_event(struct plan *plan, struct planned_event *event,
+			      const struct vendor_event *found)
+{
+	event->attr.type = found->attr.type;
+	event->attr.config |= found->attr.config;
+	event->attr.config1 |= found->attr.config1;
+	event->attr.config2 |= found->attr.config2;
+	if (found->pmu)
+		bind_to_pmu(&event->attr, &plan->pmus, found->pmu);
+}
+
+static bool apply_vendor_name(struct plan *plan, struct planned_event *event, const char *name)
+{
+	vendor_event_vector all = { 0 };
+	bool is_known = false;
+
+	vendor_events_find(&plan->pmus, name, &all);
+	vector_each (found, &all) {
+		if (found->pmu == event->pmu && !is_known) {
+			take_vendor_event(plan, event, found);
+			is_known = true;
+		}
+	}
+	vector_deinit(&all);
+	return is_known;
+}
+
+static struct error *apply_sysfs_name(struct plan *plan, struct planned_event *event,
+				      const char *name, const char *meaning)
+{
+	const char *scale = pmu_event_property(event->pmu, &plan->arena, name, "scale");
+
+	event->unit = pmu_event_property(event->pmu, &plan->arena, name, "unit");
+	event->scale = scale ? strtod(scale, NULL) : 0;
+	for (const char **part = arena_split(&plan->arena, meaning, ","); *part; part++)
+		TRY(event_term_apply(plan, event, *part));
+	return NULL;
 }
 
 /* Among the user's terms may also be the name of an event. */
@@ -96,11 +155,11 @@ static struct error *apply_term(struct plan *plan, struct planned_event *event, 
 	}
 
 	const char *meaning = pmu ? pmu_event_terms(pmu, &plan->arena, term) : NULL;
-	if (!meaning)
-		return event_term_apply(plan, event, term);
-	for (const char **part = arena_split(&plan->arena, meaning, ","); *part; part++)
-		TRY(event_term_apply(plan, event, *part));
-	return NULL;
+	if (meaning)
+		return apply_sysfs_name(plan, event, term, meaning);
+	if (pmu && !pmu_has_term(pmu, term) && apply_vendor_name(plan, event, term))
+		return NULL;
+	return event_term_apply(plan, event, term);
 }
 
 static struct error *add_event(struct plan *plan, struct planned_event event, const char *terms,
@@ -125,18 +184,91 @@ static struct error *add_on_pmu(struct plan *plan, const struct pmu *pmu, const 
 	return add_event(plan, event, terms, events);
 }
 
-/* Adds "pmu/name,terms/" for every core PMU, or else for every PMU that lists the name. */
-static struct error *add_on_each_pmu(struct plan *plan, const struct spelling *spelling,
-				     bool on_cores, event_vector *events)
+/* The name with its terms, as the user wrote them. */
+static const char *spelled_name(struct plan *plan, const struct spelling *spelling)
+{
+	return *spelling->terms
+		       ? arena_format(&plan->arena, "%s/%s/", spelling->name, spelling->terms)
+		       : spelling->name;
+}
+
+/* Adds "pmu/name,terms/". */
+static struct error *add_on_chosen_pmu(struct plan *plan, const struct pmu *pmu,
+				       const struct spelling *spelling, event_vector *events)
 {
 	const char *terms = arena_format(&plan->arena, "%s%s%s", spelling->name,
 					 *spelling->terms ? "," : "", spelling->terms);
 
+	TRY(add_on_pmu(plan, pmu, terms, spelling->modifiers, events));
+	vector_last(events)->common_name = spelled_name(plan, spelling);
+	return NULL;
+}
+
+/* On every core PMU, or else on every PMU that lists the name. */
+static struct error *add_on_each_pmu(struct plan *plan, const struct spelling *spelling,
+				     bool on_cores, event_vector *events)
+{
 	vector_each (pmu, &plan->pmus.all) {
 		if (on_cores ? pmu->is_core : !!pmu_event_terms(pmu, &plan->arena, spelling->name))
-			TRY(add_on_pmu(plan, pmu, terms, spelling->modifiers, events));
+			TRY(add_on_chosen_pmu(plan, pmu, spelling, events));
 	}
 	return NULL;
+}
+
+/* "uncore_imc/terms/" stands for the same terms on uncore_imc_0, uncore_imc_1 and so on. */
+static struct error *add_on_family(struct plan *plan, const struct spelling *spelling,
+				   event_vector *events)
+{
+	vector_each (pmu, &plan->pmus.all) {
+		if (!pmu_is_of_family(pmu, spelling->name))
+			continue;
+		TRY(add_on_pmu(plan, pmu, spelling->terms, spelling->modifiers, events));
+		vector_last(events)->common_name = spelled_name(plan, spelling);
+	}
+	return NULL;
+}
+
+/* The event's name need not say which PMU counts it. */
+static struct error *add_as_spelled(struct plan *plan, struct planned_event event,
+				    const struct spelling *spelling, event_vector *events)
+{
+	event.name = spelled_name(plan, spelling);
+	event.modifiers = spelling->modifiers;
+	return add_event(plan, event, spelling->terms, events);
+}
+
+static struct error *add_vendor_event(struct plan *plan, const struct vendor_event *found,
+				      const struct spelling *spelling, event_vector *events)
+{
+	struct planned_event event = { .pmu = found->pmu };
+
+	if (found->pmu && (plan->pmus.is_hybrid || !found->pmu->is_core))
+		return add_on_chosen_pmu(plan, found->pmu, spelling, events);
+	take_vendor_event(plan, &event, found);
+	return add_as_spelled(plan, event, spelling, events);
+}
+
+static struct error *add_vendor_events(struct plan *plan, const struct spelling *spelling,
+				       event_vector *events)
+{
+	vendor_event_vector all = { 0 };
+	struct error *error = NULL;
+
+	vendor_events_find(&plan->pmus, spelling->name, &all);
+	for (size_t i = 0; !error && i < all.count; i++)
+		error = add_vendor_event(plan, &all.items[i], spelling, events);
+	vector_deinit(&all);
+	return error;
+}
+
+static void offer_vendor_names(struct plan *plan, struct suggestion *suggestion)
+{
+	vendor_event_vector all = { 0 };
+
+	error_destroy(vendor_events_list(&plan->pmus, &plan->arena, &all));
+	vector_each (event, &all)
+		suggestion_offer(suggestion, event->name);
+	vector_deinit(&all);
 }
 
 static struct error *explain_unknown(struct plan *plan, const struct spelling *spelling)
@@ -152,6 +284,8 @@ static struct error *explain_unknown(struct plan *plan, const struct spelling *s
 		     name++)
 			suggestion_offer(&suggestion, *name);
 	}
+	if (!suggestion.best)
+		offer_vendor_names(plan, &suggestion);
 	return suggestion_error(&suggestion, *spelling->terms ? "PMU or event" : "event", "");
 }
 
@@ -193,12 +327,60 @@ static struct error *add_tracepoints(struct plan *plan, const struct spelling *s
 	return NULL;
 }
 
+static struct error *add_breakpoint(struct plan *plan, const char *word, event_vector *events)
+{
+	struct planned_event event = { 0 };
+	struct spelling spelling;
+	size_t length;
+
+	TRY(breakpoint_parse(&event.attr, word, &length));
+	TRY(spell(&spelling, arena_string(&plan->arena, word + length)));
+	spelling.name = arena_copy(&plan->arena, word, length);
+	return add_as_spelled(plan, event, &spelling, events);
+}
+
+static bool find_tool_event(struct attr *attr, const char *name)
+{
+	for (enum tool_event tool = 0; tool < TOOL_EVENT_COUNT; tool++) {
+		if (strcasecmp(name, tool_event_names[tool]) == 0) {
+			*attr = (struct attr){ TYPE_TOOL, .config = tool };
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool consists_of(const char *string, const char *letters)
+{
+	return !string[strspn(string, letters)];
+}
+
+/* Looks in sysfs, then among the vendor's names and then in tracefs, until one of them has it. */
+static struct error *add_listed(struct plan *plan, const struct spelling *spelling, bool has_terms,
+				event_vector *events)
+{
+	size_t count = events->count;
+
+	TRY(add_on_each_pmu(plan, spelling, false, events));
+	if (events->count == count && has_terms)
+		TRY(add_on_family(plan, spelling, events));
+	if (events->count == count && consists_of(spelling->modifiers, EVENT_MODIFIERS))
+		TRY(add_vendor_events(plan, spelling, events));
+	if (events->count > count)
+		return NULL;
+	/* No tracepoint has a name as short as the usual modifiers, unless it is a pattern. */
+	if (!has_terms && !consists_of(spelling->modifiers, "ukhpP"))
+		return add_tracepoints(plan, spelling, events);
+	return explain_unknown(plan, spelling);
+}
+
 struct error *event_names_resolve(struct plan *plan, const char *word, event_vector *events)
 {
 	struct planned_event event = { 0 };
 	struct spelling spelling;
-	size_t count = events->count;
 
+	if (breakpoint_is_named(word))
+		return error_within(add_breakpoint(plan, word, events), "%s", word);
 	TRY(error_within(spell(&spelling, arena_string(&plan->arena, word)), "%s", word));
 
 	bool has_terms = word[strlen(spelling.name)] == '/';
@@ -206,20 +388,15 @@ struct error *event_names_resolve(struct plan *plan, const char *word, event_vec
 	if (pmu)
 		return add_on_pmu(plan, pmu, spelling.terms, spelling.modifiers, events);
 
-	bool is_builtin = find_builtin(&event.attr, spelling.name);
-	if (is_builtin && (event.attr.type == TYPE_SOFTWARE || !plan->pmus.is_hybrid)) {
-		event.name = *spelling.terms ? arena_format(&plan->arena, "%s/%s/", spelling.name,
-							    spelling.terms)
-					     : spelling.name;
-		event.modifiers = spelling.modifiers;
-		event.pmu = event.attr.type == TYPE_SOFTWARE ? NULL : pmus_only_core(&plan->pmus);
-		return error_within(add_event(plan, event, spelling.terms, events), "%s", word);
-	}
-	TRY(add_on_each_pmu(plan, &spelling, is_builtin, events));
-	if (events->count > count)
-		return NULL;
-	/* No tracepoint has a name as short as the usual modifiers, unless it is a pattern. */
-	if (!has_terms && spelling.modifiers[strspn(spelling.modifiers, "ukhpP")])
-		return add_tracepoints(plan, &spelling, events);
-	return explain_unknown(plan, &spelling);
+	bool is_tool = find_tool_event(&event.attr, spelling.name);
+	if (is_tool && !plan->takes_tool_events)
+		return error_create("%s takes no samples; only `perch stat` counts it", word);
+	if (!is_tool && !find_builtin(&event.attr, spelling.name))
+		return add_listed(plan, &spelling, has_terms, events);
+
+	bool needs_core = !is_tool && event.attr.type != TYPE_SOFTWARE;
+	if (needs_core && plan->pmus.is_hybrid)
+		return add_on_each_pmu(plan, &spelling, true, events);
+	event.pmu = needs_core ? pmus_only_core(&plan->pmus) : NULL;
+	return error_within(add_as_spelled(plan, event, &spelling, events), "%s", word);
 }

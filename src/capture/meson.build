@@ -8,6 +8,7 @@ sources += files(
   'counters.c',
   'cpu_traits.c',
   'destination.c',
+  'event_breakpoints.c',
   'event_calls.c',
   'event_list.c',
   'event_names.c',
@@ -41,5 +42,6 @@ sources += files(
   'tracepoints.c',
   'trial.c',
   'user_registers.c',
+  'vendor_events.c',
   'workload.c',
 )

@@ -32,7 +32,10 @@ struct planned_event {
 	u32 position;	       /* in its group, where the leader's is 0 */
 	u32 group_size;	       /* in a leader */
 	const char *group_name;
-	const char *filter; /* of a tracepoint's records, or NULL */
+	const char *common_name; /* if perch chose its PMU: the name that the user gave for all */
+	const char *unit;	 /* of its counts; NULL if they are plain numbers */
+	double scale;		 /* from a count to that unit; 0 if there is none */
+	const char *filter;	 /* of a tracepoint's records, or NULL */
 	const char *cgroup; /* the folder of the cgroup that its group is limited to, or NULL */
 	struct own_contents own;
 	bool wants_most_precision; /* :P */
@@ -49,6 +52,7 @@ typedef VECTOR(struct planned_event) event_vector;
 struct plan {
 	event_vector events;
 	u32 word_count;
+	bool takes_tool_events; /* see event_names.h */
 	struct pmus pmus;
 	struct arena arena;
 };

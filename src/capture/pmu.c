@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "capture/system_files.h"
+#include "capture/vendor_events.h"
 
 static void add_pmu(struct pmus *pmus, const char *devices, const char *name)
 {
@@ -46,6 +47,7 @@ void pmus_deinit(struct pmus *pmus)
 	vector_each (pmu, &pmus->all)
 		number_set_deinit(&pmu->cpus);
 	vector_deinit(&pmus->all);
+	vendor_library_close(pmus->vendor_library);
 	arena_deinit(&pmus->arena);
 }
 
@@ -58,6 +60,24 @@ const struct pmu *pmus_only_core(const struct pmus *pmus)
 	return NULL;
 }
 
+bool pmus_have_core(const struct pmus *pmus)
+{
+	vector_each (pmu, &pmus->all) {
+		if (pmu->is_core)
+			return true;
+	}
+	return false;
+}
+
+bool pmu_is_of_family(const struct pmu *pmu, const char *name)
+{
+	if (pmu->is_core || !string_starts(pmu->name, name) || pmu->name[strlen(name)] != '_')
+		return false;
+
+	u64 number;
+	return parse_unsigned(pmu->name + strlen(name) + 1, UINT32_MAX, &number);
+}
+
 const struct pmu *pmus_find(const struct pmus *pmus, const char *name)
 {
 	vector_each (pmu, &pmus->all) {
@@ -67,14 +87,27 @@ const struct pmu *pmus_find(const struct pmus *pmus, const char *name)
 	return NULL;
 }
 
+static const char *read_event_file(const struct pmu *pmu, struct arena *arena, const char *name)
+{
+	AUTO_ARENA struct arena scratch = { 0 };
+
+	for (const char **file = system_list(&scratch, "%s/events", pmu->folder); *file; file++) {
+		if (strcasecmp(*file, name) == 0)
+			return system_read(arena, "%s/events/%s", pmu->folder, *file);
+	}
+	return NULL;
+}
+
 const char *pmu_event_terms(const struct pmu *pmu, struct arena *arena, const char *name)
 {
 	/* Names with a dot, such as "energy.unit", describe an event rather than being one. */
-	for (const char **event = system_list(arena, "%s/events", pmu->folder); *event; event++) {
-		if (strcasecmp(*event, name) == 0 && !strchr(name, '.'))
-			return system_read(arena, "%s/events/%s", pmu->folder, *event);
-	}
-	return NULL;
+	return strchr(name, '.') ? NULL : read_event_file(pmu, arena, name);
+}
+
+const char *pmu_event_property(const struct pmu *pmu, struct arena *arena, const char *name,
+			       const char *property)
+{
+	return read_event_file(pmu, arena, arena_format(arena, "%s.%s", name, property));
 }
 
 static u64 *word_named(struct attr *attr, const char *name)

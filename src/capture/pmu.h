@@ -18,8 +18,9 @@ struct pmu {
 
 struct pmus {
 	const char *sysfs;
-	VECTOR(struct pmu) all; /* by name */
-	bool is_hybrid;		/* there are several core PMUs */
+	VECTOR(struct pmu) all;		       /* by name */
+	bool is_hybrid;			       /* there are several core PMUs */
+	struct vendor_library *vendor_library; /* NULL until a vendor's name is asked for */
 	struct arena arena;
 };
 
@@ -29,11 +30,21 @@ void pmus_deinit(struct pmus *pmus);
 /* The core PMU of a machine that is not hybrid, if sysfs says which CPUs it has. Otherwise NULL. */
 const struct pmu *pmus_only_core(const struct pmus *pmus);
 
+/* Most virtual machines have no core PMU. */
+bool pmus_have_core(const struct pmus *pmus);
+
+/* Whether `name` is that of the PMU without its number, as "uncore_imc" is of "uncore_imc_0". */
+bool pmu_is_of_family(const struct pmu *pmu, const char *name);
+
 /* NULL if there is none of that name. */
 const struct pmu *pmus_find(const struct pmus *pmus, const char *name);
 
 /* The terms that one of its named events stands for, such as "event=0x3c", or NULL. */
 const char *pmu_event_terms(const struct pmu *pmu, struct arena *arena, const char *name);
+
+/* What sysfs says of such an event beside its terms, such as its "unit" or "scale", or NULL. */
+const char *pmu_event_property(const struct pmu *pmu, struct arena *arena, const char *name,
+			       const char *property);
 
 bool pmu_has_term(const struct pmu *pmu, const char *term);
 

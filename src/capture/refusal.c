@@ -24,16 +24,17 @@ static s64 paranoia(void)
 	return system_number(USUAL_PARANOIA, "/proc/sys/kernel/perf_event_paranoid");
 }
 
-static struct error *explain_denial(int cause, enum scope_kind scope)
+static struct error *explain_denial(int cause, enum scope_kind scope, const char *activity)
 {
 	if (cause == EACCES && scope == SCOPE_CPUS && paranoia() > 0)
-		return error_create("the kernel forbids recording whole CPUs; run as root or set "
-				    "kernel.perf_event_paranoid=0, or choose a process with -p");
-	return error_create(
-		"the kernel forbids recording here (%s); %skernel.perf_event_paranoid is "
-		"%" PRId64 ", and a container needs CAP_PERFMON",
-		strerror(cause),
-		scope == SCOPE_THREADS ? "another user's process takes root, " : "", paranoia());
+		return error_create("the kernel forbids %s whole CPUs; run as root or set "
+				    "kernel.perf_event_paranoid=0, or choose a process with -p",
+				    activity);
+	return error_create("the kernel forbids %s here (%s); %skernel.perf_event_paranoid is "
+			    "%" PRId64 ", and a container needs CAP_PERFMON",
+			    activity, strerror(cause),
+			    scope == SCOPE_THREADS ? "another user's process takes root, " : "",
+			    paranoia());
 }
 
 struct error *refusal_of_more_files(void)
@@ -46,9 +47,10 @@ struct error *refusal_explain(const struct planned_event *event, int cause, enum
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	const char *name = event_full_name(event, &arena);
+	const char *verb = event->only_counts ? "count" : "sample";
 
 	if (cause == EACCES || cause == EPERM || cause == ENOSYS)
-		return explain_denial(cause, scope);
+		return explain_denial(cause, scope, event->only_counts ? "counting" : "recording");
 	if (cause == EMFILE)
 		return refusal_of_more_files();
 	if (event->attr.branch_sample_type && (refusal_means_unsupported(cause) || cause == EINVAL))
@@ -59,14 +61,19 @@ struct error *refusal_explain(const struct planned_event *event, int cause, enum
 	if (cause == EOVERFLOW)
 		return error_create("the max-stack of %s is above kernel.perf_event_max_stack",
 				    name);
+	if (event->attr.type == TYPE_BREAKPOINT && cause == ENOSPC)
+		return error_create("the CPU has no debug register left for %s", name);
+	if (event->attr.type == TYPE_BREAKPOINT && cause == EINVAL)
+		return error_create("the CPU cannot watch %s; the length must be 1, 2, 4 or 8 and "
+				    "divide the address, and x86 cannot watch reads alone",
+				    name);
 	if (cause == EINVAL && event->position)
-		return error_create(
-			"cannot sample %s in its group, which may need more counters than "
-			"the PMU has",
-			name);
+		return error_create("cannot %s %s in its group, which may need more counters than "
+				    "the PMU has",
+				    verb, name);
 	if (refusal_means_unsupported(cause))
-		return error_create("this machine cannot sample %s", name);
-	return error_create("cannot sample %s: %s", name, strerror(cause));
+		return error_create("this machine cannot %s %s", verb, name);
+	return error_create("cannot %s %s: %s", verb, name, strerror(cause));
 }
 
 struct error *refusal_of_filter(const struct planned_event *event, int cause)

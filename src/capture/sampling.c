@@ -14,7 +14,8 @@ enum {
 
 static void set_rate(struct attr *attr, const struct capture_options *options)
 {
-	bool takes_every_hit = attr->type == TYPE_TRACEPOINT && !options->frequency_is_chosen;
+	bool takes_every_hit = (attr->type == TYPE_TRACEPOINT || attr->type == TYPE_BREAKPOINT) &&
+			       !options->frequency_is_chosen;
 
 	if (!attr->period && options->period)
 		attr->period = options->period;

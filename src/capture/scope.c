@@ -84,7 +84,7 @@ void scope_list_processes(id_vector *pids)
 	list_numbered(pids, "/proc");
 }
 
-static bool is_alive(u32 tid)
+bool scope_thread_is_alive(u32 tid)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	const char *status = system_read(&arena, "/proc/%u/status", tid);
@@ -94,7 +94,7 @@ static bool is_alive(u32 tid)
 
 u32 scope_living_thread(u32 pid)
 {
-	if (is_alive(pid))
+	if (scope_thread_is_alive(pid))
 		return pid;
 
 	AUTO_FREE char *folder = string_format("/proc/%u/task", pid);
@@ -103,7 +103,7 @@ u32 scope_living_thread(u32 pid)
 
 	list_numbered(&tids, folder);
 	for (size_t i = 0; i < tids.count && found == pid; i++)
-		found = is_alive(tids.items[i]) ? tids.items[i] : pid;
+		found = scope_thread_is_alive(tids.items[i]) ? tids.items[i] : pid;
 	vector_deinit(&tids);
 	return found;
 }

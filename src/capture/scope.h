@@ -25,6 +25,9 @@ void scope_deinit(struct scope *scope);
 /* Adds the ids of all the processes of the machine. */
 void scope_list_processes(id_vector *pids);
 
+/* A zombie is not alive. */
+bool scope_thread_is_alive(u32 tid);
+
 /*
  * A thread whose folder in /proc shows the process's mappings, root and owner. That is the main
  * thread, unless it has exited and left others running.

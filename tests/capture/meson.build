@@ -1,6 +1,7 @@
 areas += {'capture': files(
   'capture_test.c',
   'jvm_test.c',
+  'event_names_test.c',
   'kept_files_test.c',
   'off_cpu_test.c',
   'parts_test.c',

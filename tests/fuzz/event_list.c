@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	AUTO_FREE char *list = fuzz_string(bytes, size);
-	struct plan plan = { 0 };
+	struct plan plan = { .takes_tool_events = size % 2 };
 
 	pmus_init(&plan.pmus, SOURCE_FOLDER "/tests/fuzz/sysfs");
 

@@ -196,7 +196,7 @@ static int check_event(const struct hardware *hardware, const struct perf_event_
 		return EPERM;
 	if (attr->type == PERF_TYPE_SOFTWARE)
 		return asks_for_vg(attr) || attr->branch_sample_type ? EOPNOTSUPP : 0;
-	if (hardware->missing_event.cpus >> cpu & 1 &&
+	if (cpu >= 0 && hardware->missing_event.cpus >> cpu & 1 &&
 	    (u32)attr->config == hardware->missing_event.config)
 		return ENOENT;
 	if (attr->type == PERF_TYPE_TRACEPOINT)
