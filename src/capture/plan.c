@@ -67,6 +67,14 @@ void planned_event_set_level(struct planned_event *event, char level, struct are
 	event->modifiers = arena_format(arena, "%s%c", event->modifiers, level);
 }
 
+void planned_event_confine(struct planned_event *event, bool is_to_user, struct arena *arena)
+{
+	event->attr.flags &= ~(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL);
+	event->attr.flags |= is_to_user ? ATTR_EXCLUDE_KERNEL : ATTR_EXCLUDE_USER;
+	if (strchr(event->modifiers, is_to_user ? 'k' : 'u'))
+		planned_event_set_level(event, is_to_user ? 'u' : 'k', arena);
+}
+
 void plan_deinit(struct plan *plan)
 {
 	vector_deinit(&plan->events);

@@ -63,6 +63,9 @@ void plan_insert(struct plan *plan, u32 index, struct planned_event added);
 /* If the event leads a group, the next member takes its place. */
 void plan_remove(struct plan *plan, u32 index);
 
+/* Limits the event to user space or else to the kernel, whatever its modifiers say. */
+void planned_event_confine(struct planned_event *event, bool is_to_user, struct arena *arena);
+
 void plan_deinit(struct plan *plan);
 
 /* These change only the modifiers in the event's name. A level is 'u' or 'k'. */

@@ -133,12 +133,8 @@ static void limit_precision(struct planned_event *event, const struct capture_op
 static void set_privilege(struct plan *plan, struct planned_event *event,
 			  const struct capture_options *options)
 {
-	if (!options->only_user && !options->only_kernel)
-		return;
-	event->attr.flags &= ~(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL);
-	event->attr.flags |= options->only_user ? ATTR_EXCLUDE_KERNEL : ATTR_EXCLUDE_USER;
-	if (strchr(event->modifiers, options->only_user ? 'k' : 'u'))
-		planned_event_set_level(event, options->only_user ? 'u' : 'k', &plan->arena);
+	if (options->only_user || options->only_kernel)
+		planned_event_confine(event, options->only_user, &plan->arena);
 }
 
 /* The kernel then writes a thread's counts when the thread exits. */

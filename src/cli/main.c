@@ -8,9 +8,9 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
-	&report_command, &annotate_command,	&script_command, &diff_command, &export_command,
-	&top_command,	 &record_command,	&mem_command,	 &c2c_command,	&doctor_command,
-	&evlist_command, &buildid_list_command, &config_command
+	&report_command, &annotate_command, &script_command, &diff_command,	    &export_command,
+	&top_command,	 &record_command,   &stat_command,   &list_command,	    &mem_command,
+	&c2c_command,	 &doctor_command,   &evlist_command, &buildid_list_command, &config_command
 };
 
 struct main_options {
@@ -47,7 +47,7 @@ static struct error *find_command(const char *name, const struct command **found
 	static const char *const only_in_perf[] = {
 		"archive", "bench",    "buildid-cache", "check", "daemon", "data", "ftrace",
 		"iostat",  "kallsyms", "kmem",		"kvm",	 "kwork",  "test", "timechart",
-		"inject",  "list",     "lock",		"probe", "sched",  "stat", "trace",
+		"inject",  "lock",     "probe",		"sched", "trace",
 	};
 	struct suggestion suggestion = { .typed = name };
 

@@ -1,6 +1,7 @@
 #include "support/kernel.h"
 
 #include <errno.h>
+#include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -37,6 +38,24 @@ void need_tracepoints(void)
 	need_event(0, -1, true, "its own code");
 	if (access("/sys/kernel/tracing/events/sched/sched_switch/id", R_OK) != 0)
 		skip_because("cannot read tracefs at /sys/kernel/tracing: %s", strerror(errno));
+}
+
+void need_breakpoints(void)
+{
+	static long watched;
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_BREAKPOINT,
+		.bp_type = HW_BREAKPOINT_W,
+		.bp_addr = (uintptr_t)&watched,
+		.bp_len = sizeof(watched),
+		.exclude_kernel = true,
+	};
+	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+
+	if (fd < 0)
+		skip_because("the kernel refuses a breakpoint: %s", strerror(errno));
+	close(fd);
 }
 
 void need_user_namespaces(void)

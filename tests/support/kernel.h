@@ -15,5 +15,8 @@ void need_cpu_recording(void);
 /* Reading tracefs and recording its tracepoints. */
 void need_tracepoints(void);
 
+/* A hardware breakpoint on a variable of one's own. */
+void need_breakpoints(void);
+
 /* `unshare -Urm`. */
 void need_user_namespaces(void);

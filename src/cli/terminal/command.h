@@ -35,7 +35,7 @@ extern const struct command report_command, annotate_command, script_command, re
 	top_command, diff_command, export_command, doctor_command, evlist_command,
 	buildid_list_command, config_command;
 
-extern const struct command mem_command, c2c_command;
+extern const struct command stat_command, list_command, mem_command, c2c_command;
 
 /*
  * The `run` of a command that has subcommands. As in perf, three letters of a subcommand's name are

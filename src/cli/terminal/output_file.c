@@ -96,17 +96,26 @@ static bool is_open_as(const char *path, int fd)
 }
 
 /*
- * A link, a device or a pipe must stay what it is, so those are written in place. A path such as
- * /dev/stdout may lead to a file that the shell appends to, which must keep its text and its mode.
+ * A path such as /dev/stdout may lead to a file that the shell appends to, which must keep its text
+ * and its mode. Returns -1 for any other path.
  */
-static int open_target(struct output_file *file, mode_t allowed)
+static int duplicate_standard_stream(const char *path)
 {
-	struct stat status;
-
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-		if (is_open_as(file->path, fd))
+		if (is_open_as(path, fd))
 			return fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	}
+	return -1;
+}
+
+/* A link, a device or a pipe must stay what it is, so those are written in place. */
+static int open_target(struct output_file *file, mode_t allowed)
+{
+	int stream = duplicate_standard_stream(file->path);
+	struct stat status;
+
+	if (stream >= 0)
+		return stream;
 	if (lstat(file->path, &status) != 0)
 		return errno == ENOENT ? create_draft(file, mode_of_new_files() & allowed) : -1;
 	if (!S_ISREG(status.st_mode))
@@ -142,4 +151,17 @@ struct error *output_file_close(struct output_file *file, struct error *outcome)
 		unlink(file->draft);
 	forget_draft(file);
 	return error;
+}
+
+struct error *output_file_open_log(const char *path, bool appends, int *fd)
+{
+	if (is_recording(path))
+		return error_create("%s is a recording, so it is not replaced", path);
+	*fd = duplicate_standard_stream(path);
+	if (*fd < 0)
+		*fd = open(path,
+			   O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY |
+				   (appends ? O_APPEND : O_TRUNC),
+			   DEFFILEMODE);
+	return *fd < 0 ? error_from_errno("cannot write %s", path) : NULL;
 }

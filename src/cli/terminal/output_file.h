@@ -17,3 +17,6 @@ struct error *output_file_open(struct output_file *file, const char *path, bool 
 
 /* Takes the outcome of making the contents, and returns the first failure of all. */
 struct error *output_file_close(struct output_file *file, struct error *outcome);
+
+/* For output that must appear as it is made. This too refuses to write over a recording. */
+struct error *output_file_open_log(const char *path, bool appends, int *fd);

@@ -6,6 +6,8 @@ sources += files(
   'annotate/stdio2.c',
   'annotate/types.c',
   'blocks_text.c',
+  'catalog_text.c',
+  'counts_text.c',
   'diff_cells.c',
   'diff_text.c',
   'doctor_text.c',
