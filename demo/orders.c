@@ -1,4 +1,4 @@
-/* The program of docs/data-types.md. Define SPLIT for the better layout. */
+/* The program of docs/advise.md. REORDERED and SPLIT give it the two better layouts. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,7 +7,7 @@ enum {
 	ROUNDS = 5000
 };
 
-#ifndef SPLIT
+#if !defined(REORDERED) && !defined(SPLIT)
 struct order {
 	long id;
 	char customer[120];
@@ -15,6 +15,16 @@ struct order {
 	char address[184];
 	int quantity;
 	char notes[244];
+	char is_live;
+};
+#elif defined(REORDERED)
+struct order {
+	long id;
+	char customer[120];
+	char address[184];
+	char notes[244];
+	long price;
+	int quantity;
 	char is_live;
 };
 #else

@@ -20,6 +20,7 @@ builder = declare_dependency(
 areas = {}
 fixtures = [perch, spin]
 foreach area : [
+  'advise',
   'annotate', 'base', 'binary', 'capture', 'cli', 'columns', 'counting', 'datatype', 'diff', 'export', 'fuzz',
   'install', 'kernel', 'report', 'script', 'selection', 'stack', 'time', 'tui', 'web',
 ]

@@ -1,4 +1,13 @@
 sources += files(
+  'advice/advice.c',
+  'advice/anchors.c',
+  'advice/arrangement.c',
+  'advice/hot_code.c',
+  'advice/plan.c',
+  'advice/search.c',
+  'advice/survey.c',
+  'advice/threads.c',
+  'advice/verdict.c',
   'branches/blocks.c',
   'branches/branch_counters.c',
   'code/costs.c',

@@ -8,9 +8,10 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
-	&report_command, &annotate_command, &script_command, &diff_command,	    &export_command,
-	&top_command,	 &record_command,   &stat_command,   &list_command,	    &mem_command,
-	&c2c_command,	 &doctor_command,   &evlist_command, &buildid_list_command, &config_command
+	&report_command, &annotate_command, &advise_command,	   &script_command,
+	&diff_command,	 &export_command,   &top_command,	   &record_command,
+	&stat_command,	 &list_command,	    &mem_command,	   &c2c_command,
+	&doctor_command, &evlist_command,   &buildid_list_command, &config_command
 };
 
 struct main_options {

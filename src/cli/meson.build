@@ -1,4 +1,5 @@
 sources += files(
+  'commands/advise.c',
   'commands/annotate/annotate.c',
   'commands/annotate/annotate_code.c',
   'commands/annotate/annotate_data.c',

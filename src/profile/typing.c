@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "binary/arch/arch.h"
+#include "datatype/flow/outline.h"
 #include "datatype/flow/string_calls.h"
 #include "datatype/model/program_index.h"
 #include "profile/dwarf_work.h"
@@ -125,6 +126,34 @@ void typing_analyse(const struct typing *typing, const struct site *site,
 			       &typing->skidded[site->location.object]);
 	vector_each (access, &accesses->all)
 		access->own.address -= distance;
+}
+
+void typing_outline(const struct typing *typing, const struct site *site,
+		    struct function_outline *outline)
+{
+	const struct program_index *index = typing->indexes[site->location.object];
+
+	*outline = (struct function_outline){ 0 };
+	if (!index)
+		return;
+
+	u64 distance = distance_to_index(typing, site->location.object);
+	function_outline_init(outline, index, site->symbol->start + distance);
+	vector_each (block, &outline->blocks) {
+		if (block->start == block->end)
+			continue;
+		block->start -= distance;
+		block->end -= distance;
+	}
+}
+
+struct site typing_access_site(const struct typing *typing, u32 location)
+{
+	struct site site = typing->profile->sites[typing_toucher(typing, location)];
+
+	site.location.offset +=
+		typing_access(typing, location)->address - site.symbol->start - site.symbol_offset;
+	return site_of(typing->profile->session, site.location, DETAIL_SYMBOL);
 }
 
 /* Where a request for precision means nothing, only the samples can show that it was met. */

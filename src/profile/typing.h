@@ -7,6 +7,8 @@
 #include "datatype/flow/access.h"
 #include "profile/string_samples.h"
 
+struct function_outline;
+
 struct type_options {
 	bool hex_offsets;
 	bool corrects_skid; /* charge an imprecise sample to the preceding instruction */
@@ -56,6 +58,13 @@ static inline u32 typing_toucher(const struct typing *typing, u32 location)
 /* Analyses the site's function. The result is empty unless its binary has been indexed. */
 void typing_analyse(const struct typing *typing, const struct site *site,
 		    struct function_accesses *accesses);
+
+/* Like that, for the function's outline. Only its blocks have addresses of the site's image. */
+void typing_outline(const struct typing *typing, const struct site *site,
+		    struct function_outline *outline);
+
+/* Returns the instruction that made a location's access, which may precede the sampled one. */
+struct site typing_access_site(const struct typing *typing, u32 location);
 
 /* Whether the event's samples are charged to the instruction before the sampled one. */
 bool typing_skids(const struct typing *typing, u32 event);

@@ -4,8 +4,9 @@
 
 #include "base/file.h"
 #include "base/pool.h"
-#include "datatype/flow/access.h"
+#include "datatype/flow/outline.h"
 #include "datatype/model/program_index.h"
+#include "view/format/source_text.h"
 
 static void fuzz_object(enum object_kind kind, const u8 *bytes, size_t size,
 			void (*probe)(const struct fuzzed_binary *binary))
@@ -62,6 +63,31 @@ static void check_access(const struct access *access)
 		abort();
 }
 
+static void write_source(const struct data_type *type)
+{
+	struct advice advice = { type, .usage.line_size = 64 };
+	AUTO_TEXT struct text source = { 0 };
+
+	declaration_init(&advice.declaration, type);
+	arrangement_init(&advice.proposed, advice.declaration.whole);
+	if (advice.declaration.whole->form == SYNTAX_STRUCT)
+		source_print_proposal(&advice, &source);
+	arrangement_deinit(&advice.proposed);
+	declaration_deinit(&advice.declaration);
+}
+
+static void fuzz_outline(const struct program_index *index, u64 address)
+{
+	struct function_outline outline;
+
+	function_outline_init(&outline, index, address);
+	if (outline.uses.count) {
+		write_source(outline.uses.items[0].access.type);
+		write_source(vector_last(&outline.uses)->access.type);
+	}
+	function_outline_deinit(&outline);
+}
+
 void fuzz_type_tracking(const struct fuzzed_binary *binary)
 {
 	if (!program_can_be_indexed(binary->image))
@@ -78,6 +104,7 @@ void fuzz_type_tracking(const struct fuzzed_binary *binary)
 		vector_each (instruction, &accesses.all)
 			check_access(&instruction->own);
 		function_accesses_deinit(&accesses);
+		fuzz_outline(index, symbol->start);
 	}
 	program_index_destroy(index);
 }

@@ -119,3 +119,13 @@ TEST(btf_that_is_damaged_gives_a_notice_and_no_types)
 	assert_notice("install the kernel's debug package");
 	assert_lacks(last_result().err, "libbpf");
 }
+
+TEST(btf_is_enough_for_advice)
+{
+	record_code(r, "fn use_file; .rept 10; mov 8(%rdi), %rax; mov 8(%rax), %rax; .endr; ret");
+	run("perch advise --format json --percent-limit 0");
+	assert_contains(last_result().out, "\"verdict\":\"good\"");
+	assert_contains(last_result().out,
+			"\"order\":[\"i_ino\",\"i_next\",\"i_dirty\",\"i_new\"]");
+	assert_contains(last_result().out, "\"const struct inode *(*f_lookup)(void)\"");
+}

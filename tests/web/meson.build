@@ -1,4 +1,5 @@
 areas += {'web': files(
+  'advice_test.c',
   'navigation_test.c',
   'timeline_test.c',
   'transform_test.c',

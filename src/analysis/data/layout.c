@@ -30,10 +30,8 @@ static struct toucher toucher_of(const struct layout *layout, const struct visit
 {
 	const struct profile *profile = layout->types->costs->profile;
 	const struct access *access = access_of(layout, visit);
-	struct site site = profile->sites[typing_toucher(layout->types->typing, visit->location)];
+	struct site site = typing_access_site(layout->types->typing, visit->location);
 
-	site.location.offset += access->address - site.symbol->start - site.symbol_offset;
-	site = site_of(profile->session, site.location, DETAIL_SYMBOL);
 	return (struct toucher){ site, site_line(profile->session, &site), period_of(layout, visit),
 				 access->is_read, access->is_written };
 }

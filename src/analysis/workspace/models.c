@@ -1,7 +1,6 @@
 #include "analysis/workspace/models.h"
 
-#include "profile/notices.h"
-
+#include "analysis/advice/advice.h"
 #include "profile/notices.h"
 
 /* A model that has not been built is all zeroes. */
@@ -231,4 +230,11 @@ struct type_coverage workspace_type_coverage(struct workspace *workspace,
 void workspace_type_statistics(struct workspace *workspace, struct type_statistics *statistics)
 {
 	type_statistics_init(statistics, workspace_accesses(workspace), &workspace->selection);
+}
+
+void workspace_advice(struct workspace *workspace, const struct event_set *event_set,
+		      const struct advice_request *request, struct advice_list *list)
+{
+	advice_list_init(list, &workspace->selection, workspace_accesses(workspace),
+			 workspace_costs(workspace, event_set), request);
 }

@@ -18,6 +18,9 @@
 #include "analysis/time/waits.h"
 #include "analysis/workspace/workspace.h"
 
+struct advice_list;
+struct advice_request;
+
 /* Frees the models, for a caller that will not come back to them. */
 void workspace_drop_models(struct workspace *workspace);
 
@@ -83,3 +86,7 @@ void workspace_named_types(struct workspace *workspace, const struct event_set *
 			   const char *name, struct hot_types *types);
 struct type_coverage workspace_type_coverage(struct workspace *workspace,
 					     const struct event_set *event_set);
+
+/* The caller owns the list. The profile must tell threads apart. */
+void workspace_advice(struct workspace *workspace, const struct event_set *event_set,
+		      const struct advice_request *request, struct advice_list *list);

@@ -122,20 +122,22 @@ static void find_accesses(const struct tracker *tracker, struct function_accesse
 				    { access_of(tracker, is_reached ? &state : NULL, step) });
 			if (is_reached && tracker->steps.items[step].flow == FLOW_CALL)
 				tracker_note_string_call(tracker, &state, step, accesses);
+			if (is_reached && tracker->outline)
+				tracker_note_uses(tracker, &state, step);
 			if (is_reached)
 				tracker_execute(tracker, &state, step);
 		}
 	}
 }
 
-void function_accesses_init(struct function_accesses *accesses, const struct program_index *index,
-			    u64 address, const address_count_vector *samples)
+void tracker_run(struct function_accesses *accesses, struct function_outline *outline,
+		 const struct program_index *index, u64 address, const address_count_vector *samples)
 {
 	struct tracker tracker = { { .index = index },
 				   index,
 				   index->arch,
 				   index->btf ? &btf_source : &dwarf_source,
-				   address };
+				   address, .outline = outline };
 
 	*accesses = (struct function_accesses){ 0 };
 	tracker.routes = &(struct routes){ &accesses->names };
@@ -156,6 +158,8 @@ void function_accesses_init(struct function_accesses *accesses, const struct pro
 			tracker_solve(&tracker);
 		find_accesses(&tracker, accesses);
 		tracker_find_causes(&tracker, accesses, samples);
+		if (outline)
+			tracker_note_blocks(&tracker);
 	}
 	tracker.source->unlock(&tracker);
 	free(tracker.states);
@@ -170,6 +174,12 @@ void function_accesses_init(struct function_accesses *accesses, const struct pro
 	variables_deinit(&tracker.variables);
 	flow_graph_deinit(&tracker.graph);
 	vector_deinit(&tracker.steps);
+}
+
+void function_accesses_init(struct function_accesses *accesses, const struct program_index *index,
+			    u64 address, const address_count_vector *samples)
+{
+	tracker_run(accesses, NULL, index, address, samples);
 }
 
 void function_accesses_deinit(struct function_accesses *accesses)

@@ -71,6 +71,7 @@ struct tracker {
 	struct routes *routes;
 	struct memo *memo;
 	struct arena arena;
+	struct function_outline *outline; /* NULL unless one is wanted */
 };
 
 /* Whether the callee returns its first argument, as memcpy() does. Compilers rely on that. */
@@ -192,3 +193,11 @@ struct reference tracker_resolve_bytes(const struct tracker *tracker, const stru
 /* Adds the step to the `string_calls` if it is one. */
 void tracker_note_string_call(const struct tracker *tracker, const struct state *state, u32 step,
 			      struct function_accesses *accesses);
+
+/* As function_accesses_init(), and fills in an empty outline too unless that is NULL. */
+void tracker_run(struct function_accesses *accesses, struct function_outline *outline,
+		 const struct program_index *index, u64 address, const address_count_vector *samples);
+
+/* These add to the tracker's outline. */
+void tracker_note_uses(const struct tracker *tracker, const struct state *state, u32 index);
+void tracker_note_blocks(const struct tracker *tracker);

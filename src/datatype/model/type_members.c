@@ -13,7 +13,6 @@ enum {
 	MOST_MEMBERS = UINT16_MAX
 };
 
-/* Returns false for a static member, and for a virtual base, whose offset varies at run time. */
 static bool find_offset(Dwarf_Die *die, u64 *offset)
 {
 	Dwarf_Attribute attribute;
@@ -47,6 +46,14 @@ static void place_bits(struct member *member, Dwarf_Die *die)
 	member->first_bit = first % 8;
 	member->bits = bits;
 	member->size = (member->first_bit + bits + 7) / 8;
+}
+
+bool member_read_place(struct member *member, Dwarf_Die *die)
+{
+	if (!find_offset(die, &member->offset))
+		return false;
+	place_bits(member, die);
+	return true;
 }
 
 static const char *member_name(struct arena *arena, Dwarf_Die *die, bool is_base)

@@ -27,6 +27,12 @@ typedef VECTOR(struct member) member_vector;
 /* Adds the members of a struct from BTF. */
 void btf_members_read(member_vector *members, const struct type_origin *origin);
 
+/*
+ * Sets the offset and the bits of a member whose `size` is that of its type. Returns false for a
+ * static member, and for a virtual base, whose offset varies at run time.
+ */
+bool member_read_place(struct member *member, Dwarf_Die *die);
+
 /* Much quicker than die_number() where the attribute is missing. */
 static inline u64 own_number(Dwarf_Die *die, unsigned name)
 {

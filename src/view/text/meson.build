@@ -1,4 +1,5 @@
 sources += files(
+  'advice_text.c',
   'annotate/annotate.c',
   'annotate/parts.c',
   'annotate/source.c',

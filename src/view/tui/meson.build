@@ -29,6 +29,7 @@ sources += files(
   'views/lanes_drawing.c',
   'views/lanes_keys.c',
   'views/layout.c',
+  'views/layout_advice.c',
   'views/layout_keys.c',
   'views/listed.c',
   'views/menu.c',

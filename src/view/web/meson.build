@@ -35,6 +35,7 @@ page_files = files(
   'page/listing.js',
   'page/code.js',
   'page/heat_map.js',
+  'page/advice.js',
   'page/types.js',
   'page/time_canvas.js',
   'page/lane_rows.js',
@@ -47,6 +48,7 @@ page_files = files(
 )
 
 sources += files(
+  'advice_data.c',
   'code_choice.c',
   'code_data.c',
   'diff_data.c',

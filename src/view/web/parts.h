@@ -79,6 +79,7 @@ struct web_models {
 /* A report's parts must be made in this order, as the later ones refer to the earlier. */
 void web_choose_listings(struct web_models *models, json_t *event_set);
 void web_add_types(struct web_models *models, json_t *event_set);
+void web_add_advice(const struct web_models *models, json_t *event_set);
 void web_add_table(struct web_models *models, json_t *event_set);
 void web_add_samples(struct web_models *models, const char *recording, json_t *event_set);
 void web_add_keys(struct web_models *models, json_t *event_set);

@@ -38,6 +38,7 @@ static json_t *describe_event_set(struct workspace *workspace, const struct quer
 	web_models_init(&models);
 	web_choose_listings(&models, data);
 	web_add_types(&models, data);
+	web_add_advice(&models, data);
 	web_add_table(&models, data);
 	web_add_samples(&models, NULL, data);
 	web_add_keys(&models, data);

@@ -168,7 +168,7 @@ static u64 period_of(const struct view *view, size_t number)
 
 static const struct view_class layout_class = {
 	.name = "Data type",
-	.hint = "h: help  Enter: go to the code  Tab: next hottest  <, >: other types  q: back",
+	.hint = "h: help  Enter: code  A: advice  Tab: next hottest  <, >: other types  q: back",
 	.actions = layout_actions,
 	.more_actions = cost_actions,
 	.state_size = sizeof(struct layout_view),

@@ -27,3 +27,6 @@ extern const struct action layout_actions[];
 
 bool layout_view_is_folded(const struct layout_view *state, u32 row);
 void layout_view_aim(struct layout_view *state, const struct hot_type *type);
+
+/* Opens the advice on the struct that holds the selected line. */
+void layout_show_advice(struct view *view);

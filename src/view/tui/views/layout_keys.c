@@ -76,6 +76,7 @@ static void step(struct view *view)
 const struct action layout_actions[] = {
 	{ "<Enter>a", show_code, "go to the instruction that touches it", NEEDS_LINE },
 	{ "l", show_code, "go to the source line that touches it", NEEDS_LINE },
+	{ "A", layout_show_advice, "propose a better order for this struct", NEEDS_LINE },
 	{ "w", show_whole_name, "show the whole name", NEEDS_LINE },
 	{ "e+", fold, "fold or unfold this member", NEEDS_LINE },
 	{ "E", fold, "fold or unfold it with all that is nested in it", NEEDS_LINE },

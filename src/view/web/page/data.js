@@ -30,7 +30,7 @@
  * @property {PackedTable} [table] As perch added it up, which holds until the page transforms stacks.
  * @property {Query} [query]
  * @property {{listings: PackedListing[], counters: string[]}} [code]
- * @property {{all: DataType[], touches: TypeTouch[], lineSize: number, lacksDebugInfo?: boolean}} [types]
+ * @property {{all: DataType[], touches: TypeTouch[], advice: Advice[], lineSize: number, lacksDebugInfo?: boolean}} [types]
  * @property {PackedTimeline} [timeline]
  * @property {string} [noTimeline] Why there is none.
  * @property {string} [noCpus] Why it has no lanes of CPUs.
@@ -110,6 +110,7 @@
  * @property {string} [shortName]
  * @property {string} object
  * @property {Member[]} members The first is the type itself.
+ * @property {number[]} [advice] On the type, and on structs within it.
  * @property {{within: number[], at: number[]}[]} accesses The members that each counts in, and ends at.
  * @typedef {{kind: "member" | "outer" | "hole", depth: number, step: number, offset: number, size: number, type: string, name: string}} Member
  * @typedef {{type: number, access: number, function: number, listing?: number, at: number, line: string, reads: boolean, writes: boolean}} TypeTouch

@@ -78,7 +78,7 @@ function layoutView(eventSet, type, sums) {
 	});
 	grid.element.classList.add("first");
 	const element = make("div", "down", nameHeading(type, `${formatCount(members[0].size)} bytes · ${type.object}`), map.element,
-		make("div", "pane tall", grid.element), make("div", "pane", touched, touchers.element));
+		withAdvice(eventSet, type, make("div", "pane tall", grid.element)), make("div", "pane", touched, touchers.element));
 	const hottest = () => heaviest(members, (_, row) => (sums.touchers[row].length && sums.members[row]?.[eventSet.lead]) || 0);
 	const search = () => {
 		const test = searchTest(), match = place.q ? members.findIndex(member => test(member.name)) : -1;

@@ -1,0 +1,15 @@
+/* Finds how the sampled code uses a struct. This header is private to its folder. */
+#pragma once
+
+#include "analysis/advice/advice.h"
+#include "analysis/advice/hot_code.h"
+#include "analysis/data/layout.h"
+
+/* Returns the outermost part of the access that is of the struct. It has no type if none is. */
+struct accessed_part accessed_part_of(const struct access *access, const struct data_type *type);
+
+/* Fills in the uses and the members of the advice's usage. `locations` are its sampled ones. */
+void survey_uses(struct advice *advice, const struct hot_code *code, const id_vector *locations);
+
+/* Adds the conflicts that follow from which threads run which code. */
+void survey_threads(struct advice *advice);

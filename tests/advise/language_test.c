@@ -1,0 +1,69 @@
+/* Classes of C++. */
+#include "advise/programs.h"
+
+static const char *const compilers[] = { GXX, CLANGXX };
+
+/* `prelude` has what the class `s` needs, whose members `a` and `b` are used together. */
+static void check_class(const char *prelude, const char *class, const char *outcome)
+{
+	AUTO_FREE char *source =
+		string_format("%s\n%s\nlong use(s *p) { return p->a + p->b; }\n", prelude, class);
+
+	array_each (compiler, compilers) {
+		AUTO_FREE char *lenient = string_format("%s -fno-access-control", *compiler);
+
+		record_uses(lenient, source);
+		assert_contains(outcome_for("s"), outcome);
+		assert_compiles_as_stated(*compiler, prelude, "s");
+	}
+}
+
+TEST(the_vtable_pointer_stays_first_and_members_keep_their_access)
+{
+	check_class("",
+		    "class s { public: virtual void f(); int a; protected: char cold[200]; "
+		    "private: int b; }; void s::f() {}",
+		    "reorder: a b cold, 216");
+	assert_contains(run("perch advise").rows, "int a; /* 8 50.0% */\nprivate:\nint b; /* 12 "
+						  "50.0% */\nprotected:\nchar cold[200];");
+	assert_contains(last_result().rows, "They are initialised in their order");
+}
+
+TEST(members_move_into_the_padding_of_a_base_only_where_the_compiler_would)
+{
+	check_class("struct base { virtual void f(); char c; }; void base::f() {} struct empty {};",
+		    "struct s : base, empty { long id; char a; char cold[200]; int b; }; s one;",
+		    "reorder: a b ");
+	check_class("struct base { long x; char c; };",
+		    "struct s : base { char a; char cold[200]; char b; };",
+		    "reorder: a b cold, 224");
+	check_class("struct base { base(); long x; char c; }; base::base() {}",
+		    "struct s : base { long id; char a; char cold[200]; char b; };",
+		    "reorder: id a b cold");
+	assert_contains(run("perch advise s").rows,
+			"- Kept in place: id, since another member might move");
+}
+
+TEST(hot_members_move_next_to_the_hot_ones_of_the_base)
+{
+	check_class("struct base { long a; };",
+		    "struct s : private base { char cold[200]; long b; };", "reorder: b cold, 216");
+}
+
+TEST(the_declarators_of_cxx_are_written_out)
+{
+	check_class("namespace n { template <class T> struct box { T value; }; enum class mode : "
+		    "char { on }; struct t; }",
+		    "struct s { long a; n::box<int> box; int &ref; int n::t::*field; void "
+		    "(n::t::*method)(int); char cold[200];"
+		    " n::mode mode; decltype(nullptr) none; static int count; long b; };",
+		    "reorder: a b ");
+}
+
+TEST(a_class_with_a_virtual_base_gets_no_proposal)
+{
+	record_uses(GXX, "struct base { long x; }; struct s : virtual base { long a; char "
+			 "cold[200]; long b; } one;\n"
+			 "long use(s *p) { return p->a + p->b; }\n");
+	assert_contains(outcome_for("s"), "irregular:");
+}
