@@ -2,11 +2,9 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "capture/refusal.h"
 
 enum {
@@ -17,20 +15,6 @@ static bool control(const struct counters *counters, int fd, unsigned long reque
 		    uintptr_t argument)
 {
 	return counters->calls->control(counters->calls->data, fd, request, argument) == 0;
-}
-
-static int open_descriptor(const struct event_calls *calls, const struct planned_event *event,
-			   u32 thread, u32 cpu, int leader_fd)
-{
-	const char *cgroup = planned_leader(event)->cgroup;
-
-	if (!cgroup)
-		return calls->open(calls->data, &event->attr, (pid_t)thread, (int)cpu, leader_fd);
-
-	AUTO_CLOSE int folder = open(cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return folder < 0 ? -1
-			  : calls->open_in_cgroup(calls->data, &event->attr, folder, (int)cpu,
-						  leader_fd);
 }
 
 /* Returns 0, which it also does if the thread has exited, or else an errno. */
@@ -44,7 +28,8 @@ static int open_counter(struct counters *counters, const struct plan *plan, u32 
 	if (event->position && !leader)
 		return 0;
 
-	int fd = open_descriptor(counters->calls, event, thread, cpu, leader ? leader->fd : -1);
+	int fd = event_calls_open(counters->calls, &event->attr, planned_leader(event)->cgroup,
+				  thread, cpu, leader ? leader->fd : -1);
 	/* ENODEV comes if the thread has exited since the leader was opened. */
 	if (fd < 0)
 		return errno == ESRCH || (errno == ENODEV && leader) ? 0 : errno;

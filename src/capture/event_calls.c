@@ -1,9 +1,12 @@
 #include "capture/event_calls.h"
 
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/file.h"
 
 _Static_assert(BYTE_ORDER == LITTLE_ENDIAN, "struct attr is handed to the kernel as it is");
 
@@ -47,3 +50,14 @@ static void close_in_kernel(void *data, int fd)
 
 const struct event_calls kernel_event_calls = { open_in_kernel, control_in_kernel, read_in_kernel,
 						close_in_kernel, open_in_cgroup };
+
+int event_calls_open(const struct event_calls *calls, const struct attr *attr, const char *cgroup,
+		     u32 thread, u32 cpu, int leader_fd)
+{
+	if (!cgroup)
+		return calls->open(calls->data, attr, (pid_t)thread, (int)cpu, leader_fd);
+
+	AUTO_CLOSE int folder = open(cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return folder < 0 ? -1
+			  : calls->open_in_cgroup(calls->data, attr, folder, (int)cpu, leader_fd);
+}

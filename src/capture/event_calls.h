@@ -17,3 +17,7 @@ struct event_calls {
 };
 
 extern const struct event_calls kernel_event_calls;
+
+/* Opens an event for the cgroup in that folder, or for the thread if the folder is NULL. */
+int event_calls_open(const struct event_calls *calls, const struct attr *attr, const char *cgroup,
+		     u32 thread, u32 cpu, int leader_fd);

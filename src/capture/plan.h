@@ -37,6 +37,7 @@ struct planned_event {
 	double scale;		 /* from a count to that unit; 0 if there is none */
 	const char *filter;	 /* of a tracepoint's records, or NULL */
 	const char *cgroup; /* the folder of the cgroup that its group is limited to, or NULL */
+	const char *cgroup_name; /* as the user gave it */
 	struct own_contents own;
 	bool wants_most_precision; /* :P */
 	bool reads_counts;	   /* :S */

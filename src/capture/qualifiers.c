@@ -55,8 +55,10 @@ static struct error *assign_cgroup(struct qualifying *qualifying, const char *na
 		TRY(cgroups_find_folder(qualifying->cgroupfs, name, &plan->arena, &folder));
 	qualifying->next_word += words;
 	vector_each (event, &plan->events) {
-		if (event->word >= first && event->word < qualifying->next_word)
+		if (event->word >= first && event->word < qualifying->next_word) {
 			event->cgroup = folder;
+			event->cgroup_name = name;
+		}
 	}
 	return NULL;
 }

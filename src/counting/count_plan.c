@@ -6,6 +6,7 @@
 #include "capture/event_list.h"
 #include "capture/event_names.h"
 #include "capture/probe.h"
+#include "capture/qualifiers.h"
 #include "capture/refusal.h"
 
 static struct error *add_list(struct count_plan *plan, const char *list, struct counted_word word)
@@ -37,6 +38,8 @@ static struct error *add_inputs(struct count_plan *plan, const struct count_metr
 	if (metric->form == PER_OTHER)
 		TRY(add_input(plan, metric->others[0], is_optional, is_for_cpus));
 	TRY(add_input(plan, metric->event, is_optional, is_for_cpus));
+	if (metric->form == PER_CPU_TIME)
+		TRY(add_input(plan, METRIC_CLOCK, is_optional, is_for_cpus));
 	array_each (other, metric->others) {
 		if (*other)
 			TRY(add_input(plan, *other, is_optional, is_for_cpus));
@@ -47,7 +50,7 @@ static struct error *add_inputs(struct count_plan *plan, const struct count_metr
 static struct error *add_metrics(struct count_plan *plan, bool is_for_cpus)
 {
 	const struct count_options *options = plan->options;
-	bool has_choice = options->event_lists.count || options->metric_lists.count;
+	bool has_choice = options->capture.event_lists.count || options->metric_lists.count;
 
 	vector_each (list, &options->metric_lists)
 		TRY(metrics_parse(&plan->metrics, *list));
@@ -59,6 +62,19 @@ static struct error *add_metrics(struct count_plan *plan, bool is_for_cpus)
 	for (size_t i = 0; i < plan->metrics.count; i++)
 		TRY(add_inputs(plan, plan->metrics.items[i], i >= chosen, is_for_cpus));
 	return NULL;
+}
+
+static struct error *add_events(struct count_plan *plan, bool is_for_cpus)
+{
+	const struct capture_options *options = &plan->options->capture;
+	struct qualifying qualifying = { &plan->plan, options, options->cgroupfs };
+
+	vector_each (list, &options->event_lists) {
+		TRY(add_list(plan, *list, (struct counted_word){ 0 }));
+		TRY(qualifiers_apply(&qualifying, list - options->event_lists.items + 1));
+	}
+	TRY(add_metrics(plan, is_for_cpus));
+	return qualifiers_apply(&qualifying, 0);
 }
 
 /* "atom" names cpu_atom, and "a53" names armv8_cortex_a53. */
@@ -120,18 +136,16 @@ struct error *count_plan_init(struct count_plan *plan, const struct count_option
 			      bool is_for_cpus)
 {
 	*plan = (struct count_plan){ .plan.takes_tool_events = true, .options = options };
-	pmus_init(&plan->plan.pmus, options->sysfs);
+	pmus_init(&plan->plan.pmus, options->capture.sysfs);
 	if (options->counts_nothing)
 		return NULL;
-	vector_each (list, &options->event_lists)
-		TRY(add_list(plan, *list, (struct counted_word){ 0 }));
-	TRY(add_metrics(plan, is_for_cpus));
+	TRY(add_events(plan, is_for_cpus));
 
 	bool any_needs_cpus = false, any_follows_threads = false;
 	vector_each (event, &plan->plan.events) {
 		make_counter(event);
-		if (options->only_user || options->only_kernel)
-			planned_event_confine(event, options->only_user, &plan->plan.arena);
+		if (options->capture.only_user || options->capture.only_kernel)
+			planned_event_confine(event, options->capture.only_user, &plan->plan.arena);
 		vector_push(&plan->fates, FATE_COUNTED);
 		any_needs_cpus |= needs_whole_cpus(event);
 		any_follows_threads |= !needs_whole_cpus(event) && event->attr.type != TYPE_TOOL;
@@ -143,7 +157,7 @@ struct error *count_plan_init(struct count_plan *plan, const struct count_option
 void count_plan_deinit(struct count_plan *plan)
 {
 	vector_each (fd, &plan->held_fds)
-		plan->options->calls->close(plan->options->calls->data, *fd);
+		plan->options->capture.calls->close(plan->options->capture.calls->data, *fd);
 	vector_deinit(&plan->held_fds);
 	vector_deinit(&plan->fates);
 	vector_deinit(&plan->words);
@@ -192,7 +206,7 @@ static void note_user_only(struct fitting *fitting, struct planned_event *event)
 static int try_event(struct fitting *fitting, struct planned_event *event, int cpu)
 {
 	bool leads = !fitting->group_fds.count;
-	const struct probe_site site = { fitting->plan->options->calls,
+	const struct probe_site site = { fitting->plan->options->capture.calls,
 					 fitting->scope->kind == SCOPE_CPUS ? -1 : 0, cpu,
 					 leads ? -1 : fitting->group_fds.items[0] };
 
@@ -275,7 +289,7 @@ static struct error *fit_event(struct fitting *fitting, struct planned_event *ev
  */
 static void finish_group(struct fitting *fitting, const struct planned_event *leader)
 {
-	const struct event_calls *calls = fitting->plan->options->calls;
+	const struct event_calls *calls = fitting->plan->options->capture.calls;
 
 	while (fitting->group_fds.count) {
 		int fd = fitting->group_fds.items[--fitting->group_fds.count];

@@ -38,7 +38,7 @@ static bool names_threads(const struct target *target)
 struct error *counting_start(struct counting *counting)
 {
 	const struct count_options *options = counting->options;
-	const struct target *target = &options->target;
+	const struct target *target = &options->capture.target;
 
 	counting->is_of_cpus =
 		!names_threads(target) &&
@@ -77,7 +77,7 @@ static bool command_is_over(void *workload)
 
 static bool is_by_thread(const struct run *run)
 {
-	return run->counting->options->target.tids.ranges.count;
+	return run->counting->options->capture.target.tids.ranges.count;
 }
 
 static bool threads_have_exited(const struct run *run)
@@ -250,14 +250,14 @@ static struct error *fit_once(struct counting *counting, const struct scope *sco
 static struct error *open_meters(struct run *run)
 {
 	struct counting *counting = run->counting;
-	struct target target = counting->options->target;
+	struct target target = counting->options->capture.target;
 
 	target.command = run->workload.pid;
 	target.all_cpus = counting->is_of_cpus;
-	TRY(scope_init(&run->scope, &target, counting->options->sysfs));
+	TRY(scope_init(&run->scope, &target, counting->options->capture.sysfs));
 	if (!run->scope.threads.count)
 		return error_create("the target has exited");
-	places_add_scope(&counting->places, &run->scope, counting->options->sysfs);
+	places_add_scope(&counting->places, &run->scope, counting->options->capture.sysfs);
 	TRY(fit_once(counting, &run->scope));
 	vector_each (event, &counting->plan.plan.events)
 		run->needs_cpu_time |=

@@ -56,18 +56,23 @@ static struct error *open_meter(struct opening *opening, const struct planned_ev
 				struct meter meter, int *leader_fd)
 {
 	struct meters *meters = opening->meters;
-	const struct event_calls *calls = meters->plan->options->calls;
+	const struct event_calls *calls = meters->plan->options->capture.calls;
 	struct attr attr = event->attr;
 
 	meter.leads = *leader_fd < 0;
 	attr.flags |= opening->flags | (meter.leads ? opening->leader_flags : 0);
-	meter.fd = calls->open(calls->data, &attr, (pid_t)meter.thread, (int)meter.cpu, *leader_fd);
+	meter.fd =
+		event_calls_open(calls, &attr, event->cgroup, meter.thread, meter.cpu, *leader_fd);
 	/* ENODEV comes if the thread has exited since the leader was opened. */
 	if (meter.fd < 0 && errno != ESRCH && (errno != ENODEV || meter.leads))
 		return refusal_explain(event, errno, meters->scope->kind);
 	if (meter.leads)
 		*leader_fd = meter.fd;
 	vector_push(&meters->all, meter);
+	if (meter.fd >= 0 && event->filter &&
+	    calls->control(calls->data, meter.fd, PERF_EVENT_IOC_SET_FILTER,
+			   (uintptr_t)event->filter) != 0)
+		return refusal_of_filter(event, errno);
 	return NULL;
 }
 
@@ -142,7 +147,7 @@ static struct error *open_all(struct opening *opening)
 struct error *meters_open(struct meters *meters, const struct count_plan *plan,
 			  const struct scope *scope, bool waits_for_exec)
 {
-	bool inherits = scope->kind != SCOPE_CPUS && !plan->options->ignores_children;
+	bool inherits = scope->kind != SCOPE_CPUS && !plan->options->capture.ignores_children;
 	struct opening opening = { meters, inherits ? ATTR_INHERIT : 0,
 				   ATTR_DISABLED | (waits_for_exec ? ATTR_ENABLE_ON_EXEC : 0) };
 
@@ -156,7 +161,7 @@ struct error *meters_open(struct meters *meters, const struct count_plan *plan,
 void meters_close(struct meters *meters)
 {
 	vector_each (meter, &meters->all) {
-		const struct event_calls *calls = meters->plan->options->calls;
+		const struct event_calls *calls = meters->plan->options->capture.calls;
 
 		if (meter->fd >= 0)
 			calls->close(calls->data, meter->fd);
@@ -166,7 +171,7 @@ void meters_close(struct meters *meters)
 
 struct error *meters_switch(const struct meters *meters, bool is_on)
 {
-	const struct event_calls *calls = meters->plan->options->calls;
+	const struct event_calls *calls = meters->plan->options->capture.calls;
 	unsigned long request = is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
 
 	vector_each (meter, &meters->all) {
@@ -179,7 +184,7 @@ struct error *meters_switch(const struct meters *meters, bool is_on)
 
 void meters_read(struct meters *meters, struct notices *notices)
 {
-	const struct event_calls *calls = meters->plan->options->calls;
+	const struct event_calls *calls = meters->plan->options->capture.calls;
 
 	vector_each (meter, &meters->all) {
 		struct reading reading;

@@ -17,21 +17,17 @@ enum aggregation {
 };
 
 struct count_options {
-	string_vector event_lists, metric_lists; /* as for -e and -M; with neither, the defaults */
-	unsigned detail;			 /* the number of -d */
+	/* Only what chooses events and their target is used. `sysfs` and `calls` must be set. */
+	struct capture_options capture;
+
+	string_vector metric_lists; /* as for -M; with no events either, the defaults are counted */
+	unsigned detail;	    /* the number of -d */
 	bool counts_nothing;
 	const char *core_type; /* such as "atom" or a PMU's name; NULL for all */
-	bool only_user, only_kernel;
-
-	struct target target;
-	bool ignores_children;
 
 	enum aggregation aggregation;
 	bool scales, merges_hybrid;
 
 	u64 delay, interval, timeout; /* in milliseconds; 0 for none */
 	u64 most_intervals;	      /* 0 for no limit */
-
-	const char *sysfs;
-	const struct event_calls *calls;
 };

@@ -30,6 +30,11 @@ static bool is_merged(const struct count_plan *plan, const struct planned_event 
 				   : plan->options->aggregation != BY_CPU;
 }
 
+static const char *printable_copy(struct sheet *sheet, const char *string)
+{
+	return string_make_printable(arena_string(&sheet->arena, string ? string : ""));
+}
+
 static struct count_series series_of(struct sheet *sheet, u32 index)
 {
 	struct planned_event event = sheet->plan->plan.events.items[index];
@@ -39,8 +44,9 @@ static struct count_series series_of(struct sheet *sheet, u32 index)
 		event.name = event.common_name;
 	return (struct count_series){
 		.name = event_full_name(&event, &sheet->arena),
-		.unit = string_make_printable(
-			arena_string(&sheet->arena, event.unit ? event.unit : "")),
+		.unit = printable_copy(sheet, event.unit),
+		.cgroup = printable_copy(sheet,
+					 event.attr.type == TYPE_TOOL ? NULL : event.cgroup_name),
 		.scale = event.scale,
 		.is_supported = sheet->plan->fates.items[index] == FATE_COUNTED,
 		.word = event.word,
@@ -138,14 +144,15 @@ static bool is_input(const struct sheet *sheet, const struct count_series *serie
 	return input && name && string_equals(input, name);
 }
 
-/* Another event's count at the same place and on the same PMU. NAN if it was not counted. */
+/* Another event's count for the same place, PMU and cgroup. NAN if it was not counted. */
 static double count_beside(const struct sheet *sheet, const struct count_cell *cell,
 			   const char *input)
 {
-	const struct pmu *pmu = sheet->series.items[cell->key.series].pmu;
+	const struct count_series *own = &sheet->series.items[cell->key.series];
 
 	vector_each (series, &sheet->series) {
-		if (series->pmu != pmu || !is_input(sheet, series, input))
+		if (series->pmu != own->pmu || !string_equals(series->cgroup, own->cgroup) ||
+		    !is_input(sheet, series, input))
 			continue;
 
 		const struct count_cell *other =

@@ -19,7 +19,8 @@ double average_error(const struct average *average);
 /* The events that share rows: one, or the copies of one on several PMUs. */
 struct count_series {
 	const char *name, *unit;
-	double scale; /* 0 for whole numbers */
+	const char *cgroup; /* "" if it is not limited to one */
+	double scale;	    /* 0 for whole numbers */
 	bool is_supported;
 	u32 word;
 	const struct pmu *pmu; /* NULL unless the series is that of one PMU among several */

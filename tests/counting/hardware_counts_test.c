@@ -17,7 +17,7 @@ struct machine {
 	u64 time[CPUS];		  /* that the target spends on each CPU */
 	double multiplexed[CPUS]; /* the fraction of it in which a hardware event has no counter */
 	u64 clock_skew;		  /* added to the software events on CPU 0 */
-	size_t most_counters;
+	size_t most_counters, most_in_cgroups;
 };
 
 static bool can_run_on(const struct machine *machine, const struct mock_counter *counter, int cpu)
@@ -57,6 +57,11 @@ static ssize_t read_simulated(void *data, int fd, void *bytes, size_t size)
 		counter++;
 	machine->most_counters = MAX(machine->most_counters, machine->hardware.counters.count);
 
+	size_t in_cgroups = 0;
+	vector_each (other, &machine->hardware.counters)
+		in_cgroups += other->cgroup != 0;
+	machine->most_in_cgroups = MAX(machine->most_in_cgroups, in_cgroups);
+
 	bool is_software = counter->attr.type == PERF_TYPE_SOFTWARE;
 	bool follows_thread = counter->attr.flags & ATTR_INHERIT;
 	for (int cpu = 0; cpu < CPUS; cpu++) {
@@ -90,8 +95,9 @@ static const char *stat_of(struct machine *machine, const char *line)
 	bool wants_help = false;
 
 	hardware_close(hardware);
-	options.counting.calls = hardware_options(hardware).calls;
-	options.counting.sysfs = "sys";
+	options.counting.capture.calls = hardware_options(hardware).calls;
+	options.counting.capture.sysfs = "sys";
+	options.counting.capture.cgroupfs = "sys/fs/cgroup";
 	options.style.groups_digits = false;
 	hardware->calls.read = read_simulated;
 	assert_null(options_parse(&(struct option_set){ tables, "" }, words, &wants_help));
@@ -135,7 +141,8 @@ TEST(multiplexed_counts_are_scaled_up)
 		    "16000000,,cycles,3500000,43.75,,\n8000000,,faults,8000000,100.00,,\n");
 	assert_int_equal(amd.most_counters, 2);
 	assert_stat(&amd, "-x, --no-scale -M cycles_frequency",
-		    "7000000,,cpu-cycles,3500000,43.75,2.0,GHz  cycles_frequency\n");
+		    "7000000,,cpu-cycles,3500000,43.75,2.0,GHz  cycles_frequency\n"
+		    "8.00,msec,task-clock,8000000,100.00,,\n");
 	assert_contains(stat_of(&amd, "-e cycles"),
 			"\n          16000000      cycles                                          "
 			"                        (43.75%)\n");
@@ -197,7 +204,8 @@ TEST(time_on_the_other_type_of_core_is_not_scaled_up)
 		"18000000,,cpu_core/cpu-cycles/,9000000,100.00,2.0,GHz  cycles_frequency\n"
 		"3000000,,cpu_atom/instructions/,1000000,100.00,1.5,instructions  insn_per_cycle\n"
 		"27000000,,cpu_core/instructions/,9000000,100.00,1.5,instructions  "
-		"insn_per_cycle\n");
+		"insn_per_cycle\n"
+		"10.01,msec,task-clock,10009000,100.00,,\n");
 	assert_stat(&intel, "-x, --hybrid-merge -e cycles:u",
 		    "20000000,,cycles:u,10000000,100.00,,\n");
 	assert_stat(&intel, "-x, -e cpu_atom/cycles/",
@@ -218,7 +226,8 @@ TEST(multiplexing_on_a_hybrid_cpu_is_scaled_to_the_time_on_that_type_of_core)
 		    "4000000,,cpu_atom/cycles/,500000,25.00,,\n"
 		    "16000000,,cpu_core/cycles/,8000000,100.00,,\n");
 	assert_stat(&intel, "-x, --hybrid-merge -M cycles_frequency",
-		    "20000000,,cpu-cycles,8500000,85.00,2.0,GHz  cycles_frequency\n");
+		    "20000000,,cpu-cycles,8500000,85.00,2.0,GHz  cycles_frequency\n"
+		    "10.00,msec,task-clock,10000000,100.00,,\n");
 }
 
 TEST(software_events_of_a_hybrid_group_are_counted_once)
@@ -330,4 +339,18 @@ TEST(counting_falls_back_to_user_space)
 	assert_contains(hardware_notices(&amd.hardware), "only user space may be counted");
 	assert_contains(stat_of(&amd, "-e cycles:k"), "the kernel forbids counting");
 	assert_contains(stat_of(&amd, "-a"), "the kernel forbids counting");
+}
+
+TEST(rows_name_their_cgroups)
+{
+	AUTO_MACHINE struct machine amd = { .time = { MS, MS } };
+
+	build_amd();
+	run("mkdir -p sys/fs/cgroup/web sys/fs/cgroup/db");
+	assert_stat(&amd, "-x, -e cs,cs,cs -G web,db",
+		    "2000000,,cs,web,2000000,100.00,,\n2000000,,cs,db,2000000,100.00,,\n"
+		    "2000000,,cs,,2000000,100.00,,\n");
+	assert_int_equal(amd.most_in_cgroups, 4);
+	assert_contains(stat_of(&amd, "-j -G db"),
+			"\"event\" : \"cpu-clock\", \"cgroup\" : \"db\", ");
 }

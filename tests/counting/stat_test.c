@@ -59,7 +59,8 @@ TEST(stat_prints_the_three_forms_of_perf)
 		     "9.9 seconds time elapsed\n9.9 seconds user\n9.9 seconds sys\n");
 	assert_shape("perch stat -x';' -e task-clock -M page_faults_per_second true",
 		     "9.9;msec;task-clock;9;9.9;;\n"
-		     "9;;page-faults;9;9.9;9.9;faults/sec page_faults_per_second\n");
+		     "9;;page-faults;9;9.9;9.9;faults/sec page_faults_per_second\n"
+		     "9.9;msec;task-clock;9;9.9;;\n");
 	assert_shape("perch stat -j -r 2 -e faults true",
 		     "{\"counter-value\" : \"9.9\", \"unit\" : \"\", \"event\" : \"faults\", "
 		     "\"variance\" : 9.9, \"event-runtime\" : 9, \"pcnt-running\" : 9.9}\n");
@@ -147,6 +148,23 @@ TEST(stat_prints_its_counts_when_it_is_interrupted)
 	try_run("perch stat -r 9 -e faults sh -c "
 		"'echo >>runs; [ $(wc -l <runs) != 3 ] || { kill -INT $PPID; exec sleep 600; }'");
 	assert_notice("(2 runs)");
+	run_failing(128 + 2, "perch stat -r 9 -e faults --post 'kill -INT $PPID' true");
+}
+
+TEST(stat_lets_its_command_deal_with_ctrl_c)
+{
+	need_recording();
+	write_text("press.py", "import os, pty, sys\n"
+			       "pid, terminal = pty.fork()\n"
+			       "if not pid:\n"
+			       "    os.execvp('perch', sys.argv[1:])\n"
+			       "os.read(terminal, 1)\n"
+			       "os.write(terminal, b'\\3')\n"
+			       "print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))\n");
+	assert_rows("python3 press.py perch stat -o counts -e faults sh -c "
+		    "'trap \"sleep 0.05; exit 9\" INT; echo; while :; do sleep 0.01; done' && "
+		    "grep -c 'time elapsed' counts",
+		    "9\n1\n");
 }
 
 TEST(stat_writes_where_it_is_told)
@@ -180,6 +198,11 @@ TEST(stat_counts_tracepoints_exactly)
 	assert_int_equal(count_of("-e '{syscalls:sys_enter_write,cs}' dd if=/dev/zero of=/dev/null "
 				  "count=321 status=none"),
 			 321);
+	assert_int_equal(count_of("-e syscalls:sys_enter_write --filter 'count == 3' "
+				  "sh -c 'echo ab; echo abc; echo cd'"),
+			 2);
+	assert_refused("perch stat -e syscalls:sys_enter_write --filter 'size > 1' true",
+		       "refuses the filter");
 }
 
 TEST(breakpoints_count_and_sample_each_write)

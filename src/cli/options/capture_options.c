@@ -111,7 +111,7 @@ static struct error *add_filter(struct capture_options *options, const char *tex
 	return NULL;
 }
 
-static struct error *parse_filter(void *target, const struct option_value *value)
+struct error *option_event_filter(void *target, const struct option_value *value)
 {
 	TRY(option_needs_text(value));
 	return add_filter(target, value->text);
@@ -123,7 +123,7 @@ static struct error *parse_exclusion(void *target, const struct option_value *va
 }
 
 /* The kernel follows a cgroup only on whole CPUs. */
-static struct error *parse_cgroups(void *target, const struct option_value *value)
+struct error *option_cgroups(void *target, const struct option_value *value)
 {
 	struct capture_options *options = target;
 
@@ -148,11 +148,11 @@ const struct option capture_option_rows[] = {
 	{ 't', "tid", VALUE("TIDS", option_numbers, AT(target.tids)), "sample these threads" },
 	{ 'u', "uid", VALUE("USER", option_string, AT(target.user)),
 	  "sample this user's processes" },
-	{ 'G', "cgroup", VALUE("NAMES", parse_cgroups, 0),
+	{ 'G', "cgroup", VALUE("NAMES", option_cgroups, 0),
 	  "sample only this cgroup, or one cgroup for each event", .yields = true },
 	{ 'e', "event", VALUE("EVENTS", option_strings, AT(event_lists)),
 	  "what to sample (cycles:P, or else cpu-clock)", .list_items = capture_list_events },
-	{ 0, "filter", VALUE("CONDITION", parse_filter, 0),
+	{ 0, "filter", VALUE("CONDITION", option_event_filter, 0),
 	  "for the tracepoints of the last -e, as in 'count > 4096'", .yields = true },
 	{ 0, "exclude-perf", SWITCH(parse_exclusion, 0),
 	  "leave perch itself out of those tracepoints", .yields = true },

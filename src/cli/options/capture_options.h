@@ -7,6 +7,8 @@
 /* The target, the events, their rates and their stacks, into struct capture_options. */
 extern const struct option capture_option_rows[];
 
+option_parser option_event_filter, option_cgroups; /* struct capture_options */
+
 struct capture_options capture_options_defaults(void);
 void capture_options_deinit(struct capture_options *options);
 

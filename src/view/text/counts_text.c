@@ -10,6 +10,7 @@ enum {
 	COUNT_WIDTH = 18,
 	SMALLEST_UNIT_WIDTH = 4,
 	NAME_WIDTH = 32,
+	CGROUP_WIDTH = 16,
 	METRIC_WIDTH = 38,
 	THREAD_NAME_WIDTH = 16,
 	THREAD_ID_WIDTH = 7,
@@ -31,7 +32,7 @@ struct page {
 	const struct counts_style *style;
 	enum aggregation aggregation;
 	const u64 *time; /* NULL unless it is of an interval */
-	bool is_summary;
+	bool is_summary, has_cgroups;
 	int unit_width;
 	struct text *text;
 };
@@ -112,6 +113,8 @@ static void print_table_row(const struct page *page, const struct count_row *row
 		text_format(text, "%'*.*f", COUNT_WIDTH, decimals_of(row), row->value);
 	text_format(text, " %-*s %-*s", page->unit_width, row->series->unit, NAME_WIDTH,
 		    row->series->name);
+	if (page->has_cgroups)
+		text_format(text, " %-*s", CGROUP_WIDTH, row->series->cgroup);
 	print_table_metric(&row->metrics[0], text);
 	if (page->style->shows_spread && row->error_percent)
 		text_format(text, "  ( +-%6.2f%% )", row->error_percent);
@@ -120,7 +123,9 @@ static void print_table_row(const struct page *page, const struct count_row *row
 	text_char(text, '\n');
 	for (size_t i = 1; i < MOST_METRICS_IN_ROW && row->metrics[i].metric; i++) {
 		start_table_line(page, row);
-		text_repeat(text, ' ', COUNT_WIDTH + 1 + page->unit_width + 1 + NAME_WIDTH);
+		text_repeat(text, ' ',
+			    COUNT_WIDTH + 1 + page->unit_width + 1 + NAME_WIDTH +
+				    (page->has_cgroups ? 1 + CGROUP_WIDTH : 0));
 		print_table_metric(&row->metrics[i], text);
 		text_char(text, '\n');
 	}
@@ -157,8 +162,9 @@ static void end_fields(const struct page *page, const struct metric_value *value
 static void print_fields(const struct page *page, const struct count_row *row)
 {
 	enum {
-		FIELDS_BEFORE_METRIC = 5
+		USUAL_FIELDS = 5 /* from the count to the percentage */
 	};
+	int fields_before_metric = USUAL_FIELDS + page->has_cgroups + page->style->shows_spread;
 	const char *separator = page->style->separator;
 	struct text *text = page->text;
 
@@ -169,6 +175,8 @@ static void print_fields(const struct page *page, const struct count_row *row)
 		text_format(text, "%.*f", decimals_of(row), row->value);
 	text_format(text, "%s%s%s%s%s", separator, row->series->unit, separator, row->series->name,
 		    separator);
+	if (page->has_cgroups)
+		text_format(text, "%s%s", row->series->cgroup, separator);
 	if (page->style->shows_spread)
 		text_format(text, "%.2f%%%s", row->error_percent, separator);
 	text_format(text, "%" PRIu64 "%s%.2f%s", row->running, separator, row->percent_running,
@@ -176,8 +184,7 @@ static void print_fields(const struct page *page, const struct count_row *row)
 	end_fields(page, &row->metrics[0]);
 	for (size_t i = 1; i < MOST_METRICS_IN_ROW && row->metrics[i].metric; i++) {
 		start_fields(page, row);
-		for (int field = 0; field < FIELDS_BEFORE_METRIC + page->style->shows_spread;
-		     field++)
+		for (int field = 0; field < fields_before_metric; field++)
 			text_add(text, separator);
 		end_fields(page, &row->metrics[i]);
 	}
@@ -253,6 +260,8 @@ static void print_object(const struct page *page, const struct count_row *row)
 				  decimals_of(row) ? row->value : rint(row->value));
 	put_string(text, "unit", row->series->unit);
 	put_string(text, "event", row->series->name);
+	if (page->has_cgroups)
+		put_string(text, "cgroup", row->series->cgroup);
 	if (page->style->shows_spread)
 		put_number(text, "variance", row->error_percent, 2);
 	put_key(text, "event-runtime");
@@ -291,6 +300,7 @@ static void print_rows(const struct sheet *sheet, struct page page)
 	count_row_vector rows = { 0 };
 
 	page.aggregation = sheet->places->aggregation;
+	page.has_cgroups = sheet->plan->options->capture.cgroups.count;
 	page.unit_width = unit_width_of(sheet);
 	json_init();
 	sheet_list_rows(sheet, &rows);
@@ -339,7 +349,7 @@ static void print_numbers(const char *before, const struct number_set *numbers, 
 
 static void print_title(const struct counting *counting, struct text *text)
 {
-	const struct target *target = &counting->options->target;
+	const struct target *target = &counting->options->capture.target;
 
 	text_add(text, "\n Performance counter stats for ");
 	if (target->pids.ranges.count) {
@@ -386,7 +396,7 @@ static void print_runs(const struct counting *counting, struct text *text)
 static void print_times(const struct counting *counting, const struct counts_style *style,
 			struct text *text)
 {
-	const struct target *target = &counting->options->target;
+	const struct target *target = &counting->options->capture.target;
 	double mean = seconds_of(counting->sheet.elapsed.mean);
 	double error = seconds_of(average_error(&counting->sheet.elapsed));
 

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -11,7 +12,8 @@
 #define CLEAR_SCREEN "\033[H\033[2J"
 
 enum {
-	INTERVALS_UNDER_HEADINGS = 25
+	INTERVALS_UNDER_HEADINGS = 25,
+	STATUS_INTERRUPTED = 128 + SIGINT
 };
 
 struct stat_session {
@@ -96,6 +98,16 @@ static struct error *run_and_print(struct stat_session *session)
 	return error_first(error, flush(session));
 }
 
+/* An interruption between two runs is no more a success than one that ends a command. */
+static int status_of(const struct stat_session *session)
+{
+	const struct counting *counting = &session->counting;
+
+	if (!counting->status && counting->run_times.count < session->options.repeats)
+		return STATUS_INTERRUPTED;
+	return counting->status;
+}
+
 static struct error *parse_and_count(struct invocation *invocation, struct stat_session *session)
 {
 	struct stat_options *options = &session->options;
@@ -120,7 +132,7 @@ static struct error *parse_and_count(struct invocation *invocation, struct stat_
 		counting_clear(&session->counting);
 		TRY(run_and_print(session));
 	} while (!options->repeats && !waiting_interruption());
-	invocation->status = session->counting.status;
+	invocation->status = status_of(session);
 	return NULL;
 }
 

@@ -50,28 +50,32 @@ static void list_metrics(struct text *words)
 #define AGGREGATION(parse) SWITCH(parse, AT(counting.aggregation))
 
 const struct option stat_option_rows[] = {
-	{ 'e', "event", VALUE("EVENTS", option_strings, AT(counting.event_lists)),
+	{ 'e', "event", VALUE("EVENTS", option_strings, AT(counting.capture.event_lists)),
 	  "what to count; see `perch list`", .list_items = capture_list_events },
+	{ 0, "filter", VALUE("CONDITION", option_event_filter, AT(counting.capture)),
+	  "for the tracepoints of the last -e, as in 'count > 4096'" },
 	{ 'M', "metrics", VALUE("METRICS", option_strings, AT(counting.metric_lists)),
 	  "the metrics to show; see `perch list metric`", .list_items = list_metrics },
 	{ 'd', "detailed", SWITCH(parse_detail, AT(counting.detail)),
 	  "add the data caches; -dd adds the TLBs, and -ddd prefetches" },
 	{ 'n', "null", FLAG(AT(counting.counts_nothing)), "count nothing, and only take the time" },
-	{ 0, "all-user", FLAG(AT(counting.only_user)), "count only in user space" },
-	{ 0, "all-kernel", FLAG(AT(counting.only_kernel)), "count only in the kernel" },
+	{ 0, "all-user", FLAG(AT(counting.capture.only_user)), "count only in user space" },
+	{ 0, "all-kernel", FLAG(AT(counting.capture.only_kernel)), "count only in the kernel" },
 	{ 0, "cputype", VALUE("TYPE", option_string, AT(counting.core_type)),
 	  "count only on this type of core, such as core or atom" },
 	{ 0, "hybrid-merge", FLAG(AT(counting.merges_hybrid)), "add up the types of core" },
 	{ 0, "scale", FLAG(AT(counting.scales)), "scale up the counts of multiplexed events (on)" },
-	{ 'a', "all-cpus", FLAG(AT(counting.target.all_cpus)),
+	{ 'a', "all-cpus", FLAG(AT(counting.capture.target.all_cpus)),
 	  "count all that runs on the machine" },
-	{ 'C', "cpu", VALUE("CPUS", option_numbers, AT(counting.target.cpus)),
+	{ 'C', "cpu", VALUE("CPUS", option_numbers, AT(counting.capture.target.cpus)),
 	  "count all that runs on these CPUs" },
-	{ 'p', "pid", VALUE("PIDS", option_numbers, AT(counting.target.pids)),
+	{ 'p', "pid", VALUE("PIDS", option_numbers, AT(counting.capture.target.pids)),
 	  "count these processes" },
-	{ 't', "tid", VALUE("TIDS", option_numbers, AT(counting.target.tids)),
+	{ 't', "tid", VALUE("TIDS", option_numbers, AT(counting.capture.target.tids)),
 	  "count these threads" },
-	{ 'i', "no-inherit", FLAG(AT(counting.ignores_children)),
+	{ 'G', "cgroup", VALUE("NAMES", option_cgroups, AT(counting.capture)),
+	  "count only this cgroup, or one cgroup for each event" },
+	{ 'i', "no-inherit", FLAG(AT(counting.capture.ignores_children)),
 	  "leave out new threads and processes" },
 	{ 0, "per-thread", AGGREGATION(parse_by_thread), "with -p or -t, a row for each thread" },
 	{ 'A', "no-aggr", AGGREGATION(parse_by_cpu), "with -a or -C, a row for each CPU" },
@@ -115,15 +119,16 @@ const struct option stat_option_rows[] = {
 };
 
 const char stat_unsupported_options[] =
-	"G/cgroup T/transaction v/verbose b/bpf-prog affinity bpf-attr-map bpf-counters control "
-	"filter for-each-cgroup iostat metric-no-group metric-no-merge metric-no-threshold "
+	"T/transaction v/verbose b/bpf-prog affinity bpf-attr-map bpf-counters control "
+	"for-each-cgroup iostat metric-no-group metric-no-merge metric-no-threshold "
 	"metric-only per-cache percore-show-thread pfm-events pmu-filter record-tpebs smi-cost "
 	"td-level topdown tpebs-mode";
 
 struct stat_options stat_options_defaults(void)
 {
 	return (struct stat_options){
-		.counting = { .scales = true, .sysfs = "/sys", .calls = &kernel_event_calls },
+		.counting = { .capture = { .sysfs = "/sys", .calls = &kernel_event_calls },
+			      .scales = true },
 		.style.groups_digits = true,
 		.repeats = 1,
 		.log_fd = NO_LOG_FD,
@@ -132,19 +137,14 @@ struct stat_options stat_options_defaults(void)
 
 void stat_options_deinit(struct stat_options *options)
 {
-	struct count_options *counting = &options->counting;
-
-	vector_deinit(&counting->event_lists);
-	vector_deinit(&counting->metric_lists);
-	number_set_deinit(&counting->target.cpus);
-	number_set_deinit(&counting->target.pids);
-	number_set_deinit(&counting->target.tids);
+	capture_options_deinit(&options->counting.capture);
+	vector_deinit(&options->counting.metric_lists);
 }
 
 struct error *stat_options_settle(struct stat_options *options, char *const *command)
 {
 	const struct count_options *counting = &options->counting;
-	const struct target *target = &counting->target;
+	const struct target *target = &counting->capture.target;
 	struct counts_style *style = &options->style;
 	const struct {
 		bool applies;
@@ -152,11 +152,11 @@ struct error *stat_options_settle(struct stat_options *options, char *const *com
 	} conflicts[] = {
 		{ (target->pids.ranges.count || target->tids.ranges.count) &&
 			  (target->all_cpus || target->cpus.ranges.count),
-		  "give either -p and -t or -a and -C, not both" },
-		{ counting->only_user && counting->only_kernel,
+		  "-p and -t name threads, so they take none of -a, -C and -G" },
+		{ counting->capture.only_user && counting->capture.only_kernel,
 		  "give either --all-user or --all-kernel, not both" },
 		{ counting->counts_nothing &&
-			  (counting->event_lists.count || counting->metric_lists.count),
+			  (counting->capture.event_lists.count || counting->metric_lists.count),
 		  "-n counts nothing, so it takes neither -e nor -M" },
 		{ style->separator && style->as_json, "give either -x or -j, not both" },
 		{ style->separator && options->big_numbers == SWITCH_ON,
