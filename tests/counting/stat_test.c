@@ -160,11 +160,10 @@ TEST(stat_lets_its_command_deal_with_ctrl_c)
 			       "    os.execvp('perch', sys.argv[1:])\n"
 			       "os.read(terminal, 1)\n"
 			       "os.write(terminal, b'\\3')\n"
-			       "print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))\n");
-	assert_rows("python3 press.py perch stat -o counts -e faults sh -c "
-		    "'trap \"sleep 0.05; exit 9\" INT; echo; while :; do sleep 0.01; done' && "
-		    "grep -c 'time elapsed' counts",
-		    "9\n1\n");
+			       "sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))\n");
+	run_failing(9, "python3 press.py perch stat -o counts -e faults sh -c "
+		       "'trap \"sleep 0.05; exit 9\" INT; echo; while :; do sleep 0.01; done'");
+	assert_rows("grep -c 'time elapsed' counts", "1\n");
 }
 
 TEST(stat_writes_where_it_is_told)
