@@ -153,6 +153,12 @@ static bool is_in_file(const struct mapped_binary *binary)
 	return !binary->in_kernel && binary->mapping.path[0] == '/';
 }
 
+/* Returns NULL if the file is not to be copied. */
+static const char *cache_for(const struct binaries *binaries, const struct mapped_binary *binary)
+{
+	return binaries->copies_only_builds && !binary->key.id.size ? NULL : binaries->cache;
+}
+
 static void note_error(struct binaries *binaries, struct error *error)
 {
 	binaries->error = error_first(binaries->error, error);
@@ -208,7 +214,7 @@ void binaries_finish_round(struct binaries *binaries)
 		    (binaries->needs_all ||
 		     range_is_sampled(range_of(&binary->mapping, 0), &pages)))
 			binary->is_sampled = binary->is_due = true;
-		if (binary->is_due && binaries->cache && is_in_file(binary))
+		if (binary->is_due && cache_for(binaries, binary) && is_in_file(binary))
 			attend_to(binaries, binary, &budget);
 	}
 	vector_deinit(&pages);
@@ -284,10 +290,10 @@ static struct error *copy_at_end(struct binaries *binaries, struct mapped_binary
 	if (string_equals(binary->mapping.path, VDSO_NAME))
 		return copy_vdso(binary, binaries->cache);
 	if (binary->is_copied || !is_in_file(binary) ||
-	    (!binaries->cache && binary->kind != OBJECT_FILE))
+	    (!cache_for(binaries, binary) && binary->kind != OBJECT_FILE))
 		return NULL;
 	mapped_binary_open(binary, &binaries->processes);
-	return mapped_binary_copy(binary, binaries->cache);
+	return mapped_binary_copy(binary, cache_for(binaries, binary));
 }
 
 static struct build_id build_of(const struct mapped_binary *binary)

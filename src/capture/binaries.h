@@ -25,7 +25,8 @@ typedef DICT(struct mapped_binary) mapped_binary_dict;
 
 /* All zeroes is an empty set. */
 struct binaries {
-	const char *cache; /* set it beforehand if the binaries are to be copied */
+	const char *cache;	 /* set it beforehand if the binaries are to be copied */
+	bool copies_only_builds; /* since a reader of a pipe could not find the other copies */
 	struct interner paths;
 	mapped_binary_dict all;
 	mapped_binary_dict earlier; /* from a restart until the end of that round */

@@ -161,6 +161,7 @@ static struct error *record(struct recorder *recorder)
 	if (options->dates_files)
 		TRY(finished_parts_check(&recorder->finished));
 	recorder->header->is_pipe = destination_is_pipe(options->path);
+	recorder->binaries.copies_only_builds = recorder->header->is_pipe;
 	if (options->command[0])
 		TRY(workload_prepare(&recorder->workload, options->command,
 				     destination_is_stdout(options->path)));

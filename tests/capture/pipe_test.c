@@ -81,3 +81,12 @@ TEST(pipe_without_a_reader_ends_the_recording)
 	try_run("perch record -o - spin 60000 | true");
 	assert_notice("cannot write standard output: Broken pipe");
 }
+
+TEST(pipe_keeps_only_the_binaries_that_its_reader_can_find)
+{
+	need_recording();
+	run("cp $(which spin) kept; objcopy -R .note.gnu.build-id kept bare; "
+	    "perch record -o - sh -c './kept 50; ./bare 50' >perf.data; rm kept");
+	assert_contains(run("perch report -F comm,sym").rows, "kept [.] burn\n");
+	run_failing(1, "test -e .debug/.recordings");
+}
