@@ -163,7 +163,7 @@ static _Noreturn void run(const struct jvm_facts *jvm, const char *program, cons
 struct error *jcmd_start(struct jcmd *jcmd, s32 pid)
 {
 	AUTO_ARENA struct arena arena = { 0 };
-	struct jvm_facts jvm = { pid };
+	struct jvm_facts jvm = { pid, .launcher = "", .home = "" };
 
 	TRY(examine(&jvm, &arena));
 

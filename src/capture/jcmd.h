@@ -17,7 +17,7 @@ struct jcmd {
 };
 
 /* If it is not started, the error says why, as a clause about the JVM. */
-struct error *jcmd_start(struct jcmd *jcmd, s32 jvm);
+struct error *jcmd_start(struct jcmd *jcmd, s32 pid);
 
 /* Returns whether jcmd has ended, and then whether it `has_succeeded`. It never waits. */
 bool jcmd_has_ended(struct jcmd *jcmd, bool *has_succeeded);
