@@ -28,6 +28,7 @@ libraries = [
   dependency('zlib'),
   dependency('ncursesw'),
   dependency('capstone', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+  dependency('libarchive').partial_dependency(includes: true),
   dependency('libdebuginfod').partial_dependency(includes: true),
   dependency('libtraceevent', include_type: 'system'),
   cc.find_library('iberty'),

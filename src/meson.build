@@ -1,6 +1,6 @@
 sources = []
 foreach folder : [
-  'base', 'perfdata', 'binary', 'binary/arch', 'datatype', 'machine', 'capture', 'counting', 'session', 'stack', 'tally',
+  'base', 'tar', 'perfdata', 'binary', 'binary/arch', 'datatype', 'machine', 'capture', 'counting', 'session', 'stack', 'tally',
   'profile', 'analysis', 'view/format', 'view/text', 'view/tui', 'view/web', 'view/export', 'cli',
 ]
   subdir(folder)

@@ -21,7 +21,7 @@ areas = {}
 fixtures = [perch, spin]
 foreach area : [
   'advise',
-  'annotate', 'base', 'binary', 'capture', 'cli', 'columns', 'counting', 'datatype', 'diff', 'export', 'fuzz',
+  'annotate', 'archive', 'base', 'binary', 'capture', 'cli', 'columns', 'counting', 'datatype', 'diff', 'export', 'fuzz',
   'install', 'kernel', 'report', 'script', 'selection', 'stack', 'time', 'tui', 'web',
 ]
   subdir(area)

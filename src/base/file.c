@@ -58,21 +58,64 @@ int file_open_dense(const char *path)
 	return -1;
 }
 
-char *file_temporary_template(const char *suffix)
+static const char *temporary_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
 
-	return string_format("%s/perch-XXXXXX%s", folder && *folder ? folder : "/tmp", suffix);
+	return folder && *folder ? folder : "/tmp";
 }
 
+char *file_temporary_template(const char *suffix)
+{
+	return string_format("%s/perch-XXXXXX%s", temporary_folder(), suffix);
+}
+
+/* A file that never has a name cannot be left behind by a signal, but NFS has no such files. */
 int file_create_temporary(void)
 {
-	AUTO_FREE char *path = file_temporary_template("");
-	int fd = mkostemp(path, O_CLOEXEC);
+	int fd = open(temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 
+	if (fd >= 0 || errno != EOPNOTSUPP)
+		return fd;
+
+	AUTO_FREE char *path = file_temporary_template("");
+	fd = mkostemp(path, O_CLOEXEC);
 	if (fd >= 0)
 		unlink(path);
 	return fd;
+}
+
+char *file_descriptor_path(int fd)
+{
+	return string_format("/proc/self/fd/%d", fd);
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+	return string_starts(path, folder) &&
+	       (!path[strlen(folder)] || path[strlen(folder)] == '/');
+}
+
+static bool grants(const char *path, mode_t permissions)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && (status.st_mode & permissions) == permissions;
+}
+
+/* A group's permission is not enough, since a new file may belong to another group. */
+bool file_is_private(const char *path, const char *visited)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+
+	if (!real || !grants(real, S_IRGRP | S_IROTH))
+		return true;
+	for (char *slash; (slash = strrchr(real, '/')) > real;) {
+		*slash = '\0';
+		if (!grants(real, S_IXGRP | S_IXOTH) && !(visited && path_is_within(visited, real)))
+			return true;
+	}
+	return false;
 }
 
 bool file_is_trusted(int fd)
@@ -94,6 +137,13 @@ s64 file_write_date(int fd)
 	struct stat status;
 
 	return fstat(fd, &status) == 0 ? date_of(status.st_mtim) : 0;
+}
+
+bool file_set_modified(int fd, s64 seconds)
+{
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = seconds } };
+
+	return futimens(fd, times) == 0;
 }
 
 s64 file_change_date(int fd)

@@ -23,6 +23,18 @@ char *file_temporary_template(const char *suffix);
 /* Creates an empty, unlinked temporary file and returns its descriptor, or -1. */
 int file_create_temporary(void);
 
+/* Returns a path that opens the same file as the descriptor. The caller frees it. */
+char *file_descriptor_path(int fd);
+
+/* Whether `path` is `folder` or lies beneath it, going by the text alone. */
+bool path_is_within(const char *path, const char *folder);
+
+/*
+ * Whether some users may not read the file, by its own permissions or those of a folder above it.
+ * The folders that hold `visited`, which is a resolved path or NULL, count as open to all.
+ */
+bool file_is_private(const char *path, const char *visited);
+
 /* Whether the file belongs to this user or to root, and so was not planted by somebody else. */
 bool file_is_trusted(int fd);
 
@@ -31,6 +43,8 @@ s64 file_modified(int fd);
 
 /* Returns the same as a date of date.h. */
 s64 file_write_date(int fd);
+
+bool file_set_modified(int fd, s64 seconds);
 
 /*
  * Returns the date of the last change to the file or its inode. Unlike the

@@ -65,9 +65,8 @@ static u64 key_of(const struct symbol *symbol)
 	       hash_bytes(symbol->raw_name, strchrnul(symbol->raw_name, '.') - symbol->raw_name);
 }
 
-/* Lists the modules that have code in the result too. */
-static void format_code(const struct boot_copy *copy, const struct symbols *kallsyms,
-			struct kernel_text *text, struct text *file, struct interner *modules)
+void boot_copy_format_code(const struct boot_copy *copy, const struct symbols *kallsyms,
+			   struct kernel_text *text, struct text *file, struct interner *modules)
 {
 	VECTOR(struct kcore_piece) pieces = { 0 };
 	function_set chosen = { 0 };
@@ -114,7 +113,7 @@ static struct error *copy_code_and_types(const struct boot_copy *copy,
 
 	if (!text)
 		return error_from_errno("cannot read %s", from);
-	format_code(copy, kallsyms, text, &file, &modules);
+	boot_copy_format_code(copy, kallsyms, text, &file, &modules);
 	kernel_text_destroy(text);
 
 	struct error *error = build_cache_write(to, contents_of(&file)) ?: copy_btf(copy, NULL);

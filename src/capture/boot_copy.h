@@ -5,7 +5,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/vector.h"
+#include "base/interner.h"
+#include "base/text.h"
+#include "binary/kernel/kernel_text.h"
 
 struct boot_copy {
 	const char *from; /* a folder as in binary/find/boot_files.h; NULL for the running kernel */
@@ -21,3 +23,7 @@ struct boot_copy {
 struct error *boot_copy_check(void);
 
 struct error *boot_copy_run(const struct boot_copy *copy);
+
+/* Appends a kcore with the functions that `copy` chooses, and lists the modules among them. */
+void boot_copy_format_code(const struct boot_copy *copy, const struct symbols *kallsyms,
+			   struct kernel_text *text, struct text *file, struct interner *modules);

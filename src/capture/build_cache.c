@@ -36,9 +36,7 @@ static struct error *make_folders_for(const char *file)
 /* The date of a binary tells whether its source has been edited since it was built. */
 static bool set_date(int fd, s64 modified)
 {
-	struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = modified } };
-
-	return !modified || futimens(fd, times) == 0;
+	return !modified || file_set_modified(fd, modified);
 }
 
 /* Others never see half a file. It is private, as kallsyms and some binaries are not for all. */
@@ -71,11 +69,11 @@ static struct error *write_whole(const char *path, struct file_contents contents
 }
 
 /* A memfd can have any name, and a container any path, but the copy must stay in the cache. */
-static const char *folder_name(const char *path)
+const char *build_cache_folder_name(const char *path)
 {
 	if (strstr(path, "/../") || string_equals(path_base(path), "..") ||
 	    strlen(path_base(path)) > NAME_MAX || strlen(path) > PATH_MAX / 2)
-		return "[unnamed]";
+		return UNNAMED_FOLDER;
 	return path + (path[0] == '/');
 }
 
@@ -86,7 +84,7 @@ struct error *build_cache_add(const char *cache, const struct recorded_build *bu
 		return NULL;
 
 	struct build_id_text id = build_id_format(&build->id);
-	const char *name = folder_name(build->path);
+	const char *name = build_cache_folder_name(build->path);
 	AUTO_FREE char *path = string_format("%s/%s/%s/%s", cache, name, id.hex, kind);
 	AUTO_FREE char *target = string_format("../../%s/%s", name, id.hex);
 	AUTO_FREE char *link = build_id_cache_path(&build->id, cache, "");

@@ -9,6 +9,11 @@
 
 #include "perfdata/header.h"
 
+#define UNNAMED_FOLDER "[unnamed]"
+
+/* Returns the PATH in the cache for a binary's path, or UNNAMED_FOLDER if that cannot serve. */
+const char *build_cache_folder_name(const char *path);
+
 bool build_cache_has(const char *cache, const struct build_id *id, const char *kind);
 
 struct file_contents {

@@ -2,6 +2,7 @@ sources += files(
   'binaries.c',
   'boot_copy.c',
   'build_cache.c',
+  'cache_entries.c',
   'capture.c',
   'cgroups.c',
   'command_lines.c',

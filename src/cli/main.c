@@ -8,10 +8,11 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
-	&report_command, &annotate_command, &advise_command,	   &script_command,
-	&diff_command,	 &export_command,   &top_command,	   &record_command,
-	&stat_command,	 &list_command,	    &mem_command,	   &c2c_command,
-	&doctor_command, &evlist_command,   &buildid_list_command, &config_command
+	&report_command,	&annotate_command, &advise_command, &script_command,
+	&diff_command,		&export_command,   &top_command,    &record_command,
+	&stat_command,		&list_command,	   &mem_command,    &c2c_command,
+	&archive_command,	&doctor_command,   &evlist_command, &buildid_list_command,
+	&buildid_cache_command, &config_command
 };
 
 struct main_options {
@@ -37,7 +38,7 @@ static void print_overview(const struct option_set *options, struct text *text)
 		 "perch: a profile analyser that reads perf.data and takes perf's command lines\n\n"
 		 "Usage: perch [OPTION...] COMMAND [ARGUMENT...]\n\n");
 	array_each (command, commands)
-		text_format(text, "  %-12s %s\n", (*command)->name, (*command)->summary);
+		text_format(text, "  %-13s %s\n", (*command)->name, (*command)->summary);
 	text_char(text, '\n');
 	options_print_help(options, text);
 	text_add(text, "\n`perch COMMAND --help` lists the options of a command.\n");
@@ -46,9 +47,9 @@ static void print_overview(const struct option_set *options, struct text *text)
 static struct error *find_command(const char *name, const struct command **found)
 {
 	static const char *const only_in_perf[] = {
-		"archive", "bench",    "buildid-cache", "check", "daemon", "data", "ftrace",
-		"iostat",  "kallsyms", "kmem",		"kvm",	 "kwork",  "test", "timechart",
-		"inject",  "lock",     "probe",		"sched", "trace",
+		"bench",    "check", "daemon", "data",	"ftrace", "iostat",
+		"kallsyms", "kmem",  "kvm",    "kwork", "test",	  "timechart",
+		"inject",   "lock",  "probe",  "sched", "trace",
 	};
 	struct suggestion suggestion = { .typed = name };
 

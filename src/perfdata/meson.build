@@ -1,4 +1,5 @@
 sources += files(
+  'archive.c',
   'attr.c',
   'branch.c',
   'compressor.c',
@@ -14,6 +15,7 @@ sources += files(
   'sample.c',
   'sections.c',
   'side_band.c',
+  'standard_input.c',
   'stream.c',
   'thread_count.c',
   'tracing.c',

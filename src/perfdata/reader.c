@@ -8,6 +8,7 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "perfdata/archive.h"
 #include "perfdata/features.h"
 #include "perfdata/sections.h"
 
@@ -204,19 +205,23 @@ static int is_part(const struct dirent *entry)
 	return parse_part(entry->d_name, &number);
 }
 
-static struct error *open_part(struct reader *reader, const char *directory, const char *name)
+static struct error *add_part(struct reader *reader, int fd, const char *path)
 {
-	AUTO_FREE char *path = string_format("%s/%s", directory, name);
-	int fd = file_open_regular(path);
-
 	if (fd < 0)
-		return error_from_errno("%s", name);
+		return error_from_errno("%s", path_base(path));
 
 	struct reader_file *file = add_file(reader, fd, path);
-	parse_part(name, &file->part);
+	parse_part(path_base(path), &file->part);
 	reader->has_rounds = false;
 	reader->total_size += file->size;
 	return NULL;
+}
+
+static struct error *open_part(struct reader *reader, const char *directory, const char *name)
+{
+	AUTO_FREE char *path = string_format("%s/%s", directory, name);
+
+	return add_part(reader, file_open_regular(path), path);
 }
 
 /*
@@ -231,6 +236,7 @@ static struct error *open_directory(struct reader *reader, const char *path, boo
 
 	if (fd < 0 && errno == ENOENT)
 		return error_create("it is a directory with no recording in it");
+	reader->is_directory = true;
 	TRY(open_main_file(reader, fd, force));
 
 	int count = scandir(path, &entries, is_part, versionsort);
@@ -243,11 +249,45 @@ static struct error *open_directory(struct reader *reader, const char *path, boo
 	return error;
 }
 
-static struct error *open_any(struct reader *reader, const char *path, bool force)
+static int compare_parts(const void *a, const void *b, void *context)
+{
+	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct error *open_archived(struct reader *reader, const struct tarball *archive)
+{
+	const char *main_name = ARCHIVED_RECORDING "/data";
+	string_vector names = { 0 };
+	struct error *error = NULL;
+	u64 number;
+
+	if (tarball_has(archive, ARCHIVED_RECORDING))
+		return open_main_file(reader, tarball_open_member(archive, ARCHIVED_RECORDING),
+				      true);
+	if (!tarball_has(archive, main_name))
+		return error_create("it is an archive with no " ARCHIVED_RECORDING " in it");
+	reader->is_directory = true;
+	TRY(open_main_file(reader, tarball_open_member(archive, main_name), true));
+	tarball_list(archive, main_name, &names);
+	vector_sort(&names, compare_parts, NULL);
+	vector_each (name, &names) {
+		AUTO_FREE char *path = string_format("%s/%s", reader->name, *name);
+
+		if (!error && parse_part(*name + strlen(ARCHIVED_RECORDING "/"), &number))
+			error = add_part(reader, tarball_open_member(archive, *name), path);
+	}
+	vector_deinit(&names);
+	return error;
+}
+
+static struct error *open_any(struct reader *reader, const char *path,
+			      const struct tarball *archive, bool force)
 {
 	struct stat status;
 
-	if (string_equals(path, "-"))
+	if (archive)
+		TRY(open_archived(reader, archive));
+	else if (string_equals(path, "-"))
 		TRY(open_main_file(reader, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), true));
 	else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		TRY(open_directory(reader, path, force));
@@ -267,15 +307,27 @@ static struct error *open_any(struct reader *reader, const char *path, bool forc
 	return NULL;
 }
 
-struct error *reader_open(struct reader *reader, const char *path, bool force,
-			  struct notices *notices)
+static struct error *start(struct reader *reader, const char *path, const struct tarball *archive,
+			   bool force, struct notices *notices)
 {
 	*reader = (struct reader){
 		.name = string_copy(string_equals(path, "-") ? "standard input" : path),
 		.has_rounds = true,
 		.notices = notices,
 	};
-	return error_within(open_any(reader, path, force), "%s", reader->name);
+	return error_within(open_any(reader, path, archive, force), "%s", reader->name);
+}
+
+struct error *reader_open(struct reader *reader, const char *path, bool force,
+			  struct notices *notices)
+{
+	return start(reader, path, NULL, force, notices);
+}
+
+struct error *reader_open_archived(struct reader *reader, const struct tarball *archive,
+				   struct notices *notices)
+{
+	return start(reader, tarball_name(archive), archive, true, notices);
 }
 
 static void report_damage(struct reader *reader)

@@ -9,6 +9,8 @@
 #include "perfdata/header.h"
 #include "perfdata/stream.h"
 
+struct tarball;
+
 struct reader_file {
 	int fd;
 	char *name;
@@ -22,6 +24,7 @@ struct reader_file {
 struct reader {
 	char *name; /* for messages */
 	struct header header;
+	bool is_directory;
 	bool has_rounds; /* false for a directory, whose files are written independently */
 	u64 total_size;	 /* of the records in all files; 0 if unknown */
 	u64 consumed[RECORD_TYPES]; /* records that were not handed out, by type */
@@ -40,6 +43,10 @@ struct reader {
  */
 struct error *reader_open(struct reader *reader, const char *path, bool force,
 			  struct notices *notices);
+
+/* The same for the recording in an archive (see archive.h). */
+struct error *reader_open_archived(struct reader *reader, const struct tarball *archive,
+				   struct notices *notices);
 
 /*
  * Reads the next run of records; an empty run means the end. Damage ends a file early, with a

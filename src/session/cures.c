@@ -25,7 +25,10 @@ static char *advise_copy(const struct session *session, u32 object, const char *
 	const struct object *described = session_object(session, object);
 
 	if (!search->root)
-		return string_format("give %s with --symfs", copy);
+		return string_format("give %s with --symfs%s", copy,
+				     described->build_id.size
+					     ? ", or a folder that has it with --search-dir"
+					     : "");
 	if (described->path[0] != '/')
 		return string_format("copy the recorded machine's ~/.debug to %s", search->cache);
 

@@ -7,8 +7,15 @@
 #include "base/pool.h"
 #include "binary/image/image.h"
 
+struct opened_archive {
+	char *path;
+	struct tarball *archive;
+};
+
 struct loaded_binaries {
 	struct debuginfod *servers;
+	struct process_maps *maps;
+	VECTOR(struct opened_archive) archives;
 	struct image_cache *images;
 	VECTOR(struct program_index *) program_indexes;
 };
@@ -24,3 +31,10 @@ void loaded_binaries_destroy(struct loaded_binaries *binaries);
  */
 const struct program_index *loaded_binaries_index(struct loaded_binaries *binaries,
 						  struct image *image, struct pool *pool);
+
+/*
+ * Sets `archive` to the archive at an input's path, or to NULL if the input is none. Each archive
+ * is unpacked once, and lasts as long as the binaries.
+ */
+struct error *loaded_binaries_archive(struct loaded_binaries *binaries, const char *path,
+				      bool force, const struct tarball **archive);

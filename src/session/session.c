@@ -24,8 +24,21 @@ static void describe_recording(struct search *search, const struct header *heade
 	search->last_sample_date = header_last_sample_date(header);
 	if (header->is_pipe)
 		return;
-	search->recording = string_equals(path, "-") ? NULL : path;
+	search->recording = string_equals(path, "-") || search->archive ? NULL : path;
 	search->written = header->written;
+}
+
+static struct error *open_reader(struct session *session)
+{
+	const struct session_options *options = &session->options;
+	const struct tarball **archive = &session->search.archive;
+
+	if (!options->is_live)
+		TRY(loaded_binaries_archive(options->binaries, options->path, options->force,
+					    archive));
+	return *archive ? reader_open_archived(&session->reader, *archive, options->notices)
+			: reader_open(&session->reader, options->path, options->force,
+				      options->notices);
 }
 
 struct error *session_open(struct session *session, const struct session_options *options)
@@ -39,8 +52,9 @@ struct error *session_open(struct session *session, const struct session_options
 	};
 	session->search.pool = options->pool;
 	session->search.servers = options->binaries->servers;
+	session->search.maps = options->binaries->maps;
 	machine_init(&session->machine, options->forgets_exited);
-	TRY(reader_open(&session->reader, options->path, options->force, options->notices));
+	TRY(open_reader(session));
 
 	const struct header *header = session_header(session);
 	session->search.kernel_release = header->os_release;

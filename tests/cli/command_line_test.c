@@ -36,7 +36,7 @@ TEST(command_line_takes_bundles_and_abbreviations)
 
 TEST(command_line_help_lists_options_and_keys)
 {
-	assert_contains(run("perch --help").out, "  script       print every sample");
+	assert_contains(run("perch --help").out, "  script        print every sample");
 	assert_contains(run("perch report -h").out, "--hybrid-merge[=total]");
 	assert_contains(last_result().out, "[report.percent-limit]");
 	assert_contains(last_result().out, " srcfile");

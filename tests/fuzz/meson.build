@@ -22,6 +22,7 @@ foreach name : [
   'split_unit',
   'steps',
   'symbol_list',
+  'tarball',
   'time_ranges',
   'unwind',
 ]

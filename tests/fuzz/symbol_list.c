@@ -15,6 +15,16 @@ static void look_up_all(struct symbols *symbols)
 	symbols_deinit(symbols);
 }
 
+static void copy_entries(const u8 *bytes, size_t size)
+{
+	AUTO_FREE char *map = fuzz_string(bytes, size);
+	AUTO_FREE char *kallsyms = fuzz_string(bytes, size);
+	AUTO_TEXT struct text copy = { 0 };
+
+	jit_map_copy_entries(map, &copy);
+	kallsyms_copy_entries(kallsyms, size, size % 2, &copy);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	AUTO_FREE char *map = fuzz_string(bytes, size);
@@ -25,5 +35,6 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	look_up_all(&of_jit);
 	kallsyms_parse(&of_kernel, kallsyms, false);
 	look_up_all(&of_kernel);
+	copy_entries(bytes, size);
 	return 0;
 }

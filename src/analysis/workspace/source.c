@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "binary/find/process_maps.h"
+#include "perfdata/standard_input.h"
 #include "profile/notices.h"
 #include "session/live.h"
 
@@ -55,46 +57,18 @@ bool workspace_can_read_again(const struct workspace *workspace)
 	       (workspace->options.may_read_again && !any_path_is(workspace, is_named_pipe));
 }
 
-static bool grants(const char *path, mode_t permissions)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && (status.st_mode & permissions) == permissions;
-}
-
-/* A group's permission is not enough, since a new file may belong to another group. */
 static bool is_private(const char *path)
 {
 	AUTO_FREE char *header = string_format("%s/data", path);
-	AUTO_FREE char *real =
-		realpath(header, NULL)
-			?: realpath(is_standard_input(path) ? "/dev/stdin" : path, NULL);
 
-	if (!real || !grants(real, S_IRGRP | S_IROTH))
-		return true;
-	for (char *slash; (slash = strrchr(real, '/')) > real;) {
-		*slash = '\0';
-		if (!grants(real, S_IXGRP | S_IXOTH))
-			return true;
-	}
-	return false;
+	if (is_standard_input(path))
+		return file_is_private("/dev/stdin", NULL);
+	return file_is_private(access(header, F_OK) == 0 ? header : path, NULL);
 }
 
 bool workspace_is_private(const struct workspace *workspace)
 {
 	return workspace->live || any_path_is(workspace, is_private);
-}
-
-static struct error *save_standard_input(void)
-{
-	if (isatty(STDIN_FILENO) || lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0)
-		return NULL;
-
-	AUTO_CLOSE int copy = file_create_temporary();
-	if (copy < 0 || !file_copy(STDIN_FILENO, copy) || lseek(copy, 0, SEEK_SET) < 0 ||
-	    dup2(copy, STDIN_FILENO) < 0)
-		return error_from_errno("cannot save standard input to a temporary file");
-	return NULL;
 }
 
 struct error *workspace_rewind(struct workspace *workspace)
@@ -188,9 +162,10 @@ struct error *workspace_open(struct workspace *workspace, const struct workspace
 	prepare(workspace, options);
 	if ((options->may_read_again || counts_from_ends(options->times)) &&
 	    any_path_is(workspace, is_standard_input))
-		TRY(save_standard_input());
+		TRY(standard_input_save());
 	workspace->session = NEW(struct session);
 	TRY(session_open(workspace->session, &workspace->options.session));
+	workspace->sources.search.archive = workspace->session->search.archive;
 	if (counts_from_ends(options->times))
 		TRY(find_extent(workspace));
 	if (options->times)
@@ -204,6 +179,8 @@ struct error *workspace_advance(struct workspace *workspace, bool reloads_maps)
 	struct error *error = live_advance(workspace->live, reloads_maps);
 
 	workspace->session = workspace->live->session;
+	if (!error)
+		process_maps_forget(workspace->session->search.maps);
 	return error;
 }
 

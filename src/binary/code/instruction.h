@@ -48,6 +48,7 @@ struct code {
 	u64 address;	  /* of the first byte, as it was linked */
 	u16 machine;	  /* EM_X86_64 and so on */
 	const char *path; /* of the ELF file, or NULL */
+	struct span file; /* its contents, if no other program can open that path */
 };
 
 /* All zeroes is AT&T syntax, and the objdump that suits the architecture. */

@@ -135,6 +135,17 @@ static struct error *child_run(struct child *child, const char *fallback, size_t
 	return error;
 }
 
+/* Returns a temporary file with these contents, or -1. */
+static int write_temporary(struct span contents)
+{
+	int fd = file_create_temporary();
+
+	if (fd < 0 || file_write(fd, contents.bytes, contents.size))
+		return fd;
+	close(fd);
+	return -1;
+}
+
 /* Puts code that is in no file, as the kernel's may be, into a core file. Returns -1 on failure. */
 static int write_core(const struct code *code)
 {
@@ -142,25 +153,25 @@ static int write_core(const struct code *code)
 			      BYTE_ORDER == LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB, EV_CURRENT },
 			    .e_machine = code->machine };
 	AUTO_TEXT struct text core = { 0 };
-	int fd = file_create_temporary();
 
 	kcore_format(&model, &(struct kcore_piece){ code->address, code->bytes }, 1, &core);
-	if (fd < 0 || file_write(fd, core.items, core.count))
-		return fd;
-	close(fd);
-	return -1;
+	return write_temporary((struct span){ (u8 *)core.items, core.count });
 }
 
 struct error *objdump_list(const struct disassembler *disassembler, struct disassembly *disassembly)
 {
 	struct code in_file = *disassembly->code, *code = &in_file;
-	AUTO_CLOSE int core = code->path ? -1 : write_core(code);
+	bool needs_copy = !code->path || code->file.size;
+	AUTO_CLOSE int copy = !needs_copy  ? -1
+			      : code->path ? write_temporary(code->file)
+					   : write_core(code);
 	const char *usual = architecture_find(code->machine)->objdump ?: "objdump";
 	AUTO_CHILD struct child child = { .program = disassembler->objdump ?: usual };
 
-	if (!code->path && core < 0)
+	if (needs_copy && copy < 0)
 		return error_from_errno("cannot write a temporary file for %s", child.program);
-	code->path = code->path ?: arena_format(&child.arena, "/proc/%d/fd/%d", getpid(), core);
+	if (needs_copy)
+		code->path = arena_format(&child.arena, "/proc/%d/fd/%d", getpid(), copy);
 	child_prepare(&child, code, disassembler->style);
 
 	struct error *cause = child_run(&child, disassembler->objdump ? NULL : "objdump",
@@ -172,7 +183,8 @@ struct error *objdump_list(const struct disassembler *disassembler, struct disas
 	const char *reason = cause ? cause->message : "it printed no instructions";
 	struct error *error = error_create(
 		"cannot disassemble %s with %s (%s); name a program such as %s with --objdump",
-		code->path, child.program, *child.message ? child.message : reason, usual);
+		disassembly->code->path ?: code->path, child.program,
+		*child.message ? child.message : reason, usual);
 	error_destroy(cause);
 	return error;
 }

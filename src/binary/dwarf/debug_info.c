@@ -215,6 +215,11 @@ bool debug_info_is_bare(const struct debug_info *info)
 	return info->is_bare;
 }
 
+bool debug_info_is_split(const struct debug_info *info)
+{
+	return info->is_split;
+}
+
 bool debug_info_linker_folds(const struct debug_info *info)
 {
 	return info->linker_folds;

@@ -77,6 +77,9 @@ const struct symbols *debug_info_symbols(const struct debug_info *info);
 /* Whether it has only one unit, without a name or addresses, as `perf inject --jit` writes. */
 bool debug_info_is_bare(const struct debug_info *info);
 
+/* Whether any of its units is only the skeleton of a split unit. */
+bool debug_info_is_split(const struct debug_info *info);
+
 /* Whether it was linked by lld, mold or gold, which can fold the functions of different units. */
 bool debug_info_linker_folds(const struct debug_info *info);
 

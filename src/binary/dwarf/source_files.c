@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "binary/find/archived_files.h"
 
 enum {
 	TAB_WIDTH = 8,
@@ -20,13 +21,15 @@ void source_files_deinit(struct source_files *files)
 	vector_each (file, &files->all) {
 		vector_deinit(&(*file)->lines);
 		text_deinit(&(*file)->text);
+		free((*file)->path);
+		free((*file)->origin);
 		free(*file);
 	}
 	vector_deinit(&files->all);
 	interner_deinit(&files->paths);
 }
 
-static char *compiled_path(const struct source_line *line)
+char *source_compiled_path(const struct source_line *line)
 {
 	if (line->path[0] == '/' || !line->directory || string_starts(line->path, line->directory))
 		return string_copy(line->path);
@@ -40,9 +43,31 @@ static char *moved_path(const struct source_search *search, const char *path)
 	return string_format("%s%s%s", search->prefix, path[0] == '/' ? "" : "/", path);
 }
 
-static bool read_source(struct source_file *file, const char *path)
+bool path_is_of_source_code(const char *path)
 {
-	AUTO_CLOSE int fd = file_open_dense(path);
+	static const char endings[] = " adb ads asm c c++ cc cjs clj cpp cppm cr cs cu cuh cxx d "
+				      "dart def erl ex f f03 f08 "
+				      "f77 f90 f95 for go groovy h h++ hh hpp hs hxx inc inl ipp "
+				      "ixx java jl js jsx kt l ll "
+				      "lua m mjs ml mm nim odin pas php pp pxd py pyx rb rs s "
+				      "scala swift tcc tpp ts tsx v "
+				      "vala y yy zig ";
+	AUTO_FREE char *real = realpath(path, NULL);
+
+	if (!real)
+		return false;
+
+	const char *dot = strrchr(path_base(real), '.');
+	if (!dot)
+		return strstr(real, "/include/") && !file_is_private(real, NULL);
+
+	AUTO_FREE char *word = string_format(" %s ", dot + 1);
+	return !strchr(dot, ' ') && strcasestr(endings, word);
+}
+
+static bool read_source(struct source_file *file, const struct tarball *archive, const char *path)
+{
+	AUTO_CLOSE int fd = archived_open(archive, path);
 
 	if (fd < 0 || !file_read_all(fd, LARGEST_SOURCE_FILE, &file->text)) {
 		file->is_too_large |= errno == EFBIG;
@@ -56,42 +81,76 @@ static bool read_source(struct source_file *file, const char *path)
 	return true;
 }
 
-static struct source_file *load(const struct source_search *search, const char *path,
-				const char *compiled, const struct elf_file *binary)
+/* An archive brings its own DWARF, which must not get other files of this machine into a page. */
+static bool read_local_source(struct source_file *file, const char *path, bool is_distrusted)
 {
-	struct source_file *file = NEW(struct source_file);
-	AUTO_FREE char *in_root = search->root ? string_format("%s/%s", search->root, path) : NULL;
+	if ((is_distrusted && !path_is_of_source_code(path)) || !read_source(file, NULL, path))
+		return false;
+	file->origin = string_copy(path);
+	return true;
+}
 
-	file->path = path;
-	if ((in_root && read_source(file, in_root)) || read_source(file, path) || !binary)
-		return file;
+static void load(struct source_file *file, const struct source_search *search, const char *compiled,
+		 const struct elf_file *binary)
+{
+	const char *path = file->path;
+	AUTO_FREE char *in_root = search->root ? string_format("%s/%s", search->root, path) : NULL;
+	bool is_distrusted = binary ? binary->archive : search->archive;
+
+	if ((in_root && read_local_source(file, in_root, is_distrusted)) ||
+	    read_local_source(file, path, is_distrusted) || !binary)
+		return;
 
 	AUTO_FREE char *fetched =
 		debuginfod_fetch(search->servers, &binary->build_id, SERVED_SOURCE, compiled);
 	if (fetched)
-		read_source(file, fetched);
+		read_source(file, NULL, fetched);
 	file->modified = 0;
-	return file;
+}
+
+/* Returns the path of a member and sets its archive, or returns NULL. */
+static char *find_archived(const struct source_search *search, const char *compiled,
+			   const struct elf_file *binary, const struct tarball **holder)
+{
+	const struct tarball *const archives[] = { binary ? binary->archive : NULL,
+						   search->archive };
+	char *path = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(archives) && !path; i++) {
+		*holder = archives[i];
+		path = *holder ? archived_path(*holder, archived_source_name(compiled)) : NULL;
+	}
+	return path;
 }
 
 const struct source_file *source_files_find(struct source_files *files,
 					    const struct source_line *line,
 					    const struct elf_file *binary)
 {
-	AUTO_FREE char *compiled = compiled_path(line);
+	AUTO_FREE char *compiled = source_compiled_path(line);
 	AUTO_FREE char *moved = files->search.prefix ? moved_path(&files->search, compiled) : NULL;
+	const struct tarball *archive;
+	AUTO_FREE char *archived = find_archived(&files->search, compiled, binary, &archive);
 	/* The system's headers have not moved with the program. */
-	const char *path = moved && (access(moved, F_OK) == 0 || access(compiled, F_OK) != 0)
-				   ? moved
-				   : compiled;
+	const char *path =
+		moved && (access(moved, F_OK) == 0 || (!archived && access(compiled, F_OK) != 0))
+			? moved
+			: compiled;
+	const char *key = archived && path == compiled ? archived : path;
 
 	pthread_mutex_lock(&files->lock);
-	u32 id = interner_add(&files->paths, path, strlen(path));
+	u32 id = interner_add(&files->paths, key, strlen(key));
 	if (id == files->all.count)
-		vector_push(&files->all, load(&files->search, interner_value(&files->paths, id),
-					      compiled, binary));
+		vector_push(&files->all, NEW(struct source_file));
 
 	struct source_file *file = files->all.items[id];
+	if (!file->path) {
+		file->path = string_copy(path);
+		if (key == archived)
+			read_source(file, archive, archived);
+		else
+			load(file, &files->search, compiled, binary);
+	}
 	/* The time of a packaged header says nothing, and nor does that of a fresh copy. */
 	file->is_newer |= binary && binary->modified && file->modified > binary->modified &&
 			  !string_starts(path, "/usr/") && !files->search.prefix;

@@ -16,10 +16,12 @@ struct source_search {
 	u64 stripped;
 	const char *root; /* --symfs */
 	struct debuginfod *servers;
+	const struct tarball *archive; /* that the recording came in, or NULL */
 };
 
 struct source_file {
-	const char *path;    /* that was looked for */
+	char *path;	     /* that was looked for */
+	char *origin;	     /* where it was read, unless it came from a server or an archive */
 	string_vector lines; /* none if it was not found */
 	struct text text;
 	s64 modified;
@@ -36,6 +38,15 @@ struct source_files {
 
 void source_files_init(struct source_files *files, const struct source_search *search);
 void source_files_deinit(struct source_files *files);
+
+/* The whole path at which a line's file was compiled. The caller frees it. */
+char *source_compiled_path(const struct source_line *line);
+
+/*
+ * Whether the path leads to a file with the name of source code, or to a header that all may read.
+ * DWARF can name any file, such as a private key.
+ */
+bool path_is_of_source_code(const char *path);
 
 /* The file that a line is in, whose path must be known. JIT code has NULL for its binary. */
 const struct source_file *source_files_find(struct source_files *files,

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/sort.h"
+#include "binary/find/archived_files.h"
 
 static void read_index(struct split_file *file, enum dwarf_section kind,
 		       struct package_index *index)
@@ -15,9 +16,10 @@ static void read_index(struct split_file *file, enum dwarf_section kind,
 		plain_elf_mark_damaged(&file->plain, kind);
 }
 
-static struct split_file *split_file_open(const char *path, struct pool *pool)
+static struct split_file *split_file_open(const struct split_sources *sources, const char *path,
+					  struct pool *pool)
 {
-	struct elf_file *elf = elf_file_open(path);
+	struct elf_file *elf = archived_open_elf(split_places_archive(&sources->places), path);
 
 	if (!elf && errno == ENOMEM)
 		memory_exhausted(string_make_printable(string_copy(path)));
@@ -52,7 +54,7 @@ static void close_all(split_file_vector *files)
 void split_sources_open(struct split_sources *sources, struct pool *pool)
 {
 	vector_each (path, &sources->places.packages) {
-		struct split_file *package = split_file_open(*path, pool);
+		struct split_file *package = split_file_open(sources, *path, pool);
 
 		if (package)
 			vector_push(&sources->packages, package);
@@ -111,7 +113,7 @@ static bool join_from_packages(struct split_units *split, Dwarf_Die *skeleton, D
 static bool join_from_file(struct split_units *split, const char *path, Dwarf_Die *skeleton,
 			   Dwarf_Die *root)
 {
-	struct split_file *file = split_file_open(path, NULL);
+	struct split_file *file = split_file_open(split->sources, path, NULL);
 
 	if (!file)
 		return false;
@@ -132,7 +134,9 @@ static bool join_from_files(struct split_units *split, Dwarf_Die *skeleton, Dwar
 	AUTO_ARENA struct arena arena = { 0 };
 	string_vector paths = { 0 };
 	Dwarf_Attribute directory;
-	bool is_joined = false;
+	AUTO_FREE char *archived = archived_path(split_places_archive(&split->sources->places),
+						 archived_split_unit_name(skeleton_id(skeleton)));
+	bool is_joined = archived && join_from_file(split, archived, skeleton, root);
 
 	split_places_list(&split->sources->places,
 			  dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &directory)),

@@ -151,9 +151,15 @@ static struct elf_file *open_mapped(struct mapped_file *mapping, int fd, const c
 struct elf_file *elf_file_open(const char *path)
 {
 	AUTO_CLOSE int fd = file_open_dense(path);
-	struct mapped_file *mapping = fd >= 0 ? mapped_file_create(fd, path) : NULL;
 
-	if (fd >= 0 && !mapping && errno == EINVAL)
+	return fd >= 0 ? elf_file_of_descriptor(fd, path) : NULL;
+}
+
+struct elf_file *elf_file_of_descriptor(int fd, const char *path)
+{
+	struct mapped_file *mapping = mapped_file_create(fd, path);
+
+	if (!mapping && errno == EINVAL)
 		errno = ENOEXEC; /* it is empty */
 
 	struct elf_file *file = mapping ? open_mapped(mapping, fd, path) : NULL;

@@ -19,6 +19,7 @@ struct segment {
 
 struct elf_file {
 	char *path;
+	const struct tarball *archive; /* that it is a member of, or NULL */
 	char source_letter;	     /* perf's letter for the kind of place that it was found in */
 	s64 modified;		     /* 0 if it is not in a file */
 	s64 write_date, change_date; /* see base/file.h */
@@ -52,6 +53,9 @@ void elf_files_init(void);
  * if there is no room for it.
  */
 struct elf_file *elf_file_open(const char *path);
+
+/* The same for an open file, which the caller still owns. `path` is only its name. */
+struct elf_file *elf_file_of_descriptor(int fd, const char *path);
 
 /* Copies an ELF image that is in memory. NULL if the bytes are none. */
 struct elf_file *elf_file_of_copy(struct span bytes, const char *name);

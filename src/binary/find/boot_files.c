@@ -1,7 +1,9 @@
 #include "binary/find/boot_files.h"
 
 #include "base/date.h"
+#include "binary/find/archived_files.h"
 #include "binary/find/kept_files.h"
+#include "perfdata/archive.h"
 
 enum {
 	LARGEST_NOTE = 4096
@@ -49,8 +51,27 @@ static bool has_copies(const char *folder)
 	return fd >= 0;
 }
 
+static char *folder_in_archive(const struct search *search)
+{
+	AUTO_FREE char *cached = archived_boot_folder(search);
+	const char *const folders[] = { ARCHIVED_RECORDING "/" BOOT_FOLDER, cached };
+
+	array_each (folder, folders) {
+		AUTO_FREE char *kallsyms = boot_kallsyms_path(*folder);
+
+		if (tarball_has(search->archive, kallsyms))
+			return string_format("%s/%s", tarball_name(search->archive), *folder);
+	}
+	return NULL;
+}
+
 char *search_boot_folder(const struct search *search)
 {
+	char *archived = search->archive ? folder_in_archive(search) : NULL;
+
+	if (archived)
+		return archived;
+
 	AUTO_FREE char *own =
 		search->recording ? string_format("%s/" BOOT_FOLDER, search->recording) : NULL;
 	AUTO_FREE char *cached = boot_cached_folder(search);

@@ -18,7 +18,7 @@ char *boot_btf_path(const char *folder, const char *module);
 /* Where the cache has the copies for a recording, or NULL. The folder need not exist. */
 char *boot_cached_folder(const struct search *search);
 
-/* The folder with the recording's copies, in its own directory or in the cache, or NULL. */
+/* The folder with the recording's copies: in its archive, its directory or the cache. Or NULL. */
 char *search_boot_folder(const struct search *search);
 
 /*

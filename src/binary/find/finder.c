@@ -4,8 +4,10 @@
 #include <libdeflate.h>
 
 #include "binary/elf/symbol_table.h"
+#include "binary/find/archived_files.h"
 #include "binary/find/process_files.h"
 #include "binary/find/provenance.h"
+#include "binary/find/search_folders.h"
 
 bool elf_has_symbols_or_lines(const struct elf_file *file)
 {
@@ -70,7 +72,7 @@ void finder_try_path(struct finder *finder, char letter, const char *path)
 		return;
 	errno = 0;
 
-	struct elf_file *file = elf_file_open(path);
+	struct elf_file *file = archived_open_elf(finder->search->archive, path);
 	if (!file && errno == ENOMEM)
 		memory_exhausted(string_make_printable(string_copy(path)));
 	finder->saw_too_large |= !file && errno == EFBIG;
@@ -93,6 +95,37 @@ void finder_try_recorded_path(struct finder *finder, char letter, const char *fo
 		finder_try_path(finder, letter, moved);
 	if (in_container)
 		finder_try_path(finder, letter, in_container);
+}
+
+/* The file was judged when it was packed, so its inode and dates do not matter. */
+void finder_try_archive(struct finder *finder, const struct object *object, const char *kind)
+{
+	const struct search *search = finder->search;
+
+	if (finder->file || !search->archive)
+		return;
+
+	AUTO_FREE char *path =
+		archived_path(search->archive, archived_file_name(search, object, kind));
+	struct finder archived = *finder;
+	archived.mapped = NULL;
+	if (path)
+		finder_try_path(&archived, string_equals(kind, "debug") ? 'D' : 'B', path);
+	finder->file = archived.file;
+}
+
+void finder_try_folders(struct finder *finder, bool needs_code)
+{
+	const struct folder_file *files = NULL;
+	size_t count =
+		!finder->file && finder->search->folders && finder->wanted.size
+			? search_folders_find(finder->search->folders, &finder->wanted, &files)
+			: 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!needs_code || !files[i].lacks_code)
+			finder_try_path(finder, needs_code ? 'd' : 'b', files[i].path);
+	}
 }
 
 void finder_try_servers(struct finder *finder, enum served_file kind)

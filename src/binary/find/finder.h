@@ -28,6 +28,12 @@ void finder_try_path(struct finder *finder, char letter, const char *path);
 PRINTF_LIKE(3, 4)
 void finder_try_recorded_path(struct finder *finder, char letter, const char *format, ...);
 
+/* `kind` is as for archived_file_name(). */
+void finder_try_archive(struct finder *finder, const struct object *object, const char *kind);
+
+/* The folders of --search-dir. */
+void finder_try_folders(struct finder *finder, bool needs_code);
+
 void finder_try_servers(struct finder *finder, enum served_file kind);
 
 /* Keeps the file or closes it. Takes NULL too. */

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/date.h"
+#include "binary/find/archived_files.h"
 #include "binary/find/kept_files.h"
 #include "binary/find/process_files.h"
 #include "binary/find/provenance.h"
@@ -53,8 +54,8 @@ static bool supersedes(const struct search *search, const struct object *object,
 	       (continues(original, copy_path, copy_size) || recorded_process_runs(search, object));
 }
 
-char *search_jit_file(const struct search *search, const struct object *object,
-		      bool *is_of_other_process)
+static char *find_on_this_machine(const struct search *search, const struct object *object,
+				  bool *is_of_other_process)
 {
 	AUTO_FREE char *original = find_original(search, object);
 	AUTO_FREE char *kept = kept_file_path(search, object);
@@ -62,7 +63,6 @@ char *search_jit_file(const struct search *search, const struct object *object,
 	bool has_original = original && stat(original, &status) == 0;
 	bool is_kept = kept && stat(kept, &kept_status) == 0;
 
-	*is_of_other_process = false;
 	if (is_kept && kept_status.st_size) {
 		bool is_outdated = has_original &&
 				   supersedes(search, object, original, kept, kept_status.st_size);
@@ -77,4 +77,15 @@ char *search_jit_file(const struct search *search, const struct object *object,
 		(object->kind == OBJECT_JIT &&
 		 jit_map_is_of_other_process(search, object, date_of(status.st_mtim)));
 	return string_copy(original);
+}
+
+char *search_jit_file(const struct search *search, const struct object *object,
+		      bool *is_of_other_process)
+{
+	char *archived = archived_path(search->archive, archived_file_name(search, object, NULL));
+
+	*is_of_other_process = false;
+	if (archived || search_is_confined(search, &(struct build_id){ 0 }))
+		return archived;
+	return find_on_this_machine(search, object, is_of_other_process);
 }

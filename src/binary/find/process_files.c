@@ -17,68 +17,33 @@ char *process_link_target(const char *link)
 	return readlink(link, target, sizeof(target) - 1) > 0 ? string_copy(target) : NULL;
 }
 
-/* Returns the folder to which the process has changed its root, or "". The caller frees it. */
-static char *changed_root(const struct object *object)
+char *process_changed_root(s32 pid)
 {
-	AUTO_FREE char *link = string_format("/proc/%d/root", object->pid);
+	AUTO_FREE char *link = string_format("/proc/%d/root", pid);
 	AUTO_FREE char *root = process_link_target(link);
 
 	return string_copy(root && !string_equals(root, "/") ? root : "");
 }
 
-/* The kernel records a path as the process sees it, but /proc shows it with the root in front. */
-static const char *without_root(const char *path, const char *root)
+const char *path_without_root(const char *path, const char *root)
 {
 	return string_starts(path, root) && path[strlen(root)] == '/' ? path + strlen(root) : path;
 }
 
 char *process_path(const struct object *object, const char *path)
 {
-	AUTO_FREE char *root = changed_root(object);
+	AUTO_FREE char *root = process_changed_root(object->pid);
 
-	return string_format("/proc/%d/root%s", object->pid, without_root(path, root));
+	return string_format("/proc/%d/root%s", object->pid, path_without_root(path, root));
 }
 
-static bool is_program(const struct object *object, const char *mapped)
-{
-	AUTO_FREE char *link = string_format("/proc/%d/exe", object->pid);
-	AUTO_FREE char *program = process_link_target(link);
-
-	return program && string_equals(program, mapped);
-}
-
-static bool is_path_of(const struct object *object, const char *mapped)
-{
-	if (!string_starts(mapped, object->path))
-		return false;
-
-	const char *rest = mapped + strlen(object->path);
-	return !*rest || string_equals(rest, DELETED_MARK);
-}
-
-/* A file that was deleted before the recording has the mark in its recorded path too. */
 struct live_mapping process_mapping(const struct search *search, const struct object *object)
 {
-	AUTO_FREE char *path = string_format("/proc/%d/maps", object->pid);
-	AUTO_TEXT struct text maps = { 0 };
+	const struct live_mapping none = { 0 };
+	struct live_mapping mapping =
+		search->maps && object->pid > 0 ? process_maps_find(search->maps, object) : none;
 
-	if (object->pid <= 0 || !file_read_path(path, LARGEST_LIST, &maps) ||
-	    !search_kernel_is_running(search))
-		return (struct live_mapping){ 0 };
-
-	AUTO_FREE char *root = changed_root(object);
-	text_string(&maps);
-	for (char *rest = maps.items, *line; (line = string_next_line(&rest));) {
-		const char *mapped = strchrnul(line, '/');
-
-		if (!is_path_of(object, mapped) && !is_path_of(object, without_root(mapped, root)))
-			continue;
-
-		u64 start = strtoull(line, &line, 16), end = strtoull(line + 1, NULL, 16);
-		return (struct live_mapping){ true, strstr(mapped, DELETED_MARK),
-					      is_program(object, mapped), start, end };
-	}
-	return (struct live_mapping){ 0 };
+	return mapping.exists && search_kernel_is_running(search) ? mapping : none;
 }
 
 char *process_mapped_file(const struct object *object, const struct live_mapping *mapping)

@@ -4,19 +4,13 @@
  */
 #pragma once
 
+#include "binary/find/process_maps.h"
 #include "binary/find/search.h"
 
 /* What the kernel appends to the path of a file that no longer has a name. */
 #define DELETED_MARK " (deleted)"
 
-/* How the process that first mapped an object has it now. */
-struct live_mapping {
-	bool exists;	 /* the process runs on this machine, and still has it mapped */
-	bool is_deleted; /* so its path leads to another file, or to none */
-	bool is_program;
-	u64 start, end;
-};
-
+/* The mapping exists only if this machine runs the recorded kernel. */
 struct live_mapping process_mapping(const struct search *search, const struct object *object);
 
 /* A link to the mapped file that outlasts its path. A library's takes privileges. To be freed. */
@@ -36,3 +30,9 @@ s64 process_start_date(s32 pid);
 
 /* Returns what a link in /proc points to, or NULL. The caller frees it. */
 char *process_link_target(const char *link);
+
+/* Returns the folder to which the process has changed its root, or "". The caller frees it. */
+char *process_changed_root(s32 pid);
+
+/* The kernel records a path as the process sees it, but /proc shows it with the root in front. */
+const char *path_without_root(const char *path, const char *root);

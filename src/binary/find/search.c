@@ -7,6 +7,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "binary/find/archived_files.h"
 #include "binary/find/finder.h"
 #include "binary/find/kept_files.h"
 #include "binary/find/module_path.h"
@@ -71,14 +72,20 @@ static void try_cache(struct finder *finder, const char *rest)
 {
 	AUTO_FREE char *path = cache_path(finder->search, &finder->wanted, rest);
 
+	if (finder->wanted.size && *rest)
+		finder_try_archive(finder, &(struct object){ .build_id = finder->wanted },
+				   rest + 1);
 	if (path)
 		finder_try_path(finder, string_equals(rest, "/debug") ? 'D' : 'B', path);
 }
 
 char *search_cached_kallsyms(const struct search *search)
 {
-	AUTO_FREE char *path = cache_path(search, &search->kernel_id, "/kallsyms");
-	AUTO_CLOSE int fd = path ? file_open_dense(path) : -1;
+	AUTO_FREE char *path =
+		archived_path(search->archive,
+			      build_id_cache_path(&search->kernel_id, ARCHIVED_CACHE, "/kallsyms"))
+			?: cache_path(search, &search->kernel_id, "/kallsyms");
+	AUTO_CLOSE int fd = path ? archived_open(search->archive, path) : -1;
 
 	return fd >= 0 ? string_copy(path) : NULL;
 }
@@ -130,8 +137,9 @@ static void find_debug_file(const struct search *search, const struct object *ob
 	GElf_Word checksum = 0;
 	const char *link = binary ? dwelf_elf_gnu_debuglink(binary->elf, &checksum) : NULL;
 	finder.checksum = link ? &checksum : NULL;
+	finder_try_archive(&finder, object, "debug");
 	try_build_id(&finder);
-	if (object->path[0] == '/') {
+	if (object->path[0] == '/' && !search_is_confined(search, &finder.wanted)) {
 		if (link)
 			try_debug_link(&finder, link, object->path);
 		finder_try_recorded_path(&finder, 'f', "/usr/lib/debug%s.debug", object->path);
@@ -143,6 +151,7 @@ static void find_debug_file(const struct search *search, const struct object *ob
 		if (binary && binary->source_letter == 'B' && !elf_has_symbols_or_lines(binary))
 			finder_try_recorded_path(&finder, 'd', "%s", object->path);
 	}
+	finder_try_folders(&finder, false);
 	finder_try_servers(&finder, SERVED_DEBUG_FILE);
 	found->debug = finder.file;
 	found->saw_too_large |= finder.saw_too_large;
@@ -184,6 +193,7 @@ struct elf_file *search_shared_dwarf(const struct search *search, const struct e
 		return NULL;
 	try_build_id(&finder);
 	finder_try_path(&finder, 'l', path);
+	finder_try_folders(&finder, false);
 	finder_try_servers(&finder, SERVED_DEBUG_FILE);
 	return finder.file;
 }
@@ -269,30 +279,45 @@ static void find_file(struct finder *finder, const struct object *object)
 		finder_try_recorded_path(finder, 'd', "%s", object->path);
 }
 
+/* Returns false if the files here must not be used, and then says why in `found`. */
+static bool find_on_this_machine(struct finder *finder, const struct object *object,
+				 struct found_files *found)
+{
+	const struct search *search = finder->search;
+
+	if (search_is_confined(search, &object->build_id))
+		return false;
+	/* Nothing but a build id ties a module on this machine to one of another kernel. */
+	found->is_unverifiable = object->kind == OBJECT_MODULE && !object->build_id.size &&
+				 !search->root && !search_kernel_is_running(search);
+	if (found->is_unverifiable)
+		return false;
+	try_cache(finder, "/elf");
+	try_cache(finder, "");
+	found->saw_changed_file = !try_kept_copy(finder, object);
+	if (found->saw_changed_file)
+		return false;
+	if (object->kind == OBJECT_VDSO)
+		find_vdso(finder, object);
+	else if (object->path[0] == '/')
+		find_file(finder, object);
+	finder_try_folders(finder, true);
+	if (object->kind == OBJECT_FILE)
+		finder_try_servers(finder, SERVED_BINARY);
+	if (finder->file && finder->wanted.size && object->kind == OBJECT_FILE)
+		compare_with_original(finder, object);
+	return true;
+}
+
 void search_files(const struct search *search, const struct object *object,
 		  struct found_files *found)
 {
 	struct finder finder = { search, object->build_id, .mapped = object,
 				 .cut_short = &found->cut_short };
 
-	/* Nothing but a build id ties a module on this machine to one of another kernel. */
-	found->is_unverifiable = object->kind == OBJECT_MODULE && !object->build_id.size &&
-				 !search->root && !search_kernel_is_running(search);
-	if (found->is_unverifiable)
+	finder_try_archive(&finder, object, object->kind == OBJECT_VDSO ? "vdso" : "elf");
+	if (!finder.file && !find_on_this_machine(&finder, object, found))
 		return;
-	try_cache(&finder, "/elf");
-	try_cache(&finder, "");
-	found->saw_changed_file = !try_kept_copy(&finder, object);
-	if (found->saw_changed_file)
-		return;
-	if (object->kind == OBJECT_VDSO)
-		find_vdso(&finder, object);
-	else if (object->path[0] == '/')
-		find_file(&finder, object);
-	if (object->kind == OBJECT_FILE)
-		finder_try_servers(&finder, SERVED_BINARY);
-	if (finder.file && finder.wanted.size && object->kind == OBJECT_FILE)
-		compare_with_original(&finder, object);
 	found->saw_changed_file = finder.saw_changed_file && !finder.file;
 	if (found->saw_changed_file)
 		return;
@@ -309,10 +334,20 @@ void search_files(const struct search *search, const struct object *object,
 		memory_exhausted(NULL);
 }
 
+void found_files_deinit(struct found_files *files)
+{
+	elf_file_close(files->binary);
+	elf_file_close(files->debug);
+	elf_file_close(files->mini);
+	free(files->cut_short);
+}
+
 void search_module_files(const struct search *search, const struct object *module,
 			 struct found_files *found)
 {
-	AUTO_FREE char *path = search_module_path(search, module->path);
+	AUTO_FREE char *path = search_is_confined(search, &module->build_id)
+				       ? NULL
+				       : search_module_path(search, module->path);
 	struct object installed = *module;
 
 	installed.path = path ?: module->path;
@@ -327,6 +362,7 @@ void search_vmlinux(const struct search *search, const struct object *kernel,
 	const char *release = search->kernel_release;
 
 	if (search->fetches_vmlinux) {
+		finder_try_archive(&finder, kernel, "vmlinux");
 		finder_try_servers(&finder, SERVED_DEBUG_FILE);
 		found->binary = finder.file;
 		return;
@@ -335,7 +371,9 @@ void search_vmlinux(const struct search *search, const struct object *kernel,
 		finder_try_path(&finder, 'v', search->vmlinux);
 		found->saw_other_build = finder.saw_other_build;
 	}
-	if (!search->ignore_vmlinux &&
+	if (!search->ignore_vmlinux)
+		finder_try_archive(&finder, kernel, "elf");
+	if (!search->ignore_vmlinux && !search_is_confined(search, &kernel->build_id) &&
 	    (finder.wanted.size || search->root || search_kernel_is_running(search))) {
 		try_cache(&finder, "/elf");
 		try_build_id(&finder);
@@ -356,6 +394,7 @@ void search_vmlinux(const struct search *search, const struct object *kernel,
 			finder_try_recorded_path(&finder, 'v',
 						 "/usr/lib/debug/boot/vmlinux-%s.debug", release);
 		}
+		finder_try_folders(&finder, false);
 	}
 	found->binary = finder.file;
 }

@@ -18,6 +18,8 @@ struct search {
 	bool fetches_vmlinux; /* only from the servers, as the one at hand has no DWARF */
 	bool demangle, demangle_kernel;
 	bool is_forced; /* to take a JIT's files from any owner, and binaries that have changed */
+	struct search_folders *folders; /* --search-dir, or NULL */
+	struct process_maps *maps;	/* NULL leaves running processes out */
 	struct debuginfod *servers;
 	struct pool *pool; /* whose workers will read what is found */
 
@@ -26,6 +28,7 @@ struct search {
 	const char *kernel_release, *hostname;
 
 	/* The recording itself. Whatever is not known is 0. */
+	const struct tarball *archive;		 /* that it came in */
 	const char *recording;			 /* a path at which it can be read again */
 	u64 first_sample_time, last_sample_time; /* on its own clock */
 	s64 last_sample_date, written;		 /* upper bounds, as dates of base/date.h */
@@ -42,6 +45,8 @@ struct found_files {
 	bool saw_too_large, saw_other_kind;
 	bool was_served_other_build;
 };
+
+void found_files_deinit(struct found_files *files);
 
 /* Where a path of the recorded machine is on this one, which --symfs changes. To be freed. */
 char *search_path(const struct search *search, const char *path);

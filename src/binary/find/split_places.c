@@ -1,5 +1,6 @@
 #include "binary/find/split_places.h"
 
+#include "binary/find/archived_files.h"
 #include "binary/find/process_files.h"
 
 static void add_once(string_vector *paths, const char *path)
@@ -33,8 +34,12 @@ void split_places_init(struct split_places *places, const struct search *search,
 		object->kind == OBJECT_FILE && process_mapping(search, object).exists
 			? process_path(object, "/")
 			: NULL;
+	AUTO_FREE char *archived =
+		archived_path(search->archive, archived_file_name(search, object, "dwp"));
 
 	*places = (struct split_places){ search };
+	if (archived)
+		vector_push(&places->packages, arena_string(&places->arena, archived));
 	add_beside(places, recorded);
 	add_beside(places, dwarf->path);
 	add_beside(places, installed);
@@ -49,6 +54,11 @@ void split_places_deinit(struct split_places *places)
 	vector_deinit(&places->packages);
 	vector_deinit(&places->folders);
 	arena_deinit(&places->arena);
+}
+
+const struct tarball *split_places_archive(const struct split_places *places)
+{
+	return places->search ? places->search->archive : NULL;
 }
 
 void split_places_list(const struct split_places *places, const char *directory, const char *name,

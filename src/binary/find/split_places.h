@@ -18,6 +18,9 @@ void split_places_init(struct split_places *places, const struct search *search,
 		       const struct object *object, const struct elf_file *dwarf);
 void split_places_deinit(struct split_places *places);
 
+/* The archive that the files may be in, or NULL. */
+const struct tarball *split_places_archive(const struct split_places *places);
+
 /*
  * Lists the paths that a .dwo file may have, given its name and the directory of the compiler,
  * which may be NULL. The first path is where it was written. The strings go into the arena.

@@ -198,12 +198,14 @@ struct code image_code(struct image *image, u64 address, u64 size)
 					MIN(size, dump->bytes.size - address) },
 				      address,
 				      dump->machine,
-				      image->source };
+				      image->source,
+				      image->search.archive ? dump->bytes : (struct span){ 0 } };
 	if (!file)
 		return is_loaded_by_kernel(image) ? code_without_binary(image, address, size)
 						  : (struct code){ 0 };
 	return (struct code){ elf_file_bytes_at(file, address, size), address,
-			      file->header.e_machine, file->path };
+			      file->header.e_machine, file->path,
+			      file->archive ? file->bytes : (struct span){ 0 } };
 }
 
 const struct elf_file *image_code_file(struct image *image)
@@ -230,6 +232,15 @@ const struct elf_file *image_binary(struct image *image)
 const struct elf_file *image_dwarf_file(struct image *image)
 {
 	return loaded(image)->dwarf_file;
+}
+
+struct image_files image_files(struct image *image)
+{
+	const struct image *owner = with_part(loaded(image), PART_DEBUG_INFO);
+
+	return (struct image_files){ owner->files.binary ?: owner->module_files.binary,
+				     owner->files.debug ?: owner->module_files.debug,
+				     owner->shared_dwarf };
 }
 
 const struct frame_table *image_frame_table(struct image *image)

@@ -81,6 +81,16 @@ const struct elf_file *image_binary(struct image *image);
 const struct elf_file *image_dwarf_file(struct image *image);
 const struct frame_table *image_frame_table(struct image *image);
 
+/* The best kallsyms for an image of the kernel or a module, and its path. NULL if there is none. */
+const struct symbols *image_kallsyms(struct image *image, const char **path);
+
+/* The ELF files that an image reads, apart from split DWARF. Each may be NULL. */
+struct image_files {
+	const struct elf_file *binary, *debug, *shared_dwarf;
+};
+
+struct image_files image_files(struct image *image);
+
 /* It has no bytes unless the object is a jitdump that could be read. */
 const struct jit_dump *image_jit_dump(struct image *image);
 

@@ -30,14 +30,6 @@ static void kernel_file_deinit(struct kernel_file *file)
 	btf__free(file->btf);
 }
 
-static void found_files_deinit(struct found_files *files)
-{
-	elf_file_close(files->binary);
-	elf_file_close(files->debug);
-	elf_file_close(files->mini);
-	free(files->cut_short);
-}
-
 static void image_destroy(struct image *image)
 {
 	debug_info_destroy(image->debug_info);
@@ -102,8 +94,9 @@ static struct image *add_image(struct image_cache *cache, const struct search *s
 }
 
 /*
- * A file with a build id is the same in any recording. Which file another object has depends on the
- * machine that it was recorded on, and on when.
+ * A file with a build id is the same in any recording, though an archive may be the only place that
+ * has it. Which file another object has depends on the machine that it was recorded on, and on
+ * when.
  */
 static void describe_object(const struct search *search, const struct object *object,
 			    struct text *identity)
@@ -111,6 +104,7 @@ static void describe_object(const struct search *search, const struct object *ob
 	text_format(identity, "%d %s %s", object->kind, build_id_format(&object->build_id).hex,
 		    object->path);
 	text_char(identity, '\0');
+	text_format(identity, "%p ", (const void *)search->archive);
 	if (object->kind == OBJECT_FILE && object->build_id.size)
 		return;
 

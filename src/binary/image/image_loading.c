@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "binary/dwarf/debug_info.h"
+#include "binary/find/archived_files.h"
 #include "binary/find/jit_files.h"
 #include "binary/image/image_private.h"
 #include "binary/image/labels.h"
@@ -94,7 +95,7 @@ static void load_jit_file(struct image *image)
 	const struct search *search = &image->search;
 	bool is_of_other_process;
 	AUTO_FREE char *path = search_jit_file(search, &image->object, &is_of_other_process);
-	AUTO_CLOSE int fd = path ? file_open_dense(path) : -1;
+	AUTO_CLOSE int fd = path ? archived_open(search->archive, path) : -1;
 	struct symbol_list *list = &image->own;
 
 	if (fd >= 0 && !search->is_forced && !file_is_trusted(fd)) {
@@ -117,7 +118,7 @@ static void load_jit_file(struct image *image)
 static void describe_file(const struct elf_file *file, struct text *text)
 {
 	if (file)
-		text_format(text, "%c%d%d", file->source_letter,
+		text_format(text, "%c%d%d%d", file->source_letter, file->archive != NULL,
 			    elf_file_section_of_type(file, SHT_SYMTAB).handle != NULL,
 			    elf_file_section(file, ".debug_info").handle != NULL);
 	text_char(text, '/');
@@ -320,7 +321,7 @@ static void load_served_vmlinux(struct image *image)
 {
 	struct search search = image->search;
 
-	if (!search.servers || search.ignore_vmlinux || search.fetches_vmlinux)
+	if ((!search.servers && !search.archive) || search.ignore_vmlinux || search.fetches_vmlinux)
 		return;
 	search.fetches_vmlinux = true;
 

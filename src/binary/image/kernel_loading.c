@@ -2,23 +2,25 @@
 #include <bpf/btf.h>
 #include <errno.h>
 
+#include "binary/find/archived_files.h"
 #include "binary/find/boot_files.h"
 #include "binary/image/image_private.h"
 #include "binary/kernel/btf_file.h"
 #include "binary/symbols/symbol_lists.h"
 
-static struct symbol_list *read_kallsyms(const char *path, bool demangle)
+static struct symbol_list *read_kallsyms(const struct search *search, const char *path)
 {
 	struct symbol_list *list = NEW(struct symbol_list);
+	AUTO_LOCAL struct local_path local = local_path_of(search->archive, path);
 
-	if (!file_read_path(path, LARGEST_SYMBOL_LIST, &list->text)) {
+	if (!file_read_path(local.path, LARGEST_SYMBOL_LIST, &list->text)) {
 		list->trouble = errno == EFBIG ? IMAGE_TOO_LARGE : IMAGE_MISSING;
 		return list;
 	}
 	text_string(&list->text);
 
 	bool has_zeroes = string_starts(list->text.items, "00000000");
-	kallsyms_parse(&list->symbols, list->text.items, demangle);
+	kallsyms_parse(&list->symbols, list->text.items, search->demangle_kernel);
 	list->trouble = list->symbols.all.count ? IMAGE_FINE
 			: has_zeroes		? IMAGE_HIDDEN
 						: IMAGE_UNREADABLE;
@@ -39,7 +41,7 @@ static const struct symbol_list *kallsyms_at(const struct image *image, const ch
 	pthread_mutex_lock(&image->cache->kernel_lock);
 	struct kernel_file *file = kernel_file_at(image->cache, path);
 	const struct symbol_list *list = file->kallsyms =
-		file->kallsyms ?: read_kallsyms(path, image->search.demangle_kernel);
+		file->kallsyms ?: read_kallsyms(&image->search, path);
 	pthread_mutex_unlock(&image->cache->kernel_lock);
 	return list;
 }
@@ -65,6 +67,14 @@ const struct symbol_list *image_read_kallsyms(const struct image *image)
 		free(*path);
 	}
 	return best;
+}
+
+const struct symbols *image_kallsyms(struct image *image, const char **path)
+{
+	const struct symbol_list *list = image_read_kallsyms(image);
+
+	*path = list->path;
+	return list->path ? &list->symbols : NULL;
 }
 
 bool kallsyms_has_module(const struct symbols *kallsyms, const struct object *module)
@@ -96,8 +106,9 @@ static struct kernel_text *text_of_boot(const struct image *image, const char *f
 {
 	AUTO_FREE char *path = boot_kcore_path(folder);
 	AUTO_FREE char *symbols_path = boot_kallsyms_path(folder);
+	AUTO_LOCAL struct local_path local = local_path_of(image->search.archive, path);
 
-	if (access(path, R_OK) != 0)
+	if (access(local.path, R_OK) != 0)
 		return NULL;
 
 	const struct symbols *kallsyms = &kallsyms_at(image, symbols_path)->symbols;
@@ -105,7 +116,8 @@ static struct kernel_text *text_of_boot(const struct image *image, const char *f
 		return NULL;
 	pthread_mutex_lock(&image->cache->kernel_lock);
 	struct kernel_file *file = kernel_file_at(image->cache, path);
-	struct kernel_text *text = file->text = file->text ?: kernel_text_create(path, kallsyms);
+	struct kernel_text *text = file->text =
+		file->text ?: kernel_text_create(local.path, kallsyms);
 	pthread_mutex_unlock(&image->cache->kernel_lock);
 	return text;
 }
@@ -123,11 +135,14 @@ void image_load_running_text(struct image *image)
 		image->running_text = text_of_boot(image, NULL);
 }
 
-static struct btf *btf_at(struct image_cache *cache, const char *path, struct btf *base)
+static struct btf *btf_at(const struct image *image, const char *path, struct btf *base)
 {
+	AUTO_LOCAL struct local_path local = local_path_of(image->search.archive, path);
+	struct image_cache *cache = image->cache;
+
 	pthread_mutex_lock(&cache->kernel_lock);
 	struct kernel_file *file = kernel_file_at(cache, path);
-	struct btf *btf = file->btf = file->btf ?: btf_of_path(path, base);
+	struct btf *btf = file->btf = file->btf ?: btf_of_path(local.path, base);
 	pthread_mutex_unlock(&cache->kernel_lock);
 	return btf;
 }
@@ -135,13 +150,13 @@ static struct btf *btf_at(struct image_cache *cache, const char *path, struct bt
 static struct btf *btf_of_boot(const struct image *image, const char *folder)
 {
 	AUTO_FREE char *kernel_path = boot_btf_path(folder, NULL);
-	struct btf *kernel = btf_at(image->cache, kernel_path, NULL);
+	struct btf *kernel = btf_at(image, kernel_path, NULL);
 
 	if (!kernel || image->object.kind != OBJECT_MODULE)
 		return kernel;
 
 	AUTO_FREE char *path = boot_btf_path(folder, image->object.name);
-	return path ? btf_at(image->cache, path, kernel) : NULL;
+	return path ? btf_at(image, path, kernel) : NULL;
 }
 
 void image_load_btf(struct image *image)

@@ -98,13 +98,42 @@ const char *kallsyms_module_of(const struct symbol *symbol)
 	return skip_blanks(strchr(symbol->raw_name, '\0') + 1);
 }
 
+void kallsyms_copy_entries(char *text, u64 first_moved, u64 distance, struct text *copy)
+{
+	for (char *line; (line = string_next_line(&text));) {
+		u64 address;
+
+		if (!take_hex(&line, &address) || !line[0] || skip_blanks(line + 1) == line + 1 ||
+		    (distance && strchr(line, '[')))
+			continue;
+		text_hex_zeroes(copy, address >= first_moved ? address - distance : address, 16);
+		text_format(copy, " %s\n", line);
+	}
+}
+
+static bool take_jit_entry(char **line, u64 *start, u64 *size)
+{
+	return take_hex(line, start) && take_hex(line, size) && *size && **line;
+}
+
+void jit_map_copy_entries(char *text, struct text *copy)
+{
+	for (char *line; (line = string_next_line(&text));) {
+		char *name = line;
+		u64 start, size;
+
+		if (take_jit_entry(&name, &start, &size))
+			text_format(copy, "%s\n", line);
+	}
+}
+
 void jit_map_parse(struct symbols *symbols, char *text)
 {
 	symbols->latest_wins = true;
 	for (char *line; (line = string_next_line(&text));) {
 		u64 start, size;
 
-		if (take_hex(&line, &start) && take_hex(&line, &size) && size && *line)
+		if (take_jit_entry(&line, &start, &size))
 			symbols_add(symbols, line, start, size);
 	}
 	symbols_settle(symbols);

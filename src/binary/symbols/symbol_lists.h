@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/text.h"
 #include "binary/symbols/symbols.h"
 
 enum {
@@ -18,3 +19,12 @@ const char *kallsyms_module_of(const struct symbol *symbol);
 
 /* Lines of "start size name", with the numbers in hexadecimal. */
 void jit_map_parse(struct symbols *symbols, char *text);
+
+/* Appends only the lines that jit_map_parse() would take. */
+void jit_map_copy_entries(char *text, struct text *copy);
+
+/*
+ * The same for a kallsyms, with `distance` taken from all addresses from `first_moved` on. Modules
+ * do not move with the kernel, so they are left out unless the distance is 0.
+ */
+void kallsyms_copy_entries(char *text, u64 first_moved, u64 distance, struct text *copy);

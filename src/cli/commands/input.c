@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "binary/find/search_folders.h"
 #include "view/format/header_text.h"
 
 enum {
@@ -31,13 +32,32 @@ static struct error *parse_itrace(void *target, const struct option_value *value
 		"AUX traces are not decoded; --itrace=e reads the ordinary samples beside one");
 }
 
+/* --no-search-dir drops the folders so far, such as those of the configuration. */
+static struct error *parse_search_folder(void *target, const struct option_value *value)
+{
+	string_vector *folders = target;
+	struct stat status;
+
+	if (value->negated) {
+		folders->count = 0;
+		return NULL;
+	}
+	TRY(option_needs_text(value));
+	if (stat(value->text, &status) != 0)
+		return error_from_errno("%s", value->text);
+	if (!S_ISDIR(status.st_mode))
+		return error_create("%s is not a directory", value->text);
+	vector_push(folders, value->text);
+	return NULL;
+}
+
 #define AT(member) offsetof(struct input, member)
 #define IN_SESSION(member) AT(opening.session.member)
 
 const struct option input_options[] = {
 	{ 'i', "input", VALUE("FILE", option_strings, AT(paths)),
-	  "the recording: a file, a directory or - (perf.data); in report, annotate and export, "
-	  "several add up" },
+	  "the recording: a file, a directory, an archive or - (perf.data); in report, annotate "
+	  "and export, several add up" },
 	{ 'f', "force", FLAG(IN_SESSION(force)), "read files that belong to another user" },
 	{ 0, "time", VALUE("RANGES", option_string, AT(opening.times)),
 	  "count only these times: START,STOP as in 12.5,13 or +1s,-300ms or 14:03:05, "
@@ -47,6 +67,10 @@ const struct option input_options[] = {
 	{ 'I', "show-info", FLAG(AT(full_header)), "add the machine's topology to the header" },
 	{ 0, "symfs", VALUE("DIR[,flat]", option_string, AT(symfs)),
 	  "look for binaries under this directory" },
+	{ 0, "search-dir", VALUE("DIR", parse_search_folder, AT(search_folders)),
+	  "also look for binaries and debug files anywhere in this directory, by their build ids; "
+	  "may come again",
+	  "buildid.search-dir" },
 	{ 'k', "vmlinux", VALUE("FILE", option_string, IN_SESSION(search.vmlinux)),
 	  "take the kernel's symbols from this ELF file" },
 	{ 0, "kallsyms", VALUE("FILE", option_string, IN_SESSION(search.kallsyms)),
@@ -130,6 +154,8 @@ static struct error *settle_search(struct input *input, const struct invocation 
 	search->cache = command_find_cache(invocation, search->cache, &input->arena);
 	if (input->symfs && *input->symfs)
 		TRY(settle_root(input));
+	if (input->search_folders.count && !search->folders)
+		search->folders = search_folders_create(&input->search_folders);
 	if (search->kallsyms && access(search->kallsyms, R_OK) != 0)
 		return error_from_errno("--kallsyms: %s", search->kallsyms);
 	return search->vmlinux ? check_vmlinux(search->vmlinux) : NULL;
@@ -212,6 +238,8 @@ void input_close(struct input *input)
 {
 	progress_line_stop(&input->progress);
 	workspace_close(&input->workspace);
+	search_folders_destroy(input->opening.session.search.folders);
+	vector_deinit(&input->search_folders);
 	vector_deinit(&input->paths);
 	arena_deinit(&input->arena);
 }

@@ -10,7 +10,7 @@
 struct input {
 	/* The options fill these in, and the command adds to `opening` what is its own. */
 	struct workspace_options opening;
-	string_vector paths;
+	string_vector paths, search_folders;
 	const char *symfs;
 	u64 jobs;
 	enum switch_state groups_unnamed;
@@ -28,7 +28,8 @@ extern const struct option input_options[]; /* into struct input */
 
 /* Those of them that are about finding names. */
 #define SYMBOL_OPTIONS                                                                             \
-	"force symfs vmlinux kallsyms ignore-vmlinux demangle demangle-kernel jobs buildid.dir"
+	"force symfs search-dir vmlinux kallsyms ignore-vmlinux demangle demangle-kernel jobs "    \
+	"buildid.dir"
 
 /* One more such option, for the commands that have rows or frames. */
 extern const struct option grouping_options[];

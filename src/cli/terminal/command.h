@@ -33,7 +33,7 @@ struct command {
 
 extern const struct command report_command, annotate_command, advise_command, script_command,
 	record_command, top_command, diff_command, export_command, doctor_command, evlist_command,
-	buildid_list_command, config_command;
+	buildid_list_command, buildid_cache_command, archive_command, config_command;
 
 extern const struct command stat_command, list_command, mem_command, c2c_command;
 

@@ -1,0 +1,7 @@
+sources += files(
+  'decompressor.c',
+  'libarchive.c',
+  'tarball.c',
+  'tarball_writer.c',
+  'unpack.c',
+)
