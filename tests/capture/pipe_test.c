@@ -8,7 +8,7 @@
 
 TEST(pipe_carries_the_recording_and_not_the_output_of_the_command)
 {
-	static const char *const outputs[] = { "-o -", "", "-o /dev/stdout", "-z -g -o -" };
+	static const char *const outputs[] = { "-o -", "-o /dev/stdout", "-z -g -o -" };
 
 	need_recording();
 	array_each (output, outputs) {
@@ -20,12 +20,10 @@ TEST(pipe_carries_the_recording_and_not_the_output_of_the_command)
 	}
 }
 
-TEST(pipe_is_not_chosen_where_a_file_is_named_or_needed)
+TEST(pipe_is_chosen_only_on_request)
 {
 	need_recording();
-	assert_rows("perch record -o named echo one | cat; perch record --command-lines echo two | "
-		    "cat; ls",
-		    "one\ntwo\nnamed\nperf.data\n");
+	assert_rows("perch record echo words | cat; ls", "words\nperf.data\n");
 	assert_refused("perch record -o - --switch-output true", "--switch-output needs a file");
 	assert_refused("perch record -o - --command-lines true", "--command-lines needs a file");
 }

@@ -73,11 +73,7 @@ static void print_summary(const struct record_options *options,
 		notices_add(notices, (struct notice){ NOTICE_LOST, .cure = cure },
 			    "%" PRIu64 " samples (%.1f%%) were lost", result->lost,
 			    percent_of(result->lost, result->lost + result->samples));
-	notices_add(notices,
-		    (struct notice){ NOTICE_INFO, .cure = options->is_piped_unasked
-								  ? "for a file, give -o perf.data"
-								  : NULL },
-		    "%s", last);
+	notices_add(notices, (struct notice){ NOTICE_INFO }, "%s", last);
 }
 
 static bool names_something(const struct target *target)
@@ -152,7 +148,8 @@ static struct error *parse_and_record(struct invocation *invocation,
 struct error *record_run(struct invocation *invocation, const struct record_variant *variant)
 {
 	struct record_options options = {
-		.recorder = { .asks_jvms = true,
+		.recorder = { .path = "perf.data",
+			      .asks_jvms = true,
 			      .capture = capture_options_defaults(),
 			      .interrupted = &interrupted,
 			      .switch_requests = &switch_requests },

@@ -1,9 +1,7 @@
 #include "cli/commands/record/record_options.h"
 
 #include <strings.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/suggest.h"
 #include "capture/destination.h"
@@ -217,7 +215,7 @@ const struct option record_option_rows[] = {
 	{ 'D', "delay", VALUE("MS", parse_delay, AT(recorder.toggles)),
 	  "start sampling this late, or sample in ranges such as 10-20,30-40", .yields = true },
 	{ 'o', "output", VALUE("FILE", option_string, AT(recorder.path)),
-	  "the file to write, or - (perf.data, or - into a pipe)" },
+	  "the file to write, or - for standard output (perf.data)" },
 	{ 0, "switch-output", TAKES_ATTACHED, "WHEN", parse_switching, AT(recorder.switching),
 	  "begin another file at SIGUSR2, and after a size or a time such as 1G or 30s",
 	  .yields = true },
@@ -262,21 +260,12 @@ static const char *option_that_needs_file(const struct recorder_options *options
 					     : NULL;
 }
 
-static bool stdout_is_pipe(void)
+static struct error *settle_output(struct recorder_options *options)
 {
-	struct stat status;
-
-	return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
-}
-
-static struct error *settle_output(struct record_options *all)
-{
-	struct recorder_options *options = &all->recorder;
 	const char *needs_file = option_that_needs_file(options);
 
-	all->is_piped_unasked = !options->path && !needs_file && stdout_is_pipe();
 	if (!options->path)
-		options->path = all->is_piped_unasked ? "-" : "perf.data";
+		return error_create("--output cannot be turned off");
 	if (needs_file && destination_is_pipe(options->path))
 		return error_create("%s needs a file, and not a pipe", needs_file);
 	if (options->switching.most_files && !options->switching.is_on)
@@ -308,7 +297,7 @@ struct error *record_options_settle(struct record_options *options)
 {
 	struct capture_options *capture = &options->recorder.capture;
 
-	TRY(settle_output(options));
+	TRY(settle_output(&options->recorder));
 	TRY(refuse_gaps(options));
 	if (options->for_latency && (capture->target.all_cpus || capture->target.cpus.ranges.count))
 		return error_create(

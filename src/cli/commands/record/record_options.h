@@ -7,7 +7,6 @@
 struct record_options {
 	struct recorder_options recorder;
 	bool skips_cache, quiet, for_latency;
-	bool is_piped_unasked; /* there was no -o, and standard output is a pipe */
 };
 
 extern const struct option record_option_rows[];
