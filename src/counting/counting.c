@@ -210,7 +210,8 @@ static struct error *begin(struct run *run)
 		wait_for_end(run, waiting_now() + delay);
 	if (!starts_at_exec(run))
 		TRY(meters_switch(&run->meters, true));
-	run->start = run->last_interval = instant_now(run);
+	run->start = starts_at_exec(run) ? (struct instant){ waiting_now() } : instant_now(run);
+	run->last_interval = run->start;
 	return !delay && run->workload.argv ? workload_release(&run->workload) : NULL;
 }
 
