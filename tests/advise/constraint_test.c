@@ -78,6 +78,7 @@ TEST(runs_of_bit_fields_stay_whole_and_stay_two_memory_locations)
 	record_uses(GCC,
 		    "struct s { unsigned a:3, x:2; char cold[200]; unsigned y:1, b:9; };\n" USE_AB);
 	assert_contains(outcome_for("s"), "reorder: a x y b cold");
+	assert_contains(run("perch advise").rows, "\na, b\n");
 	assert_contains(run("perch advise").rows,
 			"unsigned int x:2; /* 0:3 */\nunsigned char :0;\nunsigned int y:1; /* 1:0");
 }
@@ -99,9 +100,10 @@ TEST(bit_fields_have_the_same_places_in_every_version_of_dwarf)
 	array_each (compiler, compilers) {
 		record_uses(*compiler, "struct s { long id; unsigned a:30, x:5, :0, y:1; char "
 				       "cold[200]; short b; };\n" USE_AB);
-		assert_contains(run("perch advise s").rows,
-				"unsigned int x:5; /* 212:0 */\nunsigned int :0;\nunsigned int y:1; "
-				"/* 216:0 */\n");
+		assert_contains(
+			run("perch advise s").rows,
+			"unsigned int x:5; /* 212:0 */\nunsigned int :0;\nunsigned int y:1; "
+			"/* 216:0 */\n");
 	}
 }
 

@@ -127,6 +127,24 @@ TEST(the_holes_of_a_single_variable_do_not_matter)
 	assert_contains(outcome_for("s"), "good:");
 }
 
+TEST(a_proposal_that_hardly_matters_is_shown_only_on_request)
+{
+	start_source(r, GCC,
+		     SPREAD "struct t { long a; char cold[200]; long b; } only;\n"
+			    "long use_one(struct s *p) { return p->b; }\n"
+			    "long use_two(struct s *p) { return p->b + p->c; }\n"
+			    "long use_variable(void) { return only.a + only.b; }\n");
+	add_samples_at(r, "use_one", "0x80(%rdi)", 0, 30);
+	add_samples_at(r, "use_two", "0x80(%rdi)", 0, 15);
+	add_samples_at(r, "use_variable", "<only>", 0, 55);
+	save(r);
+	assert_contains(run("perch advise --percent-limit 20").rows,
+			"Little to gain: it is a single variable");
+	assert_contains(last_result().rows, "Little to gain: another order would help too few");
+	assert_contains(outcome_for("s"), "reorder:");
+	assert_contains(run("perch advise t").rows, "- The samples are in a single variable.");
+}
+
 static void save_queue(struct recording *r, s32 consumer)
 {
 	start_source(

@@ -47,7 +47,8 @@ bool structs_are_alike(const struct data_type *a, const struct data_type *b)
 static bool is_requested(const struct advice_request *request, const struct data_type *type)
 {
 	if (request->name)
-		return type_is_called(type, request->name) || type->tag == hash_string(0, request->name);
+		return type_is_called(type, request->name) ||
+		       type->tag == hash_string(0, request->name);
 	return !request->type || structs_are_alike(type, request->type);
 }
 
@@ -90,7 +91,8 @@ static void find_candidates(struct adviser *adviser)
 			continue;
 		for (struct accessed_part part = accessed_part_first(access); part.type;
 		     part = accessed_part_next(access, part)) {
-			if (part.type->kind == DATA_STRUCT && part.type->size && part.type->member_count)
+			if (part.type->kind == DATA_STRUCT && part.type->size &&
+			    part.type->member_count)
 				note_part(adviser, location, part);
 		}
 	}
@@ -126,8 +128,10 @@ static void choose_candidates(struct adviser *adviser)
 	struct advice_list *list = adviser->list;
 
 	vector_each (candidate, &adviser->candidates) {
-		if (!candidate->is_requested || (request->most && list->all.count == request->most) ||
-		    !percent_reaches(advice_list_percent(list, candidate->cost.period), request->percent_limit))
+		if (!candidate->is_requested ||
+		    (request->most && list->all.count == request->most) ||
+		    !percent_reaches(advice_list_percent(list, candidate->cost.period),
+				     request->percent_limit))
 			break;
 		vector_push(&list->all, { candidate->type, candidate->site->object, candidate->cost,
 					  is_one_variable(adviser, candidate) });
@@ -155,13 +159,15 @@ static void want_functions_of(const struct adviser *adviser, const struct candid
 
 	vector_each (location, &candidate->locations) {
 		struct function_share *share = dict_add(
-			&shares, costs->profile->sites[typing_toucher(adviser->typing, *location)].symbol);
+			&shares,
+			costs->profile->sites[typing_toucher(adviser->typing, *location)].symbol);
 
 		share->period += lead_cost_at(costs, *location).period;
 		share->index = NO_ID;
 	}
 	for (u32 i = 0; i < costs->functions.count; i++) {
-		struct function_share *share = dict_find(&shares, costs->functions.items[i].start.symbol);
+		struct function_share *share =
+			dict_find(&shares, costs->functions.items[i].start.symbol);
 
 		if (share)
 			share->index = i;
@@ -180,7 +186,8 @@ static void outline_code(struct adviser *adviser, const struct selection *select
 	AUTO_FREE bool *is_wanted = NEW_ARRAY(bool, costs->functions.count + 1);
 
 	for (size_t i = 0; i < MIN(costs->functions.count, MOST_OTHER_FUNCTIONS); i++)
-		is_wanted[i] = costs_reach(costs, costs->functions.items[i].costs, LEAST_PERCENT_OF_OTHER);
+		is_wanted[i] =
+			costs_reach(costs, costs->functions.items[i].costs, LEAST_PERCENT_OF_OTHER);
 	for (size_t i = 0; i < adviser->list->all.count; i++)
 		want_functions_of(adviser, &adviser->candidates.items[i], is_wanted);
 	hot_code_init(&adviser->code, selection, adviser->typing, costs, is_wanted);
@@ -191,8 +198,7 @@ static void complete(void *data, size_t item, unsigned worker)
 	const struct adviser *adviser = data;
 
 	advice_complete(&adviser->list->all.items[item], &adviser->code,
-			&adviser->candidates.items[item].locations,
-			adviser->request->name || adviser->request->type);
+			&adviser->candidates.items[item].locations, adviser->request);
 }
 
 void advice_list_init(struct advice_list *list, const struct selection *selection,

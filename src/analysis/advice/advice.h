@@ -11,7 +11,9 @@
 
 enum verdict {
 	VERDICT_REORDER,
-	VERDICT_GOOD, /* no order that may be chosen is clearly better */
+	VERDICT_GOOD,	  /* no order that may be chosen is clearly better */
+	VERDICT_MINOR,	  /* one is, but too little is at stake to show it unasked */
+	VERDICT_IN_CACHE, /* one is, but for a single small variable */
 	VERDICT_FEW_SAMPLES,
 	VERDICT_OF_SYSTEM,
 	VERDICT_UNION,
@@ -49,7 +51,7 @@ enum {
 struct advice {
 	const struct data_type *type;
 	const struct object *object;
-	struct cost cost; /* of the lead series, also where the struct is a part of another */
+	struct cost cost;     /* of the lead series, also where the struct is a part of another */
 	bool is_one_variable; /* nearly all the samples are in one variable of the type */
 
 	struct declaration declaration;
@@ -94,9 +96,12 @@ bool structs_are_alike(const struct data_type *a, const struct data_type *b);
 /* The bytes that the allocator takes for an object, or 0 if perch does not know the allocator. */
 u64 advice_allocated_size(const struct advice *advice, u64 size);
 
-static inline u64 advice_period_of(const struct advice *advice, const struct arranged_member *member)
+static inline u64 advice_period_of(const struct advice *advice,
+				   const struct arranged_member *member)
 {
-	return member->id == NO_ID || !advice->usage.members ? 0 : advice->usage.members[member->id].period;
+	return member->id == NO_ID || !advice->usage.members
+		       ? 0
+		       : advice->usage.members[member->id].period;
 }
 
 /* The samples of the uses that would touch fewer cache lines, or be rid of another thread. */

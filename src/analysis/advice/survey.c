@@ -8,10 +8,10 @@ enum {
  * A member that is touched in the same cache line as a slow one gets no samples of its own, and
  * would get many if it were moved away. So all that sampled code may touch has some weight.
  */
-#define LIKELIHOOD_OF_BRANCH 0.25	  /* in the same loop, under a condition */
-#define LIKELIHOOD_OF_NEIGHBOUR 0.125	  /* elsewhere in the same function */
-#define WEIGHT_OF_OTHER_SAMPLES 0.0625	  /* of a loop, beside those in the struct */
-#define WEIGHT_OF_WORKING_SET 0.125	  /* of all the uses as one, beside their sum */
+#define LIKELIHOOD_OF_BRANCH 0.25      /* in the same loop, under a condition */
+#define LIKELIHOOD_OF_NEIGHBOUR 0.125  /* elsewhere in the same function */
+#define WEIGHT_OF_OTHER_SAMPLES 0.0625 /* of a loop, beside those in the struct */
+#define WEIGHT_OF_WORKING_SET 0.125    /* of all the uses as one, beside their sum */
 
 struct accessed_part accessed_part_of(const struct access *access, const struct data_type *type)
 {
@@ -33,7 +33,8 @@ typedef DICT(struct known_touch) touch_dict;
 
 static void add_touch(touch_dict *touches, struct member_touch touch)
 {
-	struct member_touch *known = &dict_add(touches, { touch.member, touch.offset, touch.size })->touch;
+	struct member_touch *known =
+		&dict_add(touches, { touch.member, touch.offset, touch.size })->touch;
 
 	if (touch.likelihood > known->likelihood)
 		*known = touch;
@@ -41,22 +42,42 @@ static void add_touch(touch_dict *touches, struct member_touch touch)
 		known->is_written |= touch.is_written;
 }
 
-/* Shares out bytes of the present layout among the members that have them. */
-static void add_bytes(touch_dict *touches, const struct type_syntax *whole, struct member_touch bytes)
+/* Shares out bytes of the present layout among the members that have them, or gives them to one. */
+static void add_bytes(touch_dict *touches, const struct type_syntax *whole,
+		      struct member_touch bytes)
 {
 	for (u32 i = 0; i < whole->member_count; i++) {
 		const struct declared_member *member = &whole->members[i];
 		u64 start = member->position / 8, size = declared_size_at(member, member->position);
-		u64 end = member->type->is_open && i + 1 == whole->member_count ? UINT64_MAX : start + size;
+		bool runs_on = member->type->is_open && i + 1 == whole->member_count;
+		u64 end = runs_on ? UINT64_MAX : start + size;
 		struct member_touch touch = bytes;
 
-		if (end <= bytes.offset || start >= bytes.offset + bytes.size || start == end)
+		if (end <= bytes.offset || start >= bytes.offset + bytes.size || start == end ||
+		    (bytes.member != NO_ID && bytes.member != i))
 			continue;
 		touch.member = i;
 		touch.offset = MAX(bytes.offset, start) - start;
 		touch.size = MIN(bytes.offset + bytes.size, end) - start - touch.offset;
 		add_touch(touches, touch);
 	}
+}
+
+u32 survey_member_of(const struct advice *advice, const struct access *access)
+{
+	const struct type_syntax *whole = advice->declaration.whole;
+	struct accessed_part part = accessed_part_of(access, advice->type);
+	u64 bit = 8 * (u64)part.offset;
+	u32 found = NO_ID;
+
+	if (part.type && part.depth < access->path.depth) {
+		const struct member *named = &part.type->members[access->path.steps[part.depth]];
+
+		bit = 8 * named->offset + named->first_bit;
+	}
+	for (u32 i = 0; part.type && i < whole->member_count; i++)
+		found = whole->members[i].position <= bit ? i : found;
+	return found;
 }
 
 static const struct data_type *element_of(const struct data_type *type)
@@ -79,11 +100,11 @@ static bool widen_to_array(const struct member *member, u64 start, u64 stride, u
 	return true;
 }
 
-static void add_access(touch_dict *touches, const struct advice *advice, const struct access *access,
-		       u64 stride, double likelihood)
+static void add_access(touch_dict *touches, const struct advice *advice,
+		       const struct access *access, u64 stride, double likelihood)
 {
 	struct accessed_part part = accessed_part_of(access, advice->type);
-	struct member_touch bytes = { 0, part.offset, MAX(access->size, 1), likelihood,
+	struct member_touch bytes = { NO_ID, part.offset, MAX(access->size, 1), likelihood,
 				      .is_written = access->is_written };
 	const struct type_syntax *whole = advice->declaration.whole;
 	const struct data_type *inner = part.type;
@@ -97,6 +118,7 @@ static void add_access(touch_dict *touches, const struct advice *advice, const s
 		start += member->offset;
 		inner = element_of(member->type);
 		if (member->bits && depth == part.depth) {
+			bytes.member = survey_member_of(advice, access);
 			bytes.offset = start;
 			bytes.size = member->size;
 		}
@@ -154,8 +176,12 @@ static void find_loops(loop_dict *loops, const struct advice *advice, const stru
 	vector_each (location, locations) {
 		u32 function = code->function_of[*location], block = code->block_of[*location];
 		struct using_loop *loop =
-			block == NO_ID ? NULL
-				       : dict_add(loops, { function, outlined_loop_of(&code->functions.items[function], block) });
+			block == NO_ID
+				? NULL
+				: dict_add(loops,
+					   { function,
+					     outlined_loop_of(&code->functions.items[function],
+							      block) });
 
 		if (!loop)
 			continue;
@@ -204,7 +230,8 @@ static struct source_line costliest_line(const struct hot_code *code, const id_v
 	return site_line(profile->session, &site);
 }
 
-static void add_use(struct advice *advice, const struct hot_code *code, const struct using_loop *loop)
+static void add_use(struct advice *advice, const struct hot_code *code,
+		    const struct using_loop *loop)
 {
 	const struct outlined_function *function = &code->functions.items[loop->key.function];
 	struct joint_use use = { .weight = loop->weight,
@@ -236,24 +263,11 @@ static void add_up_members(struct advice *advice, const struct hot_code *code,
 			   const id_vector *locations)
 {
 	vector_each (location, locations) {
-		const struct access *access = typing_access(code->typing, *location);
-		struct accessed_part part = accessed_part_of(access, advice->type);
-		const struct member *named = part.depth < access->path.depth
-						     ? &part.type->members[access->path.steps[part.depth]]
-						     : NULL;
-		touch_dict touches = { 0 };
+		u32 member = survey_member_of(advice, typing_access(code->typing, *location));
 
-		add_access(&touches, advice, access, 0, 1);
-
-		u32 member = touches.count ? touches.items[0].touch.member : NO_ID;
-		vector_each (known, &touches) {
-			if (named && advice->declaration.whole->members[known->touch.member].position ==
-					     8 * named->offset + named->first_bit)
-				member = known->touch.member;
-		}
 		if (member != NO_ID)
-			advice->usage.members[member].period += lead_cost_at(code->costs, *location).period;
-		dict_deinit(&touches);
+			advice->usage.members[member].period +=
+				lead_cost_at(code->costs, *location).period;
 	}
 }
 
@@ -265,9 +279,11 @@ static void measure_members(struct type_usage *usage, u32 count, double total)
 		vector_each (touch, &use->touches) {
 			struct member_usage *member = &usage->members[touch->member];
 
-			member->start = member->end ? MIN(member->start, touch->offset) : touch->offset;
+			member->start =
+				member->end ? MIN(member->start, touch->offset) : touch->offset;
 			member->end = MAX(member->end, touch->offset + touch->size);
-			if (!is_counted[touch->member] && touch->likelihood > LIKELIHOOD_OF_NEIGHBOUR)
+			if (!is_counted[touch->member] &&
+			    touch->likelihood > LIKELIHOOD_OF_NEIGHBOUR)
 				member->heat += touch->likelihood * use->weight / total;
 			is_counted[touch->member] = true;
 		}

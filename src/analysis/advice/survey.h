@@ -8,6 +8,9 @@
 /* Returns the outermost part of the access that is of the struct. It has no type if none is. */
 struct accessed_part accessed_part_of(const struct access *access, const struct data_type *type);
 
+/* Returns the index in the declaration of the member at which an access starts, or NO_ID. */
+u32 survey_member_of(const struct advice *advice, const struct access *access);
+
 /* Fills in the uses and the members of the advice's usage. `locations` are its sampled ones. */
 void survey_uses(struct advice *advice, const struct hot_code *code, const id_vector *locations);
 

@@ -4,6 +4,7 @@
 #include "analysis/advice/survey.h"
 
 enum {
+	SURELY_CACHED = 32 << 10, /* the size of a first-level cache */
 	USUAL_LINE_SIZE = 64,
 	LARGEST_LINE_SIZE = 256
 };
@@ -92,6 +93,11 @@ static bool has_sampled_use(const struct type_usage *usage)
 	return false;
 }
 
+static bool is_named(const struct advice_request *request)
+{
+	return request->name || request->type;
+}
+
 /* What rules out a proposal before the samples are looked at. */
 static enum verdict obstacle_of(const struct advice *advice, bool was_named)
 {
@@ -107,14 +113,38 @@ static enum verdict obstacle_of(const struct advice *advice, bool was_named)
 		return VERDICT_UNION;
 	if (whole->member_count > MOST_ADVISED_MEMBERS)
 		return VERDICT_TOO_LARGE;
-	if (whole->form != SYNTAX_STRUCT || whole->is_irregular || !whole->size)
+	if (whole->form != SYNTAX_STRUCT || whole->is_irregular || !whole->size ||
+	    !whole->member_count)
 		return VERDICT_IRREGULAR;
 	if (declaration->language == LANGUAGE_RUST && first && string_starts(first, "__"))
 		return VERDICT_POSITIONAL;
 	return advice->cost.samples < FEWEST_ADVISED_SAMPLES ? VERDICT_FEW_SAMPLES : VERDICT_GOOD;
 }
 
-static void propose(struct advice *advice)
+/* Whether a proposal is shown, if the user has not named the struct. */
+static enum verdict judge_unasked(const struct advice *advice, const struct costs *costs,
+				  double percent_limit)
+{
+	u64 all = costs->totals[costs->event_set->lead].period;
+
+	if (advice->gains & GAIN_SHARING)
+		return VERDICT_REORDER;
+	if (advice->is_one_variable && advice->present.size <= SURELY_CACHED)
+		return VERDICT_IN_CACHE;
+	return percent_reaches(percent_of(advice_period_at_stake(advice), all), percent_limit)
+		       ? VERDICT_REORDER
+		       : VERDICT_MINOR;
+}
+
+static void withdraw(struct advice *advice)
+{
+	arrangement_deinit(&advice->proposed);
+	arrangement_init(&advice->proposed, advice->declaration.whole);
+	advice->gains = 0;
+}
+
+static void propose(struct advice *advice, const struct costs *costs,
+		    const struct advice_request *request)
 {
 	const struct type_syntax *whole = advice->declaration.whole;
 
@@ -122,12 +152,12 @@ static void propose(struct advice *advice)
 		return;
 	search_arrangement(advice);
 	advice->gains = gains_of(advice);
-	if (advice->gains) {
-		advice->verdict = VERDICT_REORDER;
-		return;
-	}
-	arrangement_deinit(&advice->proposed);
-	arrangement_init(&advice->proposed, whole);
+	if (advice->gains)
+		advice->verdict = is_named(request)
+					  ? VERDICT_REORDER
+					  : judge_unasked(advice, costs, request->percent_limit);
+	if (advice->verdict != VERDICT_REORDER)
+		withdraw(advice);
 }
 
 static bool is_padding(const struct declared_member *member)
@@ -180,13 +210,13 @@ static void set_line_size(struct advice *advice, u32 recorded)
 }
 
 void advice_complete(struct advice *advice, const struct hot_code *code, const id_vector *locations,
-		     bool was_named)
+		     const struct advice_request *request)
 {
 	declaration_init(&advice->declaration, advice->type);
 	set_line_size(advice, typing_line_size(code->typing));
 	arrangement_init(&advice->present, advice->declaration.whole);
 	arrangement_init(&advice->proposed, advice->declaration.whole);
-	advice->verdict = obstacle_of(advice, was_named);
+	advice->verdict = obstacle_of(advice, is_named(request));
 	if (advice->verdict != VERDICT_GOOD)
 		return;
 	find_anchors(advice);
@@ -196,7 +226,7 @@ void advice_complete(struct advice *advice, const struct hot_code *code, const i
 		return;
 	}
 	survey_threads(advice);
-	propose(advice);
+	propose(advice, code->costs, request);
 	find_cold_bulk(advice);
 }
 

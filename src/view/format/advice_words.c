@@ -14,6 +14,11 @@ static const struct {
 	[VERDICT_REORDER] = { "reorder" },
 	[VERDICT_GOOD] = { "good", "Nothing to gain: no order that keeps its constraints is "
 				   "clearly better." },
+	[VERDICT_MINOR] = { "minor", "Little to gain: another order would help too few of the "
+				     "samples. Give its name to see it." },
+	[VERDICT_IN_CACHE] = { "in_cache",
+			       "Little to gain: it is a single variable that is small enough to "
+			       "stay in the cache. Give its name to see another order." },
 	[VERDICT_FEW_SAMPLES] = { "few_samples", "No advice: it has too few samples to tell how it "
 						 "is used. Record for longer." },
 	[VERDICT_OF_SYSTEM] = { "system",
@@ -106,7 +111,9 @@ static void format_conflicts(const struct advice *advice, bool are_shared, const
 	id_vector members = { 0 };
 
 	vector_each (conflict, &advice->usage.conflicts) {
-		bool is_shared = conflict->is_proven && arrangement_closeness(&advice->present, &advice->usage, conflict) > 0;
+		bool is_shared =
+			conflict->is_proven &&
+			arrangement_closeness(&advice->present, &advice->usage, conflict) > 0;
 
 		array_each (member, conflict->members)
 			is_involved[*member] |= is_shared == are_shared;
