@@ -60,6 +60,20 @@ TEST(the_declarators_of_cxx_are_written_out)
 		    "reorder: a b ");
 }
 
+TEST(members_of_class_types_keep_their_order_unless_that_costs)
+{
+	check_class("struct text { ~text(); long size[20]; }; struct count { ~count(); operator "
+		    "int() { return n; } int n; };",
+		    "struct s { long id; int a; text name, title; count b; };",
+		    "reorder: id name title ");
+	assert_lacks(run("perch advise").rows, "Now constructed");
+	check_class("struct text { ~text(); long size[20]; }; struct count { ~count(); operator "
+		    "int() { return n; } int n; };",
+		    "struct s { count a; text name; count b; };", "reorder: a b name");
+	assert_contains(run("perch advise").rows, "than other members of class types: b.\n");
+	assert_lacks(last_result().rows, "struct count (");
+}
+
 TEST(a_class_with_a_virtual_base_gets_no_proposal)
 {
 	record_uses(GXX, "struct base { long x; }; struct s : virtual base { long a; char "

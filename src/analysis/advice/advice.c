@@ -18,6 +18,7 @@ struct candidate {
 	struct cost cost;
 	u8 depth; /* in the access there */
 	bool is_requested;
+	bool stands_alone; /* some of its samples are in no larger struct */
 	id_vector locations;
 };
 
@@ -44,12 +45,16 @@ bool structs_are_alike(const struct data_type *a, const struct data_type *b)
 	       (a->layout == b->layout || shape_of(a) == shape_of(b));
 }
 
-static bool is_requested(const struct advice_request *request, const struct data_type *type)
+/* A wrapper within another struct, of which C++ has many, has nothing to reorder. */
+static bool is_requested(const struct advice_request *request, struct accessed_part part)
 {
+	const struct data_type *type = part.type;
+
 	if (request->name)
 		return type_is_called(type, request->name) ||
 		       type->tag == hash_string(0, request->name);
-	return !request->type || structs_are_alike(type, request->type);
+	return request->type ? structs_are_alike(type, request->type)
+			     : !part.depth || type->member_count > 1;
 }
 
 static void note_part(struct adviser *adviser, u32 location, struct accessed_part part)
@@ -64,7 +69,8 @@ static void note_part(struct adviser *adviser, u32 location, struct accessed_par
 		candidate->site = site;
 		candidate->depth = part.depth;
 	}
-	candidate->is_requested |= is_requested(adviser->request, part.type);
+	candidate->stands_alone |= !part.depth;
+	candidate->is_requested |= is_requested(adviser->request, part);
 	if (candidate->locations.count && *vector_last(&candidate->locations) == location)
 		return;
 	costs_add(&candidate->cost, &cost, 1);
@@ -201,6 +207,22 @@ static void complete(void *data, size_t item, unsigned worker)
 			&adviser->candidates.items[item].locations, adviser->request);
 }
 
+/* The verdict on the outer struct speaks for those within it, unless they have more to say. */
+static void drop_inner_structs(const struct adviser *adviser)
+{
+	struct advice_list *list = adviser->list;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->all.count; i++) {
+		if (adviser->candidates.items[i].stands_alone ||
+		    advice_has_findings(&list->all.items[i]))
+			list->all.items[kept++] = list->all.items[i];
+		else
+			advice_deinit(&list->all.items[i]);
+	}
+	list->all.count = kept;
+}
+
 void advice_list_init(struct advice_list *list, const struct selection *selection,
 		      const struct typing *typing, const struct costs *costs,
 		      const struct advice_request *request)
@@ -215,6 +237,8 @@ void advice_list_init(struct advice_list *list, const struct selection *selectio
 		pool_run(costs->profile->session->pool, list->all.count, complete, &adviser);
 		hot_code_deinit(&adviser.code);
 	}
+	if (!advice_request_is_named(request))
+		drop_inner_structs(&adviser);
 	vector_each (candidate, &adviser.candidates)
 		vector_deinit(&candidate->locations);
 	dict_deinit(&adviser.candidates);

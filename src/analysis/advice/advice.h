@@ -73,6 +73,11 @@ struct advice_request {
 	size_t most; /* 0 for no limit */
 };
 
+static inline bool advice_request_is_named(const struct advice_request *request)
+{
+	return request->name || request->type;
+}
+
 struct advice_list {
 	const struct costs *costs;
 	VECTOR(struct advice) all; /* hottest first */
@@ -103,6 +108,9 @@ static inline u64 advice_period_of(const struct advice *advice,
 		       ? 0
 		       : advice->usage.members[member->id].period;
 }
+
+/* Whether it has a proposal, or false sharing that no order cures. */
+bool advice_has_findings(const struct advice *advice);
 
 /* The samples of the uses that would touch fewer cache lines, or be rid of another thread. */
 u64 advice_period_at_stake(const struct advice *advice);

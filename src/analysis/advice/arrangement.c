@@ -21,6 +21,27 @@ void arrangement_deinit(struct arrangement *arrangement)
 	free(arrangement->positions);
 }
 
+void arrangement_list_overtakers(const struct arrangement *arrangement,
+				 const struct declaration *declaration, id_vector *members)
+{
+	const struct type_syntax *whole = declaration->whole;
+	u64 farthest = 0;
+
+	members->count = 0;
+	if (declaration->language != LANGUAGE_CXX)
+		return;
+	for (u32 i = 0; i < whole->member_count; i++) {
+		const struct type_syntax *type = syntax_meaning(whole->members[i].type);
+
+		if (whole->members[i].role != ROLE_DATA || !type->word ||
+		    type->form == SYNTAX_POINTER || type->form == SYNTAX_ENUM)
+			continue;
+		if (arrangement->positions[i] < farthest)
+			vector_push(members, i);
+		farthest = MAX(farthest, arrangement->positions[i]);
+	}
+}
+
 /* How far apart the places in a cache line are at which an object may start. */
 static u64 start_step(const struct arrangement *arrangement, const struct type_usage *usage)
 {

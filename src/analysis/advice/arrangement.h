@@ -23,6 +23,13 @@ struct arrangement {
 void arrangement_init(struct arrangement *arrangement, const struct type_syntax *whole);
 void arrangement_deinit(struct arrangement *arrangement);
 
+/*
+ * In C++, lists the members of class types that now come before one that they followed.
+ * Their constructors and destructors then run in another order.
+ */
+void arrangement_list_overtakers(const struct arrangement *arrangement,
+				 const struct declaration *declaration, id_vector *members);
+
 struct line_count {
 	double aligned;	 /* in an object that starts where a cache line does */
 	double anywhere; /* the mean over the starts that its alignment and malloc's allow */

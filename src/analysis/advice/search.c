@@ -15,15 +15,17 @@ enum {
 #define COST_OF_GROWTH 0.1
 #define COST_OF_CONFLICT 4.0
 #define COST_OF_MOVING_ENDS 0.02
+#define COST_OF_OVERTAKING 0.02
 #define LEAST_IMPROVEMENT 1e-4
 
 struct plan_search {
 	struct planner planner;
 	const struct type_usage *usage;
-	double *factors; /* by use */
+	double *factors;	  /* by use */
 	enum approach approaches; /* how many may be used */
 	struct plan plan;
 	double cost;
+	id_vector overtakers;
 };
 
 /*
@@ -39,8 +41,9 @@ static void weigh_uses(struct plan_search *search, const struct advice *advice)
 	for (size_t i = 0; i < search->usage->uses.count; i++) {
 		const struct joint_use *use = &search->usage->uses.items[i];
 
-		search->factors[i] = use->weight / total /
-				     MAX(arrangement_expected_lines(&advice->present, search->usage, use), 1);
+		search->factors[i] =
+			use->weight / total /
+			MAX(arrangement_expected_lines(&advice->present, search->usage, use), 1);
 	}
 }
 
@@ -53,19 +56,24 @@ static double cost_of(struct plan_search *search, const struct plan *plan)
 	planner_carry_out(&search->planner, plan);
 
 	double growth = (double)tried->size / present->size;
-	double cost = COST_OF_SIZE * MIN(growth, 2 + growth / 64) + (growth > 1 ? COST_OF_GROWTH : 0);
+	double cost =
+		COST_OF_SIZE * MIN(growth, 2 + growth / 64) + (growth > 1 ? COST_OF_GROWTH : 0);
 	for (size_t i = 0; i < usage->uses.count; i++) {
-		cost += search->factors[i] * arrangement_expected_lines(tried, usage, &usage->uses.items[i]);
+		cost += search->factors[i] *
+			arrangement_expected_lines(tried, usage, &usage->uses.items[i]);
 		search->planner.work += usage->uses.items[i].touches.count;
 	}
 	vector_each (conflict, &usage->conflicts) {
-		double allowed = conflict->is_proven ? 0 : arrangement_closeness(present, usage, conflict);
+		double allowed =
+			conflict->is_proven ? 0 : arrangement_closeness(present, usage, conflict);
 		double excess = arrangement_closeness(tried, usage, conflict) - allowed;
 
 		cost += excess > 0 ? COST_OF_CONFLICT * (1 + excess) : 0;
 	}
 	search->planner.work += usage->conflicts.count;
-	return cost;
+	arrangement_list_overtakers(tried, &search->planner.advice->declaration,
+				    &search->overtakers);
+	return cost + COST_OF_OVERTAKING * search->overtakers.count;
 }
 
 static void copy_plan(struct plan *to, const struct plan *from)
@@ -120,9 +128,11 @@ static void add_step(const struct planner *planner, struct plan *plan, u32 id)
 
 static int compare_alignments(const void *left, const void *right, void *pieces)
 {
-	u32 a = ((const struct plan_step *)left)->piece, b = ((const struct plan_step *)right)->piece;
+	u32 a = ((const struct plan_step *)left)->piece,
+	    b = ((const struct plan_step *)right)->piece;
 
-	return COMPARE(((struct piece *)pieces)[b].alignment, ((struct piece *)pieces)[a].alignment) ?: COMPARE(a, b);
+	return COMPARE(((struct piece *)pieces)[b].alignment, ((struct piece *)pieces)[a].alignment)
+		       ?: COMPARE(a, b);
 }
 
 /* Makes a group of the steps from `start` on, in an order that leaves no holes. */
@@ -143,7 +153,8 @@ static void add_other_steps(const struct planner *planner, struct plan *plan)
 }
 
 /* Each use adds the pieces that it usually touches, the heaviest use first. */
-static void group_by_use(const struct plan_search *search, struct plan *plan, enum approach approach)
+static void group_by_use(const struct plan_search *search, struct plan *plan,
+			 enum approach approach)
 {
 	const struct planner *planner = &search->planner;
 
@@ -165,13 +176,15 @@ static bool conflicts_with(const struct plan_search *search, u32 piece, const bo
 		u32 a = search->planner.piece_of[conflict->members[0]];
 		u32 b = search->planner.piece_of[conflict->members[1]];
 
-		if ((a == piece && b != NO_ID && is_marked[b]) || (b == piece && a != NO_ID && is_marked[a]))
+		if ((a == piece && b != NO_ID && is_marked[b]) ||
+		    (b == piece && a != NO_ID && is_marked[a]))
 			return true;
 	}
 	return false;
 }
 
-/* Each group takes all the pieces that agree with those that it has. Fixed ones are in the first. */
+/* Each group takes all the pieces that agree with those that it has. Fixed ones are in the first.
+ */
 static void group_by_thread(struct plan_search *search, struct plan *plan, enum approach approach)
 {
 	struct planner *planner = &search->planner;
@@ -182,11 +195,14 @@ static void group_by_thread(struct plan_search *search, struct plan *plan, enum 
 	add_other_steps(planner, &by_use);
 	for (u32 id = 0; id < planner->pieces.count; id++)
 		is_in_group[id] = planner->pieces.items[id].is_fixed;
-	for (bool is_first = true; plan->steps.count < by_use.steps.count && planner->work < MOST_WORK; is_first = false) {
+	for (bool is_first = true;
+	     plan->steps.count < by_use.steps.count && planner->work < MOST_WORK;
+	     is_first = false) {
 		size_t start = plan->steps.count;
 
 		vector_each (step, &by_use.steps) {
-			if (has_step(plan, step->piece) || conflicts_with(search, step->piece, is_in_group))
+			if (has_step(plan, step->piece) ||
+			    conflicts_with(search, step->piece, is_in_group))
 				continue;
 			add_step(planner, plan, step->piece);
 			is_in_group[step->piece] = true;
@@ -218,7 +234,8 @@ static void offer_starts(struct plan_search *search)
 		group_by_use(search, &plan, approach);
 		offer_start(search, &plan);
 	}
-	for (enum approach approach = 0; search->usage->conflicts.count && approach < search->approaches; approach++) {
+	for (enum approach approach = 0;
+	     search->usage->conflicts.count && approach < search->approaches; approach++) {
 		group_by_thread(search, &plan, approach);
 		offer_start(search, &plan);
 	}
@@ -247,7 +264,8 @@ static bool improve_step(struct plan_search *search, size_t at, struct plan *tri
 {
 	bool is_better = false;
 
-	for (size_t other = 0; other < search->plan.steps.count && search->planner.work < MOST_WORK; other++) {
+	for (size_t other = 0; other < search->plan.steps.count && search->planner.work < MOST_WORK;
+	     other++) {
 		copy_plan(tried, &search->plan);
 		move_step(tried, at, other);
 		is_better |= other != at && offer(search, tried);
@@ -269,7 +287,8 @@ static void improve(struct plan_search *search)
 
 	for (bool is_better = true; is_better && search->planner.work < MOST_WORK;) {
 		is_better = false;
-		for (size_t at = 0; at < search->plan.steps.count && search->planner.work < MOST_WORK; at++)
+		for (size_t at = 0;
+		     at < search->plan.steps.count && search->planner.work < MOST_WORK; at++)
 			is_better |= improve_step(search, at, &tried);
 		copy_plan(&tried, &search->plan);
 		is_better |= offer_with_any_cold_order(search, &tried);
@@ -292,9 +311,9 @@ static double run_search(struct advice *advice, bool keeps_ends, double to_beat)
 {
 	AUTO_FREE double *factors = NEW_ARRAY(double, advice->usage.uses.count);
 	struct plan_search search = { .usage = &advice->usage,
-				 .factors = factors,
-				 .approaches = approaches_for(advice),
-				 .cost = INFINITY };
+				      .factors = factors,
+				      .approaches = approaches_for(advice),
+				      .cost = INFINITY };
 
 	planner_init(&search.planner, advice, keeps_ends);
 	weigh_uses(&search, advice);
@@ -308,6 +327,7 @@ static double run_search(struct advice *advice, bool keeps_ends, double to_beat)
 		search.planner.arrangement = replaced;
 	}
 	vector_deinit(&search.plan.steps);
+	vector_deinit(&search.overtakers);
 	planner_deinit(&search.planner);
 	return search.cost;
 }

@@ -1,5 +1,7 @@
 #include "analysis/advice/survey.h"
 
+#include "datatype/model/placement.h"
+
 enum {
 	MOST_USES = 24
 };
@@ -42,15 +44,24 @@ static void add_touch(touch_dict *touches, struct member_touch touch)
 		known->is_written |= touch.is_written;
 }
 
+/* The offset after the last byte that belongs to a member in the present layout. */
+static u64 end_of(const struct type_syntax *whole, u32 index)
+{
+	const struct declared_member *member = &whole->members[index];
+
+	if (member->type->is_open && index + 1 == whole->member_count)
+		return UINT64_MAX;
+	return member->position / 8 + (member->role == ROLE_BASE
+					       ? placement_data_size(syntax_meaning(member->type))
+					       : declared_size_at(member, member->position));
+}
+
 /* Shares out bytes of the present layout among the members that have them, or gives them to one. */
 static void add_bytes(touch_dict *touches, const struct type_syntax *whole,
 		      struct member_touch bytes)
 {
 	for (u32 i = 0; i < whole->member_count; i++) {
-		const struct declared_member *member = &whole->members[i];
-		u64 start = member->position / 8, size = declared_size_at(member, member->position);
-		bool runs_on = member->type->is_open && i + 1 == whole->member_count;
-		u64 end = runs_on ? UINT64_MAX : start + size;
+		u64 start = whole->members[i].position / 8, end = end_of(whole, i);
 		struct member_touch touch = bytes;
 
 		if (end <= bytes.offset || start >= bytes.offset + bytes.size || start == end ||
@@ -75,8 +86,11 @@ u32 survey_member_of(const struct advice *advice, const struct access *access)
 
 		bit = 8 * named->offset + named->first_bit;
 	}
-	for (u32 i = 0; part.type && i < whole->member_count; i++)
-		found = whole->members[i].position <= bit ? i : found;
+	for (u32 i = 0; part.type && i < whole->member_count; i++) {
+		if (whole->members[i].position <= bit &&
+		    end_of(whole, i) > whole->members[i].position / 8)
+			found = i;
+	}
 	return found;
 }
 

@@ -93,11 +93,6 @@ static bool has_sampled_use(const struct type_usage *usage)
 	return false;
 }
 
-static bool is_named(const struct advice_request *request)
-{
-	return request->name || request->type;
-}
-
 /* What rules out a proposal before the samples are looked at. */
 static enum verdict obstacle_of(const struct advice *advice, bool was_named)
 {
@@ -153,7 +148,7 @@ static void propose(struct advice *advice, const struct costs *costs,
 	search_arrangement(advice);
 	advice->gains = gains_of(advice);
 	if (advice->gains)
-		advice->verdict = is_named(request)
+		advice->verdict = advice_request_is_named(request)
 					  ? VERDICT_REORDER
 					  : judge_unasked(advice, costs, request->percent_limit);
 	if (advice->verdict != VERDICT_REORDER)
@@ -216,7 +211,7 @@ void advice_complete(struct advice *advice, const struct hot_code *code, const i
 	set_line_size(advice, typing_line_size(code->typing));
 	arrangement_init(&advice->present, advice->declaration.whole);
 	arrangement_init(&advice->proposed, advice->declaration.whole);
-	advice->verdict = obstacle_of(advice, is_named(request));
+	advice->verdict = obstacle_of(advice, advice_request_is_named(request));
 	if (advice->verdict != VERDICT_GOOD)
 		return;
 	find_anchors(advice);
@@ -238,6 +233,16 @@ void advice_deinit(struct advice *advice)
 	arrangement_deinit(&advice->proposed);
 	vector_deinit(&advice->cold);
 	free(advice->anchors);
+}
+
+bool advice_has_findings(const struct advice *advice)
+{
+	vector_each (conflict, &advice->usage.conflicts) {
+		if (conflict->is_proven &&
+		    arrangement_closeness(&advice->present, &advice->usage, conflict) > 0)
+			return true;
+	}
+	return advice->verdict == VERDICT_REORDER;
 }
 
 static bool gains_from(const struct advice *advice, const struct joint_use *use)

@@ -142,8 +142,7 @@ static bool explain_somehow(struct type_syntax *whole)
 	return false;
 }
 
-/* The bytes up to the end of a class's data. An empty class has none. */
-static u64 data_size(const struct type_syntax *class)
+u64 placement_data_size(const struct type_syntax *class)
 {
 	u64 end = class->data_start;
 
@@ -175,7 +174,7 @@ static void find_data_starts(const struct type_syntax *whole, u64 *earliest, u64
 {
 	for (u32 i = 0; i < whole->member_count && whole->members[i].role != ROLE_DATA; i++) {
 		const struct type_syntax *base = syntax_meaning(whole->members[i].type);
-		u64 offset = whole->members[i].position / 8, used = data_size(base);
+		u64 offset = whole->members[i].position / 8, used = placement_data_size(base);
 
 		if (!used)
 			continue;
@@ -198,9 +197,8 @@ static void choose_data_start(struct type_syntax *whole)
 		return;
 
 	struct placement early = placement_start(whole);
-	whole->start_is_open =
-		earliest < latest &&
-		next_position(&early, &whole->members[first]) == whole->members[first].position;
+	whole->start_is_open = earliest < latest && next_position(&early, &whole->members[first]) ==
+							    whole->members[first].position;
 	whole->data_start = latest;
 }
 
@@ -213,8 +211,9 @@ void placement_infer_rules(struct type_syntax *whole)
 		bool is_at_end = whole->form == SYNTAX_UNION || i + 1 == whole->member_count;
 
 		whole->is_open |= is_at_end && member->type->is_open;
-		whole->is_irregular |= !member->type->alignment ||
-				       (i && member->role != ROLE_DATA && member[-1].role == ROLE_DATA);
+		whole->is_irregular |=
+			!member->type->alignment ||
+			(i && member->role != ROLE_DATA && member[-1].role == ROLE_DATA);
 		alignment = MAX(alignment, placement_alignment(whole, member));
 	}
 	choose_data_start(whole);

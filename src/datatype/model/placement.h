@@ -26,6 +26,9 @@ u64 placement_add(struct placement *placement, const struct declared_member *mem
 
 u64 placement_size(const struct placement *placement);
 
+/* The bytes up to the end of a base's data, after which other members may lie. */
+u64 placement_data_size(const struct type_syntax *class);
+
 /* A member's alignment without any that is stated for the member itself, and with it. */
 u64 placement_usual_alignment(const struct type_syntax *whole,
 			      const struct declared_member *member);

@@ -284,6 +284,20 @@ static void format_packed(const struct advice *advice, struct text *text)
 			       "its layout, leave it alone.");
 }
 
+static void format_construction(const struct advice *advice, struct text *text)
+{
+	id_vector members = { 0 };
+
+	arrangement_list_overtakers(&advice->proposed, &advice->declaration, &members);
+	if (members.count) {
+		text_add(text, "Now constructed earlier, and destroyed later, than other members "
+			       "of class types: ");
+		format_members(advice, &members, text);
+		text_char(text, '.');
+	}
+	vector_deinit(&members);
+}
+
 static void format_atomic(const struct advice *advice, struct text *text)
 {
 	if (proposes(advice) && advice->declaration.omits_atomic)
@@ -323,5 +337,6 @@ const struct remark_kind remark_kinds[] = {
 	{ "packed", format_packed },
 	{ "atomic", format_atomic },
 	{ "language", format_language },
+	{ "construction", format_construction },
 	{ 0 },
 };

@@ -15,7 +15,8 @@ static void print_wrapped(const char *first, const char *words, int width, struc
 	while (*words) {
 		size_t length = strcspn(words, " ");
 
-		if (text->count - line + 1 + length > (size_t)width && text->count > line + indent) {
+		if (text->count - line + 1 + length > (size_t)width &&
+		    text->count > line + indent) {
 			text_char(text, '\n');
 			line = text->count;
 			text_repeat(text, ' ', indent);
@@ -34,7 +35,8 @@ void advice_print_heading(const struct advice_list *list, const struct advice *a
 
 	name_add(advice->type->name, style->short_names, text);
 	if (advice->declaration.path)
-		text_format(text, " (%s:%u)", path_base(advice->declaration.path), advice->declaration.line);
+		text_format(text, " (%s:%u)", path_base(advice->declaration.path),
+			    advice->declaration.line);
 	text_format(text, " in %s: %" PRIu64 " samples, %.1f%%\n", advice->object->name,
 		    advice->cost.samples, advice_list_percent(list, advice->cost.period));
 	advice_format_verdict(list, advice, &verdict);
@@ -44,9 +46,10 @@ void advice_print_heading(const struct advice_list *list, const struct advice *a
 static void print_change(const struct advice *advice, double before, double after, int decimals,
 			 struct text *text)
 {
-	AUTO_FREE char *cell = advice->verdict == VERDICT_REORDER
-				       ? string_format("%.*f -> %.*f", decimals, before, decimals, after)
-				       : string_format("%.*f", decimals, before);
+	AUTO_FREE char *cell =
+		advice->verdict == VERDICT_REORDER
+			? string_format("%.*f -> %.*f", decimals, before, decimals, after)
+			: string_format("%.*f", decimals, before);
 
 	text_format(text, "%14s", cell);
 }
@@ -57,7 +60,8 @@ static bool shows_mean(const struct advice *advice)
 }
 
 static void print_use(const struct advice_list *list, const struct advice *advice,
-		      const struct joint_use *use, const struct advice_style *style, struct text *text)
+		      const struct joint_use *use, const struct advice_style *style,
+		      struct text *text)
 {
 	struct line_count before = arrangement_lines(&advice->present, &advice->usage, use);
 	struct line_count after = arrangement_lines(&advice->proposed, &advice->usage, use);
@@ -92,8 +96,8 @@ static void print_figures(const struct advice_list *list, const struct advice *a
 	text_char(text, '\n');
 	if (!advice->usage.uses.count)
 		return;
-	text_format(text, "\n%8s%14s%s  Code, and the members that it uses\n", "Samples", "Cache lines",
-		    shows_mean(advice) ? "  If unaligned" : "");
+	text_format(text, "\n%8s%14s%s  Code, and the members that it uses\n", "Samples",
+		    "Cache lines", shows_mean(advice) ? "  If unaligned" : "");
 	vector_each (use, &advice->usage.uses) {
 		if (use_is_shown(advice, use))
 			print_use(list, advice, use, style, text);
@@ -105,7 +109,7 @@ void advice_print_details(const struct advice_list *list, const struct advice *a
 {
 	const char *gap = "\n";
 
-	if (advice->verdict != VERDICT_REORDER && !style->is_full)
+	if (!advice_has_findings(advice) && !style->is_full)
 		return;
 	print_figures(list, advice, style, text);
 	if (advice->verdict == VERDICT_REORDER) {
@@ -127,7 +131,8 @@ void advice_print_details(const struct advice_list *list, const struct advice *a
 static void add_shell_word(const char *word, struct text *text)
 {
 	AUTO_FREE char *printable = string_make_printable(string_copy(word));
-	bool is_plain = !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+,:@-")];
+	bool is_plain = !word[strspn(
+		word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+,:@-")];
 
 	text_add(text, is_plain ? "" : "'");
 	text_add(text, *word == '-' ? "./" : "");
@@ -139,7 +144,8 @@ static void add_shell_word(const char *word, struct text *text)
 /* A later recording must not take the place of the first. */
 static const char *later_recording(const char *recording)
 {
-	return string_equals(path_base(recording), LATER_RECORDING) ? "again.data" : LATER_RECORDING;
+	return string_equals(path_base(recording), LATER_RECORDING) ? "again.data"
+								    : LATER_RECORDING;
 }
 
 void advice_format_measurement(const char *recording, struct text *text)
@@ -151,10 +157,11 @@ void advice_format_measurement(const char *recording, struct text *text)
 
 void advice_print_measurement(const char *recording, struct text *text)
 {
-	text_format(text,
-		    "Samples cannot tell how much faster that is. To measure it, change the struct,\n"
-		    "record the same work with `-o %s`, and run:\n\n    ",
-		    later_recording(recording));
+	text_format(
+		text,
+		"Samples cannot tell how much faster that is. To measure it, change the struct,\n"
+		"record the same work with `-o %s`, and run:\n\n    ",
+		later_recording(recording));
 	advice_format_measurement(recording, text);
 	text_char(text, '\n');
 }

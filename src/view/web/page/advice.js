@@ -37,10 +37,10 @@ function adviceParts({ name, summary, line_size, functions, remarks, source, bef
 	if (!before || !after) return [make("p", "verdict", summary)];
 	return [
 		make("p", "verdict", make("b", "", name + ": "), summary),
-		...functions.map(one => Object.assign(
-			make("p", "lines", `${one.lines_before} → ${one.lines_after} cache lines in ${one.name} ${one.line ?? ""} (${one.overhead.toFixed(1)}%)`),
-			{ title: one.members.join(", ") })),
 		make("div", "sides", arrangementList("Present", before, line_size), arrangementList("Proposed", after, line_size)),
+		...functions.map(one => Object.assign(
+			make("p", "lines", `${one.lines_before} → ${one.lines_after} cache lines, ${one.overhead.toFixed(1)}%: ${one.name} ${one.line ?? ""}`),
+			{ title: `${one.name}\n${one.members.join(", ")}` })),
 		make("pre", "", source ?? ""),
 		...remarks.map(remark => make("p", "faint", remark.text)),
 		make("p", "faint", "The advice is for the samples as the page was written, whatever is selected here. To measure the gain, "
