@@ -181,6 +181,9 @@ static struct error *open_main_file(struct reader *reader, int fd, bool force)
 	header->written =
 		date_of(status.st_mtim) + (status.st_mtim.tv_nsec ? FILE_DATE_LAG : SECOND);
 	header->big_endian = load_u64(signature, true) == FILE_MAGIC;
+	if (!S_ISREG(status.st_mode) &&
+	    tarball_is_recognised((struct span){ signature, PIPE_HEADER_SIZE }))
+		return error_create("an archive must be a file, or be piped to -i -");
 	if (load_u64(signature, header->big_endian) != FILE_MAGIC)
 		return error_create(
 			memcmp(signature, "PERFFILE", 8) == 0

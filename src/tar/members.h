@@ -26,6 +26,7 @@ struct tarball {
 
 	/* Large members have a file each. All others share the first, which saves descriptors. */
 	VECTOR(int) files;
+	struct span shared; /* that first file, which is mapped once it is complete */
 	struct arena arena;
 };
 

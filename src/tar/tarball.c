@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 
 #include "base/file.h"
 #include "tar/decompressor.h"
@@ -14,7 +14,7 @@
 enum {
 	TAR_MAGIC_OFFSET = 257,
 	SIZE_ALLOWANCE = 256 << 20,
-	LARGEST_RATIO = 1024,
+	LARGEST_RATIO = 256,
 	MOST_LINKS_IN_A_ROW = 8
 };
 
@@ -34,7 +34,8 @@ bool tarball_name_is_plain(const char *name)
 {
 	AUTO_FREE char *framed = string_format("/%s/", name);
 
-	return !strstr(framed, "//") && !strstr(framed, "/./") && !strstr(framed, "/../");
+	return strlen(name) < PATH_MAX && !strstr(framed, "//") && !strstr(framed, "/./") &&
+	       !strstr(framed, "/../");
 }
 
 static int rank_of(char byte)
@@ -100,10 +101,22 @@ static struct error *index_members(struct tarball *tarball)
 	return NULL;
 }
 
+static struct error *map_shared_file(struct tarball *tarball)
+{
+	size_t size = tarball->shared.size;
+	void *bytes =
+		size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, tarball->files.items[0], 0) : NULL;
+
+	if (bytes == MAP_FAILED)
+		return error_from_errno("cannot map its contents");
+	tarball->shared.bytes = bytes;
+	return NULL;
+}
+
 struct error *tarball_open(int fd, const char *name, struct tarball **result)
 {
 	struct tarball *tarball = NEW(struct tarball);
-	struct error *error = tarball_unpack(tarball, fd) ?: index_members(tarball);
+	struct error *error = tarball_unpack(tarball, fd) ?: index_members(tarball) ?: map_shared_file(tarball);
 
 	tarball->name = arena_string(&tarball->arena, name);
 	if (error)
@@ -117,6 +130,8 @@ void tarball_close(struct tarball *tarball)
 {
 	if (!tarball)
 		return;
+	if (tarball->shared.bytes)
+		munmap((void *)tarball->shared.bytes, tarball->shared.size);
 	vector_each (fd, &tarball->files)
 		close(*fd);
 	vector_deinit(&tarball->files);
@@ -151,23 +166,36 @@ bool tarball_has(const struct tarball *tarball, const char *name)
 	return find_file(tarball, name, MOST_LINKS_IN_A_ROW);
 }
 
-static int copy_out(const struct member *member)
+static struct span shared_bytes(const struct tarball *tarball, const struct member *member)
 {
-	int copy = memfd_create("member", MFD_CLOEXEC);
-	off_t offset = (off_t)member->offset, end = offset + (off_t)member->size;
+	return member && member->size && member->fd == tarball->files.items[0]
+		       ? (struct span){ tarball->shared.bytes + member->offset, member->size }
+		       : (struct span){ 0 };
+}
 
-	while (copy >= 0 && offset < end) {
-		if (TEMP_FAILURE_RETRY(sendfile(copy, member->fd, &offset, end - offset)) <= 0) {
-			close(copy);
-			errno = ENOMEM;
-			return -1;
-		}
-	}
-	if (copy >= 0) {
-		lseek(copy, 0, SEEK_SET);
-		file_set_modified(copy, member->modified);
-	}
-	return copy;
+struct span tarball_member_in_memory(const struct tarball *tarball, const char *name)
+{
+	return shared_bytes(tarball, find_file(tarball, name, MOST_LINKS_IN_A_ROW));
+}
+
+s64 tarball_member_modified(const struct tarball *tarball, const char *name)
+{
+	const struct member *member = find_file(tarball, name, MOST_LINKS_IN_A_ROW);
+
+	return member ? member->modified : 0;
+}
+
+static int copy_out(const struct tarball *tarball, const struct member *member)
+{
+	struct span bytes = shared_bytes(tarball, member);
+	int copy = file_create_temporary();
+
+	if (copy < 0 ||
+	    (file_write(copy, bytes.bytes, bytes.size) && lseek(copy, 0, SEEK_SET) == 0 &&
+	     file_set_modified(copy, member->modified)))
+		return copy;
+	close(copy);
+	return -1;
 }
 
 int tarball_open_member(const struct tarball *tarball, const char *name)
@@ -179,7 +207,7 @@ int tarball_open_member(const struct tarball *tarball, const char *name)
 		return -1;
 	}
 	if (member->fd == tarball->files.items[0])
-		return copy_out(member);
+		return copy_out(tarball, member);
 
 	AUTO_FREE char *path = file_descriptor_path(member->fd);
 	return open(path, O_RDONLY | O_CLOEXEC);

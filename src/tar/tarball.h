@@ -20,7 +20,8 @@ bool tarball_is_recognised(struct span start);
 /* How many bytes a file of this size may unpack to. */
 u64 tarball_size_limit(u64 packed_size);
 
-/* Whether a name is relative, and has no part that is empty, "." or "..". */
+/* Whether a name is relative and short enough for a path, and has no part that is empty, "." or
+ * "..". */
 bool tarball_name_is_plain(const char *name);
 
 /*
@@ -39,6 +40,10 @@ bool tarball_has(const struct tarball *tarball, const char *name);
 
 /* Returns a new descriptor, with the member's date and a position of its own, or -1. */
 int tarball_open_member(const struct tarball *tarball, const char *name);
+
+/* Returns the contents of a member that can be had without opening it, or else an empty span. */
+struct span tarball_member_in_memory(const struct tarball *tarball, const char *name);
+s64 tarball_member_modified(const struct tarball *tarball, const char *name);
 
 /* Appends the names that begin with `start`. They last as long as the tarball. */
 void tarball_list(const struct tarball *tarball, const char *start, string_vector *names);

@@ -9,7 +9,8 @@
 
 enum {
 	BLOCK_SIZE = 128 << 10,
-	MOST_THREADS = 8
+	MOST_THREADS = 8,
+	LARGEST_HEADERS = 12 << 10 /* of an entry with the longest name and target */
 };
 
 struct tarball_writer {
@@ -149,7 +150,7 @@ struct error *tarball_writer_add(struct tarball_writer *writer, const struct tar
 
 	int status = library->write_header(writer->archive, header);
 	library->entry_free(header);
-	writer->plain_size += entry->size;
+	writer->plain_size += LARGEST_HEADERS + entry->size;
 	return check(writer, status == ARCHIVE_OK);
 }
 
@@ -170,10 +171,9 @@ struct error *tarball_writer_append(struct tarball_writer *writer, struct span c
 static struct error *pad_to_limit(struct tarball_writer *writer)
 {
 	const u32 header[] = { htole32(ZSTD_MAGIC_SKIPPABLE_START), htole32(BLOCK_SIZE) };
-	const u64 with_headers = writer->plain_size + writer->plain_size / 4;
 
 	memset(writer->block, 0, BLOCK_SIZE);
-	while (tarball_size_limit(writer->size) < with_headers) {
+	while (tarball_size_limit(writer->size) < writer->plain_size) {
 		if (!writer->zstd)
 			return error_create("it shrinks past the limit up to which archives are "
 					    "read; end its name with .tar.zst");

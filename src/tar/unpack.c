@@ -10,7 +10,8 @@
 enum {
 	MOST_MEMBERS = 1000000,
 	LARGE_MEMBER = 1 << 20,
-	MOST_FILES = 64
+	MOST_FILES = 64,
+	ALIGNMENT = 16 /* of the members that share a file, which are read in place */
 };
 
 struct unpacking {
@@ -21,7 +22,6 @@ struct unpacking {
 	struct error *failure; /* of the callback, which explains the library's own */
 	u64 limit;
 	u64 stream_size, contents_size; /* a sparse member is larger than its part of the stream */
-	u64 shared_size;
 };
 
 static struct error *too_large(const struct unpacking *unpacking)
@@ -93,19 +93,19 @@ static struct error *add_file(struct tarball *tarball)
 	return NULL;
 }
 
-static struct error *choose_file(struct unpacking *unpacking, struct member *member)
+static struct error *choose_file(struct tarball *tarball, struct member *member)
 {
-	struct tarball *tarball = unpacking->tarball;
-
 	if (member->size >= LARGE_MEMBER && tarball->files.count < MOST_FILES) {
 		TRY(add_file(tarball));
 		member->fd = *vector_last(&tarball->files);
 		return NULL;
 	}
 	member->fd = tarball->files.items[0];
-	member->offset = unpacking->shared_size;
-	unpacking->shared_size += member->size;
-	return NULL;
+	member->offset = round_up(tarball->shared.size, ALIGNMENT);
+	tarball->shared.size = member->offset + member->size;
+	return lseek(member->fd, (off_t)member->offset, SEEK_SET) < 0
+		       ? error_from_errno("cannot unpack it to a temporary file in $TMPDIR")
+		       : NULL;
 }
 
 static struct error *save_contents(struct unpacking *unpacking, struct member *member)
@@ -115,7 +115,7 @@ static struct error *save_contents(struct unpacking *unpacking, struct member *m
 	unpacking->contents_size = saturating_add(unpacking->contents_size, member->size);
 	if (unpacking->contents_size > unpacking->limit)
 		return too_large(unpacking);
-	TRY(choose_file(unpacking, member));
+	TRY(choose_file(unpacking->tarball, member));
 	for (u64 left = member->size; left;) {
 		la_ssize_t got = unpacking->library.read_data(unpacking->archive, block,
 							      MIN(left, sizeof(block)));

@@ -1,5 +1,10 @@
 /* An archive is untrusted, and nothing in it may be written anywhere. */
+#include <fcntl.h>
+
+#include "base/file.h"
 #include "support/test.h"
+#include "tar/tarball.h"
+#include "tar/tarball_writer.h"
 
 #define REPORT "TMPDIR=$PWD/tmp perch report -F sym -i "
 
@@ -77,6 +82,7 @@ TEST(archive_of_something_else_is_named_as_such)
 	run("zstd -q perf.data && tar cf other.tar perf.data.zst && head -c 3000 a.tar >cut.tar && "
 	    "zstd -q <a.tar | zstd -q >nested");
 	assert_refused(REPORT "perf.data.zst", "must be decompressed first");
+	assert_refused("zstd -q <a.tar | perch report -i /dev/stdin", "be piped to -i -");
 	assert_refused(REPORT "nested", "not a tar archive");
 	assert_refused(REPORT "other.tar", "an archive with no perf.data in it");
 	assert_refused(REPORT "cut.tar", "the archive is damaged");
@@ -86,8 +92,25 @@ TEST(archive_that_is_a_bomb_is_refused_before_it_is_unpacked)
 {
 	run("mkdir tmp && truncate -s 20G perf.data && tar --sparse -cf sparse.tar perf.data && "
 	    "tar -cf - perf.data | head -c 1000000 | zstd -q >zeroes.tar.zst");
-	assert_refused("ulimit -f 1000; " REPORT "sparse.tar", "unpacks to more than 266 MB");
+	assert_refused("ulimit -f 1000; " REPORT "sparse.tar", "unpacks to more than 258 MB");
 	assert_refused("ulimit -f 1000; " REPORT "zeroes.tar.zst", "unpacks to more than 256 MB");
+}
+
+TEST(archive_that_shrinks_like_a_bomb_is_padded_to_the_limit)
+{
+	static u8 zeroes[1 << 20];
+	const u64 plain_size = 300 * sizeof(zeroes);
+	AUTO_CLOSE int fd = creat("a.tar.zst", 0600);
+	struct tarball_writer *writer;
+	u64 size;
+
+	assert_null(tarball_writer_open(&writer, fd, &(struct tar_options){ TAR_ZSTD }));
+	assert_null(tarball_writer_add(writer, &(struct tar_entry){ "zeroes", 1, plain_size }));
+	for (u64 done = 0; done < plain_size; done += sizeof(zeroes))
+		assert_null(tarball_writer_append(writer, (struct span){ zeroes, sizeof(zeroes) }));
+	assert_null(tarball_writer_close(writer, NULL, &size));
+	assert_in_range(tarball_size_limit(size), plain_size, plain_size + 64 * sizeof(zeroes));
+	run("zstd -tq a.tar.zst");
 }
 
 /* The output is larger than the pipe, so perch is still at work when the first byte arrives. */

@@ -1,5 +1,6 @@
 /* A recording must not get files or addresses of the user into an archive that is then sent back.
  */
+#include "binary/find/boot_files.h"
 #include "kernel/toy_kernel.h"
 #include "support/compiled.h"
 #include "support/kernel.h"
@@ -147,4 +148,22 @@ TEST(privacy_of_addresses_that_the_recording_does_not_know)
 	run(ON_TOY_KERNEL "perch archive -o a.tar");
 	assert_notice("would give away addresses");
 	run("! grep -q ffffffff81 a.tar");
+}
+
+TEST(privacy_of_files_that_a_foreign_cache_links_to)
+{
+	make_key();
+	build_toy_kernel((struct toy_kernel){ "fn read_file; ret", "fn toy_read; ret" });
+	sample_toy_kernel(r);
+	save(r);
+
+	AUTO_FREE char *folder =
+		boot_cached_folder(&(struct search){ .cache = "root/.debug",
+						     .first_sample_time = r->first_sample_time,
+						     .last_sample_time = r->last_sample_time });
+	run("mkdir -p %1$s && cp boot/kallsyms %1$s && ln -s $PWD/.ssh/id_rsa %1$s/kcore && "
+	    "ln -s $PWD/.ssh/id_rsa %1$s/modules",
+	    folder);
+	assert_kept_out("--symfs root", "kernel code");
+	assert_contains(run("perch report -i a.tar -F sym").rows, "read_file");
 }

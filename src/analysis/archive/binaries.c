@@ -49,8 +49,8 @@ static bool belongs_to_recording(const struct packing *packing, const struct elf
 			       file->identity.inode == object->identity.inode;
 
 	return object->build_id.size || object->kind == OBJECT_VDSO || is_mapped_inode ||
-	       file->source_letter == 'B' || file->source_letter == 'D' ||
-	       (vmlinux && string_equals(file->path, vmlinux));
+	       (file->source_letter == 'B' && packer_finds_kept(packing->packer, file->path)) ||
+	       file->archive || (vmlinux && string_equals(file->path, vmlinux));
 }
 
 static bool may_pack(const struct packing *packing, const struct elf_file *file, const char *kind)
@@ -111,6 +111,9 @@ static void report_gaps(struct packer *packer, u32 id)
 	AUTO_FREE char *for_symbols = cure_for_symbols(packer->session, id);
 	AUTO_FREE char *for_dwarf = cure_for_dwarf(packer->session, id);
 
+	/* A vDSO exports its few functions, and hardly anybody has its debug file. */
+	if (object->kind == OBJECT_VDSO && image_binary(image))
+		return;
 	if (for_symbols) {
 		packer_omit(packer,
 			    object->kind == OBJECT_KERNEL ? "kernel symbols"
@@ -165,13 +168,26 @@ static struct span entries_of_jit_map(struct packer *packer, int fd)
 	return entries.count ? packer_keep(packer, &entries) : (struct span){ 0 };
 }
 
+/*
+ * Some runtimes write private files. On the recorded host, the search has matched the dates of such
+ * a file with those of its process. But anybody can put a link into /tmp.
+ */
+static bool may_pack_jit_file(const struct packer *packer, const char *path)
+{
+	const struct search *search = &packer->session->search;
+	struct stat status;
+
+	return packer_may_take(packer, path) || packer_finds_kept(packer, path) ||
+	       (search_is_on_recorded_host(search) && search_kernel_is_running(search) &&
+		lstat(path, &status) == 0 && S_ISREG(status.st_mode));
+}
+
 void pack_jit_file(struct packer *packer, u32 id)
 {
 	const struct search *search = &packer->session->search;
 	const struct object *object = session_object(packer->session, id);
 	struct image *image = session_image(packer->session, id);
 	const char *path = image_source(image), *kind = kind_of(object);
-	struct stat status;
 
 	if (!path || image_trouble(image) == IMAGE_OTHER_RUN ||
 	    image_trouble(image) == IMAGE_UNREADABLE) {
@@ -179,9 +195,7 @@ void pack_jit_file(struct packer *packer, u32 id)
 			report_gaps(packer, id);
 		return;
 	}
-	/* Anybody can put a link into /tmp. */
-	if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
-	    !packer_may_take(packer, path)) {
+	if (!may_pack_jit_file(packer, path)) {
 		packer_omit(packer, kind, object->long_name, PRIVATE_REASON);
 		return;
 	}

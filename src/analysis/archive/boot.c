@@ -56,7 +56,8 @@ static const struct symbol *anchor_of(const struct boot *boot)
 static bool add_kallsyms(struct boot *boot)
 {
 	bool is_vouched_for = boot->search->kallsyms ||
-			      (boot->from && path_is_within(boot->kallsyms_path, boot->from));
+			      (boot->from && path_is_within(boot->kallsyms_path, boot->from) &&
+			       packer_finds_kept(boot->packer, boot->kallsyms_path));
 	const struct symbol *anchor = anchor_of(boot);
 	AUTO_TEXT struct text whole = { 0 }, entries = { 0 };
 
@@ -92,7 +93,7 @@ static bool add_copy(const struct boot *boot, const char *file, const char *kind
 	AUTO_FREE char *path = boot->from ? string_format("%s/%s", boot->from, file) : NULL;
 	AUTO_TEXT struct text text = { 0 };
 
-	if (!path || !read_file(boot, path, &text))
+	if (!path || !packer_finds_kept(boot->packer, path) || !read_file(boot, path, &text))
 		return false;
 	add_file(boot, string_format("%s/%s", boot->to, file), kind, &text);
 	return true;

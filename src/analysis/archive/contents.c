@@ -126,6 +126,7 @@ struct error *archive_contents_init(struct archive_contents *contents,
 		session,
 		*options,
 		{ realpath(".", NULL), realpath(session->options.path, NULL) },
+		session->search.cache ? realpath(session->search.cache, NULL) : NULL,
 		NEW_ARRAY(bool, session->images.count),
 	};
 	pack_objects(&packer);
@@ -134,6 +135,7 @@ struct error *archive_contents_init(struct archive_contents *contents,
 	pack_recording(contents, &session->reader);
 	array_each (path, packer.visited)
 		free(*path);
+	free(packer.cache);
 	free(packer.is_sampled);
 	interner_deinit(&packer.names);
 	dict_deinit(&packer.copies);

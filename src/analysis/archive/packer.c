@@ -86,6 +86,16 @@ bool packer_may_take(const struct packer *packer, const char *path)
 	       !file_is_private(path, packer->visited[1]);
 }
 
+bool packer_finds_kept(const struct packer *packer, const char *path)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+	const char *recording = packer->visited[1];
+
+	return path_is_archived(packer->session->search.archive, path) ||
+	       (real && packer->cache && path_is_within(real, packer->cache)) ||
+	       (real && recording && path_is_within(real, recording));
+}
+
 void packer_note_origin(struct packer *packer, const char *path)
 {
 	packer->contents->is_private = packer->contents->is_private || file_is_private(path, NULL);

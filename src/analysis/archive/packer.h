@@ -25,6 +25,7 @@ struct packer {
 	const struct session *session;
 	struct archive_options options;
 	char *visited[2]; /* the resolved paths of the current directory and the recording */
+	char *cache;	  /* resolved too, or NULL */
 	bool *is_sampled; /* by object */
 	struct interner names;
 	DICT(struct packed_bytes) copies;
@@ -54,6 +55,12 @@ struct span packer_keep(struct packer *packer, const struct text *text);
 
 /* Whether a file may be packed for no better reason than that the recording leads to its path. */
 bool packer_may_take(const struct packer *packer, const char *path);
+
+/*
+ * Whether the file really lies in the cache, in the recording's directory or in its archive. A
+ * cache may have come with the recording, and have links to anywhere.
+ */
+bool packer_finds_kept(const struct packer *packer, const char *path);
 
 /* Makes the archive private if the file is. */
 void packer_note_origin(struct packer *packer, const char *path);

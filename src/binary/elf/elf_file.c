@@ -172,6 +172,16 @@ struct elf_file *elf_file_of_descriptor(int fd, const char *path)
 	return file;
 }
 
+struct elf_file *elf_file_of_bytes(struct span bytes, const char *name)
+{
+	struct elf_file *file = bytes.size ? adopt(bytes, name, NULL) : NULL;
+
+	if (file && elf_nextscn(file->elf, NULL))
+		return file;
+	elf_file_close(file);
+	return NULL;
+}
+
 struct elf_file *elf_file_of_copy(struct span bytes, const char *name)
 {
 	void *copy = memcpy(memory_resize(NULL, bytes.size, 1), bytes.bytes, bytes.size);

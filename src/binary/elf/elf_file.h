@@ -57,6 +57,9 @@ struct elf_file *elf_file_open(const char *path);
 /* The same for an open file, which the caller still owns. `path` is only its name. */
 struct elf_file *elf_file_of_descriptor(int fd, const char *path);
 
+/* Reads bytes in place, which must outlive it. NULL unless they are plain ELF with sections. */
+struct elf_file *elf_file_of_bytes(struct span bytes, const char *name);
+
 /* Copies an ELF image that is in memory. NULL if the bytes are none. */
 struct elf_file *elf_file_of_copy(struct span bytes, const char *name);
 

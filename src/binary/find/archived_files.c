@@ -76,6 +76,11 @@ static const char *member_name(const struct tarball *archive, const char *path)
 	return path + (*path == '/');
 }
 
+bool path_is_archived(const struct tarball *archive, const char *path)
+{
+	return member_name(archive, path);
+}
+
 int archived_open(const struct tarball *archive, const char *path)
 {
 	const char *name = member_name(archive, path);
@@ -104,16 +109,26 @@ static struct file_identity identity_of_contents(struct span bytes)
 					       1 };
 }
 
+static struct elf_file *open_member(const struct tarball *archive, const char *path)
+{
+	AUTO_CLOSE int fd = archived_open(archive, path);
+
+	return fd >= 0 ? elf_file_of_descriptor(fd, path) : NULL;
+}
+
 struct elf_file *archived_open_elf(const struct tarball *archive, const char *path)
 {
-	if (!member_name(archive, path))
+	const char *name = member_name(archive, path);
+
+	if (!name)
 		return elf_file_open(path);
 
-	AUTO_CLOSE int fd = archived_open(archive, path);
-	struct elf_file *file = fd >= 0 ? elf_file_of_descriptor(fd, path) : NULL;
+	struct elf_file *file = elf_file_of_bytes(tarball_member_in_memory(archive, name), path)
+					?: open_member(archive, path);
 	if (!file)
 		return NULL;
 	file->archive = archive;
+	file->modified = tarball_member_modified(archive, name);
 	if (!file->build_id.size)
 		file->identity = identity_of_contents(file->bytes);
 	return file;

@@ -31,7 +31,10 @@ char *archived_source_name(const char *compiled);
 /* Frees `name`. Returns the path of that member, or NULL if there is no such file or no archive. */
 char *archived_path(const struct tarball *archive, char *name);
 
-/* As file_open_dense(), for a path that may be of a member. `archive` may be NULL. */
+/* `archive` may be NULL here and below. */
+bool path_is_archived(const struct tarball *archive, const char *path);
+
+/* As file_open_dense(), for a path that may be of a member. */
 int archived_open(const struct tarball *archive, const char *path);
 
 /* As elf_file_open(), in the same way. */

@@ -107,10 +107,13 @@ static void list_omitted(const struct archiving *job, struct text *text)
 {
 	text_add(text, "not packed:");
 	vector_each (file, &job->contents.omitted) {
+		bool is_repeated = file > job->contents.omitted.items &&
+				   string_equals(file->reason, file[-1].reason);
+
 		text_format(text, "\n  %-15s ", file->kind);
 		text_printable(text, file->subject);
 		text_add(text, ": ");
-		text_printable(text, file->reason);
+		text_printable(text, is_repeated ? "as for the line above" : file->reason);
 	}
 }
 
