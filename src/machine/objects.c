@@ -71,10 +71,11 @@ static const char *printable(struct objects *objects, const char *name)
 static u32 add_object(struct objects *objects, struct object object)
 {
 	AUTO_TEXT struct text identity = { 0 };
-	u64 base = object_is_in_kernel(&object) ? object.base : 0;
+	bool is_segment = object.kind == OBJECT_ANONYMOUS && object.identity.device;
+	u64 base = object_is_in_kernel(&object) || is_segment ? object.base : 0;
 	/* Processes in different containers may give their jitdumps the same path. */
 	s32 writer = object.kind == OBJECT_JIT_DUMP ? object.pid : 0;
-	struct file_identity file = { 0 };
+	struct file_identity file = is_segment ? object.identity : (struct file_identity){ 0 };
 
 	text_char(&identity, (char)object.kind);
 	text_bytes(&identity, &base, sizeof(base));
@@ -175,6 +176,11 @@ struct mapping objects_map_user(struct objects *objects, const struct side_band 
 	}
 	if (is_anonymous(mmap)) {
 		object.kind = OBJECT_ANONYMOUS;
+		/* Shared memory has an inode, and each process may have it at another address. */
+		if (mmap->flags & MAP_SHARED)
+			object.base -= mmap->offset;
+		else
+			object.identity = (struct file_identity){ 0 };
 		return mapping_of(mmap, add_object(objects, object), 0);
 	}
 	if (string_equals(mmap->path, "[vdso]")) {

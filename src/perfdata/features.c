@@ -133,6 +133,27 @@ static void read_numa_nodes(struct header *header, struct cursor *cursor)
 	}
 }
 
+static void read_memory_nodes(struct header *header, struct cursor *cursor)
+{
+	if (cursor_u64(cursor) != 1) /* the version */
+		return;
+	header->topology.memory_block_size = cursor_u64(cursor);
+	for (u64 left = cursor_u64(cursor); left && !cursor->overrun; left--) {
+		u32 number = cursor_u64(cursor);
+
+		cursor_u64(cursor); /* the number of bits, which the bitmap repeats */
+
+		u64 bits = cursor_u64(cursor);
+		struct span words = cursor_take_array(cursor, bits / 64 + (bits % 64 > 0), sizeof(u64));
+		u64 *blocks = arena_alloc(&header->arena, words.size);
+
+		for (size_t i = 0; i < words.size / sizeof(u64); i++)
+			blocks[i] = load_u64(words.bytes + i * sizeof(u64), cursor->big_endian);
+		if (words.size)
+			vector_push(&header->topology.memory_nodes, { number, bits, blocks });
+	}
+}
+
 static void read_pmu_numbers(struct header *header, struct cursor *cursor)
 {
 	REPEAT_COUNTED (cursor) {
@@ -272,7 +293,7 @@ static const struct feature_reader {
 	[FEATURE_STAT] = { "STAT" },
 	[FEATURE_CACHE] = { "CACHE", read_caches },
 	[FEATURE_SAMPLE_TIME] = { "SAMPLE_TIME", read_sample_times },
-	[FEATURE_MEM_TOPOLOGY] = { "MEM_TOPOLOGY" },
+	[FEATURE_MEM_TOPOLOGY] = { "MEM_TOPOLOGY", read_memory_nodes },
 	[FEATURE_CLOCKID] = { "CLOCKID", .number = AT(clock_resolution) },
 	[FEATURE_DIR_FORMAT] = { "DIR_FORMAT", .number = AT(directory_version) },
 	[FEATURE_BPF_PROG_INFO] = { "BPF_PROG_INFO" },

@@ -131,6 +131,7 @@ void header_deinit(struct header *header)
 	vector_deinit(&topology->cores);
 	vector_deinit(&topology->places);
 	vector_deinit(&topology->nodes);
+	vector_deinit(&topology->memory_nodes);
 	vector_deinit(&topology->caches);
 	vector_deinit(&topology->core_pmus);
 	vector_deinit(&header->pmus);

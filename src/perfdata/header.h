@@ -40,6 +40,13 @@ struct numa_node {
 	const char *cpus;
 };
 
+/* The physical memory of a node. */
+struct memory_node {
+	u32 number;
+	u64 block_count;
+	const u64 *blocks; /* a bit for each block of the machine's memory */
+};
+
 struct cpu_cache {
 	u32 level;
 	const char *type, *size, *cpus;
@@ -60,6 +67,8 @@ struct topology {
 	string_vector sockets, dies, cores; /* each a list of CPUs */
 	VECTOR(struct cpu_place) places;    /* by CPU */
 	VECTOR(struct numa_node) nodes;
+	VECTOR(struct memory_node) memory_nodes;
+	u64 memory_block_size;
 	VECTOR(struct cpu_cache) caches;
 	name_value_vector core_pmus; /* the PMUs of a hybrid CPU, each with its CPU list */
 };

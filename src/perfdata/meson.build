@@ -16,6 +16,7 @@ sources += files(
   'sections.c',
   'side_band.c',
   'standard_input.c',
+  'snoop_counts.c',
   'stream.c',
   'thread_count.c',
   'tracing.c',

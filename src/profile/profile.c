@@ -27,7 +27,7 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 			   more->keep.marks_returns > keep->marks_returns ||
 			   (more->keep.log_step &&
 			    (!keep->log_step || more->keep.log_step < keep->log_step)) ||
-			   more->keep.time_use != keep->time_use || more->detail > needs->detail ||
+			   more->keep.line_size > keep->line_size || more->keep.time_use != keep->time_use || more->detail > needs->detail ||
 			   more->types > needs->types;
 
 	assert(keep->branches == more->keep.branches);
@@ -36,6 +36,7 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 	if (more->keep.log_step)
 		keep->log_step = MIN(keep->log_step ?: UINT64_MAX, more->keep.log_step);
 	keep->time_quantum = MAX(keep->time_quantum, more->keep.time_quantum);
+	keep->line_size = MAX(keep->line_size, more->keep.line_size);
 	keep->merges_threads &= more->keep.merges_threads;
 	keep->marks_returns |= more->keep.marks_returns;
 	keep->most_frames = MAX(keep->most_frames, more->keep.most_frames);

@@ -2,6 +2,7 @@
 
 #include "session/event_window.h"
 #include "session/feed.h"
+#include "tally/line_tally.h"
 #include "tally/parallelism.h"
 #include "tally/thread_time.h"
 
@@ -19,6 +20,7 @@ struct counting {
 	size_t record_count;
 	struct parallelism parallelism;
 	struct thread_time *thread_time; /* NULL unless the recording has waits */
+	struct line_counter *lines; /* NULL unless cache lines are counted */
 	bool needs_whole_samples;
 	atomic_bool reload_failed;
 };
@@ -194,6 +196,8 @@ static bool count_ordered(void *data, const struct ordered_record *records, size
 		records = counting->parallelism.samples.items;
 		count = counting->parallelism.samples.count;
 	}
+	if (counting->lines)
+		line_counter_add(counting->lines, records, count);
 	counting->records = records;
 	counting->record_count = count;
 	pool_run(counting->session->pool, slice_count(count, RECORDS_PER_SLICE), count_slice,
@@ -214,7 +218,7 @@ static struct error *count_all(struct counting *counting)
 	const struct filter *filter = counting->options->filter;
 	const struct tally_options *keep = &counting->options->keep;
 	bool needs_switches = keep->facets & FACET_PARALLELISM || counting->thread_time;
-	bool needs_order = sequence_is_needed(session_events(session)) || needs_switches ||
+	bool needs_order = sequence_is_needed(session_events(session)) || needs_switches || counting->lines ||
 			   event_window_is_wanted(filter);
 
 	if (keep->time_use &&
@@ -249,8 +253,12 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 		shards[i] = shard_create(&readers[i], &options->keep);
 	}
 	counting.thread_time = thread_time_create(session, options, shards, readers);
+	if (options->keep.line_size)
+		counting.lines = line_counter_create(session, options->filter, options->keep.line_size);
 
 	struct error *error = count_all(&counting);
+	if (counting.lines)
+		tally->lines = line_counter_finish(counting.lines);
 	if (counting.thread_time)
 		error = error_first(error, thread_time_finish(counting.thread_time, &tally->runs));
 	if (switch_records_of(session_events(session)))

@@ -3,6 +3,7 @@ sources += files(
   'branch_tally.c',
   'facets.c',
   'ingest.c',
+  'line_tally.c',
   'merge.c',
   'parallelism.c',
   'running_set.c',
@@ -10,4 +11,5 @@ sources += files(
   'tally.c',
   'thread_time.c',
   'time_log.c',
+  'turns.c',
 )

@@ -1,5 +1,7 @@
 #include "tally/tally.h"
 
+#include "tally/line_tally.h"
+
 /* Maps one part's ids to the ids of the united tally. */
 struct renumbering {
 	u32 *locations, *contexts;
@@ -124,6 +126,7 @@ void tally_deinit(struct tally *tally)
 	vector_deinit(&tally->parts);
 	vector_deinit(&tally->notes);
 	run_log_deinit(&tally->runs);
+	line_tally_destroy(tally->lines);
 	stack_health_deinit(&tally->health);
 	dict_deinit(&tally->links.all);
 	dict_deinit(&tally->locations);

@@ -159,7 +159,9 @@ static void add_up_row(struct layout *layout, struct layout_row *row, const visi
 	const struct costs *costs = layout->types->costs;
 
 	row->costs = costs_allocate(costs, 1, &layout->arena);
+	row->locations = (struct slice){ layout->locations.count, layout->locations.count + visits->count };
 	vector_each (visit, visits) {
+		vector_push(&layout->locations, visit->location);
 		costs_add(row->costs, costs_at(costs, visit->location), costs_series_count(costs));
 		row->read += access_of(layout, visit)->is_read ? period_of(layout, visit) : 0;
 		row->written += access_of(layout, visit)->is_written ? period_of(layout, visit) : 0;
@@ -213,7 +215,7 @@ static void add_variables(struct layout *layout, struct layout_row whole, visit_
 		AUTO_TEXT struct text name = { 0 };
 
 		if (!access_format_variable(access_of(layout, visit), &name))
-			text_add(&name, "(unnamed)");
+			text_add(&name, UNNAMED_VARIABLE);
 
 		struct variable_visits *variable =
 			dict_add(&variables, interner_string(&layout->names, text_string(&name)));
@@ -274,6 +276,7 @@ void layout_deinit(struct layout *layout)
 {
 	vector_deinit(&layout->rows);
 	vector_deinit(&layout->touchers);
+	vector_deinit(&layout->locations);
 	interner_deinit(&layout->names);
 	arena_deinit(&layout->arena);
 }

@@ -74,13 +74,17 @@ struct layout_row {
 	struct cost *costs;	     /* by series */
 	u64 read, written;	     /* periods of the lead series; an instruction may do both */
 	struct slice touchers;	     /* costliest first; excludes those shown at its members */
+	struct slice locations; /* of all the samples in `costs` */
 };
+
+#define UNNAMED_VARIABLE "(unnamed)" /* the row of a scalar's accesses that have no name */
 
 struct layout {
 	const struct hot_types *types;
 	const struct hot_type *hot;
 	VECTOR(struct layout_row) rows;
 	VECTOR(struct toucher) touchers;
+	id_vector locations;
 	u64 line;	       /* the cache line that the rows have reached */
 	struct interner names; /* of a scalar's variables */
 	struct arena arena;

@@ -9,6 +9,7 @@ struct event_set_models {
 	bool has_totals;
 	struct costs costs;
 	struct hot_types types;
+	struct thread_costs thread_costs;
 	struct flame flames[FLAME_TRAIT_SETS];
 	struct call_sums call_sums[FLAME_TRAIT_SETS];
 };
@@ -17,6 +18,7 @@ void workspace_drop_models(struct workspace *workspace)
 {
 	vector_each (models, &workspace->models) {
 		hot_types_deinit(&models->types);
+		thread_costs_deinit(&models->thread_costs);
 		costs_deinit(&models->costs);
 		array_each (flame, models->flames)
 			flame_deinit(flame);
@@ -24,6 +26,10 @@ void workspace_drop_models(struct workspace *workspace)
 			call_sums_deinit(sums);
 	}
 	vector_deinit(&workspace->models);
+	if (workspace->sharing)
+		sharing_deinit(workspace->sharing);
+	free(workspace->sharing);
+	workspace->sharing = NULL;
 	blocks_deinit(&workspace->blocks);
 	workspace->blocks = (struct blocks){ 0 };
 	free(workspace->samples_by_location);
@@ -237,4 +243,23 @@ void workspace_advice(struct workspace *workspace, const struct event_set *event
 {
 	advice_list_init(list, &workspace->selection, workspace_accesses(workspace),
 			 workspace_costs(workspace, event_set), request);
+}
+
+const struct sharing *workspace_sharing(struct workspace *workspace)
+{
+	if (!workspace->sharing) {
+		workspace->sharing = NEW(struct sharing);
+		sharing_init(workspace->sharing, &workspace->selection, workspace_accesses(workspace));
+	}
+	return workspace->sharing;
+}
+
+const struct thread_costs *workspace_thread_costs(struct workspace *workspace,
+						  const struct event_set *event_set)
+{
+	struct thread_costs *costs = &models_of(workspace, event_set)->thread_costs;
+
+	if (!costs->sharing)
+		thread_costs_init(costs, &workspace->selection, event_set, workspace_sharing(workspace));
+	return costs;
 }

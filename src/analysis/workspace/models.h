@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/code/listing.h"
-#include "analysis/data/layout.h"
+#include "analysis/data/layout_sharing.h"
 #include "analysis/data/statistics.h"
 #include "analysis/stacks/address_stacks.h"
 #include "analysis/stacks/call_sums.h"
@@ -90,3 +90,10 @@ struct type_coverage workspace_type_coverage(struct workspace *workspace,
 /* The caller owns the list. The profile must tell threads apart. */
 void workspace_advice(struct workspace *workspace, const struct event_set *event_set,
 		      const struct advice_request *request, struct advice_list *list);
+
+/* These two need a profile with what sharing_add_needs() asks for. */
+const struct sharing *workspace_sharing(struct workspace *workspace);
+
+/* Any thread can pass these to layout_sharing_init(). */
+const struct thread_costs *workspace_thread_costs(struct workspace *workspace,
+						  const struct event_set *event_set);

@@ -15,6 +15,7 @@
 
 struct capture_options;
 struct event_set_models;
+struct sharing;
 
 /* All that they point to must outlive the workspace. */
 struct workspace_options {
@@ -57,6 +58,7 @@ struct workspace {
 	struct selection selection;
 	VECTOR(struct event_set_models) models;
 	struct blocks blocks;
+	struct sharing *sharing;
 	u64 *samples_by_location;
 	bool has_type_indexes, has_accesses;
 };
