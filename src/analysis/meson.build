@@ -21,6 +21,7 @@ sources += files(
   'code/listing.c',
   'code/name_match.c',
   'data/conflicts.c',
+  'data/hitm_table.c',
   'data/hot_types.c',
   'data/layout.c',
   'data/layout_sharing.c',

@@ -36,6 +36,7 @@ struct line_counter {
 	DICT(struct shared_memory) memories;
 	DICT(struct { struct memory_place key; }) pages;
 	DICT(struct runner) runners;
+	u32 last_runner;
 	struct turns line_turns, page_turns;
 };
 
@@ -229,6 +230,8 @@ static void follow_timer(struct line_counter *counter, const struct found_access
 
 	runner_advance(&counter->runners.items[runner], found->origin.time, found->origin.cpu,
 		       interval_of(&session_events(counter->session)->all.items[event].attr, found->period));
+	tally->had_parallel_threads |= run_at_once(&counter->runners.items[runner], &counter->runners.items[counter->last_runner]);
+	counter->last_runner = runner;
 	turns_follow(&counter->page_turns, counter->runners.items, runner,
 		     line ? line->page : NO_ID);
 

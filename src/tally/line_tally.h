@@ -63,6 +63,7 @@ struct meeting {
 struct line_tally {
 	enum line_source source;
 	u32 line_size;
+	bool had_parallel_threads; /* the timer's samples show that two threads ran at once */
 	DICT(struct cache_line) lines;
 	DICT(struct line_access) accesses;
 	DICT(struct meeting) meetings; /* only of a timer's samples */

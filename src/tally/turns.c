@@ -28,7 +28,7 @@ static bool is_steady(const struct runner *runner)
 }
 
 /* Two steady threads do not fit on one CPU, so this holds even where CPUs are not recorded. */
-static bool run_at_once(const struct runner *sampled, const struct runner *other)
+bool run_at_once(const struct runner *sampled, const struct runner *other)
 {
 	return sampled->key.tid != other->key.tid && is_steady(sampled) && is_steady(other) &&
 	       other->time >= sampled->time_before &&

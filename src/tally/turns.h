@@ -21,6 +21,9 @@ struct runner {
 /* `interval` is 0 if the event does not say. */
 void runner_advance(struct runner *runner, u64 time, s32 cpu, u64 interval);
 
+/* Whether another thread was running on another CPU when the first had its latest sample. */
+bool run_at_once(const struct runner *sampled, const struct runner *other);
+
 struct turn {
 	u64 time; /* 0 if there has been none */
 	u32 runner;

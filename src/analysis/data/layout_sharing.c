@@ -159,8 +159,7 @@ static void add_conflicts(struct layout_sharing *sharing, const struct sharing *
 	vector_each (conflict, &lines->conflicts) {
 		struct conflict_side a = sides[conflict->uses[0]], b = sides[conflict->uses[1]];
 		u32 first = MIN(a.row, b.row), second = MAX(a.row, b.row);
-		bool is_in_one_object = second != NO_ID && a.start.lowest <= b.start.highest &&
-					b.start.lowest <= a.start.highest;
+		bool is_in_one_object = second != NO_ID && object_starts_agree(a.start, b.start);
 
 		if (first != NO_ID)
 			dict_add(&known, { { first, second }, conflict->kind, is_in_one_object })

@@ -93,7 +93,7 @@ static void select_accesses(struct builder *builder, const struct selection *sel
 		const struct shown_code *code =
 			dict_find(&builder->shown, { access->key.sampled, thread->event, thread->tid });
 
-		sharing->locations[id] = code ? code->location : NO_ID;
+		sharing->is_shown[id] = code;
 		if (!code || access->key.line == NO_ID)
 			continue;
 		builder->data[id] = code->is_ambiguous ? &untyped
@@ -245,7 +245,7 @@ void sharing_init(struct sharing *sharing, const struct selection *selection,
 	struct builder builder = { sharing, typing, .data = data, .use_of = use_of };
 	line_item_vector accesses = { 0 }, meetings = { 0 };
 
-	sharing->locations = NEW_ARRAY(u32, tally->accesses.count);
+	sharing->is_shown = NEW_ARRAY(bool, tally->accesses.count);
 	select_accesses(&builder, selection);
 	reuse_init(&builder.reuse, profile->session, tally);
 	list_candidates(&builder, &accesses, &meetings);
@@ -258,10 +258,25 @@ void sharing_init(struct sharing *sharing, const struct selection *selection,
 
 void sharing_deinit(struct sharing *sharing)
 {
-	free(sharing->locations);
+	free(sharing->is_shown);
 	vector_deinit(&sharing->lines);
 	vector_deinit(&sharing->uses);
 	vector_deinit(&sharing->conflicts);
+}
+
+size_t sharing_hot_line_count(const struct sharing *sharing)
+{
+	return vector_partition_point(&sharing->lines, line,
+				      line_is_worth_showing(line->samples, sharing->samples));
+}
+
+bool conflict_is_in_one_object(const struct sharing *sharing, const struct conflict *conflict)
+{
+	const struct line_use *a = &sharing->uses.items[conflict->uses[0]],
+			      *b = &sharing->uses.items[conflict->uses[1]];
+
+	return a->data->type && b->data->type && a->data->type->layout == b->data->type->layout &&
+	       object_starts_agree(line_use_object_start(a, 0), line_use_object_start(b, 0));
 }
 
 /* The address is surer than the code, and tells the variable even behind a pointer. */

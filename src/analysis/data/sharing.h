@@ -53,11 +53,17 @@ struct sharing {
 	const struct line_tally *tally; /* NULL if the profile has none; the rest is then empty */
 	u64 samples, samples_with_address; /* those that are shown, of the tally's events */
 	u64 thread_count;		   /* that have samples with an address */
-	u32 *locations; /* by access of the tally: where it counts, or NO_ID if it is hidden */
+	bool *is_shown; /* by access of the tally */
 	VECTOR(struct shared_line) lines; /* hottest first */
 	VECTOR(struct line_use) uses;
 	VECTOR(struct conflict) conflicts;
 };
+
+/* Whether a line's count is a thousandth of the whole or more, which is perf's limit. */
+static inline bool line_is_worth_showing(u64 count, u64 whole)
+{
+	return count && count * 1000 >= whole;
+}
 
 /* Adds what this model and that of layout_sharing.h need, as far as the recording has it. */
 void sharing_add_needs(const struct header *header, struct profile_needs *needs);
@@ -66,6 +72,12 @@ void sharing_add_needs(const struct header *header, struct profile_needs *needs)
 void sharing_init(struct sharing *sharing, const struct selection *selection,
 		  const struct typing *typing);
 void sharing_deinit(struct sharing *sharing);
+
+/* How many of the lines, from the hottest on, are worth showing. */
+size_t sharing_hot_line_count(const struct sharing *sharing);
+
+/* Whether a conflict may be within one object. If not, or if a type is unknown, it returns false. */
+bool conflict_is_in_one_object(const struct sharing *sharing, const struct conflict *conflict);
 
 /* Appends the name of the variable that has the bytes, or returns false if that is not known. */
 bool line_use_format_variable(const struct sharing *sharing, const struct shared_line *line,
@@ -78,6 +90,11 @@ bool line_use_format_variable(const struct sharing *sharing, const struct shared
 struct object_start {
 	s64 lowest, highest;
 };
+
+static inline bool object_starts_agree(struct object_start a, struct object_start b)
+{
+	return a.lowest <= b.highest && b.lowest <= a.highest;
+}
 
 /* For the object that the first `depth` steps of the use's member path lead to. */
 struct object_start line_use_object_start(const struct line_use *use, u8 depth);

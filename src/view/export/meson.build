@@ -5,6 +5,7 @@ sources += files(
   'document_blocks.c',
   'document_diff.c',
   'document_report.c',
+  'document_sharing.c',
   'document_time.c',
   'firefox.c',
   'folded.c',

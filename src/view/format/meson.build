@@ -7,6 +7,7 @@ sources += files(
   'instruction_text.c',
   'json.c',
   'selection_text.c',
+  'sharing_names.c',
   'short_name.c',
   'source_text.c',
   'table_layout.c',
