@@ -20,7 +20,7 @@ builder = declare_dependency(
 areas = {}
 fixtures = [perch, spin]
 foreach area : [
-  'advise',
+  'advise', 'c2c',
   'annotate', 'archive', 'base', 'binary', 'capture', 'cli', 'columns', 'counting', 'datatype', 'diff', 'export', 'fuzz',
   'install', 'kernel', 'report', 'script', 'selection', 'stack', 'time', 'tui', 'web',
 ]

@@ -9,6 +9,7 @@ sources += files(
   'commands/buildid_cache.c',
   'commands/buildid_list.c',
   'commands/c2c/c2c.c',
+  'commands/c2c/c2c_report.c',
   'commands/config_command.c',
   'commands/diff/diff.c',
   'commands/diff/diff_options.c',

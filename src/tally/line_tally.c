@@ -79,16 +79,19 @@ struct line_counter *line_counter_create(const struct session *session, const st
 }
 
 /* The kernel reaches into user space too, so the sample's mode does not say whose the data is. */
-static void locate_data(struct found_access *found, const struct locator *locator)
+static void find_memory(struct found_access *found, const struct session *session,
+			const struct locator *locator)
 {
 	const struct address_spaces *spaces = &locator->machine->spaces;
 	enum cpu_mode mode = (s64)found->address < 0 ? MODE_KERNEL : MODE_USER;
 	const struct mapping *mapping =
 		address_space_find(spaces, locator_space(locator, mode), found->address);
 
-	found->data = location_by(mapping, mode, found->address);
 	found->is_shared = mapping && mapping->is_shared && mapping->object != NO_ID;
-	found->key.is_mapped = found->data.object != NO_ID && found->key.sampled.object != NO_ID;
+	found->data = found->is_shared ? location_by(mapping, mode, found->address)
+				       : locate_data(session, locator, mode, found->address);
+	found->key.is_mapped =
+		mapping && mapping->object != NO_ID && found->key.sampled.object != NO_ID;
 }
 
 static struct found_access find_access(const struct line_counter *counter, unsigned worker,
@@ -96,7 +99,8 @@ static struct found_access find_access(const struct line_counter *counter, unsig
 {
 	const struct origin *origin = &sample->origin;
 	struct sample_access access;
-	struct found_access found = { true, .ip = sample->ip, .period = sample->period, .origin = *origin };
+	struct found_access found = { true, .ip = sample->ip, .period = sample->period,
+				      .origin = *origin };
 
 	found.key.thread = (struct context_thread){ sample->event, origin->pid, origin->tid,
 						    locator->thread.since };
@@ -119,7 +123,7 @@ static struct found_access find_access(const struct line_counter *counter, unsig
 	}
 	found.has_address = found.address;
 	if (found.has_address)
-		locate_data(&found, locator);
+		find_memory(&found, counter->session, locator);
 	return found;
 }
 
@@ -132,8 +136,8 @@ static void find_slice(void *data, size_t item, unsigned worker)
 
 	for (size_t i = slice.start; i < slice.end; i++) {
 		struct record record = record_at(counter->records[i].bytes, header->big_endian);
-		u32 event =
-			record.type == RECORD_SAMPLE ? events_owner(&header->events, &record) : NO_ID;
+		u32 event = record.type == RECORD_SAMPLE ? events_owner(&header->events, &record)
+							 : NO_ID;
 		struct sample sample;
 
 		if (event == NO_ID || !counter->is_counted.items[event] ||
@@ -160,9 +164,9 @@ static struct memory_place place_of(struct line_counter *counter, const struct f
 		return (struct memory_place){ found->address, 0, found->origin.pid };
 
 	/* A file may have several paths, and System V's segments have inodes of their own. */
-	u32 id = dict_intern(&counter->memories,
-			     { object->identity,
-			       is_file && object->identity.inode ? NULL : object->long_name });
+	u32 id = dict_intern(
+		&counter->memories,
+		{ object->identity, is_file && object->identity.inode ? NULL : object->long_name });
 	return (struct memory_place){ found->data.offset - (is_file ? 0 : object->base), id + 1,
 				      -1 };
 }
@@ -229,8 +233,10 @@ static void follow_timer(struct line_counter *counter, const struct found_access
 	struct cache_line *line = found->has_address ? &tally->lines.items[id] : NULL;
 
 	runner_advance(&counter->runners.items[runner], found->origin.time, found->origin.cpu,
-		       interval_of(&session_events(counter->session)->all.items[event].attr, found->period));
-	tally->had_parallel_threads |= run_at_once(&counter->runners.items[runner], &counter->runners.items[counter->last_runner]);
+		       interval_of(&session_events(counter->session)->all.items[event].attr,
+				   found->period));
+	tally->had_parallel_threads |= run_at_once(&counter->runners.items[runner],
+						   &counter->runners.items[counter->last_runner]);
 	counter->last_runner = runner;
 	turns_follow(&counter->page_turns, counter->runners.items, runner,
 		     line ? line->page : NO_ID);

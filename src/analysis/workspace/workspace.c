@@ -17,6 +17,9 @@ void workspace_widen_needs(const struct workspace *workspace,
 	keep->facets |= sample_types & SAMPLE_BRANCH_STACK ? FACET_BRANCHES : 0;
 	if (sample_types & SAMPLE_CALLCHAIN && !keep->branches)
 		keep->most_frames = MIN(selected->most_frames, MOST_FRAMES);
+	/* Registers that come with copies of the stack were recorded for unwinding. */
+	if (!workspace->live && !(sample_types & SAMPLE_STACK_USER))
+		sharing_add_needs(workspace_header(workspace), needs);
 }
 
 static void unselect(struct workspace *workspace)

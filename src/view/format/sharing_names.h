@@ -3,6 +3,10 @@
 
 #include "analysis/data/layout_sharing.h"
 
+enum {
+	USUAL_THREADS = 3 /* that a layout names for each member */
+};
+
 /* Appends "worker (1234)". */
 void format_thread(const char *name, s32 tid, struct text *text);
 

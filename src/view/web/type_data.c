@@ -2,11 +2,16 @@
  * The layouts of the hottest types, and which members each sampled instruction touches. The page
  * adds up their costs.
  */
-#include "analysis/data/layout.h"
+#include "analysis/data/layout_sharing.h"
 #include "base/file.h"
+#include "view/format/sharing_names.h"
 #include "view/format/short_name.h"
 #include "view/text/annotate/types.h"
 #include "view/web/parts.h"
+
+enum {
+	MOST_NAMED_THREADS = 8
+};
 
 struct known_access {
 	struct {
@@ -21,6 +26,7 @@ struct type_writer {
 
 	/* Of the type at hand. */
 	struct layout layout;
+	struct layout_sharing sharing;
 	id_vector member_of; /* by row of the layout: its index among the members, or NO_ID */
 	DICT(struct known_access) accesses;
 	json_t *data;
@@ -42,6 +48,21 @@ static json_t *describe_member(const struct layout_row *row)
 			 "depth", (int)row->depth, "offset", json_of_count(row->offset), "size",
 			 json_of_count(row->size), "type", web_text(&type), "name",
 			 web_text(&name));
+}
+
+static void describe_sharing(const struct layout_sharing *sharing, u32 row, json_t *member)
+{
+	AUTO_TEXT struct text threads = { 0 };
+	AUTO_TEXT struct text conflicts = { 0 };
+
+	if (member_has_threads_to_show(sharing, row)) {
+		member_format_threads(sharing, row, MOST_NAMED_THREADS, &threads);
+		json_put(member, "threads", web_text(&threads));
+	}
+	if (sharing->rows[row].kinds) {
+		member_format_conflicts(sharing, row, &conflicts);
+		json_put(member, "sharing", web_text(&conflicts));
+	}
 }
 
 static bool has_samples(const struct layout *layout, const struct layout_row *row)
@@ -77,6 +98,7 @@ static void add_members(struct type_writer *writer, bool only_with_samples)
 
 		json_t *member = describe_member(row);
 		json_put(member, "step", json_integer(step == NO_ID ? -1 : (json_int_t)step));
+		describe_sharing(&writer->sharing, row - writer->layout.rows.items, member);
 		web_append(writer->data, "members", member);
 	}
 	vector_deinit(&next_steps);
@@ -186,6 +208,9 @@ static void add_type(struct type_writer writer, const struct hot_type *hot, json
 				"shortName", web_short_name(hot->type->name), "object",
 				web_string(hot->object->long_name), "members", "accesses");
 	layout_init(&writer.layout, writer.types, hot);
+	layout_sharing_init(
+		&writer.sharing, &writer.layout,
+		workspace_thread_costs(writer.models->workspace, writer.models->event_set));
 	add_members(&writer, writer.layout.rows.count > MOST_WEB_MEMBERS);
 	if (writer.layout.rows.count > MOST_WEB_MEMBERS)
 		web_add_limit(event_set, "types", "%s shows only the members that have samples.",
@@ -197,6 +222,7 @@ static void add_type(struct type_writer writer, const struct hot_type *hot, json
 		add_touch(&writer, *location);
 	web_append(json_object_get(event_set, "types"), "all", writer.data);
 	vector_deinit(&locations);
+	layout_sharing_deinit(&writer.sharing);
 	layout_deinit(&writer.layout);
 	vector_deinit(&writer.member_of);
 	dict_deinit(&writer.accesses);

@@ -19,6 +19,8 @@ static struct error *load(struct annotation *annotation)
 	needs.types = is_about_data(options) || options->code_with_type;
 	if (events_sample_types(&header->events) & SAMPLE_BRANCH_STACK)
 		needs.keep.facets |= FACET_BRANCHES;
+	if (options->data_types)
+		sharing_add_needs(header, &needs);
 	if (annotation->browses)
 		workspace_widen_needs(workspace, &options->selection, &needs);
 	TRY(workspace_load(workspace, &options->selection, &needs));

@@ -6,6 +6,7 @@
 struct data_job {
 	struct annotation *annotation;
 	struct hot_types types;
+	const struct thread_costs *threads;
 	VECTOR(const struct hot_type *) chosen;
 	struct suggestion suggestion;
 	bool is_name_known;
@@ -15,9 +16,12 @@ static void print_type(void *data, size_t item, unsigned worker, struct text *te
 {
 	const struct data_job *job = data;
 	struct layout layout;
+	struct layout_sharing sharing;
 
 	layout_init(&layout, &job->types, job->chosen.items[item]);
-	layout_print(&layout, &job->annotation->options.listing.style, text);
+	layout_sharing_init(&sharing, &layout, job->threads);
+	layout_print(&layout, &sharing, &job->annotation->options.listing.style, text);
+	layout_sharing_deinit(&sharing);
 	layout_deinit(&layout);
 }
 
@@ -45,6 +49,7 @@ static void print_event_set(struct data_job *job, const struct event_set *event_
 	if (!job->types.all.count)
 		offer_names(&job->suggestion, workspace_hot_types(workspace, event_set));
 	job->is_name_known |= job->types.all.count > 0;
+	job->threads = workspace_thread_costs(workspace, event_set);
 	job->chosen.count = 0;
 	vector_each (hot, &job->types.all) {
 		if (costs_reach(job->types.costs, hot->costs, options->percent_limit))

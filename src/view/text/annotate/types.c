@@ -1,5 +1,6 @@
 #include "view/text/annotate/types.h"
 
+#include "view/format/sharing_names.h"
 #include "view/format/short_name.h"
 #include "view/text/annotate/parts.h"
 
@@ -35,6 +36,7 @@ void type_coverage_print(const struct type_coverage *coverage, struct text *text
 
 struct layout_printer {
 	const struct layout *layout;
+	const struct layout_sharing *sharing;
 	const struct listing_style *style;
 	const struct event_set *event_set;
 	struct text *text;
@@ -102,6 +104,24 @@ static void print_touchers(const struct layout_printer *printer, const struct la
 	}
 }
 
+static void print_sharing(const struct layout_printer *printer, const struct layout_row *row)
+{
+	u32 id = row - printer->layout->rows.items;
+
+	if (member_has_threads_to_show(printer->sharing, id)) {
+		print_margin(printer, '#', row->depth + 1);
+		member_format_threads(printer->sharing, id,
+				      printer->style->verbose ? SIZE_MAX : USUAL_THREADS,
+				      printer->text);
+		text_char(printer->text, '\n');
+	}
+	if (printer->sharing->rows[id].kinds) {
+		print_margin(printer, '#', row->depth + 1);
+		member_format_conflicts(printer->sharing, id, printer->text);
+		text_char(printer->text, '\n');
+	}
+}
+
 void layout_print_costs(const struct layout *layout, const struct layout_row *row,
 			const struct listing_style *style, struct text *text)
 {
@@ -159,6 +179,7 @@ static void print_member(const struct layout_printer *printer, const struct layo
 			    percent_of(row->read, period), percent_of(row->written, period));
 	text_char(text, '\n');
 	print_touchers(printer, row);
+	print_sharing(printer, row);
 }
 
 static void print_row(const struct layout_printer *printer, const struct layout_row *row)
@@ -178,11 +199,13 @@ static void print_row(const struct layout_printer *printer, const struct layout_
 	}
 }
 
-void layout_print(const struct layout *layout, const struct listing_style *style, struct text *text)
+void layout_print(const struct layout *layout, const struct layout_sharing *sharing,
+		  const struct listing_style *style, struct text *text)
 {
 	const struct event_set *event_set = layout->types->costs->event_set;
-	const struct layout_printer printer = { layout, style, event_set, text,
-						cost_cells_width(style, event_set) };
+	const struct layout_printer printer = { layout, sharing,
+						style,	event_set,
+						text,	cost_cells_width(style, event_set) };
 	struct cost all = { 0 };
 
 	costs_add_members(layout->types->costs, &all, layout->hot->costs);

@@ -1,15 +1,15 @@
 /* What `annotate --data-type` and its statistics print. */
 #pragma once
 
-#include "analysis/data/layout.h"
+#include "analysis/data/layout_sharing.h"
 #include "analysis/data/statistics.h"
 #include "view/text/annotate/annotate.h"
 
 /* Comment lines that say how many samples got a type, and whether they were moved for skid. */
 void type_coverage_print(const struct type_coverage *coverage, struct text *text);
 
-void layout_print(const struct layout *layout, const struct listing_style *style,
-		  struct text *text);
+void layout_print(const struct layout *layout, const struct layout_sharing *sharing,
+		  const struct listing_style *style, struct text *text);
 
 /*
  * The parts of its lines. A declarator is a member's name with the sign after it, and a gap is a

@@ -1,5 +1,6 @@
 #include "view/tui/views/layout.h"
 
+#include "view/format/sharing_names.h"
 #include "view/format/short_name.h"
 #include "view/text/annotate/parts.h"
 #include "view/text/annotate/types.h"
@@ -53,6 +54,9 @@ static struct error *fill(struct view *view)
 		if (hot->type->layout == state->type &&
 		    string_equals(hot->object->long_name, state->object)) {
 			layout_init(&state->layout, types, hot);
+			layout_sharing_init(&state->sharing, &state->layout,
+					    workspace_thread_costs(view->ui->workspace,
+								   ui_event_set(view->ui)));
 			add_lines(state);
 			view->count = state->lines.count;
 			return NULL;
@@ -65,6 +69,8 @@ static void clear(struct view *view)
 {
 	struct layout_view *state = view->state;
 
+	layout_sharing_deinit(&state->sharing);
+	state->sharing = (struct layout_sharing){ 0 };
 	layout_deinit(&state->layout);
 	vector_deinit(&state->lines);
 }
@@ -112,6 +118,44 @@ static void format_place(const struct layout *layout, const struct layout_row *r
 	text_repeat(text, ' ', 2 + INDENT * (long)row->depth);
 }
 
+static void format_sharing(const struct layout_sharing *sharing, u32 id, struct text *text)
+{
+	if (sharing->rows[id].kinds) {
+		text_add(text, "  ");
+		text_ink(text, INK_HOT);
+		member_format_conflicts(sharing, id, text);
+	}
+	if (member_has_threads_to_show(sharing, id)) {
+		text_add(text, "  ");
+		text_ink(text, INK_FAINT);
+		member_format_threads(sharing, id, USUAL_THREADS, text);
+	}
+}
+
+void open_member_threads(struct ui *ui, const struct layout_sharing *sharing, u32 row)
+{
+	struct slice threads = sharing->rows[row].threads;
+	AUTO_TEXT struct text text = { 0 };
+
+	if (threads.start == threads.end) {
+		ui_say(ui, "No thread has a sample on this line.");
+		return;
+	}
+	member_format_conflicts(sharing, row, &text);
+	if (!sharing->has_addresses)
+		text_add(&text,
+			 "Each thread may have an object of its own; `perch c2c record` tells.");
+	text_format(&text, "%s%10s%10s  Thread\n", text.count ? "\n\n" : "", "Reads", "Writes");
+	for (size_t i = threads.start; i < threads.end; i++) {
+		const struct member_thread *thread = &sharing->threads.items[i];
+
+		text_format(&text, "%10" PRIu64 "%10" PRIu64 "  ", thread->reads, thread->writes);
+		format_thread(thread->name, thread->tid, &text);
+		text_char(&text, '\n');
+	}
+	open_page(ui, "Threads of the member", text_string(&text));
+}
+
 static void format_member(const struct view *view, u32 id, struct text *text)
 {
 	const struct layout_view *state = view->state;
@@ -128,6 +172,7 @@ static void format_member(const struct view *view, u32 id, struct text *text)
 	text_add(text, row->member ? " " : "");
 	layout_print_declarator(row, text);
 	text_add(text, is_folded && row->kind == LAYOUT_OPENING ? " ... };" : "");
+	format_sharing(&state->sharing, id, text);
 }
 
 static void format_line(struct view *view, size_t number, struct text *text)

@@ -20,10 +20,14 @@ struct layout_view {
 	}) folds; /* by row */
 
 	struct layout layout;
+	struct layout_sharing sharing;
 	VECTOR(struct layout_line) lines;
 };
 
 extern const struct action layout_actions[];
+
+/* Opens a page with the threads that touch a row's member. */
+void open_member_threads(struct ui *ui, const struct layout_sharing *sharing, u32 row);
 
 bool layout_view_is_folded(const struct layout_view *state, u32 row);
 void layout_view_aim(struct layout_view *state, const struct hot_type *type);

@@ -40,6 +40,12 @@ static void show_whole_name(struct view *view)
 		open_page(view->ui, "Whole name", (type ? type : layout->hot->type)->name);
 }
 
+static void show_threads(struct view *view)
+{
+	open_member_threads(view->ui, &((struct layout_view *)view->state)->sharing,
+			    selected_line(view).row);
+}
+
 static void fold(struct view *view)
 {
 	struct layout_view *state = view->state;
@@ -78,6 +84,7 @@ const struct action layout_actions[] = {
 	{ "l", show_code, "go to the source line that touches it", NEEDS_LINE },
 	{ "A", layout_show_advice, "propose a better order for this struct", NEEDS_LINE },
 	{ "w", show_whole_name, "show the whole name", NEEDS_LINE },
+	{ "T", show_threads, "list the threads that read and write it", NEEDS_LINE },
 	{ "e+", fold, "fold or unfold this member", NEEDS_LINE },
 	{ "E", fold, "fold or unfold it with all that is nested in it", NEEDS_LINE },
 	{ "<>", step, "go to the next hotter or cooler type", NEEDS_LINE },

@@ -112,7 +112,7 @@
  * @property {Member[]} members The first is the type itself.
  * @property {number[]} [advice] On the type, and on structs within it.
  * @property {{within: number[], at: number[]}[]} accesses The members that each counts in, and ends at.
- * @typedef {{kind: "member" | "outer" | "hole", depth: number, step: number, offset: number, size: number, type: string, name: string}} Member
+ * @typedef {{kind: "member" | "outer" | "hole", depth: number, step: number, offset: number, size: number, type: string, name: string, threads?: string, sharing?: string}} Member
  * @typedef {{type: number, access: number, function: number, listing?: number, at: number, line: string, reads: boolean, writes: boolean}} TypeTouch
  */
 

@@ -47,6 +47,11 @@ function memberColumns(eventSet, { members }, sums) {
 		const period = sums.members[row]?.[eventSet.lead];
 		return period ? percentOf(uses[row], period).toFixed(0) + "%" : "";
 	}, "number");
+	/** A column only for the types that have something to say in it. @param {string} title @param {"threads" | "sharing"} key @param {string} [classes] */
+	const wordsColumn = (title, key, classes) => {
+		const width = members.reduce((most, member) => Math.max(most, member[key]?.length ?? 0), 0);
+		return width ? [textColumn(title, Math.min(width, 40), row => members[row][key] ?? "", classes)] : [];
+	};
 	return [
 		...seriesColumns(eventSet, sums.costs, sums.members),
 		useColumn("Read", sums.read),
@@ -57,12 +62,15 @@ function memberColumns(eventSet, { members }, sums) {
 			const { depth, kind, type, name } = members[row];
 			return make("span", "", "  ".repeat(depth), make("span", "faint", kind === "hole" ? "(hole)" : type), " " + name);
 		}),
+		...wordsColumn("Sharing", "sharing"),
+		...wordsColumn("Threads", "threads", "faint"),
 	];
 }
 
 /** @param {EventSet} eventSet @param {DataType} type @param {TypeCosts} sums @returns {View} */
 function layoutView(eventSet, type, sums) {
 	const { members } = type, touchers = toucherGrid(sums.costs[eventSet.lead]), touched = heading("");
+	const threads = Object.assign(make("div", "faint"), { id: "member-threads" });
 	const map = heatMap(eventSet, type, sums, row => grid.selectRow(row));
 	/** @type {Grid} */
 	const grid = new Grid("members", memberColumns(eventSet, type, sums), {
@@ -71,6 +79,8 @@ function layoutView(eventSet, type, sums) {
 			map.mark(row);
 			touchers.show(sums.touchers[row]);
 			touched.textContent = `Code that touches ${member.name || member.type || "the hole"}`;
+			const facts = [member.sharing, member.threads].filter(Boolean).join(" · ");
+			threads.textContent = facts && `Whatever this page filters: ${facts}`;
 			remember({ member: String(row) });
 			showStatus(`${shortNameOf(type)} +${member.offset} ${member.name}`);
 		},
@@ -78,7 +88,7 @@ function layoutView(eventSet, type, sums) {
 	});
 	grid.element.classList.add("first");
 	const element = make("div", "down", nameHeading(type, `${formatCount(members[0].size)} bytes · ${type.object}`), map.element,
-		withAdvice(eventSet, type, make("div", "pane tall", grid.element)), make("div", "pane", touched, touchers.element));
+		withAdvice(eventSet, type, make("div", "pane tall", grid.element)), make("div", "pane", touched, threads, touchers.element));
 	const hottest = () => heaviest(members, (_, row) => (sums.touchers[row].length && sums.members[row]?.[eventSet.lead]) || 0);
 	const search = () => {
 		const test = searchTest(), match = place.q ? members.findIndex(member => test(member.name)) : -1;
