@@ -21,6 +21,7 @@ sources += files(
   'flow/skid.c',
   'flow/solve.c',
   'flow/string_calls.c',
+  'flow/updates.c',
   'flow/value.c',
   'flow/variables.c',
   'model/btf_index.c',

@@ -144,7 +144,8 @@ static void read_memory_nodes(struct header *header, struct cursor *cursor)
 		cursor_u64(cursor); /* the number of bits, which the bitmap repeats */
 
 		u64 bits = cursor_u64(cursor);
-		struct span words = cursor_take_array(cursor, bits / 64 + (bits % 64 > 0), sizeof(u64));
+		struct span words =
+			cursor_take_array(cursor, bits / 64 + (bits % 64 > 0), sizeof(u64));
 		u64 *blocks = arena_alloc(&header->arena, words.size);
 
 		for (size_t i = 0; i < words.size / sizeof(u64); i++)

@@ -29,7 +29,8 @@ static u64 only_if(bool condition, enum snoop_counter counter)
 
 static u64 from_dram(const struct source *source, enum snoop_counter which)
 {
-	return BIT(which) | BIT(source->snoop & PERF_MEM_SNOOP_HIT ? SNOOP_SHARED : SNOOP_EXCLUSIVE);
+	return BIT(which) |
+	       BIT(source->snoop & PERF_MEM_SNOOP_HIT ? SNOOP_SHARED : SNOOP_EXCLUSIVE);
 }
 
 static u64 from_local_cache(const struct source *source, enum snoop_counter which)
@@ -62,7 +63,8 @@ static u64 from_remote(const struct source *source)
 	return is_hit ? from_dram(source, SNOOP_REMOTE_DRAM) : 0;
 }
 
-/* A load comes from one place. Before Zen 4, IBS sets the bits of L3 and of a remote cache at once. */
+/* A load comes from one place. Before Zen 4, IBS sets the bits of L3 and of a remote cache at once.
+ */
 static u64 origin_of_load(const struct source *source)
 {
 	const unsigned remote_levels = PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2 |
@@ -76,7 +78,8 @@ static u64 origin_of_load(const struct source *source)
 	if (hit & (PERF_MEM_LVL_LFB | PERF_MEM_LVL_L1))
 		return BIT(hit & PERF_MEM_LVL_LFB ? SNOOP_FILL_BUFFER_HITS : SNOOP_L1_HITS);
 	if (hit & (PERF_MEM_LVL_L2 | PERF_MEM_LVL_L3))
-		return from_local_cache(source, hit & PERF_MEM_LVL_L2 ? SNOOP_L2_HITS : SNOOP_LLC_HITS);
+		return from_local_cache(source,
+					hit & PERF_MEM_LVL_L2 ? SNOOP_L2_HITS : SNOOP_LLC_HITS);
 	if (hit & PERF_MEM_LVL_LOC_RAM)
 		return from_dram(source, SNOOP_LOCAL_DRAM);
 	return source->levels & remote_levels ? from_remote(source) : 0;
@@ -102,12 +105,14 @@ u64 snoop_counters_of(u64 word, bool has_address)
 
 	if (source.operation & PERF_MEM_OP_LOAD)
 		return common | BIT(SNOOP_LOADS) |
-		       (has_address ? origin_of_load(&source) |
-					      only_if(source.levels & PERF_MEM_LVL_MISS, SNOOP_MISSES)
-				    : BIT(SNOOP_LOADS_WITHOUT_ADDRESS));
+		       (has_address
+				? origin_of_load(&source) |
+					  only_if(source.levels & PERF_MEM_LVL_MISS, SNOOP_MISSES)
+				: BIT(SNOOP_LOADS_WITHOUT_ADDRESS));
 	if (source.operation & PERF_MEM_OP_STORE)
 		return common | BIT(SNOOP_STORES) |
-		       (has_address ? outcome_of_store(&source) : BIT(SNOOP_STORES_WITHOUT_ADDRESS));
+		       (has_address ? outcome_of_store(&source)
+				    : BIT(SNOOP_STORES_WITHOUT_ADDRESS));
 	return common | BIT(SNOOP_UNPARSED);
 }
 

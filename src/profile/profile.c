@@ -21,14 +21,14 @@ struct naming {
 bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *more)
 {
 	struct tally_options *keep = &needs->keep;
-	bool was_lacking = more->keep.facets & ~keep->facets ||
-			   more->keep.most_frames > keep->most_frames ||
-			   more->keep.merges_threads < keep->merges_threads ||
-			   more->keep.marks_returns > keep->marks_returns ||
-			   (more->keep.log_step &&
-			    (!keep->log_step || more->keep.log_step < keep->log_step)) ||
-			   more->keep.line_size > keep->line_size || more->keep.time_use != keep->time_use || more->detail > needs->detail ||
-			   more->types > needs->types;
+	bool was_lacking =
+		more->keep.facets & ~keep->facets || more->keep.most_frames > keep->most_frames ||
+		more->keep.merges_threads < keep->merges_threads ||
+		more->keep.marks_returns > keep->marks_returns ||
+		(more->keep.log_step &&
+		 (!keep->log_step || more->keep.log_step < keep->log_step)) ||
+		more->keep.line_size > keep->line_size || more->keep.time_use != keep->time_use ||
+		more->detail > needs->detail || more->types > needs->types;
 
 	assert(keep->branches == more->keep.branches);
 	keep->time_use = more->keep.time_use;

@@ -20,7 +20,7 @@ struct counting {
 	size_t record_count;
 	struct parallelism parallelism;
 	struct thread_time *thread_time; /* NULL unless the recording has waits */
-	struct line_counter *lines; /* NULL unless cache lines are counted */
+	struct line_counter *lines;	 /* NULL unless cache lines are counted */
 	bool needs_whole_samples;
 	atomic_bool reload_failed;
 };
@@ -218,8 +218,8 @@ static struct error *count_all(struct counting *counting)
 	const struct filter *filter = counting->options->filter;
 	const struct tally_options *keep = &counting->options->keep;
 	bool needs_switches = keep->facets & FACET_PARALLELISM || counting->thread_time;
-	bool needs_order = sequence_is_needed(session_events(session)) || needs_switches || counting->lines ||
-			   event_window_is_wanted(filter);
+	bool needs_order = sequence_is_needed(session_events(session)) || needs_switches ||
+			   counting->lines || event_window_is_wanted(filter);
 
 	if (keep->time_use &&
 	    !(keep->time_use == TIME_WALL ? thread_time_follows_switches(counting->thread_time)
@@ -254,7 +254,8 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 	}
 	counting.thread_time = thread_time_create(session, options, shards, readers);
 	if (options->keep.line_size)
-		counting.lines = line_counter_create(session, options->filter, options->keep.line_size);
+		counting.lines =
+			line_counter_create(session, options->filter, options->keep.line_size);
 
 	struct error *error = count_all(&counting);
 	if (counting.lines)

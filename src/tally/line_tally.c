@@ -1,5 +1,6 @@
 #include "tally/line_tally.h"
 
+#include "datatype/flow/updates.h"
 #include "session/sample_access.h"
 #include "tally/turns.h"
 
@@ -24,6 +25,11 @@ struct shared_memory {
 	} key;
 };
 
+struct known_load {
+	struct location key;
+	bool begins_update;
+};
+
 struct line_counter {
 	struct line_tally *tally;
 	const struct session *session;
@@ -33,6 +39,7 @@ struct line_counter {
 	const struct ordered_record *records;
 	VECTOR(struct found_access) found; /* by record */
 
+	DICT(struct known_load) loads;
 	DICT(struct shared_memory) memories;
 	DICT(struct { struct memory_place key; }) pages;
 	DICT(struct runner) runners;
@@ -223,8 +230,26 @@ static u64 interval_of(const struct attr *attr, u64 period)
 	return attr_is_clock(attr) ? period : 0;
 }
 
-static void follow_timer(struct line_counter *counter, const struct found_access *found)
+static bool begins_update(struct line_counter *counter, struct location code)
 {
+	size_t known = counter->loads.count;
+	struct known_load *load = dict_add(&counter->loads, code);
+
+	if (counter->loads.count > known) {
+		struct image *image = session_image(counter->session, code.object);
+		u64 address;
+
+		load->begins_update = image_address(image, code.offset, &address) &&
+				      load_begins_update(image, address);
+	}
+	return load->begins_update;
+}
+
+static void follow_timer(struct line_counter *counter, struct found_access *found)
+{
+	if (found->has_address && !found->key.writes)
+		found->key.writes = begins_update(counter, found->key.code);
+
 	struct line_tally *tally = counter->tally;
 	u32 event = found->key.thread.event;
 	u32 runner = dict_intern(&counter->runners, { found->origin.tid, event });
@@ -304,6 +329,7 @@ struct line_tally *line_counter_finish(struct line_counter *counter)
 	free(counter->readers);
 	vector_deinit(&counter->is_counted);
 	vector_deinit(&counter->found);
+	dict_deinit(&counter->loads);
 	dict_deinit(&counter->memories);
 	dict_deinit(&counter->pages);
 	dict_deinit(&counter->runners);

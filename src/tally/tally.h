@@ -64,7 +64,7 @@ struct tally_options {
 	bool marks_returns;  /* locations in stacks say whether they follow a call */
 	bool gathers_links;
 	size_t most_frames; /* 0 leaves stacks out */
-	u32 line_size; /* of the cache lines in `lines`; 0 for no such tally */
+	u32 line_size;	    /* of the cache lines in `lines`; 0 for no such tally */
 };
 
 /* What the reading of a recording knows of a sample, beyond what the sample says. */
@@ -163,7 +163,7 @@ struct tally {
 
 	struct run_log runs;	    /* with `log_step`, if the recording has switch records */
 	struct wall_time wall_time; /* with FACET_PARALLELISM */
-	struct line_tally *lines; /* with `line_size`; otherwise NULL */
+	struct line_tally *lines;   /* with `line_size`; otherwise NULL */
 	struct stack_health health;
 	struct stack_links links;      /* with `gathers_links` */
 	atomic_bool has_exact_samples; /* the kernel has vouched for the address of some */

@@ -36,8 +36,8 @@ struct turn {
 struct region {
 	struct turn last, rival; /* the latest sample, and the latest of any other thread */
 	u64 samples;
-	u64 switches;	/* samples that follow one of another thread */
-	u64 sandwiches; /* another thread came between two consecutive samples of one thread */
+	u64 switches;	  /* samples that follow one of another thread */
+	u64 sandwiches;	  /* another thread came between two consecutive samples of one thread */
 	double intervals; /* the time that the samples span */
 
 	/* turns_finish() works out what threads that ignore each other would give. */

@@ -305,6 +305,6 @@ TEST(the_options_that_perch_lacks_are_refused_by_name)
 	assert_refused("perch c2c report -M intel", "--disassembler-style");
 	assert_refused("perch c2c report -g", "no call graphs");
 	assert_refused("perch c2c report -c cpu", "'cpu' is not pid");
-	assert_refused("perch c2c report -d all", "'all'");
+	assert_refused("perch c2c report -d all", "tot, lcl, rmt and peer");
 	run("perch c2c report -g none -f --full-symbols -v");
 }

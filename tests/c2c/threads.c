@@ -23,11 +23,14 @@ static const char source[] =
 	"void count_long(long *n) { ++*n; }\n"
 	"long free(long *block) { return block[-1]; }\n"
 	"void count_hits(void) { totals.hits++; }\n"
-	"void count_misses(void) { totals.misses++; }\n";
+	"void count_misses(void) { totals.misses++; }\n"
+	"void update(volatile struct counters *c) { c->consumed++; }\n"
+	"void follow(void) { asm(\"mov 8(%rdi), %rax; mov %rax, %rdi; mov %rax, 8(%rdi)\"); }\n";
 
 static const char *const functions[ACTIONS] = {
-	"idle",	      "produce",    "consume", "read_produced", "read_limit",	"count_slot",
-	"set_weight", "count_long", "free",    "count_hits",	"count_misses",
+	"idle",		"produce",    "consume",    "read_produced", "read_limit",
+	"count_slot",	"set_weight", "count_long", "free",	     "count_hits",
+	"count_misses", "update",     "follow",
 };
 
 static struct extent extents[ACTIONS];
@@ -81,7 +84,8 @@ void start_timer(struct recording *r)
 	start_threads(r);
 }
 
-/* The interrupt comes after the access, at the function's `ret`. */
+/* The interrupt comes after the access, at the function's `ret` or after a load of 4 bytes of code.
+ */
 static void add_step(struct recording *r, const struct step *step, u64 time)
 {
 	struct bytes registers = new_bytes(r);
@@ -93,7 +97,9 @@ static void add_step(struct recording *r, const struct step *step, u64 time)
 					    .cpu = step->cpu ?: (u32)step->tid,
 					    .time = time,
 					    .period = INTERVAL,
-					    .ip = extents[step->action].end - 1,
+					    .ip = step->action >= LOAD_TO_UPDATE
+							  ? extents[step->action].start + 4
+							  : extents[step->action].end - 1,
 					    .after_chain = &registers });
 	text_deinit(&registers.text);
 }

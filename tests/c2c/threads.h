@@ -17,6 +17,8 @@ enum action {
 	FREE,	       /* reads the size before a block, in a function called free */
 	COUNT_HITS,    /* totals.hits++, in a static variable */
 	COUNT_MISSES,
+	LOAD_TO_UPDATE, /* loads `consumed`, and stores it two instructions later */
+	LOAD_TO_FOLLOW, /* loads `consumed`, and stores to that of another object */
 	ACTIONS
 };
 

@@ -72,6 +72,16 @@ TEST(neighbouring_elements_need_padding_and_no_other_order)
 	assert_lacks(last_result().out, "perch advise");
 }
 
+TEST(the_load_of_an_update_stands_for_its_store)
+{
+	start_timer(r);
+	run_together(r, 20, { FIRST, READ_PRODUCED, HEAP }, { SECOND, LOAD_TO_FOLLOW, HEAP });
+	assert_string_equal(report(r), NOTHING);
+	assert_contains(last_result().out, "40 of 40");
+	run_together(r, 20, { FIRST, READ_PRODUCED, HEAP }, { SECOND, LOAD_TO_UPDATE, HEAP });
+	assert_contains(report(r), "second (102) 8 8 counters.consumed 20 20 false update+0x0");
+}
+
 TEST(a_static_variable_is_named)
 {
 	start_timer(r);

@@ -2,8 +2,8 @@
 
 u64 hitm_metric_counters(enum hitm_metric metric)
 {
-	static const u64 counters[] = { SNOOP_HITMS, BIT(SNOOP_LOCAL_HITMS), BIT(SNOOP_REMOTE_HITMS),
-					SNOOP_PEERS };
+	static const u64 counters[] = { SNOOP_HITMS, BIT(SNOOP_LOCAL_HITMS),
+					BIT(SNOOP_REMOTE_HITMS), SNOOP_PEERS };
 
 	return counters[metric];
 }
@@ -56,7 +56,8 @@ static u32 node_of_cpu(const struct hitm_table *table, s32 cpu)
 
 static void add_memory_node(const struct topology *topology, u64 physical, struct number_set *nodes)
 {
-	u64 block = topology->memory_block_size ? physical / topology->memory_block_size : UINT64_MAX;
+	u64 block =
+		topology->memory_block_size ? physical / topology->memory_block_size : UINT64_MAX;
 
 	vector_each (node, &topology->memory_nodes) {
 		if (block < node->block_count && node->blocks[block / 64] & BIT(block % 64))
@@ -80,17 +81,19 @@ static void add_cpu(const struct hitm_table *table, struct hitm_row *row,
 		share->cpu_count++;
 		row->cpu_count++;
 	}
-	share->metric += counters & hitm_metric_counters(table->options.metric) ? access->samples : 0;
+	share->metric +=
+		counters & hitm_metric_counters(table->options.metric) ? access->samples : 0;
 	share->stores += counters & BIT(SNOOP_STORES) ? access->samples : 0;
 }
 
 static void add_latency(struct hitm_row *row, const struct line_access *access, u64 counters)
 {
 	static const enum snoop_counter classes[LATENCY_CLASSES] = {
-		SNOOP_REMOTE_HITMS, SNOOP_LOCAL_HITMS, SNOOP_REMOTE_PEERS, SNOOP_LOCAL_PEERS, SNOOP_LOADS
+		SNOOP_REMOTE_HITMS, SNOOP_LOCAL_HITMS, SNOOP_REMOTE_PEERS, SNOOP_LOCAL_PEERS,
+		SNOOP_LOADS
 	};
 
-	for (size_t class = 0; class < LATENCY_CLASSES; class++) {
+	for (size_t class = 0; class < LATENCY_CLASSES; class ++) {
 		if (counters & BIT(classes[class])) {
 			row->latencies[class].samples += access->samples;
 			row->latencies[class].cycles += access->weight;
@@ -170,7 +173,8 @@ struct line_summary {
 
 static bool is_shown_on_line(const struct sharing *sharing, size_t access)
 {
-	return sharing->is_shown[access] && sharing->tally->accesses.items[access].key.line != NO_ID;
+	return sharing->is_shown[access] &&
+	       sharing->tally->accesses.items[access].key.line != NO_ID;
 }
 
 static void add_up(struct hitm_table *table, struct line_summary *summaries)
@@ -181,7 +185,8 @@ static void add_up(struct hitm_table *table, struct line_summary *summaries)
 	for (size_t id = 0; id < sharing->tally->accesses.count; id++) {
 		u64 counters = counters_of(&all[id]);
 
-		snoop_counts_add(&table->all, sharing->is_shown[id] ? counters : 0, all[id].samples);
+		snoop_counts_add(&table->all, sharing->is_shown[id] ? counters : 0,
+				 all[id].samples);
 		if (!is_shown_on_line(sharing, id))
 			continue;
 
@@ -222,8 +227,18 @@ static void choose_lines(struct hitm_table *table, struct line_summary *summarie
 static int compare_metrics(const struct hitm_table *table, const struct snoop_counts *a,
 			   const struct snoop_counts *b)
 {
-	return COMPARE(hitm_table_metric(table, b), hitm_table_metric(table, a)) ?:
-	       COMPARE(snoop_counts_sum(b, SNOOP_HITMS), snoop_counts_sum(a, SNOOP_HITMS));
+	return COMPARE(hitm_table_metric(table, b), hitm_table_metric(table, a))
+		       ?: COMPARE(snoop_counts_sum(b, SNOOP_HITMS),
+				  snoop_counts_sum(a, SNOOP_HITMS));
+}
+
+static int compare_origins(const struct hitm_table *table, const struct line_access *left,
+			   const struct line_access *right)
+{
+	struct row_key a = key_of(&left->key, table->options.grouping);
+	struct row_key b = key_of(&right->key, table->options.grouping);
+
+	return COMPARE(a.pid, b.pid) ?: COMPARE(a.tid, b.tid) ?: location_compare(&a.code, &b.code);
 }
 
 static int compare_rows(const void *left, const void *right, void *table)
@@ -231,7 +246,7 @@ static int compare_rows(const void *left, const void *right, void *table)
 	const struct hitm_row *a = left, *b = right;
 
 	return COMPARE(a->first->key.offset, b->first->key.offset) ?:
-	       compare_metrics(table, &a->counts, &b->counts) ?: COMPARE(a->first, b->first);
+	       compare_metrics(table, &a->counts, &b->counts) ?: compare_origins(table, a->first, b->first);
 }
 
 static int compare_lines(const void *left, const void *right, void *table)
@@ -266,7 +281,8 @@ static void read_node_cpus(struct hitm_table *table)
 
 	table->node_cpus = NEW_ARRAY(struct number_set, topology->nodes.count);
 	for (size_t i = 0; i < topology->nodes.count; i++) {
-		struct error *error = number_set_parse(&table->node_cpus[i], topology->nodes.items[i].cpus);
+		struct error *error =
+			number_set_parse(&table->node_cpus[i], topology->nodes.items[i].cpus);
 
 		if (error)
 			table->node_cpus[i].ranges.count = 0;
@@ -278,7 +294,8 @@ void hitm_table_init(struct hitm_table *table, const struct sharing *sharing,
 		     const struct hitm_options *options)
 {
 	const struct line_tally *tally = sharing->tally;
-	AUTO_FREE struct line_summary *summaries = NEW_ARRAY(struct line_summary, tally->lines.count);
+	AUTO_FREE struct line_summary *summaries =
+		NEW_ARRAY(struct line_summary, tally->lines.count);
 	struct row_builder builder = { table };
 
 	*table = (struct hitm_table){ sharing, *options };
@@ -289,7 +306,8 @@ void hitm_table_init(struct hitm_table *table, const struct sharing *sharing,
 		const struct line_access *access = &tally->accesses.items[id];
 
 		if (is_shown_on_line(sharing, id) && summaries[access->key.line].shown)
-			add_to_line(&builder, &table->lines.items[summaries[access->key.line].shown - 1],
+			add_to_line(&builder,
+				    &table->lines.items[summaries[access->key.line].shown - 1],
 				    access);
 	}
 	sort(table);

@@ -88,7 +88,8 @@ void hitm_table_init(struct hitm_table *table, const struct sharing *sharing,
 		     const struct hitm_options *options);
 void hitm_table_deinit(struct hitm_table *table);
 
-static inline u64 hitm_table_metric(const struct hitm_table *table, const struct snoop_counts *counts)
+static inline u64 hitm_table_metric(const struct hitm_table *table,
+				    const struct snoop_counts *counts)
 {
 	return snoop_counts_sum(counts, hitm_metric_counters(table->options.metric));
 }

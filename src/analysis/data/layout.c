@@ -159,7 +159,8 @@ static void add_up_row(struct layout *layout, struct layout_row *row, const visi
 	const struct costs *costs = layout->types->costs;
 
 	row->costs = costs_allocate(costs, 1, &layout->arena);
-	row->locations = (struct slice){ layout->locations.count, layout->locations.count + visits->count };
+	row->locations =
+		(struct slice){ layout->locations.count, layout->locations.count + visits->count };
 	vector_each (visit, visits) {
 		vector_push(&layout->locations, visit->location);
 		costs_add(row->costs, costs_at(costs, visit->location), costs_series_count(costs));

@@ -74,7 +74,7 @@ struct layout_row {
 	struct cost *costs;	     /* by series */
 	u64 read, written;	     /* periods of the lead series; an instruction may do both */
 	struct slice touchers;	     /* costliest first; excludes those shown at its members */
-	struct slice locations; /* of all the samples in `costs` */
+	struct slice locations;	     /* of all the samples in `costs` */
 };
 
 #define UNNAMED_VARIABLE "(unnamed)" /* the row of a scalar's accesses that have no name */

@@ -72,9 +72,11 @@ static struct slice add_threads(struct layout_sharing *sharing, const struct lay
 	for (size_t i = row->locations.start; i < row->locations.end; i++) {
 		u32 location = layout->locations.items[i];
 
-		for (size_t at = vector_partition_point(&costs->all, one, one->key.location < location);
+		for (size_t at =
+			     vector_partition_point(&costs->all, one, one->key.location < location);
 		     at < costs->all.count && costs->all.items[at].key.location == location; at++)
-			add_cost(dict_add(&known, costs->all.items[at].key.tid), &costs->all.items[at],
+			add_cost(dict_add(&known, costs->all.items[at].key.tid),
+				 &costs->all.items[at],
 				 typing_access(layout->types->typing, location));
 	}
 	vector_sort(&known, compare_threads, NULL);
@@ -89,7 +91,8 @@ static u32 inner_row(const struct layout *layout, u32 outer, u32 index, const ch
 {
 	const struct layout_row *rows = layout->rows.items;
 
-	for (u32 id = outer + 1; id < layout->rows.count && rows[id].depth > rows[outer].depth; id++) {
+	for (u32 id = outer + 1; id < layout->rows.count && rows[id].depth > rows[outer].depth;
+	     id++) {
 		if (rows[id].member && rows[id].depth == rows[outer].depth + 1 &&
 		    (name ? string_equals(rows[id].member->name, name) : index-- == 0))
 			return id;
@@ -168,7 +171,9 @@ static void add_conflicts(struct layout_sharing *sharing, const struct sharing *
 	vector_sort(&known, compare_conflicts, NULL);
 	vector_each (one, &known) {
 		vector_push(&sharing->conflicts, { { one->key.rows[0], one->key.rows[1] },
-						   one->key.kind, one->key.is_in_one_object, one->samples });
+						   one->key.kind,
+						   one->key.is_in_one_object,
+						   one->samples });
 		array_each (row, one->key.rows) {
 			if (*row != NO_ID)
 				sharing->rows[*row].kinds |= one->key.kind;

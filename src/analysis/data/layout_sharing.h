@@ -53,7 +53,8 @@ struct member_conflict {
 	 */
 	u32 rows[2];
 	enum sharing_kind kind;
-	bool is_in_one_object; /* otherwise they are in neighbours, which only padding keeps apart */
+	bool is_in_one_object; /* otherwise they are in neighbours, which only padding keeps apart
+				*/
 	u64 samples;	       /* that show it */
 };
 

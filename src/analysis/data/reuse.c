@@ -3,20 +3,49 @@
 #include <fnmatch.h>
 
 enum {
-	CHUNK_HEADER = 8, /* what an allocator keeps before a block */
-	FREE_LINKS = 16,  /* and at the start of a free one */
+	CHUNK_HEADER = 8,      /* what an allocator keeps before a block */
+	FREE_LINKS = 16,       /* and at the start of a free one */
 	LARGEST_BLOCK = 16384, /* how far back the start of a block of unknown size is sought */
 	LEAST_SAMPLES = 2,
 	MOST_SEARCHED_MEMBERS = 256
 };
 
 static const char *const allocator_functions[] = {
-	"malloc", "calloc", "realloc", "free", "cfree", "memalign", "aligned_alloc", "posix_memalign",
-	"*__libc_[mc]alloc*", "*__libc_realloc", "*__libc_free", "*__libc_memalign",
-	"_int_malloc", "_int_realloc", "_int_free*", "_int_memalign", "_mid_memalign*", "sysmalloc*",
-	"tcache_*", "malloc_consolidate", "unlink_chunk*", "operator new*", "operator delete*",
-	"je_*", "_rjem_*", "tcmalloc::*", "mi_*alloc*", "mi_free*", "_mi_*",
-	"*kmalloc*", "kfree", "kmem_cache_alloc*", "kmem_cache_free*", "*_slab_alloc*", "*_slab_free",
+	"malloc",
+	"calloc",
+	"realloc",
+	"free",
+	"cfree",
+	"memalign",
+	"aligned_alloc",
+	"posix_memalign",
+	"*__libc_[mc]alloc*",
+	"*__libc_realloc",
+	"*__libc_free",
+	"*__libc_memalign",
+	"_int_malloc",
+	"_int_realloc",
+	"_int_free*",
+	"_int_memalign",
+	"_mid_memalign*",
+	"sysmalloc*",
+	"tcache_*",
+	"malloc_consolidate",
+	"unlink_chunk*",
+	"operator new*",
+	"operator delete*",
+	"je_*",
+	"_rjem_*",
+	"tcmalloc::*",
+	"mi_*alloc*",
+	"mi_free*",
+	"_mi_*",
+	"*kmalloc*",
+	"kfree",
+	"kmem_cache_alloc*",
+	"kmem_cache_free*",
+	"*_slab_alloc*",
+	"*_slab_free",
 };
 
 static const char *const allocator_libraries[] = { "libjemalloc*", "libtcmalloc*", "libmimalloc*" };
@@ -67,7 +96,8 @@ static void mark_hand_overs(struct reuse *reuse)
 		bool has_several_threads = false;
 
 		for (end = start;
-		     end < reuse->all.count && !compare_places(all[end].place, all[start].place); end++)
+		     end < reuse->all.count && !compare_places(all[end].place, all[start].place);
+		     end++)
 			has_several_threads |= all[end].access->key.thread.tid !=
 					       all[start].access->key.thread.tid;
 		for (size_t i = start; i < end; i++)
@@ -127,7 +157,8 @@ bool reuse_covers(const struct reuse *reuse, const struct cache_line *line,
 	start.lowest = MAX(start.lowest, start.highest - LARGEST_BLOCK) - CHUNK_HEADER;
 	from.offset += MAX(start.lowest, -(s64)MIN(from.offset, (u64)INT64_MAX));
 	to.offset += start.highest + FREE_LINKS;
-	for (size_t i = vector_partition_point(&reuse->all, one, compare_places(one->place, from) < 0);
+	for (size_t i =
+		     vector_partition_point(&reuse->all, one, compare_places(one->place, from) < 0);
 	     i < reuse->all.count && compare_places(reuse->all.items[i].place, to) < 0 &&
 	     samples < LEAST_SAMPLES;
 	     i++) {
@@ -148,7 +179,8 @@ static bool has_at(const struct data_type *whole, u64 offset, const struct data_
 	for (; whole->kind == DATA_ARRAY; whole = whole->target)
 		offset %= MAX(whole->target->size, 1);
 	/* Bytes may hold anything, and so may a type that is too intricate to search. */
-	if (!*budget || whole->size <= 1 || whole->tag == part->tag || whole->layout == part->layout)
+	if (!*budget || whole->size <= 1 || whole->tag == part->tag ||
+	    whole->layout == part->layout)
 		return true;
 	--*budget;
 	for (u32 i = 0; i < whole->member_count; i++) {

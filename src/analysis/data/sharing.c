@@ -71,8 +71,9 @@ static void note_shown(void *data, const struct selected *samples)
 	builder->sharing->samples += samples->samples;
 	if (builder->shown.count > known)
 		code->location = location;
-	code->is_ambiguous |= !accesses_are_of_one_member(typing_access(builder->typing, location),
-							  typing_access(builder->typing, code->location));
+	code->is_ambiguous |=
+		!accesses_are_of_one_member(typing_access(builder->typing, location),
+					    typing_access(builder->typing, code->location));
 }
 
 /* An access has no stack, so it is shown if any sample of its thread at its code is. */
@@ -90,14 +91,15 @@ static void select_accesses(struct builder *builder, const struct selection *sel
 	for (size_t id = 0; id < tally->accesses.count; id++) {
 		const struct line_access *access = &tally->accesses.items[id];
 		const struct context_thread *thread = &access->key.thread;
-		const struct shown_code *code =
-			dict_find(&builder->shown, { access->key.sampled, thread->event, thread->tid });
+		const struct shown_code *code = dict_find(
+			&builder->shown, { access->key.sampled, thread->event, thread->tid });
 
 		sharing->is_shown[id] = code;
 		if (!code || access->key.line == NO_ID)
 			continue;
-		builder->data[id] = code->is_ambiguous ? &untyped
-						       : typing_access(builder->typing, code->location);
+		builder->data[id] = code->is_ambiguous
+					    ? &untyped
+					    : typing_access(builder->typing, code->location);
 		sharing->samples_with_address += access->samples;
 		(void)dict_intern(&threads, thread->tid);
 	}
@@ -114,7 +116,9 @@ static bool takes_part(const struct builder *builder, u32 access)
 
 static u64 transfers_of(const struct line_access *access)
 {
-	return snoop_counters_of(access->key.source, true) & (SNOOP_HITMS | SNOOP_PEERS) ? access->samples : 0;
+	return snoop_counters_of(access->key.source, true) & (SNOOP_HITMS | SNOOP_PEERS)
+		       ? access->samples
+		       : 0;
 }
 
 static int compare_accesses(const void *left, const void *right, void *tally)
@@ -236,11 +240,13 @@ void sharing_init(struct sharing *sharing, const struct selection *selection,
 	const struct line_tally *tally = profile->tally.lines;
 
 	/* The addresses of one recording say nothing about the samples of those added to it. */
-	*sharing = (struct sharing){ profile, profile->session->options.further_count ? NULL : tally };
+	*sharing =
+		(struct sharing){ profile, profile->session->options.further_count ? NULL : tally };
 	if (!sharing->tally)
 		return;
 
-	AUTO_FREE const struct access **data = NEW_ARRAY(const struct access *, tally->accesses.count);
+	AUTO_FREE const struct access **data =
+		NEW_ARRAY(const struct access *, tally->accesses.count);
 	AUTO_FREE u32 *use_of = NEW_ARRAY(u32, tally->accesses.count);
 	struct builder builder = { sharing, typing, .data = data, .use_of = use_of };
 	line_item_vector accesses = { 0 }, meetings = { 0 };

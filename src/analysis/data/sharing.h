@@ -24,8 +24,8 @@ struct line_use {
 	const char *thread_name; /* NULL if it has none */
 	u16 offset, size;	 /* within the line; the size is 0 if it is not known */
 	struct site code;
-	const struct access *data; /* its type may be NULL */
-	u64 samples, reads, writes; /* a sample may do both */
+	const struct access *data;  /* its type may be NULL */
+	u64 samples, reads, writes; /* a timer's sample of an update such as `x++` does both */
 	u64 transfers;		    /* hardware samples that got the line from another core */
 	u64 first, last;	    /* times */
 	bool is_locked;
@@ -53,8 +53,8 @@ struct sharing {
 	const struct line_tally *tally; /* NULL if the profile has none; the rest is then empty */
 	u64 samples, samples_with_address; /* those that are shown, of the tally's events */
 	u64 thread_count;		   /* that have samples with an address */
-	bool *is_shown; /* by access of the tally */
-	VECTOR(struct shared_line) lines; /* hottest first */
+	bool *is_shown;			   /* by access of the tally */
+	VECTOR(struct shared_line) lines;  /* hottest first */
 	VECTOR(struct line_use) uses;
 	VECTOR(struct conflict) conflicts;
 };
@@ -76,7 +76,8 @@ void sharing_deinit(struct sharing *sharing);
 /* How many of the lines, from the hottest on, are worth showing. */
 size_t sharing_hot_line_count(const struct sharing *sharing);
 
-/* Whether a conflict may be within one object. If not, or if a type is unknown, it returns false. */
+/* Whether a conflict may be within one object. If not, or if a type is unknown, it returns false.
+ */
 bool conflict_is_in_one_object(const struct sharing *sharing, const struct conflict *conflict);
 
 /* Appends the name of the variable that has the bytes, or returns false if that is not known. */

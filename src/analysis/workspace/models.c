@@ -249,7 +249,8 @@ const struct sharing *workspace_sharing(struct workspace *workspace)
 {
 	if (!workspace->sharing) {
 		workspace->sharing = NEW(struct sharing);
-		sharing_init(workspace->sharing, &workspace->selection, workspace_accesses(workspace));
+		sharing_init(workspace->sharing, &workspace->selection,
+			     workspace_accesses(workspace));
 	}
 	return workspace->sharing;
 }
@@ -260,6 +261,7 @@ const struct thread_costs *workspace_thread_costs(struct workspace *workspace,
 	struct thread_costs *costs = &models_of(workspace, event_set)->thread_costs;
 
 	if (!costs->sharing)
-		thread_costs_init(costs, &workspace->selection, event_set, workspace_sharing(workspace));
+		thread_costs_init(costs, &workspace->selection, event_set,
+				  workspace_sharing(workspace));
 	return costs;
 }

@@ -71,7 +71,8 @@ static void put_code(json_t *object, const struct session *session, const struct
 	site_format_line(session, code, false, &line);
 	json_put(object, "dso", of_name(code->object ? code->object->name : NULL));
 	json_put(object, "symbol", of_name(code->symbol ? symbol_name(code->symbol) : NULL));
-	json_put(object, "symbol_offset", code->symbol ? json_of_count(code->symbol_offset) : json_null());
+	json_put(object, "symbol_offset",
+		 code->symbol ? json_of_count(code->symbol_offset) : json_null());
 	json_put(object, "srcline", of_name(text_string(&line)));
 }
 
@@ -87,12 +88,13 @@ static json_t *of_use(const struct sharing *sharing, const struct shared_line *l
 	line_use_format_variable(sharing, line, use, &variable);
 
 	json_t *object = json_pack(
-		"{si si so si so so so so so so so sb so}", "pid", use->pid, "tid", use->tid, "comm",
-		of_name(use->thread_name), "offset", use->offset, "size",
-		use->size ? json_integer(use->size) : json_null(), "type", of_name(type ? type->name : NULL),
-		"member", of_name(text_string(&member)), "variable", of_name(text_string(&variable)),
-		"samples", json_of_count(use->samples), "reads", json_of_count(use->reads), "writes",
-		json_of_count(use->writes), "atomic", use->is_locked, "sharing", of_kinds(use->kinds));
+		"{si si so si so so so so so so so sb so}", "pid", use->pid, "tid", use->tid,
+		"comm", of_name(use->thread_name), "offset", use->offset, "size",
+		use->size ? json_integer(use->size) : json_null(), "type",
+		of_name(type ? type->name : NULL), "member", of_name(text_string(&member)),
+		"variable", of_name(text_string(&variable)), "samples", json_of_count(use->samples),
+		"reads", json_of_count(use->reads), "writes", json_of_count(use->writes), "atomic",
+		use->is_locked, "sharing", of_kinds(use->kinds));
 	put_code(object, sharing->profile->session, &use->code);
 	return object;
 }
@@ -117,9 +119,10 @@ static json_t *begin(struct document *document, const struct sharing *sharing)
 {
 	document_begin(document, "c2c", document_recordings(sharing->profile->session), NULL);
 	return json_pack("{ss si so so}", "source",
-			 sharing->tally->source == LINES_FROM_HARDWARE ? "hardware" : "timer", "line_size",
-			 (int)sharing->tally->line_size, "samples", json_of_count(sharing->samples),
-			 "samples_with_address", json_of_count(sharing->samples_with_address));
+			 sharing->tally->source == LINES_FROM_HARDWARE ? "hardware" : "timer",
+			 "line_size", (int)sharing->tally->line_size, "samples",
+			 json_of_count(sharing->samples), "samples_with_address",
+			 json_of_count(sharing->samples_with_address));
 }
 
 static void write_shared_line(const struct document *document, const void *data, size_t index,
@@ -138,18 +141,20 @@ void document_begin_sharing(struct document *document, const struct sharing *sha
 
 static json_t *of_row(const struct hitm_table *table, const struct hitm_row *row)
 {
-	static const char *const classes[LATENCY_CLASSES] = { "remote_hitm", "local_hitm", "remote_peer",
-							      "local_peer", "load" };
+	static const char *const classes[LATENCY_CLASSES] = { "remote_hitm", "local_hitm",
+							      "remote_peer", "local_peer", "load" };
 	const struct line_access_key *key = &row->first->key;
 	unsigned grouping = table->options.grouping;
 	json_t *cycles = json_object();
-	json_t *object = json_pack("{si so so so}", "offset", key->offset, "counters", of_counts(&row->counts),
-				   "cycles", cycles, "cpus", json_of_count(row->cpu_count));
+	json_t *object = json_pack("{si so so so}", "offset", key->offset, "counters",
+				   of_counts(&row->counts), "cycles", cycles, "cpus",
+				   json_of_count(row->cpu_count));
 
-	for (enum latency_class class = 0; class < LATENCY_CLASSES; class++)
+	for (enum latency_class class = 0; class < LATENCY_CLASSES; class ++)
 		json_put(cycles, classes[class],
-			 row->latencies[class].samples ? json_of_real(hitm_row_mean_latency(row, class))
-						       : json_null());
+			 row->latencies[class].samples
+				 ? json_of_real(hitm_row_mean_latency(row, class))
+				 : json_null());
 	if (grouping & GROUP_BY_PID)
 		json_put(object, "pid", json_integer(key->thread.pid));
 	if (grouping & GROUP_BY_TID)
@@ -166,7 +171,8 @@ static void write_hitm_line(const struct document *document, const void *data, s
 {
 	const struct hitm_table *table = data;
 	const struct hitm_line *line = &table->lines.items[index];
-	json_t *object = of_line(table->sharing, line->line, line->shared, line->counts.of[SNOOP_RECORDS]);
+	json_t *object =
+		of_line(table->sharing, line->line, line->shared, line->counts.of[SNOOP_RECORDS]);
 	json_t *rows = json_array();
 
 	vector_each (row, &line->rows)

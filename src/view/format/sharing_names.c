@@ -41,8 +41,8 @@ void member_format_threads(const struct layout_sharing *sharing, u32 row, size_t
 		text_format(text, " and %zu more", count - shown);
 }
 
-static void format_partner(const struct layout_sharing *sharing, const struct member_conflict *conflict,
-			   u32 row, struct text *text)
+static void format_partner(const struct layout_sharing *sharing,
+			   const struct member_conflict *conflict, u32 row, struct text *text)
 {
 	u32 other = conflict->rows[conflict->rows[0] == row];
 
@@ -68,7 +68,8 @@ void member_format_conflicts(const struct layout_sharing *sharing, u32 row, stru
 
 	vector_each (conflict, &sharing->conflicts) {
 		if (conflict->kind != FALSE_SHARING ||
-		    (conflict->rows[0] != row && conflict->rows[1] != row) || partners++ >= MOST_PARTNERS)
+		    (conflict->rows[0] != row && conflict->rows[1] != row) ||
+		    partners++ >= MOST_PARTNERS)
 			continue;
 		text_add(text, partners == 1 ? "false sharing with " : ", ");
 		format_partner(sharing, conflict, row, text);

@@ -217,26 +217,43 @@ static void print_lines(const struct printer *printer)
 		u64 counters;
 		int width;
 	} columns[] = {
-		{ BIT(words->local) | BIT(words->remote), 7 }, { BIT(words->local), 7 }, { BIT(words->remote), 7 },
-		{ SNOOP_PLACED_LOADS | SNOOP_PLACED_STORES, 7 }, { SNOOP_PLACED_LOADS, 7 }, { OF(STORES), 7 },
-		{ OF(STORE_L1_HITS), 7 }, { OF(STORE_L1_MISSES), 7 }, { OF(STORES_WITHOUT_LEVEL), 7 },
-		{ OF(FILL_BUFFER_HITS), 7 }, { OF(L1_HITS), 7 }, { OF(L2_HITS), 7 },
-		{ OF(LLC_HITS), 8 }, { OF(LOCAL_HITMS), 7 }, { OF(REMOTE_HITS), 8 }, { OF(REMOTE_HITMS), 7 },
-		{ OF(LOCAL_DRAM), 8 }, { OF(REMOTE_DRAM), 8 },
+		{ BIT(words->local) | BIT(words->remote), 7 },
+		{ BIT(words->local), 7 },
+		{ BIT(words->remote), 7 },
+		{ SNOOP_PLACED_LOADS | SNOOP_PLACED_STORES, 7 },
+		{ SNOOP_PLACED_LOADS, 7 },
+		{ OF(STORES), 7 },
+		{ OF(STORE_L1_HITS), 7 },
+		{ OF(STORE_L1_MISSES), 7 },
+		{ OF(STORES_WITHOUT_LEVEL), 7 },
+		{ OF(FILL_BUFFER_HITS), 7 },
+		{ OF(L1_HITS), 7 },
+		{ OF(L2_HITS), 7 },
+		{ OF(LLC_HITS), 8 },
+		{ OF(LOCAL_HITMS), 7 },
+		{ OF(REMOTE_HITS), 8 },
+		{ OF(REMOTE_HITMS), 7 },
+		{ OF(LOCAL_DRAM), 8 },
+		{ OF(REMOTE_DRAM), 8 },
 	};
-	bool is_doubled =
-		table->sharing->tally->line_size > header_cache_line_size(session_header(printer->session));
+	bool is_doubled = table->sharing->tally->line_size >
+			  header_cache_line_size(session_header(printer->session));
 	struct text *text = printer->text;
 
 	print_title("           Shared Data Cache Line Table", text);
+	text_format(
+		text,
+		"#\n#        %s  %7s  %s    Total    Total    Total  --------- Stores --------  "
+		"----- Core Load Hit -----  - LLC Load Hit --  - RMT Load Hit --  --- Load Dram "
+		"----\n",
+		is_doubled ? "------- Double-Cacheline -------"
+			   : "----------- Cacheline ----------",
+		metric[0], words->line_headings[0]);
 	text_format(text,
-		    "#\n#        %s  %7s  %s    Total    Total    Total  --------- Stores --------  "
-		    "----- Core Load Hit -----  - LLC Load Hit --  - RMT Load Hit --  --- Load Dram ----\n",
-		    is_doubled ? "------- Double-Cacheline -------" : "----------- Cacheline ----------",
-		    metric[0], words->line_headings[0]);
-	text_format(text,
-		    "# Index             Address  Node  PA cnt  %7s  %s  records    Loads   Stores    L1Hit   "
-		    "L1Miss      N/A       FB       L1       L2    LclHit  LclHitm    RmtHit  RmtHitm       "
+		    "# Index             Address  Node  PA cnt  %7s  %s  records    Loads   Stores "
+		    "   L1Hit   "
+		    "L1Miss      N/A       FB       L1       L2    LclHit  LclHitm    RmtHit  "
+		    "RmtHitm       "
 		    "Lcl       Rmt\n# .....",
 		    metric[1], words->line_headings[1]);
 	print_dots((const int[]){ ADDRESS_WIDTH, 4, 6, COUNT_WIDTH }, 4, text);
@@ -250,7 +267,8 @@ static void print_lines(const struct printer *printer)
 		print_percent(hitm_table_metric(table, &line->counts),
 			      hitm_table_metric(table, &table->shared), text);
 		array_each (column, columns)
-			print_count(snoop_counts_sum(&line->counts, column->counters), column->width, text);
+			print_count(snoop_counts_sum(&line->counts, column->counters),
+				    column->width, text);
 		text_char(text, '\n');
 	}
 }
@@ -308,13 +326,15 @@ static void measure_names(struct printer *printer)
 			vector_each (row, &line->rows) {
 				name.count = 0;
 				format_name(printer, row, column, &name);
-				printer->widths[column] = MAX(printer->widths[column], (int)name.count);
+				printer->widths[column] =
+					MAX(printer->widths[column], (int)name.count);
 			}
 		}
 	}
 }
 
-static void print_name(const struct printer *printer, const struct hitm_row *row, enum name_column column)
+static void print_name(const struct printer *printer, const struct hitm_row *row,
+		       enum name_column column)
 {
 	if (!printer->widths[column])
 		return;
@@ -338,17 +358,20 @@ static void print_row_headings(const struct printer *printer)
 	unsigned grouping = printer->table->options.grouping;
 	const int origin[] = { grouping & GROUP_BY_PID ? COUNT_WIDTH : 0, widths[COLUMN_THREAD],
 			       grouping & GROUP_BY_INSTRUCTION ? ADDRESS_WIDTH : 0 };
-	const char *const origin_headings[] = { "Pid", name_headings[COLUMN_THREAD], "Code address" };
+	const char *const origin_headings[] = { "Pid", name_headings[COLUMN_THREAD],
+						"Code address" };
 	struct text *text = printer->text;
 
-	text_format(text, "#\n#        %s  ------- Store Refs ------  --------- Data address ---------",
+	text_format(text,
+		    "#\n#        %s  ------- Store Refs ------  --------- Data address ---------",
 		    words->row_headings[0]);
 	array_each (width, origin)
 		print_heading("", *width, text);
 	text_add(text, "  ---------- cycles ----------    Total       cpu");
 	print_heading("", widths[COLUMN_SYMBOL], text);
 	print_heading("Shared", widths[COLUMN_OBJECT], text);
-	text_format(text, "\n#   Num  %s   L1 Hit  L1 Miss      N/A              Offset  Node  PA cnt",
+	text_format(text,
+		    "\n#   Num  %s   L1 Hit  L1 Miss      N/A              Offset  Node  PA cnt",
 		    words->row_headings[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(origin); i++)
 		print_heading(origin_headings[i], origin[i], text);
@@ -356,10 +379,13 @@ static void print_row_headings(const struct printer *printer)
 	for (enum name_column column = COLUMN_SYMBOL; column < NAME_COLUMNS; column++)
 		print_heading(name_headings[column], widths[column], text);
 	text_format(text, "  Node%s\n# .....",
-		    printer->style->node_detail > 1 ? "{cpu list}" : printer->style->node_detail ? words->shares : "");
+		    printer->style->node_detail > 1 ? "{cpu list}"
+		    : printer->style->node_detail   ? words->shares
+						    : "");
 	print_dots((const int[]){ 7, 7, 7, 7, 7, ADDRESS_WIDTH, 4, 6 }, 8, text);
 	print_dots(origin, ARRAY_SIZE(origin), text);
-	print_dots((const int[]){ CYCLES_WIDTH, CYCLES_WIDTH, CYCLES_WIDTH, COUNT_WIDTH, 8 }, 5, text);
+	print_dots((const int[]){ CYCLES_WIDTH, CYCLES_WIDTH, CYCLES_WIDTH, COUNT_WIDTH, 8 }, 5,
+		   text);
 	print_dots(widths + COLUMN_SYMBOL, NAME_COLUMNS - COLUMN_SYMBOL, text);
 	text_add(text, "  ....\n#\n");
 }
@@ -389,7 +415,8 @@ static void print_nodes(const struct printer *printer, const struct hitm_row *ro
 			number_set_format(&share->cpus, text);
 		} else {
 			text_unsigned(text, share->cpu_count, 2);
-			print_node_share(share->metric, hitm_table_metric(printer->table, &row->counts), text);
+			print_node_share(share->metric,
+					 hitm_table_metric(printer->table, &row->counts), text);
 			print_node_share(share->stores, row->counts.of[SNOOP_STORES], text);
 		}
 		text_char(text, '}');
@@ -428,7 +455,8 @@ static void print_row(const struct printer *printer, const struct hitm_line *lin
 		print_address(row->first->ip, text);
 	array_each (class, classes)
 		text_format(text, "  %*.0f", CYCLES_WIDTH, hitm_row_mean_latency(row, *class));
-	print_count(snoop_counts_sum(&row->counts, SNOOP_PLACED_LOADS | SNOOP_PLACED_STORES), COUNT_WIDTH, text);
+	print_count(snoop_counts_sum(&row->counts, SNOOP_PLACED_LOADS | SNOOP_PLACED_STORES),
+		    COUNT_WIDTH, text);
 	print_count(row->cpu_count, 8, text);
 	for (enum name_column column = COLUMN_SYMBOL; column < NAME_COLUMNS; column++)
 		print_name(printer, row, column);
@@ -458,10 +486,13 @@ static void print_distribution(const struct printer *printer, const struct hitm_
 	vector_each (row, &line->rows)
 		print_row(printer, line, row);
 	if (line->shared) {
-		text_format(text, "#\n#   %s\n",
-			    line->shared->kinds ? sharing_name(line->shared->kinds)
-						: "The samples do not show whether threads use the same bytes.");
-		shared_line_print(printer->table->sharing, line->shared, printer->style, "#   ", text);
+		text_format(
+			text, "#\n#   %s\n",
+			line->shared->kinds
+				? sharing_name(line->shared->kinds)
+				: "The samples do not show whether threads use the same bytes.");
+		shared_line_print(printer->table->sharing, line->shared, printer->style, "#   ",
+				  text);
 	}
 	text_char(text, '\n');
 }
@@ -470,7 +501,9 @@ void hitm_table_print(const struct hitm_table *table, const struct sharing_style
 		      bool only_statistics, struct text *text)
 {
 	struct printer printer = { table, style, table->sharing->profile->session,
-				   table->options.metric == METRIC_PEERS ? &peer_words : &hitm_words, text };
+				   table->options.metric == METRIC_PEERS ? &peer_words
+									 : &hitm_words,
+				   text };
 	struct sharing_findings findings = { 0 };
 
 	print_title("            Trace Event Information", text);

@@ -139,7 +139,8 @@ void sharing_findings_add(struct sharing_findings *findings, const struct sharin
 
 		if (conflict->kind == TRUE_SHARING)
 			findings->has_true_sharing = true;
-		else if (conflict_is_in_one_object(sharing, conflict) && !accesses_are_of_one_member(a, b))
+		else if (conflict_is_in_one_object(sharing, conflict) &&
+			 !accesses_are_of_one_member(a, b))
 			findings->split_type = findings->split_type ?: a->type;
 		else
 			findings->has_neighbours = true;
@@ -158,35 +159,46 @@ static const char *word_for(const struct data_type *type)
 	return word;
 }
 
-void sharing_findings_print(const struct sharing_findings *findings, u32 line_size, struct text *text)
+void sharing_findings_print(const struct sharing_findings *findings, u32 line_size,
+			    struct text *text)
 {
 	if (findings->split_type)
 		text_format(text,
-			    "# To cure false sharing within a struct, start each thread's members on a line of\n"
-			    "# their own with alignas(%u), and allocate the struct with that alignment.\n"
+			    "# To cure false sharing within a struct, start each thread's members "
+			    "on a line of\n"
+			    "# their own with alignas(%u), and allocate the struct with that "
+			    "alignment.\n"
 			    "# `perch advise %s` proposes such a layout.\n",
 			    line_size, word_for(findings->split_type));
 	if (findings->has_neighbours)
 		text_format(text,
-			    "# To cure false sharing between variables or elements, align and pad each thread's\n"
-			    "# to %u bytes, or let the thread work on a local copy and store that once.\n",
+			    "# To cure false sharing between variables or elements, align and pad "
+			    "each thread's\n"
+			    "# to %u bytes, or let the thread work on a local copy and store that "
+			    "once.\n",
 			    line_size);
 	if (findings->has_true_sharing)
-		text_add(text, "# Padding does not cure true sharing. Write less often: give each thread its own\n"
-			       "# copy and combine them later, gather updates into batches, or split the lock.\n");
+		text_add(text, "# Padding does not cure true sharing. Write less often: give each "
+			       "thread its own\n"
+			       "# copy and combine them later, gather updates into batches, or "
+			       "split the lock.\n");
 	if (findings->split_type || findings->has_neighbours || findings->has_true_sharing)
-		text_add(text, "# To measure the change, record the same work again with the same command. The old\n"
-			       "# recording stays as FILE.old, and `perch diff FILE.old FILE` compares the two.\n");
+		text_add(text, "# To measure the change, record the same work again with the same "
+			       "command. The old\n"
+			       "# recording stays as FILE.old, and `perch diff FILE.old FILE` "
+			       "compares the two.\n");
 }
 
 static void print_coverage(const struct sharing *sharing, struct text *text)
 {
-	text_format(text, "# Samples with a data address: %" PRIu64 " of %" PRIu64 " (%.1f%%), in %" PRIu64
-			  " thread%s\n",
+	text_format(text,
+		    "# Samples with a data address: %" PRIu64 " of %" PRIu64
+		    " (%.1f%%), in %" PRIu64 " thread%s\n",
 		    sharing->samples_with_address, sharing->samples,
-		    percent_of(sharing->samples_with_address, sharing->samples), sharing->thread_count,
-		    sharing->thread_count == 1 ? "" : "s");
-	text_add(text, "# These samples show who uses a cache line, and when. They do not count cache misses.\n\n");
+		    percent_of(sharing->samples_with_address, sharing->samples),
+		    sharing->thread_count, sharing->thread_count == 1 ? "" : "s");
+	text_add(text, "# These samples show who uses a cache line, and when. They do not count "
+		       "cache misses.\n\n");
 }
 
 static void print_line(const struct sharing *sharing, const struct shared_line *line,
@@ -199,7 +211,9 @@ static void print_line(const struct sharing *sharing, const struct shared_line *
 		    line->line->address);
 	if (data.object)
 		text_format(text, " (%s%s)", line->line->key.shared ? "shared " : "",
-			    string_equals(data.object->path, "//anon") ? "anonymous memory" : data.object->name);
+			    data.object->kind == OBJECT_ANONYMOUS && data.object->name[0] != '['
+				    ? "anonymous memory"
+				    : data.object->name);
 	text_char(text, '\n');
 	shared_line_print(sharing, line, style, "    ", text);
 	text_char(text, '\n');
@@ -208,17 +222,21 @@ static void print_line(const struct sharing *sharing, const struct shared_line *
 static void print_absence(const struct sharing *sharing, struct text *text)
 {
 	if (!sharing->samples_with_address)
-		text_add(text, "No sample has a data address, so nothing is known about cache lines.\n");
+		text_add(text,
+			 "No sample has a data address, so nothing is known about cache lines.\n");
 	else if (sharing->thread_count == 1)
-		text_add(text, "No contended cache line was found: only one thread has samples with an address.\n");
+		text_add(text, "No contended cache line was found: only one thread has samples "
+			       "with an address.\n");
 	else if (!sharing->tally->had_parallel_threads)
-		text_add(text, "No contended cache line was found, but no two threads were seen to run at once.\n"
+		text_add(text, "No contended cache line was found, but no two threads were seen to "
+			       "run at once.\n"
 			       "Record on a machine with idle CPUs.\n");
 	else
 		text_add(text, "No contended cache line was found.\n");
 }
 
-void sharing_print(const struct sharing *sharing, const struct sharing_style *style, struct text *text)
+void sharing_print(const struct sharing *sharing, const struct sharing_style *style,
+		   struct text *text)
 {
 	size_t shown = style->shows_all ? sharing->lines.count : sharing_hot_line_count(sharing);
 	struct sharing_findings findings = { 0 };
@@ -234,7 +252,10 @@ void sharing_print(const struct sharing *sharing, const struct sharing_style *st
 	for (size_t i = shown; i < sharing->lines.count; i++)
 		hidden_samples += sharing->lines.items[i].samples;
 	if (hidden_samples)
-		text_format(text, "# Contended lines below 0.1%% of the samples: %zu, with %.2f%% in all; --show-all lists them.\n",
-			    sharing->lines.count - shown, percent_of(hidden_samples, sharing->samples));
+		text_format(text,
+			    "# Contended lines below 0.1%% of the samples: %zu, with %.2f%% in "
+			    "all; --show-all lists them.\n",
+			    sharing->lines.count - shown,
+			    percent_of(hidden_samples, sharing->samples));
 	sharing_findings_print(&findings, sharing->tally->line_size, text);
 }

@@ -13,7 +13,8 @@ struct sharing_style {
 };
 
 /* The whole report for a timer's samples. */
-void sharing_print(const struct sharing *sharing, const struct sharing_style *style, struct text *text);
+void sharing_print(const struct sharing *sharing, const struct sharing_style *style,
+		   struct text *text);
 
 /* Its parts: the data and the uses of one line, and the cures for some lines. Each line of text
  * begins with `margin`. */
@@ -23,13 +24,14 @@ void shared_line_print(const struct sharing *sharing, const struct shared_line *
 /* A zeroed struct has no findings. */
 struct sharing_findings {
 	const struct data_type *split_type; /* the first whose members share a line falsely */
-	bool has_neighbours;		    /* false sharing that is not known to be within a struct */
+	bool has_neighbours; /* false sharing that is not known to be within a struct */
 	bool has_true_sharing;
 };
 
 void sharing_findings_add(struct sharing_findings *findings, const struct sharing *sharing,
 			  const struct shared_line *line);
-void sharing_findings_print(const struct sharing_findings *findings, u32 line_size, struct text *text);
+void sharing_findings_print(const struct sharing_findings *findings, u32 line_size,
+			    struct text *text);
 
 /* perf's five tables, or with `only_statistics` the first three. */
 void hitm_table_print(const struct hitm_table *table, const struct sharing_style *style,

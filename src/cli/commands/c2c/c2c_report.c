@@ -58,7 +58,8 @@ static struct error *parse_call_graph(void *target, const struct option_value *v
 {
 	if (value->negated || (value->text && strcasecmp(value->text, "none") == 0))
 		return NULL;
-	return error_create("c2c report shows no call graphs; --focus chooses samples by their callers");
+	return error_create(
+		"c2c report shows no call graphs; --focus chooses samples by their callers");
 }
 
 #define AT(member) offsetof(struct c2c_report, member)
@@ -74,14 +75,16 @@ static const struct option c2c_report_options[] = {
 	{ 0, "source", FLAG(AT(shows_source)), "show source lines (on)" },
 	{ 'v', "verbose", FLAG(AT(style.verbose)), "list all the code that uses a line" },
 	{ 'd', "display", VALUE("METRIC", parse_metric, AT(metric)),
-	  "with hardware samples, rank by tot, lcl or rmt HITMs, or by peer hits (tot; peer on arm64)",
+	  "with hardware samples, rank by tot, lcl or rmt HITMs, or by peer hits (tot; peer on "
+	  "arm64)",
 	  .choices = "tot lcl rmt peer" },
 	{ 'c', "coalesce", VALUE("FIELDS", parse_grouping, 0),
 	  "with hardware samples, split a line's rows by pid, tid, iaddr or dso (iaddr)",
 	  .list_items = list_groupings },
 	{ 'N', "node-info", SWITCH(parse_node_detail, AT(style.node_detail)),
 	  "with hardware samples, show each node's shares; twice, its CPUs" },
-	{ 0, "stats", FLAG(AT(only_statistics)), "with hardware samples, show only the statistics" },
+	{ 0, "stats", FLAG(AT(only_statistics)),
+	  "with hardware samples, show only the statistics" },
 	{ 'g', "call-graph", TAKES_OPTIONAL, "none", parse_call_graph, 0, NULL },
 	{ 0 },
 };
@@ -105,10 +108,13 @@ static struct error *check_recording(struct c2c_report *report, struct invocatio
 
 	if (source == LINES_FROM_NOTHING)
 		return error_create("%s has neither memory samples nor user registers; record with "
-				    "`perch c2c record`", name);
+				    "`perch c2c record`",
+				    name);
 	if (source == LINES_FROM_TIMER && report->only_statistics)
-		return error_create("--stats counts cache hits and misses, which the samples of %s do "
-				    "not show", name);
+		return error_create(
+			"--stats counts cache hits and misses, which the samples of %s do "
+			"not show",
+			name);
 	if (source == LINES_FROM_TIMER && hardware_option(report))
 		notices_add(&invocation->notices, (struct notice){ NOTICE_IGNORED },
 			    "%s has no effect, because %s has no hardware memory samples",
@@ -119,7 +125,8 @@ static struct error *check_recording(struct c2c_report *report, struct invocatio
 static struct error *load(struct c2c_report *report)
 {
 	struct workspace *workspace = &report->input.workspace;
-	struct profile_needs needs = selection_needs(&report->selection, workspace_header(workspace));
+	struct profile_needs needs =
+		selection_needs(&report->selection, workspace_header(workspace));
 
 	sharing_add_needs(workspace_header(workspace), &needs);
 	needs.keep.line_size *= report->doubles_lines ? 2 : 1;
@@ -224,6 +231,7 @@ static struct error *run(struct invocation *invocation)
 }
 
 const struct command c2c_report_command = {
-	"c2c report", "", "show the cache lines that threads contend for, and whether they share them falsely",
-	run, .instead_of_operands = "name the recording with -i"
+	"c2c report", "",
+	"show the cache lines that threads contend for, and whether they share them falsely", run,
+	.instead_of_operands = "name the recording with -i"
 };
