@@ -1,4 +1,5 @@
 areas += {'c2c': files(
+  'advice_test.c',
   'hardware_test.c',
   'layout_test.c',
   'threads.c',

@@ -25,6 +25,7 @@ struct candidate {
 struct adviser {
 	struct advice_list *list;
 	const struct typing *typing;
+	const struct sharing *sharing;
 	const struct advice_request *request;
 	DICT(struct candidate) candidates;
 	struct hot_code code;
@@ -145,7 +146,7 @@ static void choose_candidates(struct adviser *adviser)
 }
 
 struct function_share {
-	const struct symbol *key;
+	uintptr_t key; /* its symbol */
 	u64 period;
 	u32 index; /* among the costs' functions */
 };
@@ -164,16 +165,16 @@ static void want_functions_of(const struct adviser *adviser, const struct candid
 	DICT(struct function_share) shares = { 0 };
 
 	vector_each (location, &candidate->locations) {
-		struct function_share *share = dict_add(
-			&shares,
-			costs->profile->sites[typing_toucher(adviser->typing, *location)].symbol);
+		u32 toucher = typing_toucher(adviser->typing, *location);
+		struct function_share *share =
+			dict_add(&shares, (uintptr_t)costs->profile->sites[toucher].symbol);
 
 		share->period += lead_cost_at(costs, *location).period;
 		share->index = NO_ID;
 	}
 	for (u32 i = 0; i < costs->functions.count; i++) {
 		struct function_share *share =
-			dict_find(&shares, costs->functions.items[i].start.symbol);
+			dict_find(&shares, (uintptr_t)costs->functions.items[i].start.symbol);
 
 		if (share)
 			share->index = i;
@@ -194,8 +195,10 @@ static void outline_code(struct adviser *adviser, const struct selection *select
 	for (size_t i = 0; i < MIN(costs->functions.count, MOST_OTHER_FUNCTIONS); i++)
 		is_wanted[i] =
 			costs_reach(costs, costs->functions.items[i].costs, LEAST_PERCENT_OF_OTHER);
-	for (size_t i = 0; i < adviser->list->all.count; i++)
-		want_functions_of(adviser, &adviser->candidates.items[i], is_wanted);
+	vector_each (candidate, &adviser->candidates) {
+		if (candidate < adviser->candidates.items + adviser->list->all.count)
+			want_functions_of(adviser, candidate, is_wanted);
+	}
 	hot_code_init(&adviser->code, selection, adviser->typing, costs, is_wanted);
 }
 
@@ -204,7 +207,8 @@ static void complete(void *data, size_t item, unsigned worker)
 	const struct adviser *adviser = data;
 
 	advice_complete(&adviser->list->all.items[item], &adviser->code,
-			&adviser->candidates.items[item].locations, adviser->request);
+			&adviser->candidates.items[item].locations, adviser->sharing,
+			adviser->request);
 }
 
 /* The verdict on the outer struct speaks for those within it, unless they have more to say. */
@@ -225,9 +229,9 @@ static void drop_inner_structs(const struct adviser *adviser)
 
 void advice_list_init(struct advice_list *list, const struct selection *selection,
 		      const struct typing *typing, const struct costs *costs,
-		      const struct advice_request *request)
+		      const struct sharing *sharing, const struct advice_request *request)
 {
-	struct adviser adviser = { list, typing, request };
+	struct adviser adviser = { list, typing, sharing, request };
 
 	*list = (struct advice_list){ costs };
 	find_candidates(&adviser);

@@ -9,6 +9,8 @@
 #include "analysis/code/costs.h"
 #include "profile/typing.h"
 
+struct sharing;
+
 enum verdict {
 	VERDICT_REORDER,
 	VERDICT_GOOD,	  /* no order that may be chosen is clearly better */
@@ -86,7 +88,7 @@ struct advice_list {
 /* The profile must tell threads apart. Uses all workers. */
 void advice_list_init(struct advice_list *list, const struct selection *selection,
 		      const struct typing *typing, const struct costs *costs,
-		      const struct advice_request *request);
+		      const struct sharing *sharing, const struct advice_request *request);
 void advice_list_deinit(struct advice_list *list);
 
 /* Returns the advice on a struct under any of its names, or NULL. */

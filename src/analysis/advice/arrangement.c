@@ -121,7 +121,7 @@ double arrangement_expected_lines(const struct arrangement *arrangement,
 double arrangement_closeness(const struct arrangement *arrangement, const struct type_usage *usage,
 			     const struct thread_conflict *conflict)
 {
-	u64 step = start_step(arrangement, usage), line = usage->line_size, firsts[2], lasts[2];
+	u64 line = usage->line_size, step = MIN(arrangement->alignment, line), firsts[2], lasts[2];
 	double share = 0;
 
 	for (int i = 0; i < 2; i++) {
@@ -131,6 +131,8 @@ double arrangement_closeness(const struct arrangement *arrangement, const struct
 		firsts[i] = offset + member->start;
 		lasts[i] = offset + MAX(member->end, 1) - 1;
 	}
+	if (MAX(firsts[0], firsts[1]) >= MIN(lasts[0], lasts[1]) + line)
+		return 0;
 	for (u64 start = 0; start < line; start += step) {
 		if ((start + MAX(firsts[0], firsts[1])) / line <=
 		    (start + MIN(lasts[0], lasts[1])) / line)

@@ -17,6 +17,7 @@ struct arrangement {
 	VECTOR(struct arranged_member) members;
 	u64 *positions; /* in bits, by the index in the declaration */
 	u64 size, alignment;
+	u64 stated_alignment; /* one to give the whole struct, or 0 to keep its own */
 };
 
 /* Starts as the declaration has it. */
@@ -43,6 +44,6 @@ struct line_count arrangement_lines(const struct arrangement *arrangement,
 double arrangement_expected_lines(const struct arrangement *arrangement,
 				  const struct type_usage *usage, const struct joint_use *use);
 
-/* The share of those starts at which the two members are touched in the same cache line. */
+/* The share of all starts that its alignment allows at which the two members meet in a line. */
 double arrangement_closeness(const struct arrangement *arrangement, const struct type_usage *usage,
 			     const struct thread_conflict *conflict);

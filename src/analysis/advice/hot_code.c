@@ -43,7 +43,8 @@ static void note_thread(void *data, const struct selected *samples)
 {
 	const struct hot_code *code = data;
 	const struct profile *profile = code->costs->profile;
-	const struct context_thread *thread = &tally_context(&profile->tally, samples->context)->thread;
+	const struct context_thread *thread =
+		&tally_context(&profile->tally, samples->context)->thread;
 	u32 location = profile_in_real_function(profile, samples->location);
 
 	if (code->block_of[location] != NO_ID)
@@ -107,7 +108,8 @@ static void add_up(struct hot_code *code)
 {
 	AUTO_FREE id_vector *by_function = NEW_ARRAY(id_vector, code->functions.count + 1);
 
-	for (u32 location = 0; location < profile_location_count(code->costs->profile); location++) {
+	for (u32 location = 0; location < profile_location_count(code->costs->profile);
+	     location++) {
 		place_sample(code, location);
 		if (code->block_of[location] != NO_ID)
 			vector_push(&by_function[code->function_of[location]], location);
@@ -119,7 +121,7 @@ static void add_up(struct hot_code *code)
 }
 
 struct known_function {
-	const struct symbol *key;
+	uintptr_t key; /* its symbol */
 };
 
 /* Chooses the lowest location in each function, whatever the ids, to stand for it. */
@@ -135,16 +137,18 @@ static void find_functions(struct hot_code *code, const bool *is_wanted, bool *i
 		if (!is_wanted[i])
 			continue;
 		for (size_t at = function->places.start; at < function->places.end; at++) {
-			if (location_precedes(costs->profile, costs->places.items[at].location, lowest))
+			if (location_precedes(costs->profile, costs->places.items[at].location,
+					      lowest))
 				lowest = costs->places.items[at].location;
 		}
-		dict_intern(&known, site_at(code, lowest)->symbol);
+		dict_intern(&known, (uintptr_t)site_at(code, lowest)->symbol);
 		vector_push(&code->functions, { function });
 		is_chosen[lowest] = typing_toucher(code->typing, lowest) == lowest;
 	}
 	for (u32 location = 0; location < profile_location_count(costs->profile); location++) {
-		const struct known_function *found =
-			dict_find(&known, site_at(code, typing_toucher(code->typing, location))->symbol);
+		const struct known_function *found = dict_find(
+			&known,
+			(uintptr_t)site_at(code, typing_toucher(code->typing, location))->symbol);
 
 		code->function_of[location] = found ? found - known.items : NO_ID;
 		code->block_of[location] = NO_ID;

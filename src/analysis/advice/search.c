@@ -79,6 +79,7 @@ static double cost_of(struct plan_search *search, const struct plan *plan)
 static void copy_plan(struct plan *to, const struct plan *from)
 {
 	to->steps.count = 0;
+	vector_reserve(&to->steps, from->steps.count);
 	vector_each (step, &from->steps)
 		vector_push(&to->steps, *step);
 	to->sorts_cold = from->sorts_cold;

@@ -361,5 +361,6 @@ void type_usage_deinit(struct type_usage *usage)
 		vector_deinit(&use->touches);
 	vector_deinit(&usage->uses);
 	vector_deinit(&usage->conflicts);
+	vector_deinit(&usage->split);
 	free(usage->members);
 }

@@ -14,5 +14,5 @@ u32 survey_member_of(const struct advice *advice, const struct access *access);
 /* Fills in the uses and the members of the advice's usage. `locations` are its sampled ones. */
 void survey_uses(struct advice *advice, const struct hot_code *code, const id_vector *locations);
 
-/* Adds the conflicts that follow from which threads run which code. */
-void survey_threads(struct advice *advice);
+/* Adds the conflicts, from which threads run which code and from the lines that they share. */
+void survey_threads(struct advice *advice, const struct sharing *sharing);

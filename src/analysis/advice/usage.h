@@ -40,6 +40,8 @@ struct type_usage {
 	VECTOR(struct joint_use) uses; /* heaviest first; the last stands for all together */
 	struct member_usage *members;
 	VECTOR(struct thread_conflict) conflicts;
+	id_vector split; /* members in which threads were seen to use different bytes of one line */
+	bool meets_neighbours; /* and whether they did so in different objects */
 	u32 line_size;
 };
 

@@ -138,6 +138,28 @@ static void withdraw(struct advice *advice)
 	advice->gains = 0;
 }
 
+/* Keeps neighbouring objects out of each other's cache lines. Go has no way to align a type. */
+static void give_own_lines(struct advice *advice)
+{
+	struct arrangement *proposed = &advice->proposed;
+	u32 line_size = advice->usage.line_size;
+
+	if (advice->declaration.language == LANGUAGE_GO) {
+		const struct declared_member *last = &vector_last(&proposed->members)->member;
+		u64 end = last->position + 8 * last->type->size;
+
+		vector_push(&proposed->members,
+			    { NO_ID, { .type = advice->padding, .position = end } });
+		proposed->size = round_up(end / 8 + line_size, proposed->alignment);
+	} else if (advice->present.alignment < line_size) {
+		proposed->alignment = proposed->stated_alignment = line_size;
+		proposed->size = round_up(proposed->size, line_size);
+	} else {
+		return;
+	}
+	advice->gains = (advice->gains & ~GAIN_SIZE) | GAIN_SHARING;
+}
+
 static void propose(struct advice *advice, const struct costs *costs,
 		    const struct advice_request *request)
 {
@@ -147,6 +169,10 @@ static void propose(struct advice *advice, const struct costs *costs,
 		return;
 	search_arrangement(advice);
 	advice->gains = gains_of(advice);
+	if (!advice->gains)
+		withdraw(advice);
+	if (advice->usage.meets_neighbours && !whole->packing && !whole->is_open)
+		give_own_lines(advice);
 	if (advice->gains)
 		advice->verdict = advice_request_is_named(request)
 					  ? VERDICT_REORDER
@@ -178,7 +204,8 @@ static void find_cold_bulk(struct advice *advice)
 		vector_push(&advice->cold, i);
 		size += member->type->size;
 	}
-	if (advice->is_one_variable || size < MAX(whole->size / 2, 2 * usage->line_size))
+	if (advice->is_one_variable || usage->conflicts.count ||
+	    size < MAX(whole->size / 2, 2 * usage->line_size))
 		advice->cold.count = 0;
 }
 
@@ -205,7 +232,7 @@ static void set_line_size(struct advice *advice, u32 recorded)
 }
 
 void advice_complete(struct advice *advice, const struct hot_code *code, const id_vector *locations,
-		     const struct advice_request *request)
+		     const struct sharing *sharing, const struct advice_request *request)
 {
 	declaration_init(&advice->declaration, advice->type);
 	set_line_size(advice, typing_line_size(code->typing));
@@ -220,7 +247,7 @@ void advice_complete(struct advice *advice, const struct hot_code *code, const i
 		advice->verdict = VERDICT_FEW_SAMPLES;
 		return;
 	}
-	survey_threads(advice);
+	survey_threads(advice, sharing);
 	propose(advice, code->costs, request);
 	find_cold_bulk(advice);
 }
@@ -242,7 +269,8 @@ bool advice_has_findings(const struct advice *advice)
 		    arrangement_closeness(&advice->present, &advice->usage, conflict) > 0)
 			return true;
 	}
-	return advice->verdict == VERDICT_REORDER;
+	return advice->verdict == VERDICT_REORDER || advice->usage.split.count ||
+	       advice->usage.meets_neighbours;
 }
 
 static bool gains_from(const struct advice *advice, const struct joint_use *use)
@@ -262,7 +290,9 @@ u64 advice_period_at_stake(const struct advice *advice)
 
 	vector_each (use, &advice->usage.uses)
 		period += gains_from(advice, use) ? use->period : 0;
-	return advice->gains & GAIN_SIZE ? advice->cost.period : period;
+	return advice->gains & GAIN_SIZE || (advice->gains && advice->usage.meets_neighbours)
+		       ? advice->cost.period
+		       : period;
 }
 
 /* glibc adds a word and rounds up. The kernel's classes are the powers of two, 96 and 192. */

@@ -7,5 +7,5 @@
 /* Completes an advice that has its type and its samples, which are at `locations`. Any worker may
  * call this. */
 void advice_complete(struct advice *advice, const struct hot_code *code, const id_vector *locations,
-		     const struct advice_request *request);
+		     const struct sharing *sharing, const struct advice_request *request);
 void advice_deinit(struct advice *advice);

@@ -242,7 +242,8 @@ void workspace_advice(struct workspace *workspace, const struct event_set *event
 		      const struct advice_request *request, struct advice_list *list)
 {
 	advice_list_init(list, &workspace->selection, workspace_accesses(workspace),
-			 workspace_costs(workspace, event_set), request);
+			 workspace_costs(workspace, event_set), workspace_sharing(workspace),
+			 request);
 }
 
 const struct sharing *workspace_sharing(struct workspace *workspace)

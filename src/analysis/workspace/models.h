@@ -87,7 +87,7 @@ void workspace_named_types(struct workspace *workspace, const struct event_set *
 struct type_coverage workspace_type_coverage(struct workspace *workspace,
 					     const struct event_set *event_set);
 
-/* The caller owns the list. The profile must tell threads apart. */
+/* The caller owns the list. It draws on what sharing_add_needs() asks for. */
 void workspace_advice(struct workspace *workspace, const struct event_set *event_set,
 		      const struct advice_request *request, struct advice_list *list);
 

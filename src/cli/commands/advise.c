@@ -177,9 +177,7 @@ static struct error *load(struct advising *advising)
 	struct profile_needs needs =
 		selection_needs(&advising->selection, workspace_header(workspace));
 
-	needs.detail = DETAIL_SYMBOL;
-	needs.types = true;
-	needs.keep.merges_threads = false;
+	sharing_add_needs(workspace_header(workspace), &needs);
 	input_start_progress(&advising->input, advising->invocation);
 	return workspace_load(workspace, &advising->selection, &needs);
 }

@@ -55,7 +55,7 @@ void advice_format_verdict(const struct advice_list *list, const struct advice *
 		text_add(text, verdicts[advice->verdict].sentence);
 		return;
 	}
-	text_add(text, "In another order, ");
+	text_add(text, advice->gains & GAIN_SHARING ? "In another layout, " : "In another order, ");
 	array_each (gain, gains) {
 		if (!(left & BIT(gain - gains)))
 			continue;
@@ -98,6 +98,17 @@ static bool proposes(const struct advice *advice)
 	return advice->verdict == VERDICT_REORDER;
 }
 
+static bool reorders(const struct advice *advice)
+{
+	u32 next = 0;
+
+	vector_each (member, &advice->proposed.members) {
+		if (member->id != NO_ID && member->id != next++)
+			return true;
+	}
+	return proposes(advice) && advice->declaration.language == LANGUAGE_RUST;
+}
+
 static bool is_in(const struct advice *advice, enum source_language language)
 {
 	return advice->declaration.language == language;
@@ -136,12 +147,31 @@ static void format_false_sharing(const struct advice *advice, struct text *text)
 			 " in one cache line of the same object, and at least one writes.", text);
 }
 
+static void format_neighbours(const struct advice *advice, struct text *text)
+{
+	if (advice->usage.meets_neighbours)
+		text_add(text, "False sharing: different threads use neighbouring objects in one "
+			       "cache line, and at least one writes.");
+}
+
+static void format_split(const struct advice *advice, struct text *text)
+{
+	if (!advice->usage.split.count)
+		return;
+	text_add(text,
+		 "False sharing that no order cures: different threads use neighbouring parts of ");
+	format_members(advice, &advice->usage.split, text);
+	text_add(text, ". Give each part a cache line of its own.");
+}
+
 static void format_threads(const struct advice *advice, struct text *text)
 {
-	format_conflicts(advice, false, "Several threads use ",
-			 ", and write some of them. Those that are apart stay apart, in case the "
-			 "threads share objects.",
-			 text);
+	if (!(advice->gains & GAIN_SHARING))
+		format_conflicts(
+			advice, false, "Several threads use ",
+			", and write some of them. Those that are apart stay apart, in case the "
+			"threads share objects.",
+			text);
 }
 
 /* The lines of unaligned objects as a multiple of those of aligned ones, as a mean over the uses.
@@ -168,7 +198,9 @@ static void format_alignment(const struct advice *advice, struct text *text)
 			    "The struct becomes aligned to %" PRIu64
 			    " bytes. malloc() gives only 16, so allocate it with %s.",
 			    advice->proposed.alignment,
-			    is_in(advice, LANGUAGE_C) ? "aligned_alloc()" : "the new of C++17");
+			    is_in(advice, LANGUAGE_C)	  ? "aligned_alloc()"
+			    : is_in(advice, LANGUAGE_CXX) ? "the new of C++17"
+							  : "Box or Vec");
 		return;
 	}
 	if (advice->present.alignment >= line_size || !advice->usage.uses.count)
@@ -190,7 +222,8 @@ static void format_size_class(const struct advice *advice, struct text *text)
 	u64 after = advice_allocated_size(advice, advice->proposed.size);
 	bool is_kernel = object_is_in_kernel(advice->object);
 
-	if (before != after && !advice->is_one_variable)
+	if (before != after && !advice->is_one_variable &&
+	    advice->proposed.alignment <= MALLOC_ALIGNMENT)
 		text_format(text,
 			    "It moves to a %s size class: %s takes %" PRIu64
 			    " bytes for one, instead of %" PRIu64 ".",
@@ -307,7 +340,7 @@ static void format_atomic(const struct advice *advice, struct text *text)
 
 static void format_language(const struct advice *advice, struct text *text)
 {
-	if (!proposes(advice))
+	if (!reorders(advice))
 		return;
 	if (is_in(advice, LANGUAGE_RUST))
 		text_add(text, "Rust needs #[repr(C)] to keep this order. Fields are dropped in "
@@ -326,6 +359,8 @@ static void format_language(const struct advice *advice, struct text *text)
 
 const struct remark_kind remark_kinds[] = {
 	{ "false_sharing", format_false_sharing },
+	{ "shared_neighbours", format_neighbours },
+	{ "shared_member", format_split },
 	{ "threads", format_threads },
 	{ "alignment", format_alignment },
 	{ "size_class", format_size_class },

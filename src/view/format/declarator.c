@@ -18,7 +18,8 @@ static bool is_in_word(char character)
 /* Removes the word that the text ends with, but nothing before `start`. */
 static void drop_word(struct text *text, size_t start, const char *also)
 {
-	while (text->count > start && (is_in_word(*vector_last(text)) || strchr(also, *vector_last(text))))
+	while (text->count > start &&
+	       (is_in_word(*vector_last(text)) || strchr(also, *vector_last(text))))
 		text->count--;
 }
 
@@ -34,7 +35,8 @@ static size_t go_package_length(const struct declaration *declaration)
 static size_t skip_needless(const struct declaration *declaration, const char *name, size_t start,
 			    struct text *text)
 {
-	static const char *const needless[] = { "(anonymous namespace)::", ", alloc::alloc::Global" };
+	static const char *const needless[] = { "(anonymous namespace)::",
+						", alloc::alloc::Global" };
 	size_t package = declaration->language == LANGUAGE_GO ? go_package_length(declaration) : 0;
 
 	array_each (part, needless) {
@@ -90,7 +92,8 @@ void write_before_member(struct declarator_writer *writer, const struct declared
 	static const char *const labels[] = { "public", "protected", "private" };
 
 	if (writer->declaration->language == LANGUAGE_CXX && member->visibility != *current)
-		text_format(text, "%*s%s:\n", SOURCE_INDENT * (writer->indent - 1), "", labels[member->visibility]);
+		text_format(text, "%*s%s:\n", SOURCE_INDENT * (writer->indent - 1), "",
+			    labels[member->visibility]);
 	*current = member->visibility;
 	if (member->boundary) {
 		write_indent(writer, text);
@@ -111,7 +114,8 @@ static void write_attribute(bool is_packed, u64 alignment, struct text *text)
 {
 	if (!is_packed && !alignment)
 		return;
-	text_format(text, " __attribute__((%s%s", is_packed ? "packed" : "", is_packed && alignment ? ", " : "");
+	text_format(text, " __attribute__((%s%s", is_packed ? "packed" : "",
+		    is_packed && alignment ? ", " : "");
 	if (alignment)
 		text_format(text, "aligned(%" PRIu64 ")", alignment);
 	text_add(text, "))");
@@ -119,7 +123,8 @@ static void write_attribute(bool is_packed, u64 alignment, struct text *text)
 
 void write_attributes(const struct type_syntax *whole, struct text *text)
 {
-	write_attribute(whole->packing == 1, states_own_alignment(whole) ? whole->stated_alignment : 0, text);
+	write_attribute(whole->packing == 1,
+			states_own_alignment(whole) ? whole->stated_alignment : 0, text);
 }
 
 static void write_enumerators(const struct type_syntax *type, struct text *text)
@@ -139,7 +144,8 @@ static void write_enumerators(const struct type_syntax *type, struct text *text)
 static void write_body(struct declarator_writer *writer, const struct type_syntax *type,
 		       struct text *text)
 {
-	enum visibility current = string_equals(type->word, "class") ? VISIBLE_PRIVATE : VISIBLE_PUBLIC;
+	enum visibility current =
+		string_equals(type->word, "class") ? VISIBLE_PRIVATE : VISIBLE_PUBLIC;
 
 	text_add(text, " {\n");
 	writer->indent++;
@@ -159,8 +165,9 @@ static void write_body(struct declarator_writer *writer, const struct type_synta
 static void write_specifier(struct declarator_writer *writer, const struct type_syntax *type,
 			    struct text *text)
 {
-	bool is_defined = dict_find(&writer->defined, type);
-	bool has_body = type->is_defined_in_place && !(type->name && (is_defined || writer->is_brief));
+	bool is_defined = dict_find(&writer->defined, (uintptr_t)type);
+	bool has_body =
+		type->is_defined_in_place && !(type->name && (is_defined || writer->is_brief));
 
 	if (type->form == SYNTAX_ENUM && is_defined && !type->name) {
 		text_add(text, integer_of_size(type->size));
@@ -171,7 +178,7 @@ static void write_specifier(struct declarator_writer *writer, const struct type_
 	write_type_name(writer->declaration, type->name ?: has_body ? "" : "?", text);
 	if (!has_body)
 		return;
-	dict_intern(&writer->defined, type);
+	dict_intern(&writer->defined, (uintptr_t)type);
 	if (writer->is_brief)
 		text_add(text, " {...}");
 	else if (type->form == SYNTAX_ENUM)
@@ -194,7 +201,8 @@ static void write_parameters(struct declarator_writer *writer, const struct type
 		else
 			text_add(text, "...");
 	}
-	if (!function->member_count && function->has_length && writer->declaration->language == LANGUAGE_C)
+	if (!function->member_count && function->has_length &&
+	    writer->declaration->language == LANGUAGE_C)
 		text_add(text, "void");
 	text_char(text, ')');
 }
@@ -240,7 +248,8 @@ static void write_c_type(struct declarator_writer *writer, const struct type_syn
 		return;
 	writer->depth++;
 	text_add(&declarator, name);
-	for (int steps = 0; type && is_step(type) && steps < DEEPEST_DECLARATOR; steps++, type = type->target) {
+	for (int steps = 0; type && is_step(type) && steps < DEEPEST_DECLARATOR;
+	     steps++, type = type->target) {
 		qualifiers |= type->qualifier;
 		if (type->form == SYNTAX_QUALIFIER)
 			continue;
@@ -288,7 +297,8 @@ void write_member(struct declarator_writer *writer, const struct declared_member
 
 	if (language == LANGUAGE_RUST || language == LANGUAGE_GO) {
 		if (!member->is_embedded)
-			text_format(text, "%s%s ", member->name ?: "_", language == LANGUAGE_RUST ? ":" : "");
+			text_format(text, "%s%s ", member->name ?: "_",
+				    language == LANGUAGE_RUST ? ":" : "");
 		write_named_type(writer, member->type, text);
 		return;
 	}
@@ -299,7 +309,7 @@ void write_member(struct declarator_writer *writer, const struct declared_member
 
 	/* gcc repeats the alignment of a member's type, which counts only against packing. */
 	bool is_repeated = member->stated_alignment <= 1 ||
-			   (member->stated_alignment <= member->type->alignment && !member->is_packed &&
-			    !writer->declaration->whole->packing);
+			   (member->stated_alignment <= member->type->alignment &&
+			    !member->is_packed && !writer->declaration->whole->packing);
 	write_attribute(member->is_packed, is_repeated ? 0 : member->stated_alignment, text);
 }

@@ -12,8 +12,8 @@ enum {
 /* Set the first two members, and zero the rest. */
 struct declarator_writer {
 	const struct declaration *declaration;
-	bool is_brief; /* bodies are left out */
-	DICT(struct { const struct type_syntax *key; }) defined;
+	bool is_brief;				 /* bodies are left out */
+	DICT(struct { uintptr_t key; }) defined; /* the types whose bodies have been written */
 	int indent, depth;
 	size_t steps;
 };

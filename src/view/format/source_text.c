@@ -62,7 +62,8 @@ static void write_opening(const struct declaration *declaration, struct text *te
 			text_format(text, "#pragma pack(push, %u)\n", whole->packing);
 		if (whole->name && whole->name[strlen(whole->name) - 1] == '>')
 			text_add(text, "template <> ");
-		text_format(text, "%s%s%s", declaration->alias ? "typedef " : "", whole->word, whole->name ? " " : "");
+		text_format(text, "%s%s%s", declaration->alias ? "typedef " : "", whole->word,
+			    whole->name ? " " : "");
 		write_own_name(declaration, text);
 		write_bases(declaration, text);
 	}
@@ -74,7 +75,8 @@ static void write_closing(const struct declaration *declaration, struct text *te
 	text_char(text, '}');
 	if (declaration->language == LANGUAGE_C || declaration->language == LANGUAGE_CXX) {
 		write_attributes(declaration->whole, text);
-		text_format(text, "%s%s;%s", declaration->alias ? " " : "", declaration->alias ?: "",
+		text_format(text, "%s%s;%s", declaration->alias ? " " : "",
+			    declaration->alias ?: "",
 			    declaration->whole->packing > 1 ? "\n#pragma pack(pop)" : "");
 	}
 	text_char(text, '\n');
@@ -131,7 +133,10 @@ void source_print_proposal(const struct advice *advice, struct text *text)
 	size_t count = advice->proposed.members.count;
 	AUTO_FREE struct member_lines *lines = NEW_ARRAY(struct member_lines, count + 1);
 	struct declarator_writer writer = { declaration, .indent = 1 };
-	enum visibility current = string_equals(declaration->whole->word, "class") ? VISIBLE_PRIVATE : VISIBLE_PUBLIC;
+	enum visibility current =
+		string_equals(declaration->whole->word, "class") ? VISIBLE_PRIVATE : VISIBLE_PUBLIC;
+	struct declaration proposed = *declaration;
+	struct type_syntax whole = *declaration->whole;
 	u64 line = 0;
 	int column = 0;
 
@@ -140,26 +145,29 @@ void source_print_proposal(const struct advice *advice, struct text *text)
 			write_lines(&writer, &members[i], &current, &lines[i]);
 		column = lines[i].width <= FARTHEST_COMMENT ? MAX(column, lines[i].width) : column;
 	}
-	write_opening(declaration, text);
+	whole.stated_alignment = advice->proposed.stated_alignment ?: whole.stated_alignment;
+	proposed.whole = &whole;
+	write_opening(&proposed, text);
 	for (size_t i = 0; i < count; i++) {
 		u64 own_line = members[i].member.position / 8 / advice->usage.line_size;
 
 		if (!lines[i].text.count)
 			continue;
 		if (own_line > line)
-			text_format(text, "%*s/* cache line %" PRIu64 " */\n", SOURCE_INDENT, "", own_line);
+			text_format(text, "%*s/* cache line %" PRIu64 " */\n", SOURCE_INDENT, "",
+				    own_line);
 		line = own_line;
 		text_add(text, text_string(&lines[i].text));
 		text_repeat(text, ' ', column - lines[i].width);
 		write_comment(advice, &members[i], text);
 		text_deinit(&lines[i].text);
 	}
-	write_closing(declaration, text);
+	write_closing(&proposed, text);
 	dict_deinit(&writer.defined);
 }
 
-void source_print_member(const struct declaration *declaration, const struct declared_member *member,
-			 struct text *text)
+void source_print_member(const struct declaration *declaration,
+			 const struct declared_member *member, struct text *text)
 {
 	struct declarator_writer writer = { declaration, .is_brief = true };
 

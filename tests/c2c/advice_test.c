@@ -1,0 +1,41 @@
+/* The layouts that `perch advise` proposes against false sharing. */
+#include "threads.h"
+
+TEST(advice_parts_the_members_that_threads_share_falsely)
+{
+	start_timer(r);
+	run_together(r, 30, { FIRST, PRODUCE, HEAP }, { SECOND, CONSUME, HEAP });
+	save(r);
+	assert_contains(
+		run("perch advise").rows,
+		"struct counters {\nlong int produced; /* 0 50.0% */\nlong int limit; /* 8 */\n/* "
+		"cache line 1 */\n"
+		"long int consumed __attribute__((aligned(64))); /* 64 50.0% */\n};\n"
+		"- False sharing: different threads use produced and consumed in one cache line");
+	assert_contains(last_result().rows, "Bytes 24 -> 128\n");
+	assert_contains(last_result().rows, "At stake are 100.0% of");
+	assert_contains(last_result().rows, "aligned_alloc()");
+}
+
+TEST(advice_gives_neighbouring_objects_lines_of_their_own)
+{
+	start_timer(r);
+	run_together(r, 30, { FIRST, COUNT_SLOT, HEAP }, { SECOND, COUNT_SLOT, HEAP + 8 });
+	save(r);
+	assert_contains(run("perch advise").rows,
+			"long int count; /* 0 100.0% */\n} __attribute__((aligned(64)));\n"
+			"- False sharing: different threads use neighbouring objects");
+	assert_contains(last_result().rows, "Bytes 8 -> 64\n");
+}
+
+TEST(advice_parts_nothing_for_separate_objects_or_true_sharing)
+{
+	start_timer(r);
+	run_together(r, 30, { FIRST, PRODUCE, HEAP }, { SECOND, CONSUME, HEAP + 64 });
+	save(r);
+	assert_contains(run("perch advise").rows, "Nothing to gain");
+	start_timer(r);
+	run_together(r, 30, { FIRST, PRODUCE, HEAP }, { SECOND, PRODUCE, HEAP });
+	save(r);
+	assert_contains(run("perch advise").rows, "Nothing to gain");
+}
