@@ -22,7 +22,7 @@ fixtures = [perch, spin]
 foreach area : [
   'advise', 'c2c',
   'annotate', 'archive', 'base', 'binary', 'capture', 'cli', 'columns', 'counting', 'datatype', 'diff', 'export', 'fuzz',
-  'install', 'kernel', 'report', 'script', 'selection', 'stack', 'time', 'tui', 'web',
+  'install', 'kernel', 'memory', 'report', 'script', 'selection', 'stack', 'time', 'tui', 'web',
 ]
   subdir(area)
 endforeach

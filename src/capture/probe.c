@@ -87,6 +87,10 @@ static int find_plain_form(struct probe *probe)
 		probe->asked.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV;
 		cause = try_changes(probe, plain);
 	}
+	if (cause == EACCES && probe->asked.sample_type & SAMPLE_PHYS_ADDR) {
+		probe->asked.sample_type &= ~(u64)SAMPLE_PHYS_ADDR;
+		cause = try_changes(probe, plain);
+	}
 
 	/* ENOENT may only mean that no driver took the event, so a driver's own reason is better.
 	 */

@@ -59,6 +59,10 @@ static int fit_event(struct trial *trial, struct planned_event *event)
 		return errno;
 	vector_push(&trial->fds, fd);
 	note_changes(trial, event, asked_flags ^ event->attr.flags);
+	if (asked_types & ~event->attr.sample_type & SAMPLE_PHYS_ADDR)
+		notices_add(trial->notices, (struct notice){ NOTICE_FALLBACK },
+			    "physical addresses were left out, because they need the right to "
+			    "sample the kernel");
 	if (asked_types & ~event->attr.sample_type & SAMPLE_CGROUP)
 		notices_add(trial->notices, (struct notice){ NOTICE_FALLBACK },
 			    "this kernel cannot record the cgroup of each sample");

@@ -21,6 +21,7 @@ sources += files(
   'commands/list.c',
   'commands/mem/mem.c',
   'commands/mem/mem_record.c',
+  'commands/mem/mem_report.c',
   'commands/page.c',
   'commands/record/record.c',
   'commands/record/record_options.c',

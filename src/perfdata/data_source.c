@@ -82,6 +82,20 @@ static const char *outcome(unsigned bits)
 	return bits & HIT ? "hit" : bits & MISS ? "miss" : "";
 }
 
+void data_source_format_operation(u64 source, struct text *text)
+{
+	unsigned operation = decode(source).operation;
+
+	if (operation & (LOAD | STORE))
+		text_add(text, !(operation & STORE) ? "load"
+			       : operation & LOAD   ? "load+store"
+						    : "store");
+	else
+		text_add(text, operation & PREFETCH  ? "prefetch"
+			       : operation & EXECUTE ? "execute"
+						     : "N/A");
+}
+
 void data_source_format_level(u64 source, struct text *text)
 {
 	static const char *const levels[16] = {

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+void data_source_format_operation(u64 source, struct text *text); /* such as "load+store" */
 void data_source_format_level(u64 source, struct text *text);
 void data_source_format_snoop(u64 source, struct text *text);
 void data_source_format_lock(u64 source, struct text *text);

@@ -271,10 +271,19 @@ static bool take_recorded(struct access_reader *reader, const struct sample *sam
 	return true;
 }
 
+/* An address in the sample itself is never passed over. */
+static struct known_event event_of(struct access_reader *reader, const struct sample *sample)
+{
+	struct known_event event = known_event(reader, sample->extras.owner);
+
+	event.source = sample->address ? ADDRESSES_RECORDED : event.source;
+	return event;
+}
+
 bool access_of_sample(struct access_reader *reader, const struct sample *sample,
 		      const struct locator *locator, struct sample_access *access)
 {
-	struct known_event event = known_event(reader, sample->extras.owner);
+	struct known_event event = event_of(reader, sample);
 
 	if (event.source == ADDRESSES_NONE)
 		return false;
@@ -282,4 +291,18 @@ bool access_of_sample(struct access_reader *reader, const struct sample *sample,
 								 sample->ip) };
 	return event.source == ADDRESSES_DERIVED ? derive(reader, sample, event, access)
 						 : take_recorded(reader, sample, event, access);
+}
+
+struct sample_data data_of_sample(struct access_reader *reader, const struct sample *sample,
+				  const struct locator *locator)
+{
+	struct sample_access access;
+
+	if (event_of(reader, sample).source != ADDRESSES_DERIVED)
+		return (struct sample_data){ sample->address, sample->extras.data_source };
+	if (!access_of_sample(reader, sample, locator, &access))
+		access = (struct sample_access){ 0 };
+
+	struct data_operation operation = { access.is_load, access.is_store, access.is_locked };
+	return (struct sample_data){ access.address, data_source_of_operation(operation), true };
 }

@@ -29,6 +29,16 @@ void access_reader_destroy(struct access_reader *reader); /* accepts NULL */
 bool access_of_sample(struct access_reader *reader, const struct sample *sample,
 		      const struct locator *locator, struct sample_access *access);
 
+/* What a sample has for its data address and its data source word. */
+struct sample_data {
+	u64 address, source;
+	bool is_derived; /* the address is then 0 if it cannot be known */
+};
+
+/* Takes them from the sample or derives them, whichever its event calls for. */
+struct sample_data data_of_sample(struct access_reader *reader, const struct sample *sample,
+				  const struct locator *locator);
+
 /*
  * The location of a data address. Unlike locator_locate(), it also finds a binary's variables that
  * the kernel maps as anonymous memory (.bss), and those of a recording without mappings of data.
@@ -47,3 +57,10 @@ enum address_source address_source_of(const struct header *header, const struct 
 
 /* Whether any event's addresses come from there. */
 bool addresses_come_from(const struct header *header, enum address_source source);
+
+/* Whether the recording has data addresses, but nothing about caches or latency. */
+static inline bool addresses_are_all_derived(const struct header *header)
+{
+	return addresses_come_from(header, ADDRESSES_DERIVED) &&
+	       !addresses_come_from(header, ADDRESSES_RECORDED);
+}

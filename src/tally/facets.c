@@ -9,8 +9,7 @@ static u64 size_of_period(u64 period)
 }
 
 static void fill_facets(struct context *context, const struct tally_options *options,
-			const struct sample *sample, const struct circumstances *circumstances,
-			const struct locator *locator)
+			const struct sample *sample, const struct circumstances *circumstances)
 {
 	const struct sample_extras *extras = &sample->extras;
 	unsigned facets = options->facets;
@@ -29,7 +28,6 @@ static void fill_facets(struct context *context, const struct tally_options *opt
 		context->wait.is_partial = circumstances->wait.is_partial;
 	}
 	context->weight = facets & FACET_WEIGHT ? extras->weight : 0;
-	context->data_source = facets & FACET_DATA_SOURCE ? extras->data_source : 0;
 	context->physical_address = facets & FACET_PHYSICAL_ADDRESS ? extras->physical_address : 0;
 	context->transaction = facets & FACET_TRANSACTION ? extras->transaction : 0;
 	context->cgroup = facets & FACET_CGROUP ? extras->cgroup : 0;
@@ -42,22 +40,38 @@ static void fill_facets(struct context *context, const struct tally_options *opt
 		context->code_page_size = extras->code_page_size;
 		context->data_page_size = extras->data_page_size;
 	}
-	if (facets & FACET_DATA_ADDRESS) {
-		context->data_address = sample->address;
+}
+
+static void fill_data(struct context *context, unsigned facets, const struct sample *sample,
+		      const struct sample_finders *finders)
+{
+	struct sample_data data = data_of_sample(finders->accesses, sample, finders->locator);
+
+	context->data_source = facets & FACET_DATA_SOURCE ? data.source : 0;
+	if (!(facets & FACET_DATA_ADDRESS))
+		return;
+	context->data_address = data.address;
+	if (!data.is_derived)
 		context->data_location =
-			locator_locate(locator, sample_mode(sample), sample->address);
-	}
+			locator_locate(finders->locator, sample_mode(sample), data.address);
+	else if (data.address)
+		context->data_location =
+			locate_data(finders->session, finders->locator, MODE_USER, data.address);
+	else
+		context->data_location = (struct location){ .object = NO_ID };
 }
 
 void facets_lay_out(struct text *bytes, const struct tally_options *options,
 		    const struct sample *sample, const struct circumstances *circumstances,
-		    struct context_thread thread, const struct locator *locator)
+		    struct context_thread thread, const struct sample_finders *finders)
 {
 	struct span payload =
 		options->facets & FACET_PAYLOAD ? sample->extras.raw : (struct span){ 0 };
 	struct context context = { .thread = thread, .payload_size = payload.size };
 
-	fill_facets(&context, options, sample, circumstances, locator);
+	fill_facets(&context, options, sample, circumstances);
+	if (options->facets & FACETS_OF_DATA)
+		fill_data(&context, options->facets, sample, finders);
 	bytes->count = 0;
 	text_bytes(bytes, &context, sizeof(context));
 	text_bytes(bytes, payload.bytes, payload.size);

@@ -4,7 +4,16 @@
  */
 #pragma once
 
+#include "session/sample_access.h"
 #include "tally/shard.h"
+
+#define FACETS_OF_DATA (FACET_DATA_ADDRESS | FACET_DATA_SOURCE)
+
+struct sample_finders {
+	const struct session *session;
+	const struct locator *locator;
+	struct access_reader *accesses; /* only for FACETS_OF_DATA */
+};
 
 /*
  * Replaces `bytes` with a struct context and its payload. locator_seek() must have been called for
@@ -12,4 +21,4 @@
  */
 void facets_lay_out(struct text *bytes, const struct tally_options *options,
 		    const struct sample *sample, const struct circumstances *circumstances,
-		    struct context_thread thread, const struct locator *locator);
+		    struct context_thread thread, const struct sample_finders *finders);

@@ -78,6 +78,7 @@ struct shard {
 	DICT(struct namesake) namesakes;
 
 	struct locator locator;
+	struct sample_finders finders;
 	struct recent_mapping recent[2]; /* of the kernel, and of user space */
 	struct context_thread last_thread;
 	struct view_key last_view_key;
@@ -107,6 +108,9 @@ struct shard *shard_create(struct stack_reader *stacks, const struct tally_optio
 	shard->marks_returns = options->marks_returns || stacks->session->options.shows_inlined;
 	shard->options = *options;
 	shard->last_view = NO_ID;
+	shard->finders = (struct sample_finders){ stacks->session, &shard->locator };
+	if (options->facets & FACETS_OF_DATA)
+		shard->finders.accesses = access_reader_create(stacks->session);
 	return shard;
 }
 
@@ -248,7 +252,7 @@ static u32 intern_context(struct shard *shard, const struct sample *sample,
 			  struct context_thread thread)
 {
 	facets_lay_out(&shard->context, &shard->options, sample, &shard->circumstances, thread,
-		       &shard->locator);
+		       &shard->finders);
 	return interner_add(&shard->part.contexts, shard->context.items, shard->context.count);
 }
 
@@ -471,6 +475,7 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 
 	*part = shard->part;
 	branch_tally_deinit(&shard->branches);
+	access_reader_destroy(shard->finders.accesses);
 	dict_deinit(&shard->views);
 	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);

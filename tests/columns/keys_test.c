@@ -69,6 +69,7 @@ static const struct column_group groups[] = {
 		  { "snoop", "2 Hit\n1 HitM\n" },
 		  { "tlb", "2 L1 hit\n1 L2 miss\n" },
 		  { "locked", "2 No\n1 Yes\n" },
+		  { "access", "2 load\n1 store\n" },
 		  { "blocked", "2 Data\n1 Addr\n" },
 	  } },
 	{ save_accesses,

@@ -24,13 +24,36 @@ static void check_step(const struct data_model *model, const struct step *step)
 		abort();
 }
 
+static void check_sum(const struct data_model *model, const struct register_sum *sum)
+{
+	array_each (term, sum->terms) {
+		if (term->factor && term->number >= model->register_count &&
+		    term->number != LOAD_BIAS)
+			abort();
+	}
+}
+
+static void check_effect(const struct data_model *model, const struct code *code)
+{
+	struct effect effect = model->effect(code);
+
+	check_sum(model, &effect.address);
+	check_sum(model, &effect.definition);
+	if (effect.defined >= model->register_count && effect.defined != NO_REGISTER)
+		abort();
+}
+
 static void decode(const struct arch *arch, struct span bytes)
 {
 	step_vector steps = { 0 };
 
 	arch->data->decode(&steps, &(struct code){ bytes, 0x10000, arch->machine });
 	for (u32 i = 0; i < steps.count; i++) {
-		check_step(arch->data, &steps.items[i]);
+		const struct step *step = &steps.items[i];
+		struct span own = { bytes.bytes + (step->address - 0x10000), step->size };
+
+		check_step(arch->data, step);
+		check_effect(arch->data, &(struct code){ own, step->address, arch->machine });
 		if (arch->data->jump_table(&steps, i).entry_size > sizeof(u64))
 			abort();
 	}

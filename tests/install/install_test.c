@@ -128,7 +128,7 @@ static const struct {
 	{ "buildid-l\t--with\t-i aft\t", "buildid-list --with-hits -i after.data" },
 	{ "config --sy\taft\t", "config --system aft" },
 	{ "script --show-on\t--switch-on aft\t", "script --show-on-off-events --switch-on aft" },
-	{ "mem reco\t--ldl\t9 -t s\t", "mem record --ldlat 9 -t store" },
+	{ "mem reco\t--phys\t-t s\t", "mem record --phys-data -t store" },
 	{ "c2\treco\t-- mkfif\taft\t", "c2c record -- mkfifo after.data" },
 	{ "record -j u,ind_j\t", "record -j u,ind_jmp" },
 	{ "record -e page-f\t", "record -e page-faults" },

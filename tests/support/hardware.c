@@ -187,7 +187,8 @@ static int check_event(const struct hardware *hardware, const struct perf_event_
 {
 	if (check_version(hardware, attr))
 		return EINVAL;
-	if (hardware->is_unprivileged && (tid == -1 || !attr->exclude_kernel))
+	if (hardware->is_unprivileged &&
+	    (tid == -1 || !attr->exclude_kernel || attr->sample_type & PERF_SAMPLE_PHYS_ADDR))
 		return EACCES;
 	if (leader && (attr->pinned || attr->exclusive || leader->cpu != cpu ||
 		       attr->inherit != as_in_kernel(&leader->attr).inherit))

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/suggest.h"
+#include "session/sample_access.h"
 
 static const struct key *const key_tables[] = { task_keys,   code_keys, trace_keys, memory_keys,
 						branch_keys, type_keys, wait_keys };
@@ -57,7 +58,8 @@ static const struct key *key_for_architecture(const struct key *key, const struc
 static struct error *add_key(field_vector *found, const struct key *key,
 			     const struct query_options *options, const struct header *header)
 {
-	if (key->needs == NEEDS_MEMORY_MODE && !options->selection.memory_mode)
+	if (key->needs == NEEDS_MEMORY_MODE && !options->selection.memory_mode &&
+	    (options->selection.branches || !addresses_come_from(header, ADDRESSES_DERIVED)))
 		return error_create("the key '%s' needs --mem-mode", key->name);
 	if (key->needs == NEEDS_BRANCH_MODE && options->selection.branches != BRANCHES_AS_SAMPLES)
 		return error_create("the key '%s' needs -b, and a recording made with -b",

@@ -1,11 +1,13 @@
 #include "analysis/query/query_fields.h"
 
 #include "analysis/query/lookup.h"
+#include "session/sample_access.h"
 
 #define USUAL_KEYS "comm,dso,symbol"
 #define MEMORY_KEYS                                                                                \
 	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,"  \
 	"local_p_stage_cyc"
+#define DERIVED_MEMORY_KEYS "access,sym,dso,symbol_daddr,dso_daddr,locked"
 #define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
 #define HISTORY_KEYS                                                                               \
 	"srcline,symbol,dso,callchain_branch_predicted,callchain_branch_abort,"                    \
@@ -75,7 +77,7 @@ static const char *usual_keys(const struct query_options *options, const struct 
 		return options->selection.branches == BRANCHES_AS_SAMPLES ? BRANCH_KEYS
 									  : HISTORY_KEYS;
 	if (options->selection.memory_mode)
-		return MEMORY_KEYS;
+		return addresses_are_all_derived(header) ? DERIVED_MEMORY_KEYS : MEMORY_KEYS;
 	if (options->selection.time_use)
 		return USUAL_KEYS;
 	vector_each (event, &header->events.all) {

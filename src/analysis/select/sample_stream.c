@@ -56,6 +56,7 @@ void sample_stream_deinit(struct sample_stream *stream)
 
 	for (unsigned i = 0; stream->cursors && i < cursor_count(stream); i++) {
 		drop_sites(&stream->cursors[i]);
+		access_reader_destroy(stream->cursors[i].accesses);
 		coverage_merge(&coverage, &stream->cursors[i].coverage);
 		stack_reader_finish(&stream->cursors[i].stacks, &health, NULL);
 	}
@@ -281,4 +282,11 @@ bool sample_cursor_next(struct sample_cursor *cursor)
 		}
 	}
 	return true;
+}
+
+struct sample_data sample_cursor_data(struct sample_cursor *cursor)
+{
+	if (!cursor->accesses)
+		cursor->accesses = access_reader_create(cursor->stream->session);
+	return data_of_sample(cursor->accesses, &cursor->sample, &cursor->locator);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "profile/coverage.h"
+#include "session/sample_access.h"
 #include "session/sequence.h"
 #include "stack/stack.h"
 
@@ -27,6 +28,7 @@ struct sample_cursor {
 	struct cached_site *sites, *slot; /* a cache, and the current sample's place in it */
 	bool is_site_pending;		  /* the slot has not been looked at yet */
 	struct stack_reader stacks;
+	struct access_reader *accesses; /* NULL until it is needed */
 	struct coverage coverage;
 };
 
@@ -73,6 +75,9 @@ bool sample_cursor_next(struct sample_cursor *cursor);
 
 /* Where the current sample was taken. It lasts until the cursor moves. */
 const struct site *sample_cursor_site(struct sample_cursor *cursor);
+
+/* The data address and the data source of the current sample. */
+struct sample_data sample_cursor_data(struct sample_cursor *cursor);
 
 /* Fills `frames` with at most `most` frames of the current sample, innermost first. */
 static inline size_t sample_cursor_stack(struct sample_cursor *cursor, struct stack_frame *frames,

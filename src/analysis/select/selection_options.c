@@ -1,6 +1,7 @@
 /* What follows from the options of a selection, before there is a profile. */
 #include "analysis/select/selection.h"
 #include "session/event_window.h"
+#include "session/sample_access.h"
 
 #define USUAL_PARENT "^sys_|^do_page_fault"
 
@@ -35,11 +36,16 @@ bool selection_moves_samples(const struct selection_options *options)
 	return options->ignored_callees;
 }
 
-static struct error *check_weight(const struct selection_options *options, u64 sample_types)
+static struct error *check_weight(const struct selection_options *options,
+				  const struct header *header)
 {
-	if (options->memory_mode && !(sample_types & SAMPLE_DATA_SRC))
-		return error_create("--mem-mode needs the data sources of samples, and the "
-				    "recording has none; record with -d");
+	u64 sample_types = events_sample_types(&header->events);
+
+	if (options->memory_mode && !(sample_types & SAMPLE_DATA_SRC) &&
+	    !addresses_come_from(header, ADDRESSES_DERIVED))
+		return error_create(
+			"a profile of memory accesses needs the data sources of samples, and the "
+			"recording has none; record with -d, or with `perch mem record`");
 	if (options->branches && !(sample_types & SAMPLE_BRANCH_STACK))
 		return error_create("the recording has no branch stacks; record with -b");
 	if (options->branches && options->memory_mode)
@@ -77,7 +83,7 @@ struct error *selection_check(const struct selection_options *options, const str
 	u64 sample_types = events_sample_types(&header->events);
 
 	TRY(check_filter(&options->filter, sample_types));
-	TRY(check_weight(options, sample_types));
+	TRY(check_weight(options, header));
 	if (options->time_use)
 		TRY(selection_check_waits(options, header,
 					  options->time_use == TIME_WALL ? "--wall"

@@ -156,7 +156,7 @@ static struct error *parse_widths(void *target, const struct option_value *value
 	return NULL;
 }
 
-static struct error *parse_separator(void *target, const struct option_value *value)
+struct error *option_field_separator(void *target, const struct option_value *value)
 {
 	if (value->text && (!*value->text || string_equals(value->text, ".")))
 		return error_create(
@@ -268,7 +268,7 @@ const struct option report_option_rows[] = {
 	{ 0, "show-total-period", FLAG(AT(query.show_period)), "add a column of periods" },
 	{ 0, "show-cpu-utilization", FLAG(AT(query.show_cpu_utilization)),
 	  "add the shares of kernel and user mode" },
-	{ 't', "field-separator", VALUE("TEXT", parse_separator, AT(style.separator)),
+	{ 't', "field-separator", VALUE("TEXT", option_field_separator, AT(style.separator)),
 	  "put this between columns" },
 	{ 'w', "column-widths", VALUE("LIST", parse_widths, AT(style.widths)),
 	  "fix the widths of the columns; 0 leaves one free" },

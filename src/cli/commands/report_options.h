@@ -31,7 +31,8 @@ static inline bool report_options_skip_samples(const struct report_options *opti
 	return options->only_stats || options->only_tasks || options->only_mappings;
 }
 
-option_parser option_percent_limit; /* struct query_options */
+option_parser option_field_separator; /* const char * */
+option_parser option_percent_limit;   /* struct query_options */
 
 struct query_options report_query_defaults(void);
 struct report_options report_options_defaults(void);

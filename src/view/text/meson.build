@@ -1,4 +1,5 @@
 sources += files(
+  'access_list.c',
   'advice_text.c',
   'annotate/annotate.c',
   'annotate/parts.c',

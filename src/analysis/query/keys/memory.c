@@ -62,6 +62,16 @@ static char data_mode(const struct subject *subject)
 	return mode_letter(subject->context->data_location.mode);
 }
 
+/* Adds a placeholder, and returns true, for a timer sample whose address cannot be known. */
+static bool format_missing_address(const struct subject *subject, struct text *text)
+{
+	const struct context *context = subject->context;
+	bool is_missing = !context->data_address && context->data_location.mode == MODE_UNKNOWN;
+
+	text_add(text, is_missing ? "(no address)" : "");
+	return is_missing;
+}
+
 /* `address` is shown if the site has no symbol. */
 static void format_site(const struct site *site, char mode, u64 address, struct text *text)
 {
@@ -86,14 +96,16 @@ static void format_data_symbol(const struct subject *subject, struct text *text)
 {
 	struct site site = data_site(subject, DETAIL_SYMBOL);
 
-	format_site(&site, data_mode(subject), subject->context->data_address, text);
+	if (!format_missing_address(subject, text))
+		format_site(&site, data_mode(subject), subject->context->data_address, text);
 }
 
 static void format_data_object(const struct subject *subject, struct text *text)
 {
 	struct site site = data_site(subject, DETAIL_OBJECT);
 
-	key_format_object(SUBJECT_AT(subject, site), text);
+	if (!format_missing_address(subject, text))
+		key_format_object(SUBJECT_AT(subject, site), text);
 }
 
 static u64 cache_line_of(const struct subject *subject)
@@ -119,7 +131,8 @@ static void format_cache_line(const struct subject *subject, struct text *text)
 	line.offset = cache_line_of(subject);
 
 	struct site site = site_of(subject->profile->session, line, DETAIL_SYMBOL);
-	format_site(&site, site.object ? data_mode(subject) : (char)'X', line.offset, text);
+	if (!format_missing_address(subject, text))
+		format_site(&site, site.object ? data_mode(subject) : (char)'X', line.offset, text);
 }
 
 static void format_physical_address(const struct subject *subject, struct text *text)
@@ -147,6 +160,7 @@ static void format_instruction(const struct subject *subject, struct text *text)
 		data_source_format_##part(subject->context->data_source, text);                    \
 	}
 
+DATA_SOURCE_KEY(operation)
 DATA_SOURCE_KEY(level)
 DATA_SOURCE_KEY(snoop)
 DATA_SOURCE_KEY(lock)
@@ -185,5 +199,6 @@ const struct key memory_keys[] = {
 	{ "data_page_size", "Data Page Size", format_data_page_size, OF_DATA(FACET_PAGE_SIZES),
 	  .least_width = ADDRESS_WIDTH },
 	{ "blocked", "Blocked", format_block, OF_DATA(FACET_DATA_SOURCE), .least_width = 10 },
+	{ "access", "Access", format_operation, OF_DATA(FACET_DATA_SOURCE) },
 	{ 0 },
 };

@@ -20,7 +20,8 @@ struct error *option_memory_operations(void *target, const struct option_value *
 	return NULL;
 }
 
-static const struct command *const subcommands[] = { &mem_record_command, NULL };
+static const struct command *const subcommands[] = { &mem_record_command, &mem_report_command,
+						     NULL };
 
 const struct command mem_command = { "mem", "SUBCOMMAND [ARGUMENT...]",
 				     "profile the accesses to memory", command_run_subcommand,

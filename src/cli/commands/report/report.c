@@ -195,9 +195,11 @@ static struct error *report_samples(struct report *report)
 	return NULL;
 }
 
-static struct error *parse_and_report(struct report *report)
+static struct error *parse(struct report *report, const struct report_variant *variant, bool *done)
 {
 	const struct option_table tables[] = {
+		variant ? variant->own_options : (struct option_table){ 0 },
+		{ variant ? variant->letters : NULL, &report->options },
 		{ report_option_rows, &report->options },
 		{ event_set_option_rows, &report->options.event_sets },
 		{ browse_option_rows, &report->options.browse },
@@ -214,13 +216,23 @@ static struct error *parse_and_report(struct report *report)
 		{ input_options, &report->input },
 		{ 0 },
 	};
+	/* A variant has other meanings for the letters that report refuses. */
+	const struct option_set all = { tables, "" },
+				plain = { tables + 2, report_unsupported_options };
+
+	return command_parse(report->invocation, variant ? &all : &plain, done);
+}
+
+static struct error *parse_and_report(struct report *report, const struct report_variant *variant)
+{
 	bool done = false;
 
 	report->options.query.latency = LATENCY_IF_PARALLEL;
-	TRY(command_parse(report->invocation,
-			  &(struct option_set){ tables, report_unsupported_options }, &done));
+	TRY(parse(report, variant, &done));
 	if (done)
 		return NULL;
+	if (variant)
+		variant->settle(variant->own_options.target, report);
 	TRY(settle_options(report));
 	report->input.adds_up = true;
 	report->input.is_graphical = report->browses || page_is_wanted(&report->page);
@@ -230,6 +242,10 @@ static struct error *parse_and_report(struct report *report)
 		input_start_output(&report->input, report->invocation);
 		return NULL;
 	}
+	if (variant)
+		TRY(variant->prepare(variant->own_options.target, report, &done));
+	if (done)
+		return NULL;
 	input_start_progress(&report->input, report->invocation);
 	if (report_is_of_time(report))
 		return report_time_print(report);
@@ -237,10 +253,10 @@ static struct error *parse_and_report(struct report *report)
 							     : report_samples(report);
 }
 
-static struct error *run(struct invocation *invocation)
+struct error *report_run(struct invocation *invocation, const struct report_variant *variant)
 {
 	struct report report = { invocation, report_options_defaults(), .input = input_defaults() };
-	struct error *error = parse_and_report(&report);
+	struct error *error = parse_and_report(&report, variant);
 
 	output_flush(&invocation->output);
 	query_deinit(&report.query);
@@ -249,11 +265,17 @@ static struct error *run(struct invocation *invocation)
 	return error;
 }
 
-static void print_keys(struct text *text)
+static struct error *run(struct invocation *invocation)
+{
+	return report_run(invocation, NULL);
+}
+
+void report_print_keys(struct text *text)
 {
 	help_print_list("Keys and fields, beside the fields of recorded tracepoints",
 			fields_list_names, text);
 }
 
 const struct command report_command = { "report", "[PART OF A FUNCTION'S NAME]",
-					"show where a recording's samples fell", run, print_keys };
+					"show where a recording's samples fell", run,
+					report_print_keys };

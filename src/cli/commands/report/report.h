@@ -24,6 +24,22 @@ struct report {
 	struct query query;
 };
 
+/* A command that is `report` with some options and defaults of its own. */
+struct report_variant {
+	/* These come before report's own rows, and so may take their letters. */
+	struct option_table own_options;
+	const struct option *letters; /* whose offsets are into struct report_options */
+
+	/* These get the target of `own_options`. The second finds the input open. */
+	void (*settle)(void *own, struct report *report);
+	struct error *(*prepare)(void *own, struct report *report, bool *done);
+};
+
+/* `variant` is NULL for report itself. */
+struct error *report_run(struct invocation *invocation, const struct report_variant *variant);
+
+void report_print_keys(struct text *text);
+
 /* For --stats, --tasks and --mmaps. It reads the session, and needs no profile. */
 struct error *report_text_records(struct report *report);
 

@@ -11,6 +11,7 @@
 	(BIT(FIELD_ADDR) | BIT(FIELD_DATA_SRC) | BIT(FIELD_WEIGHT) | BIT(FIELD_INS_LAT) |          \
 	 BIT(FIELD_RETIRE_LAT) | BIT(FIELD_PHYS_ADDR) | BIT(FIELD_DATA_PAGE_SIZE) |                \
 	 BIT(FIELD_CODE_PAGE_SIZE))
+#define DERIVED_TYPES (SAMPLE_ADDR | SAMPLE_DATA_SRC)
 
 static const char *const kind_names[EVENT_KINDS] = { "hw", "sw", "trace", "raw", "break" };
 
@@ -119,7 +120,13 @@ struct error *fields_for_event(const struct script_plan *plan, const struct even
 	u64 usual = choice->is_replaced
 			    ? 0
 			    : usual_fields(kind, plan->shows_stacks && recorded & SAMPLE_CALLCHAIN);
+	u64 of_any_event = events_sample_types(&header->events);
 
+	if (addresses_come_from(header, ADDRESSES_DERIVED))
+		of_any_event |= DERIVED_TYPES;
+	if (address_source_of(header, event) == ADDRESSES_DERIVED &&
+	    choice->added & (BIT(FIELD_ADDR) | BIT(FIELD_DATA_SRC)))
+		recorded |= DERIVED_TYPES;
 	*fields = (usual | choice->added) & ~choice->removed;
 	if (*fields & BIT(FIELD_TOD) && !header_has(header, FEATURE_CLOCK_DATA))
 		return error_create("the field 'tod' needs the recording's clock; record with -k");
@@ -134,7 +141,7 @@ struct error *fields_for_event(const struct script_plan *plan, const struct even
 
 		if (!(*fields & bit) || !field->needs || field->needs & recorded)
 			continue;
-		if (choice->added & bit && !(field->needs & events_sample_types(&header->events)))
+		if (choice->added & bit && !(field->needs & of_any_event))
 			return error_create("the field '%s' was not recorded for %s", field->name,
 					    event->name);
 		*fields &= ~bit;

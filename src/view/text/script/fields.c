@@ -126,7 +126,7 @@ static bool is_page_fault(const struct attr *attr)
 
 static void print_address(struct line *line)
 {
-	text_hex(line->text, line->at->sample.address, NUMBER_WIDTH);
+	text_hex(line->text, sample_cursor_data(line->at).address, NUMBER_WIDTH);
 	if (!is_page_fault(&event_of(line)->attr))
 		return;
 
@@ -143,9 +143,11 @@ static void print_address(struct line *line)
 
 static void print_data_source(struct line *line)
 {
-	text_hex(line->text, line->at->sample.extras.data_source, NUMBER_WIDTH);
+	u64 source = sample_cursor_data(line->at).source;
+
+	text_hex(line->text, source, NUMBER_WIDTH);
 	text_char(line->text, ' ');
-	data_source_format(line->at->sample.extras.data_source, line->text);
+	data_source_format(source, line->text);
 }
 
 static void print_weight(struct line *line)
