@@ -1,7 +1,7 @@
 #include "capture/memory_events.h"
 
-#include <strings.h>
-
+#include "binary/arch/arch.h"
+#include "capture/cpu_traits.h"
 #include "capture/pmu.h"
 #include "capture/user_registers.h"
 
@@ -136,8 +136,13 @@ static struct error *add_hardware_events(struct chooser *chooser)
 	return NULL;
 }
 
-static void add_timer(struct chooser *chooser)
+static struct error *add_timer(struct chooser *chooser, const char *arch_name)
 {
+	const struct arch *arch = arch_of_name(cpu_traits_of(arch_name)->arch);
+
+	if (!arch || !arch->data)
+		return error_create("this machine has no memory-sampling hardware, and timer "
+				    "samples give data addresses only on x86-64 and arm64");
 	vector_push(&chooser->events, TIMER);
 	notices_add(chooser->notices, (struct notice){ NOTICE_FALLBACK },
 		    "this machine has no memory-sampling hardware that perch can use, so it took "
@@ -147,6 +152,7 @@ static void add_timer(struct chooser *chooser)
 		notices_add(chooser->notices, (struct notice){ NOTICE_IGNORED },
 			    "a timer cannot choose accesses by their kind or latency, so all were "
 			    "recorded");
+	return NULL;
 }
 
 static void take_names(struct chooser *chooser, string_vector *lists)
@@ -172,7 +178,7 @@ static struct error *choose(struct chooser *chooser, struct capture_options *opt
 		TRY(add_hardware_events(chooser));
 		has_hardware = chooser->events.count;
 		if (!has_hardware)
-			add_timer(chooser);
+			TRY(add_timer(chooser, options->arch));
 	}
 	options->with_addresses = true;
 	options->with_cpu |= chooser->request.for_sharing || !has_hardware;
