@@ -85,7 +85,7 @@ TEST(timer_samples_of_mem_record_have_the_addresses_that_the_program_used)
 	assert_contains(run("perch report -s dcacheline").rows, " [.] zeroed+0x");
 	assert_rows("perch mem report -D -x , | cut -d , -f 4 | grep -cx 0x0 || true", "0\n");
 	assert_refused("perch mem report -p", "timer samples have neither physical");
-	run("perch mem report -j 1 > one && perch mem report -j 3 | cmp - one");
+	run("perch mem report --jobs 1 > one && perch mem report --jobs 3 | cmp - one");
 }
 
 TEST(timer_samples_need_no_mappings_of_data)
