@@ -200,8 +200,9 @@ static void describe_result(const struct x86_instruction *x86, u64 address, stru
 		return;
 
 	u8 number = x86_register_number(to->reg.value);
-	if (sum_of_result(x86, number, address, &effect->definition))
-		effect->defined = number;
+	struct register_sum sum;
+	if (sum_of_result(x86, number, address, &sum))
+		define(effect, number, sum);
 }
 
 struct effect x86_effect(const struct code *code)

@@ -231,7 +231,6 @@ static struct error *run(struct invocation *invocation)
 }
 
 const struct command c2c_report_command = {
-	"c2c report", "",
-	"show the cache lines that threads contend for, and whether they share them falsely", run,
+	"c2c report", "", "show the cache lines that threads share, falsely or truly", run,
 	.instead_of_operands = "name the recording with -i"
 };
