@@ -59,4 +59,5 @@ if meson.can_run_host_binaries()
 endif
 
 subdir('tests')
+subdir('bench')
 subdir('demo')

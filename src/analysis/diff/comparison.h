@@ -1,11 +1,12 @@
 /*
- * A comparison is one event's table in several recordings, called sides, with the rows matched by
- * name. It is plain data for views to draw. Any number of threads may read a finished comparison.
+ * A comparison is one event's table on several sides, with the rows matched by name. A side is one
+ * or more runs of a build, and its costs are their means. A comparison is plain data for views to
+ * draw. Any number of threads may read a finished one.
  */
 #pragma once
 
 #include "analysis/diff/noise.h"
-#include "analysis/diff/side.h"
+#include "analysis/diff/run.h"
 
 enum computation {
 	COMPUTE_DELTA,
@@ -23,6 +24,7 @@ struct comparison_options {
 	/* The growth that fails a row, in percent of the baseline's total; negative for none. */
 	double failing_percent;
 	bool only_in_baseline, exact_names;
+	bool groups_runs; /* there are two sides, each with any number of runs */
 };
 
 /* The first rows of every comparison are summaries. They have no names and are not in `shown`. */
@@ -39,22 +41,30 @@ struct row_name {
 };
 
 struct comparison {
+	const struct diff_run *runs;
 	const struct side *sides;
 	size_t side_count, key_count;
-	const struct event_set *const *event_sets; /* by side, as in struct pairing */
+	const struct event_set *const *event_sets; /* by run, as in struct pairing */
 	const struct comparison_options *options;
 
+	id_vector run_counts; /* by side: how many of its runs have the event */
 	u32 row_count;
 	VECTOR(struct expense) expenses; /* by row, then side; periods with children, if asked */
 	VECTOR(struct row_name) names;	 /* by row, then key */
+	VECTOR(double) noises;		 /* by row; empty if every side has a single run */
+	u32 tested_rows;		 /* the named rows that the noises allow for */
 	struct interner texts;
 	id_vector shown;    /* the rows from top to bottom */
 	u64 shown_baseline; /* the baseline's total, less what only_in_baseline hides */
 };
 
-/* The arguments must outlive the comparison. */
-void comparison_init(struct comparison *comparison, const struct side *sides, size_t count,
-		     const struct pairing *pairing, const struct comparison_options *options);
+/*
+ * The arguments must outlive the comparison. It is one of `table_count`, which share the risk of
+ * taking noise for a change.
+ */
+void comparison_init(struct comparison *comparison, const struct diff_run *runs,
+		     const struct side *sides, size_t side_count, const struct pairing *pairing,
+		     size_t table_count, const struct comparison_options *options);
 void comparison_deinit(struct comparison *comparison);
 
 static inline struct expense *comparison_expense(const struct comparison *comparison, u32 row,
@@ -75,8 +85,27 @@ static inline const char *comparison_text(const struct comparison *comparison, u
 
 static inline bool comparison_is_of_time(const struct comparison *comparison)
 {
-	return event_counts_nanoseconds(side_event(comparison->sides, comparison->event_sets[0]));
+	return event_counts_nanoseconds(run_event(comparison->runs, comparison->event_sets[0]));
 }
+
+static inline bool comparison_has_event(const struct comparison *comparison, size_t side)
+{
+	return comparison->run_counts.items[side] > 0;
+}
+
+/* Whether its noise includes that between runs. It then has two sides. */
+static inline bool comparison_has_several_runs(const struct comparison *comparison)
+{
+	return comparison->noises.count > 0;
+}
+
+struct estimate comparison_estimate(const struct comparison *comparison, u32 row, size_t side);
+
+/* Returns a row's period, as the mean of the side's runs. */
+double comparison_cost(const struct comparison *comparison, u32 row, size_t side);
+
+/* The same as a whole number, which for a single run is exact at any size. */
+u64 comparison_period(const struct comparison *comparison, u32 row, size_t side);
 
 /* Returns a row's period in percent of the side's total. */
 double comparison_share(const struct comparison *comparison, u32 row, size_t side);
@@ -95,7 +124,7 @@ double comparison_weighted(const struct comparison *comparison, u32 row, size_t 
 double comparison_ratio(const struct comparison *comparison, u32 row, size_t side);
 double comparison_growth_percent(const struct comparison *comparison, u32 row, size_t side);
 
-/* Whether the row has grown by more than sampling noise, and by more than `failing_percent`. */
+/* Whether the row has grown by more than noise, and by more than `failing_percent`. */
 bool comparison_fails(const struct comparison *comparison, u32 row, size_t side);
 
 /*
@@ -104,6 +133,11 @@ bool comparison_fails(const struct comparison *comparison, u32 row, size_t side)
  */
 u32 comparison_worst_failure(const struct comparison *comparison, size_t side);
 
-/* The steps of comparison_init(). */
+/* The same among the rows that would fail if their growth were not within the noise. */
+u32 comparison_worst_suspect(const struct comparison *comparison, size_t side);
+
+/* The steps of comparison_init(). The first adds each run, with an expense for each row so far. */
 void comparison_match(struct comparison *comparison);
+void comparison_add_run(struct comparison *comparison, size_t side, const struct expense *by_row);
+void comparison_find_noise(struct comparison *comparison, size_t table_count);
 void comparison_sort(struct comparison *comparison);

@@ -1,4 +1,4 @@
-/* Builds the rows of a comparison from the sides' tables, which are built one at a time. */
+/* Builds the rows of a comparison from the runs' tables, which are built one at a time. */
 #include "analysis/diff/comparison.h"
 #include "analysis/diff/names.h"
 #include "analysis/table/table.h"
@@ -8,28 +8,33 @@ struct matcher {
 	struct interner identities; /* each is an array with a name id for every key */
 	id_vector rows;		    /* for each identity, its row in the comparison */
 	id_vector identity;
+	const struct side *side;	 /* whose runs are being added */
+	VECTOR(struct expense) expenses; /* by row, in the run that is being added */
 	struct text scratch;
 };
 
-static u32 add_row(struct comparison *comparison)
+static u32 add_row(struct matcher *matcher)
 {
+	struct comparison *comparison = matcher->comparison;
+
+	vector_extend(&matcher->expenses, 1);
 	vector_extend(&comparison->expenses, comparison->side_count);
 	vector_extend(&comparison->names, comparison->key_count);
 	return comparison->row_count++;
 }
 
-static void identify(struct matcher *matcher, const struct side *side, const struct table *table,
+static void identify(struct matcher *matcher, const struct diff_run *run, const struct table *table,
 		     u32 row)
 {
 	struct text *name = &matcher->scratch;
 
 	matcher->identity.count = 0;
-	for (size_t key = 0; key < side->keys.count; key++) {
-		const struct field *field = side_key(side, key);
+	for (size_t key = 0; key < run->keys.count; key++) {
+		const struct field *field = run_key(run, key);
 
 		name->count = 0;
 		name_in_baseline(field->key, table_key_value(table, row, field)->label.text,
-				 &side->renames, name);
+				 &run->renames, &matcher->side->line_shifts, name);
 		vector_push(&matcher->identity, interner_add(&matcher->comparison->texts,
 							     text_string(name), name->count));
 	}
@@ -43,26 +48,26 @@ static u32 verbose_label(struct matcher *matcher, const struct table *table, u32
 	return interner_add(&matcher->comparison->texts, label.text, label.length);
 }
 
-/* The comparison's row for a row of a side's table. */
-static u32 find_row(struct matcher *matcher, const struct side *side, const struct table *table,
+/* The comparison's row for a row of a run's table. */
+static u32 find_row(struct matcher *matcher, const struct diff_run *run, const struct table *table,
 		    u32 row)
 {
-	identify(matcher, side, table, row);
+	identify(matcher, run, table, row);
 
 	const id_vector *identity = &matcher->identity;
 	u32 id = interner_add(&matcher->identities, identity->items, identity->count * sizeof(u32));
 	if (id < matcher->rows.count)
 		return matcher->rows.items[id];
 
-	u32 added = add_row(matcher->comparison);
+	u32 added = add_row(matcher);
 	for (size_t key = 0; key < identity->count; key++) {
+		const struct field *field = run_key(run, key);
+		bool is_verbose = run->query.options.style.verbose && !key_is_line(field->key);
 		u32 name = identity->items[key];
 
-		comparison_names(matcher->comparison, added)[key] =
-			(struct row_name){ name, side->query.options.style.verbose
-							 ? verbose_label(matcher, table, row,
-									 side_key(side, key))
-							 : name };
+		comparison_names(matcher->comparison, added)[key] = (struct row_name){
+			name, is_verbose ? verbose_label(matcher, table, row, field) : name
+		};
 	}
 	vector_push(&matcher->rows, added);
 	return added;
@@ -83,31 +88,32 @@ static double grain_of(const struct table *table, u32 row)
 
 static void add_samples(struct expense *sum, u64 samples, u64 period, double grain)
 {
-	expense_add(sum, &(struct expense){ samples, period, (double)period * grain, true });
+	expense_add(sum, &(struct expense){ samples, period, (double)period * grain,
+					    .is_present = true });
 }
 
 /*
  * Adds rows in their shown order, which does not depend on ids, so that floating-point rounding is
  * the same for any --jobs.
  */
-static void add_table(struct matcher *matcher, size_t side, const struct table *table)
+static void add_table(struct matcher *matcher, const struct diff_run *run,
+		      const struct table *table)
 {
-	struct comparison *comparison = matcher->comparison;
 	const struct totals *totals = &table->grand_total;
 	struct expense selected = { .is_present = true };
 
 	vector_each (row, &table->shown) {
 		const u64 *sums = table_sums(table, *row, 0);
-		u32 matched = find_row(matcher, &comparison->sides[side], table, *row);
+		u32 matched = find_row(matcher, run, table, *row);
 		double grain = grain_of(table, *row);
 
-		add_samples(comparison_expense(comparison, matched, side), sums[SUM_SAMPLES],
+		add_samples(&matcher->expenses.items[matched], sums[SUM_SAMPLES],
 			    table_row_period(table, *row, 0), grain);
 		add_samples(&selected, sums[SUM_SAMPLES], sums[SUM_PERIOD], grain);
 	}
-	*comparison_expense(comparison, ROW_SELECTED, side) = selected;
-	add_samples(comparison_expense(comparison, ROW_TOTAL, side), totals->samples,
-		    totals->period, expense_grain(&selected, mean_period(totals)));
+	matcher->expenses.items[ROW_SELECTED] = selected;
+	add_samples(&matcher->expenses.items[ROW_TOTAL], totals->samples, totals->period,
+		    expense_grain(&selected, mean_period(totals)));
 }
 
 /* The unmatched rows that share a loose name: old ones that this side lacks, and new ones. */
@@ -123,7 +129,7 @@ static u32 loose_identity(struct matcher *matcher, u32 row, struct interner *ide
 	names->count = 0;
 	for (size_t key = 0; key < comparison->key_count; key++) {
 		name_loosely(
-			side_key(comparison->sides, key)->key,
+			run_key(comparison->runs, key)->key,
 			comparison_text(comparison, comparison_names(comparison, row)[key].name),
 			names);
 		text_char(names, '\0');
@@ -173,16 +179,30 @@ static void join_leftovers(struct matcher *matcher, size_t side, u32 first_new)
 	interner_deinit(&identities);
 }
 
+static void add_run(struct matcher *matcher, size_t side, size_t index)
+{
+	struct comparison *comparison = matcher->comparison;
+	const struct diff_run *run = &comparison->runs[index];
+	struct table table;
+
+	vector_each (expense, &matcher->expenses)
+		*expense = (struct expense){ 0 };
+	table_init(&table, &run->source, &run->query, comparison->event_sets[index]);
+	add_table(matcher, run, &table);
+	table_deinit(&table);
+	comparison_add_run(comparison, side, matcher->expenses.items);
+}
+
 static void add_side(struct matcher *matcher, size_t index)
 {
 	const struct comparison *comparison = matcher->comparison;
-	const struct side *side = &comparison->sides[index];
+	const struct side *side = matcher->side = &comparison->sides[index];
 	u32 first_new = comparison->row_count;
-	struct table table;
 
-	table_init(&table, &side->source, &side->query, comparison->event_sets[index]);
-	add_table(matcher, index, &table);
-	table_deinit(&table);
+	for (size_t run = side->first_run; run < side->first_run + side->run_count; run++) {
+		if (comparison->event_sets[run])
+			add_run(matcher, index, run);
+	}
 	if (index && !comparison->options->exact_names)
 		join_leftovers(matcher, index, first_new);
 }
@@ -192,13 +212,12 @@ void comparison_match(struct comparison *comparison)
 	struct matcher matcher = { comparison };
 
 	while (comparison->row_count < FIRST_NAMED_ROW)
-		add_row(comparison);
-	for (size_t side = 0; side < comparison->side_count; side++) {
-		if (comparison->event_sets[side])
-			add_side(&matcher, side);
-	}
+		add_row(&matcher);
+	for (size_t side = 0; side < comparison->side_count; side++)
+		add_side(&matcher, side);
 	interner_deinit(&matcher.identities);
 	vector_deinit(&matcher.rows);
+	vector_deinit(&matcher.expenses);
 	vector_deinit(&matcher.identity);
 	text_deinit(&matcher.scratch);
 }

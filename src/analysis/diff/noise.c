@@ -2,24 +2,99 @@
 
 #include <math.h>
 
+#include "analysis/diff/quantiles.h"
+
 /* Chance exceeds this many standard deviations about three times in a thousand. */
 static const double deviations = 3;
+
+struct estimate estimate_of(const struct expense *expense, size_t runs, double usual_grain)
+{
+	double count = (double)MAX(runs, 1), mean = (double)expense->period / count;
+	double scatter = MAX(expense->run_squares - count * mean * mean, 0);
+
+	return (struct estimate){ count, mean, runs > 1 ? scatter / (count - 1) : 0,
+				  expense_grain(expense, usual_grain) / count };
+}
 
 /*
  * The plain variance uses each cost's own grain. On its own it would trust a coarse recording that
  * happened to miss a small function. So the variance that is expected if nothing changed, which
- * pairs each cost with the other recording's grain, is a lower bound. The two are equal if both
- * recordings have the same sampling rate.
+ * pairs each cost with the other side's grain, is a lower bound. The two are equal if both sides
+ * have the same sampling rate and as many runs.
  */
-struct difference difference_between(const struct expense *before, double usual_before,
-				     const struct expense *after, double usual_after)
+static double sampling_error(struct estimate before, struct estimate after)
 {
-	double plain = before->squares + after->squares;
-	double crossed = (double)before->period * expense_grain(after, usual_after) +
-			 (double)after->period * expense_grain(before, usual_before);
+	double plain = before.mean * before.grain + after.mean * after.grain;
+	double crossed = before.mean * after.grain + after.mean * before.grain;
 
-	return (struct difference){ (double)after->period - (double)before->period,
-				    deviations * sqrt(MAX(plain, crossed)) };
+	return sqrt(MAX(plain, crossed));
+}
+
+double noise_of_sampling(struct estimate before, struct estimate after)
+{
+	return deviations * sampling_error(before, after);
+}
+
+/* A cost is a whole number of samples, so runs that agree exactly may still differ by a fraction.
+ */
+static struct estimate allow_for_rounding(struct estimate side)
+{
+	double period = side.grain * side.runs;
+
+	if (side.runs > 1 && side.mean > 0)
+		side.variance = MAX(side.variance, period * period / 12);
+	return side;
+}
+
+static double variance_of_mean(struct estimate side)
+{
+	return side.variance / side.runs;
+}
+
+/*
+ * Welch's standard error lets the variances differ. But a few runs can agree by luck, so the pooled
+ * error, which credits them with the variance of both sides, is a lower bound.
+ */
+static double standard_error(struct estimate before, struct estimate after)
+{
+	double pooled = (before.variance * (before.runs - 1) + after.variance * (after.runs - 1)) /
+			(before.runs + after.runs - 2);
+
+	return sqrt(MAX(variance_of_mean(before) + variance_of_mean(after),
+			pooled / before.runs + pooled / after.runs));
+}
+
+/*
+ * These are Welch and Satterthwaite's. They come out far too high when the side with fewer runs
+ * happens to look steady, so they are limited to what two sides of that size would have.
+ */
+static double degrees_of_freedom(struct estimate before, struct estimate after)
+{
+	double a = variance_of_mean(before), b = variance_of_mean(after);
+	double welch = (a + b) * (a + b) /
+		       (a * a / MAX(before.runs - 1, 1) + b * b / MAX(after.runs - 1, 1));
+	double fewest_runs = MAX(MIN(before.runs, after.runs), 2);
+
+	return MIN(welch, 2 * (fewest_runs - 1));
+}
+
+/*
+ * The spread of the runs includes the noise of sampling, so the two are not added. Sampling still
+ * sets a lower bound, because the spread of a few small counts says little.
+ */
+double noise_of_runs(struct estimate before, struct estimate after, double risk)
+{
+	before = allow_for_rounding(before);
+	after = allow_for_rounding(after);
+
+	double of_sampling = normal_quantile(risk / 2) * sampling_error(before, after);
+	double error = standard_error(before, after);
+
+	if (error == 0)
+		return of_sampling;
+
+	double of_spread = student_quantile(risk / 2, degrees_of_freedom(before, after)) * error;
+	return MAX(of_sampling, of_spread);
 }
 
 /*

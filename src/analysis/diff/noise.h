@@ -1,17 +1,29 @@
 /*
- * Decides whether two costs differ by more than sampling noise. Samples are assumed to fall at
- * random, so the variance of a sum of periods is the sum of their squares. docs/diff.md explains
- * the rule.
+ * How far two costs may differ by chance. Samples are assumed to fall at random, so the variance of
+ * a sum of periods is the sum of their squares. Several runs also show how much a cost varies from
+ * one run to the next. docs/diff.md explains the rules, and view/web/page/noise.js repeats them.
  */
 #pragma once
 
 #include "analysis/query/keys/key.h"
 
-/* The cost of one row in one recording. */
+enum {
+	CONFIDENCE_PERCENT = 99 /* that all the intervals of a diff of several runs hold at once */
+};
+
+/* The cost of one row, added up over one or more runs. */
 struct expense {
 	u64 samples, period;
-	double squares; /* the sum of the squares of the samples' periods */
+	double squares;	    /* the sum of the squares of the samples' periods */
+	double run_squares; /* the sum of the squares of the runs' periods */
 	bool is_present;
+};
+
+/* What the runs of one side say about the cost of a row. */
+struct estimate {
+	double runs, mean;
+	double variance; /* between the runs; 0 if there is only one */
+	double grain;	 /* how much one sample adds to the mean */
 };
 
 struct difference {
@@ -24,6 +36,7 @@ static inline void expense_add(struct expense *sum, const struct expense *more)
 	sum->samples += more->samples;
 	sum->period += more->period;
 	sum->squares += more->squares;
+	sum->run_squares += more->run_squares;
 	sum->is_present |= more->is_present;
 }
 
@@ -33,9 +46,17 @@ static inline double expense_grain(const struct expense *expense, double usual)
 	return expense->period ? expense->squares / (double)expense->period : usual;
 }
 
-/* `usual_before` and `usual_after` are the grains of the two recordings as a whole. */
-struct difference difference_between(const struct expense *before, double usual_before,
-				     const struct expense *after, double usual_after);
+/* `usual_grain` is that of the runs as a whole. No runs give an estimate of zero. */
+struct estimate estimate_of(const struct expense *expense, size_t runs, double usual_grain);
+
+/* The noise between two single runs, of which only the part from sampling can be known. */
+double noise_of_sampling(struct estimate before, struct estimate after);
+
+/*
+ * Half the width of a confidence interval for the difference of the means, which is wrong with a
+ * probability of `risk`. At least one side must have several runs.
+ */
+double noise_of_runs(struct estimate before, struct estimate after, double risk);
 
 static inline bool difference_is_noise(struct difference change)
 {

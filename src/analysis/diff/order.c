@@ -68,7 +68,7 @@ static bool reaches_limit(const struct comparison *comparison, u32 row)
 
 void comparison_sort(struct comparison *comparison)
 {
-	bool periods_overlap = comparison->sides->query.options.children;
+	bool periods_overlap = comparison->runs->query.options.children;
 	VECTOR(struct candidate) candidates = { 0 };
 
 	comparison->shown_baseline = comparison_expense(comparison, ROW_TOTAL, 0)->period;

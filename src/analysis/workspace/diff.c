@@ -6,53 +6,81 @@
 typedef struct error *loading_step(struct diff_workspace *diff, const struct diff_request *request,
 				   size_t index);
 
-static bool have_same_keys(const struct side *a, const struct side *b)
+static const char *name_of(struct diff_workspace *diff, const char *path)
+{
+	return string_make_printable(
+		arena_string(&diff->arena, string_equals(path, "-") ? "standard input" : path));
+}
+
+static void add_side(struct diff_workspace *diff, const struct diff_request *request, size_t first,
+		     size_t count)
+{
+	const char *name = name_of(diff, request->paths->items[first]);
+
+	if (count > 1)
+		name = arena_format(&diff->arena, "%s and %zu more", name, count - 1);
+	vector_push(&diff->sides, { name, first, count });
+}
+
+static void add_sides(struct diff_workspace *diff, const struct diff_request *request)
+{
+	size_t before = request->baseline_runs;
+
+	if (before) {
+		add_side(diff, request, 0, before);
+		add_side(diff, request, before, diff->count - before);
+		return;
+	}
+	for (size_t run = 0; run < diff->count; run++)
+		add_side(diff, request, run, 1);
+}
+
+static bool have_same_keys(const struct diff_run *a, const struct diff_run *b)
 {
 	bool are_same = a->keys.count == b->keys.count;
 
 	for (size_t key = 0; are_same && key < a->keys.count; key++)
-		are_same = string_equals(side_key(a, key)->heading, side_key(b, key)->heading);
+		are_same = string_equals(run_key(a, key)->heading, run_key(b, key)->heading);
 	return are_same;
 }
 
-static struct error *compile_side(struct side *side, const struct side *baseline,
-				  const struct query_options *query, const struct header *header)
+static struct error *compile_run(struct diff_run *run, const struct diff_run *baseline,
+				 const struct query_options *query, const struct header *header)
 {
-	TRY(side_compile(side, query, header));
-	if (query->children && !side->query.options.children)
-		return error_create(side->query.uses_types
+	TRY(run_compile(run, query, header));
+	if (query->children && !run->query.options.children)
+		return error_create(run->query.uses_types
 					    ? "--children: a data type has no callers"
 					    : "--children needs call stacks; record with -g");
-	if (!have_same_keys(baseline, side))
+	if (!have_same_keys(baseline, run))
 		return error_create("its tracepoints have other fields than the baseline's");
 	return NULL;
 }
 
-static struct error *open_side(struct diff_workspace *diff, const struct diff_request *request,
-			       size_t index)
+static struct error *open_run(struct diff_workspace *diff, const struct diff_request *request,
+			      size_t index)
 {
 	struct workspace *workspace = &diff->workspaces[index];
-	struct side *side = &diff->sides[index];
+	struct diff_run *run = &diff->runs[index];
 	struct workspace_options options = request->workspace;
 	const char *path = request->paths->items[index];
 
-	side->name = string_make_printable(
-		arena_string(&diff->arena, string_equals(path, "-") ? "standard input" : path));
-	options.name = side->name;
+	run->name = name_of(diff, path);
+	options.name = run->name;
 	options.session.path = path;
 	options.times = request->times->items[index];
 	options.sibling = index ? diff->workspaces : NULL;
 	TRY(workspace_open(workspace, &options));
-	return workspace_name_error(workspace, compile_side(side, diff->sides, request->query,
-							    workspace_header(workspace)));
+	return workspace_name_error(workspace, compile_run(run, diff->runs, request->query,
+							   workspace_header(workspace)));
 }
 
-static struct error *read_side(struct diff_workspace *diff, const struct diff_request *request,
-			       size_t index)
+static struct error *read_run(struct diff_workspace *diff, const struct diff_request *request,
+			      size_t index)
 {
 	struct workspace *workspace = &diff->workspaces[index];
 	struct profile_needs needs =
-		query_needs(&diff->sides[index].query, workspace_header(workspace));
+		query_needs(&diff->runs[index].query, workspace_header(workspace));
 	struct selection_options selected = request->query->selection;
 
 	TRY(workspace_name_error(workspace,
@@ -80,21 +108,49 @@ static bool has_same_build(const struct session *other, const struct session *se
 	return false;
 }
 
+/* Returns, for each of the session's objects, whether any recording lacks that build of it. */
+static bool *find_rebuilt(const struct diff_workspace *diff, const struct session *session)
+{
+	bool *is_rebuilt = NEW_ARRAY(bool, session->images.count);
+
+	for (u32 object = 0; object < session->images.count; object++) {
+		for (size_t other = 0; other < diff->count && !is_rebuilt[object]; other++)
+			is_rebuilt[object] =
+				!has_same_build(diff->workspaces[other].session, session, object);
+	}
+	return is_rebuilt;
+}
+
 /* A function that is named for its address is the same one only in the same build. */
 static struct error *ungroup_rebuilt_code(struct diff_workspace *diff,
 					  const struct diff_request *request, size_t index)
 {
 	struct profile *profile = &diff->workspaces[index].profile;
-	size_t count = profile->session->images.count;
-	AUTO_FREE bool *is_rebuilt = NEW_ARRAY(bool, count);
 
-	for (u32 object = 0; profile->session->options.groups_unnamed && object < count; object++) {
-		for (size_t other = 0; other < diff->count; other++)
-			is_rebuilt[object] |= !has_same_build(diff->workspaces[other].session,
-							      profile->session, object);
-	}
+	if (!profile->session->options.groups_unnamed)
+		return NULL;
+
+	AUTO_FREE bool *is_rebuilt = find_rebuilt(diff, profile->session);
 	profile_ungroup_unnamed(profile, is_rebuilt);
 	return NULL;
+}
+
+/* The runs of one side repeat each other's renames, and each has a JIT process of its own. */
+static void add_notice_of_rename(struct diff_workspace *diff, const struct diff_request *request,
+				 size_t index, const struct rename *rename)
+{
+	const struct side *side =
+		&diff->sides
+			 .items[request->baseline_runs ? index >= request->baseline_runs : index];
+	struct notices notices = { .parent = request->workspace.session.notices,
+				   .source = side->name };
+
+	if (index == side->first_run || !object_is_jit(rename->after))
+		notices_add(&notices,
+			    (struct notice){ NOTICE_MATCHING,
+					     .cure = "--exact-names keeps them apart" },
+			    "%s is taken for %s of %s", rename->after->name, rename->before->name,
+			    diff->runs->name);
 }
 
 static struct error *find_renames(struct diff_workspace *diff, const struct diff_request *request,
@@ -102,7 +158,7 @@ static struct error *find_renames(struct diff_workspace *diff, const struct diff
 {
 	struct workspace *workspace = &diff->workspaces[index];
 	struct filter *filter = &request->query->selection.filter;
-	struct side *side = &diff->sides[index];
+	struct diff_run *run = &diff->runs[index];
 
 	if (request->exact_names)
 		return NULL;
@@ -110,50 +166,76 @@ static struct error *find_renames(struct diff_workspace *diff, const struct diff
 	names_admit_clones(&request->query->rows.symbols, &workspace->profile);
 	if (!index)
 		return NULL;
-	renames_find(&side->renames, &diff->workspaces->profile, &workspace->profile);
-	renames_widen_filter(&side->renames, filter);
-	vector_each (rename, &side->renames) {
+	renames_find(&run->renames, &diff->workspaces->profile, &workspace->profile);
+	renames_widen_filter(&run->renames, filter);
+	vector_each (rename, &run->renames) {
 		vector_push(&diff->renames, *rename);
-		notices_add(&workspace->notices,
-			    (struct notice){ NOTICE_MATCHING,
-					     .cure = "--exact-names keeps them apart" },
-			    "%s is taken for %s of %s", rename->after->name, rename->before->name,
-			    diff->sides->name);
+		add_notice_of_rename(diff, request, index, rename);
 	}
 	return NULL;
 }
 
 /* Only now are the filters complete. */
-static struct error *select_side(struct diff_workspace *diff, const struct diff_request *request,
-				 size_t index)
+static struct error *select_run(struct diff_workspace *diff, const struct diff_request *request,
+				size_t index)
 {
 	struct workspace *workspace = &diff->workspaces[index];
-	struct side *side = &diff->sides[index];
+	struct diff_run *run = &diff->runs[index];
 
-	side->query.options.selection = request->query->selection;
-	side->query.options.selection.renames = diff->renames;
-	side->query.options.rows = request->query->rows;
-	workspace_select(workspace, &side->query.options.selection);
-	side->source = workspace_table_source(workspace, &side->query);
-	side->event_sets = &workspace->event_sets;
+	run->query.options.selection = request->query->selection;
+	run->query.options.selection.renames = diff->renames;
+	run->query.options.rows = request->query->rows;
+	workspace_select(workspace, &run->query.options.selection);
+	run->source = workspace_table_source(workspace, &run->query);
+	run->event_sets = &workspace->event_sets;
 	return NULL;
+}
+
+static struct definitions find_definitions(const struct diff_workspace *diff,
+					   const struct side *side)
+{
+	struct definitions definitions = { 0 };
+
+	for (size_t run = side->first_run; run < side->first_run + side->run_count; run++) {
+		const struct profile *profile = &diff->workspaces[run].profile;
+		AUTO_FREE bool *is_rebuilt = find_rebuilt(diff, profile->session);
+
+		definitions_add(&definitions, profile, is_rebuilt);
+	}
+	return definitions;
+}
+
+static void find_line_shifts(struct diff_workspace *diff)
+{
+	struct definitions before = find_definitions(diff, diff->sides.items);
+
+	for (size_t side = 1; side < diff->sides.count; side++) {
+		struct definitions after = find_definitions(diff, &diff->sides.items[side]);
+
+		line_shifts_init(&diff->sides.items[side].line_shifts, &before, &after);
+		definitions_deinit(&after);
+	}
+	definitions_deinit(&before);
 }
 
 struct error *diff_workspace_load(struct diff_workspace *diff, const struct diff_request *request)
 {
 	/* All are opened before any is read, so that a wrong name costs no time. */
-	static loading_step *const steps[] = { open_side, read_side, ungroup_rebuilt_code,
-					       find_renames, select_side };
+	static loading_step *const steps[] = { open_run, read_run, ungroup_rebuilt_code,
+					       find_renames, select_run };
 	size_t count = request->paths->count;
 
 	*diff = (struct diff_workspace){ count, NEW_ARRAY(struct workspace, count),
-					 NEW_ARRAY(struct side, count) };
+					 NEW_ARRAY(struct diff_run, count) };
+	add_sides(diff, request);
 	array_each (step, steps) {
 		for (size_t i = 0; i < count; i++)
 			TRY((*step)(diff, request, i));
 	}
-	sides_pair(diff->sides, count, &diff->pairings, &diff->arena,
-		   request->workspace.session.notices);
+	if (diff->runs->has_lines && !request->exact_names)
+		find_line_shifts(diff);
+	runs_pair(diff->runs, count, &diff->pairings, &diff->arena,
+		  request->workspace.session.notices);
 	return NULL;
 }
 
@@ -161,10 +243,13 @@ struct error *diff_workspace_load(struct diff_workspace *diff, const struct diff
 void diff_workspace_close(struct diff_workspace *diff)
 {
 	for (size_t i = diff->count; i-- > 0;) {
-		side_deinit(&diff->sides[i]);
+		run_deinit(&diff->runs[i]);
 		workspace_close(&diff->workspaces[i]);
 	}
-	free(diff->sides);
+	vector_each (side, &diff->sides)
+		line_shifts_deinit(&side->line_shifts);
+	vector_deinit(&diff->sides);
+	free(diff->runs);
 	free(diff->workspaces);
 	vector_deinit(&diff->pairings);
 	vector_deinit(&diff->renames);
@@ -174,5 +259,6 @@ void diff_workspace_close(struct diff_workspace *diff)
 void diff_workspace_compare(const struct diff_workspace *diff, const struct pairing *pairing,
 			    const struct comparison_options *options, struct comparison *comparison)
 {
-	comparison_init(comparison, diff->sides, diff->count, pairing, options);
+	comparison_init(comparison, diff->runs, diff->sides.items, diff->sides.count, pairing,
+			diff->pairings.count, options);
 }

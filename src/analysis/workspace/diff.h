@@ -5,7 +5,8 @@
 #include "analysis/workspace/workspace.h"
 
 struct diff_request {
-	const string_vector *paths, *times; /* by side; a time may be NULL */
+	const string_vector *paths, *times; /* by run; a time may be NULL */
+	size_t baseline_runs; /* the others are then one side; with 0, each run is a side */
 	struct workspace_options workspace;
 
 	/* Its filters gain the other names that a function or a binary has in any of the
@@ -17,11 +18,12 @@ struct diff_request {
 
 /* All zeroes may be passed to diff_workspace_close(). */
 struct diff_workspace {
-	size_t count;
+	size_t count; /* of the recordings, each of which has a workspace and a run */
 	struct workspace *workspaces;
-	struct side *sides;
+	struct diff_run *runs;
+	VECTOR(struct side) sides;
 	pairing_vector pairings;
-	rename_vector renames; /* those of all the sides */
+	rename_vector renames; /* those of all the runs */
 	struct arena arena;
 };
 

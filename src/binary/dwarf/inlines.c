@@ -217,3 +217,26 @@ struct source_line inlines_function_line(struct debug_info *info, u64 address)
 	return function ? line_of(&own, function, DW_AT_decl_file, DW_AT_decl_line)
 			: (struct source_line){ 0 };
 }
+
+static struct function_definition definition_of(struct unit *unit, Dwarf_Die *function)
+{
+	return (struct function_definition){
+		die_string(function, DW_AT_linkage_name) ?: die_string(function, DW_AT_name),
+		line_of(unit, function, DW_AT_decl_file, DW_AT_decl_line),
+	};
+}
+
+void inlines_list_definitions(struct debug_info *info, u64 address,
+			      function_definition_vector *definitions)
+{
+	AUTO_RELEASE struct unit unit = debug_info_unit(info, address);
+	Dwarf_Die *function = unit.reader ? unit_function_at(&unit, address) : NULL;
+
+	if (!function || debug_info_lacks_shared(info))
+		return;
+	vector_push(definitions, definition_of(&unit, function));
+
+	struct inline_tree *tree = tree_of(unit.reader, function);
+	for (u32 call = call_at(tree, address); call != NO_ID; call = tree->calls.items[call].outer)
+		vector_push(definitions, definition_of(&unit, &tree->calls.items[call].die));
+}

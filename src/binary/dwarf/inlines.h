@@ -1,6 +1,7 @@
 /* The functions that were inlined at an address. Any thread may ask. */
 #pragma once
 
+#include "base/vector.h"
 #include "binary/dwarf/lines.h"
 #include "binary/symbols/symbols.h"
 
@@ -20,3 +21,14 @@ const struct symbol *inlines_symbol(struct debug_info *info, const struct symbol
 
 /* Where the real function at the address is defined. */
 struct source_line inlines_function_line(struct debug_info *info, u64 address);
+
+struct function_definition {
+	const char *name; /* mangled where it can be, and never that of a clone; may be NULL */
+	struct source_line line;
+};
+
+typedef VECTOR(struct function_definition) function_definition_vector;
+
+/* Adds the real function at the address, and all that are inlined there. Takes NULL for `info`. */
+void inlines_list_definitions(struct debug_info *info, u64 address,
+			      function_definition_vector *definitions);

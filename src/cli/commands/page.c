@@ -110,6 +110,6 @@ struct error *page_show_diff(const struct page_options *page_options,
 
 	for (size_t i = 0; i < recordings->count; i++)
 		is_private |= workspace_is_private(&recordings->workspaces[i]);
-	TRY(web_print_diff(recordings->sides, &recordings->pairings, options, &page));
+	TRY(web_print_diff(recordings, options, &page));
 	return deliver(page_options, &page, is_private, invocation);
 }

@@ -11,8 +11,9 @@ static const char *kind_of(const char *placeholder)
 	static const struct {
 		const char *part, *kind;
 	} kinds[] = {
-		{ "FILE", "file" },	  { "RECORDING", "file" },  { "DIR", "directory" },
-		{ "PROGRAM", "program" }, { "COMMAND", "command" }, { "USER", "user" },
+		{ "FILE", "file" },	{ "FILE...", "file" },	  { "RECORDING", "file" },
+		{ "DIR", "directory" }, { "PROGRAM", "program" }, { "COMMAND", "command" },
+		{ "USER", "user" },
 	};
 
 	array_each (entry, kinds) {

@@ -168,6 +168,11 @@ static struct error *find_letter(const struct option_set *set, char letter, stru
 	return error_create("unknown option '-%c'", letter);
 }
 
+static bool is_option(const char *word)
+{
+	return word[0] == '-' && word[1];
+}
+
 /* `attached` is the value in the option's own word, or NULL. *rest is the words that follow. */
 static struct error *apply(struct match match, const char *attached, char ***rest)
 {
@@ -185,6 +190,10 @@ static struct error *apply(struct match match, const char *attached, char ***res
 		error = error_create("it needs a value");
 	else
 		error = row->parse(match.target, &value);
+	while (!error && row->takes_more && **rest && !is_option(**rest)) {
+		value.text = *(*rest)++;
+		error = row->parse(match.target, &value);
+	}
 	return row->name ? error_within(error, "--%s%s", match.negated ? "no-" : "", row->name)
 			 : error_within(error, "-%c", row->letter);
 }
@@ -222,7 +231,7 @@ struct error *options_parse(const struct option_set *set, char **words, bool *wa
 	for (char **rest = words; *rest && !*wants_help;) {
 		char *word = *rest++;
 
-		if (only_operands || word[0] != '-' || !word[1]) {
+		if (only_operands || !is_option(word)) {
 			*operands++ = word;
 			only_operands |= set->stops_at_operand;
 		} else if (string_equals(word, "--")) {

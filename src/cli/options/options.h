@@ -36,6 +36,7 @@ struct option {
 	const char *config_key;
 	bool yields; /* an abbreviation that also fits a row without this means that row */
 	bool config_is_strict; /* a bad value there is an error, not ignored with a notice */
+	bool takes_more;       /* each word up to the next option is a further value */
 
 	/*
 	 * What a shell offers for the value, with spaces between: one of `choices`, or a list of

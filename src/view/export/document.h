@@ -40,7 +40,7 @@ void document_add_table(struct document *document, const struct table *table);
 /* Only JSON has a place for these. */
 void document_add_thread_counts(struct document *document, const struct thread_table *table);
 
-void document_begin_diff(struct document *document, const struct side *sides, size_t count,
+void document_begin_diff(struct document *document, const struct diff_run *runs, size_t count,
 			 const struct comparison_options *options);
 void document_add_comparison(struct document *document, const struct comparison *comparison);
 

@@ -7,9 +7,14 @@ static const struct expense *expense_of(struct diff_cell cell, size_t side)
 	return comparison_expense(cell.comparison, cell.row, side);
 }
 
+static u64 period_of(struct diff_cell cell, size_t side)
+{
+	return comparison_period(cell.comparison, cell.row, side);
+}
+
 static u64 total_of(const struct comparison *comparison, size_t side)
 {
-	return comparison_expense(comparison, ROW_TOTAL, side)->period;
+	return comparison_period(comparison, ROW_TOTAL, side);
 }
 
 void diff_format_period(const struct comparison *comparison, double period, struct text *text)
@@ -23,7 +28,7 @@ void diff_format_period(const struct comparison *comparison, double period, stru
 	u64 largest = 0;
 
 	if (!comparison_is_of_time(comparison)) {
-		text_format(text, "%.0f", period);
+		text_format(text, "%.*f", comparison_has_several_runs(comparison), period);
 		return;
 	}
 	for (size_t side = 0; side < comparison->side_count; side++)
@@ -49,7 +54,7 @@ static void format_baseline(struct diff_cell cell, struct text *text)
 static void format_period(struct diff_cell cell, struct text *text)
 {
 	if (!cell.side || expense_of(cell, cell.side)->is_present)
-		text_unsigned(text, expense_of(cell, cell.side)->period, 0);
+		text_unsigned(text, period_of(cell, cell.side), 0);
 }
 
 static double delta_heat(struct diff_cell cell)
@@ -87,7 +92,7 @@ static void format_weighted(struct diff_cell cell, struct text *text)
 static void format_formula(struct diff_cell cell, struct text *text)
 {
 	const struct comparison_options *options = cell.comparison->options;
-	u64 before = expense_of(cell, 0)->period, after = expense_of(cell, cell.side)->period;
+	u64 before = period_of(cell, 0), after = period_of(cell, cell.side);
 
 	if (!expense_of(cell, cell.side)->is_present && options->computation != COMPUTE_ABSOLUTE)
 		return;
@@ -107,15 +112,23 @@ static void format_formula(struct diff_cell cell, struct text *text)
 
 static void format_cost(struct diff_cell cell, struct text *text)
 {
-	diff_format_period(cell.comparison, (double)expense_of(cell, cell.side)->period, text);
+	diff_format_period(cell.comparison, comparison_cost(cell.comparison, cell.row, cell.side),
+			   text);
 }
 
 static void format_saved(struct diff_cell cell, struct text *text)
 {
 	diff_format_period(cell.comparison,
-			   (double)expense_of(cell, 0)->period -
-				   (double)expense_of(cell, cell.side)->period,
+			   comparison_cost(cell.comparison, cell.row, 0) -
+				   comparison_cost(cell.comparison, cell.row, cell.side),
 			   text);
+}
+
+static void format_interval(struct diff_cell cell, struct text *text)
+{
+	text_add(text, "+-");
+	diff_format_period(cell.comparison,
+			   comparison_difference(cell.comparison, cell.row, cell.side).noise, text);
 }
 
 static double change_heat(struct diff_cell cell)
@@ -146,7 +159,8 @@ static const struct diff_column_kind baseline = { "Baseline", 8, format_baseline
 				     formula = { "Formula", 70, format_formula },
 				     before = { "Before", 0, format_cost },
 				     after = { "After", 0, format_cost },
-				     saved = { "Saved", 0, format_saved };
+				     saved = { "Saved", 0, format_saved },
+				     interval = { "99% CI", 0, format_interval };
 
 static const struct diff_column_kind computed[] = {
 	[COMPUTE_DELTA] = { "Delta", 7, format_delta, delta_heat },
@@ -166,6 +180,8 @@ size_t diff_columns_of(const struct comparison *comparison, const struct diff_st
 	if (side && is_absolute) {
 		kinds[count++] = &after;
 		kinds[count++] = &saved;
+		if (comparison_has_several_runs(comparison))
+			kinds[count++] = &interval;
 	}
 	kinds[count++] = side ? &computed[computation] : is_absolute ? &before : &baseline;
 	if (side && style->shows_formula)

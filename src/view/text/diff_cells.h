@@ -19,7 +19,7 @@ struct diff_column_kind {
 };
 
 enum {
-	MOST_COLUMNS_PER_SIDE = 5
+	MOST_COLUMNS_PER_SIDE = 6
 };
 
 /* Lists the columns that a side has, and returns how many. */

@@ -1,5 +1,7 @@
 #include "view/text/diff_text.h"
 
+#include <math.h>
+
 #include "view/format/color.h"
 #include "view/format/selection_text.h"
 #include "view/format/short_name.h"
@@ -39,7 +41,7 @@ static const char *format_cell(struct diff_printer *printer, const struct diff_c
 		name_add(comparison_text(comparison,
 					 comparison_names(comparison, row)[column->index].label),
 			 table_style_shortens(printer->style->table, column->key), &printer->cell);
-	else if (comparison->event_sets[column->index])
+	else if (comparison_has_event(comparison, column->index))
 		column->kind->format(cell_at(printer, column, row), &printer->cell);
 	return text_string(&printer->cell);
 }
@@ -81,7 +83,7 @@ static void lay_out(struct diff_printer *printer)
 	for (size_t side = 0; side < comparison->side_count; side++)
 		add_columns_of_side(printer, side);
 	for (size_t key = 0; key < comparison->key_count; key++) {
-		const struct field *field = side_key(comparison->sides, key);
+		const struct field *field = run_key(comparison->runs, key);
 
 		if (!field->only_value)
 			add_column(printer,
@@ -93,10 +95,38 @@ static void lay_out(struct diff_printer *printer)
 static void print_files(const struct comparison *comparison, struct text *text)
 {
 	text_add(text, "# Data files:\n");
-	for (size_t side = 0; side < comparison->side_count; side++)
-		text_format(text, "#  [%zu] %s %s\n", side, comparison->sides[side].name,
-			    side ? "" : "(Baseline)");
+	for (size_t index = 0; index < comparison->side_count; index++) {
+		const struct side *side = &comparison->sides[index];
+
+		for (size_t run = 0; run < side->run_count; run++)
+			text_format(text, "#  [%zu] %s %s\n", index,
+				    comparison->runs[side->first_run + run].name,
+				    index ? "" : "(Baseline)");
+	}
 	text_add(text, "#\n");
+}
+
+static void print_runs(const struct comparison *comparison, u32 row, size_t side, struct text *text)
+{
+	struct estimate cost = comparison_estimate(comparison, row, side);
+
+	if (cost.runs < 2)
+		return;
+	text_format(text, " a run (%.0f runs, standard deviation ", cost.runs);
+	diff_format_period(comparison, sqrt(cost.variance), text);
+	text_add(text, "),");
+}
+
+static void print_growth(const struct comparison *comparison, u32 row, size_t side,
+			 struct text *text)
+{
+	struct difference change = comparison_difference(comparison, row, side);
+
+	text_format(text, " (%+.2f%%", comparison_growth_percent(comparison, row, side));
+	if (comparison_has_several_runs(comparison))
+		text_format(text, " +-%.2f%%",
+			    100 * change.noise / comparison_cost(comparison, row, 0));
+	text_add(text, difference_is_noise(change) ? ", noise)" : ")");
 }
 
 static void print_sum(const struct comparison *comparison, u32 row, size_t side, struct text *text)
@@ -109,13 +139,11 @@ static void print_sum(const struct comparison *comparison, u32 row, size_t side,
 		text_add(text, "not recorded\n");
 		return;
 	}
-	diff_format_period(comparison, (double)sum->period, text);
+	diff_format_period(comparison, comparison_cost(comparison, row, side), text);
+	print_runs(comparison, row, side, text);
 	text_format(text, " in %" PRIu64 " sample%s", sum->samples, sum->samples == 1 ? "" : "s");
 	if (side && comparison_expense(comparison, row, 0)->period)
-		text_format(text, " (%+.2f%%%s)", comparison_growth_percent(comparison, row, side),
-			    difference_is_noise(comparison_difference(comparison, row, side))
-				    ? ", noise"
-				    : "");
+		print_growth(comparison, row, side, text);
 	text_char(text, '\n');
 }
 
@@ -124,7 +152,7 @@ static void print_title(const struct comparison *comparison, struct text *text)
 	bool is_filtered = false;
 
 	text_format(text, "# Event '%s'\n#\n", comparison->event_sets[0]->title);
-	if (comparison->side_count > 2 || comparison->sides->query.options.style.verbose)
+	if (comparison->side_count > 2 || comparison->runs->query.options.style.verbose)
 		print_files(comparison, text);
 	for (size_t side = 0; side < comparison->side_count; side++) {
 		print_sum(comparison, ROW_TOTAL, side, text);
@@ -133,7 +161,14 @@ static void print_title(const struct comparison *comparison, struct text *text)
 	}
 	for (size_t side = 0; is_filtered && side < comparison->side_count; side++)
 		print_sum(comparison, ROW_SELECTED, side, text);
-	selection_print_transforms(&comparison->sides->query.options.selection, text);
+	if (comparison_has_several_runs(comparison))
+		text_format(
+			text,
+			"# Costs are means. The intervals allow for %u row%s, and all hold with "
+			"%d%% confidence.\n",
+			comparison->tested_rows, comparison->tested_rows == 1 ? "" : "s",
+			CONFIDENCE_PERCENT);
+	selection_print_transforms(&comparison->runs->query.options.selection, text);
 	text_add(text, "#\n");
 }
 

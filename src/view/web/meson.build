@@ -22,6 +22,7 @@ page_files = files(
   'page/table_sums.js',
   'page/code_sums.js',
   'page/time_sums.js',
+  'page/noise.js',
   'page/comparison.js',
   'page/models.js',
   'page/transform_bar.js',

@@ -64,6 +64,7 @@ struct web_models {
 	const struct event_set *event_set;
 	struct web_functions *functions;
 	struct sample_tree tree;
+	u32 most_frames; /* of the tree; 0 for MOST_WEB_FRAMES */
 
 	struct workspace *workspace;
 	struct table_source source;

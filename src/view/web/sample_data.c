@@ -198,6 +198,7 @@ void web_add_samples(struct web_models *models, const char *recording, json_t *e
 {
 	struct sample_tree *tree = &models->tree;
 	const struct selection_options *asked = tree->asked;
+	u32 most_frames = models->most_frames ?: MOST_WEB_FRAMES;
 	json_t *data = json_pack("{si si sb sb sb s[]}", "keyCount", (int)models->keys.count,
 				 "sumCount", (int)tree->query->sums, "isRelative", asked->relative,
 				 "needsParent", asked->only_with_parent, "hidesUnresolved",
@@ -206,7 +207,7 @@ void web_add_samples(struct web_models *models, const char *recording, json_t *e
 	number_frames(models);
 
 	AUTO_FREE u32 *group_of = add_groups(models, data);
-	sample_tree_grow(tree, models->frame_of, group_of, MOST_WEB_FRAMES);
+	sample_tree_grow(tree, models->frame_of, group_of, most_frames);
 	add_series(models, models->source.selection, data);
 	json_put(data, "frames", web_pack_frames(models));
 	json_put(data, "stacks", pack_leaves(tree));
@@ -214,9 +215,9 @@ void web_add_samples(struct web_models *models, const char *recording, json_t *e
 	if (tree->cut_samples)
 		web_add_limit(
 			event_set, "stacks",
-			"The stacks%s%s have more than %d frames, so the rarest, with %.2g%% of "
+			"The stacks%s%s have more than %u frames, so the rarest, with %.2g%% of "
 			"the samples, have [frames left out] in place of their inner frames. "
 			"Callers and transforms miss those frames.",
-			recording ? " of " : "", recording ? recording : "", MOST_WEB_FRAMES,
+			recording ? " of " : "", recording ? recording : "", most_frames,
 			percent_of(tree->cut_samples, tree->nodes.items[SAMPLE_ROOT].samples));
 }

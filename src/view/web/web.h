@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "analysis/diff/comparison.h"
-#include "analysis/workspace/workspace.h"
+#include "analysis/workspace/diff.h"
 
 /* Adds what the timeline of a report's page needs, if the recording can give one. */
 void web_add_needs(const struct workspace *workspace, const struct selection_options *selected,
@@ -19,5 +18,5 @@ void web_print_report(struct workspace *workspace, const struct query *query, co
  * Compares the second side with the first, for each pairing that has both. Their workspaces must
  * have been widened, too. The table has the functions that reach `percent_limit` on either side.
  */
-struct error *web_print_diff(const struct side *sides, const pairing_vector *pairings,
+struct error *web_print_diff(const struct diff_workspace *diff,
 			     const struct comparison_options *options, struct text *text);

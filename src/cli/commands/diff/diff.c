@@ -23,7 +23,8 @@ static bool shares_mislead(const struct diff *diff, const struct comparison *com
 	enum computation computation = diff->options.comparison.computation;
 
 	return (computation == COMPUTE_DELTA || computation == COMPUTE_DELTA_ABS) &&
-	       diff->options.report.format == FORMAT_TEXT && comparison->event_sets[side] &&
+	       diff->options.report.format == FORMAT_TEXT &&
+	       comparison_has_event(comparison, side) &&
 	       !difference_is_noise(comparison_difference(comparison, ROW_TOTAL, side));
 }
 
@@ -37,19 +38,47 @@ static void describe_row(const struct comparison *comparison, u32 row, struct te
 			comparison_text(comparison, comparison_names(comparison, row)[key].name));
 }
 
-static void fail_for(struct diff *diff, const struct comparison *comparison, u32 row, size_t side)
+static void describe_growth(const struct comparison *comparison, u32 row, size_t side,
+			    struct text *text)
 {
 	struct difference change = comparison_difference(comparison, row, side);
+
+	describe_row(comparison, row, text);
+	text_add(text, " grew by ");
+	diff_format_period(comparison, change.growth, text);
+	if (comparison_has_several_runs(comparison)) {
+		text_add(text, " +-");
+		diff_format_period(comparison, change.noise, text);
+	}
+	text_format(text, ", which is more than %g%% of the baseline's total",
+		    comparison->options->failing_percent);
+}
+
+static void fail_for(struct diff *diff, const struct comparison *comparison, u32 row, size_t side)
+{
 	AUTO_TEXT struct text what = { 0 };
 
-	describe_row(comparison, row, &what);
-	text_add(&what, " grew by ");
-	diff_format_period(comparison, change.growth, &what);
+	describe_growth(comparison, row, side, &what);
 	notices_add(&diff->invocation->notices, (struct notice){ NOTICE_REGRESSION },
-		    "%s: regression in '%s':%s, which is more than %g%% of the baseline's total",
-		    comparison->sides[side].name, comparison->event_sets[0]->title,
-		    text_string(&what), comparison->options->failing_percent);
+		    "%s: regression in '%s':%s", comparison->sides[side].name,
+		    comparison->event_sets[0]->title, text_string(&what));
 	diff->invocation->status = STATUS_REGRESSED;
+}
+
+/* A gate that passes only because the runs are too few or too noisy says so. */
+static void add_notice_of_doubt(struct diff *diff, const struct comparison *comparison, size_t side)
+{
+	u32 row = comparison_worst_suspect(comparison, side);
+	AUTO_TEXT struct text what = { 0 };
+
+	if (row == NO_ID)
+		return;
+	describe_growth(comparison, row, side, &what);
+	notices_add(&diff->invocation->notices,
+		    (struct notice){ NOTICE_NOT_RECORDED,
+				     .cure = "more runs on each side narrow the interval" },
+		    "in '%s',%s but within the noise", comparison->event_sets[0]->title,
+		    text_string(&what));
 }
 
 static bool selects_from_all_sides(const struct comparison *comparison)
@@ -80,6 +109,8 @@ static void judge(struct diff *diff, const struct comparison *comparison)
 				    "cost has not");
 		if (worst != NO_ID)
 			fail_for(diff, comparison, worst, side);
+		else if (comparison_has_several_runs(comparison))
+			add_notice_of_doubt(diff, comparison, side);
 	}
 }
 
@@ -88,31 +119,43 @@ static bool has_gate(const struct diff *diff)
 	return diff->options.comparison.failing_percent >= 0;
 }
 
-static struct error *check_side(const struct diff_workspace *recordings, size_t side)
+static struct error *check_run(const struct diff_workspace *recordings, size_t run)
 {
 	bool has_any = false;
 
 	vector_each (pairing, &recordings->pairings) {
-		bool had_samples = side_has_samples(recordings->sides, pairing->event_sets[0]);
+		bool had_samples = run_has_samples(recordings->runs, pairing->event_sets[0]);
 
-		if (had_samples && !pairing->event_sets[side])
+		if (had_samples && !pairing->event_sets[run])
 			return error_create("%s lacks the event '%s' of %s",
-					    recordings->sides[side].name,
-					    pairing->event_sets[0]->title, recordings->sides->name);
+					    recordings->runs[run].name,
+					    pairing->event_sets[0]->title, recordings->runs->name);
 		has_any |= had_samples &&
-			   side_has_samples(&recordings->sides[side], pairing->event_sets[side]);
+			   run_has_samples(&recordings->runs[run], pairing->event_sets[run]);
 	}
 	return has_any ? NULL
 		       : error_create("no event has samples in both %s and %s",
-				      recordings->sides->name, recordings->sides[side].name);
+				      recordings->runs->name, recordings->runs[run].name);
 }
 
 /* A recording that went wrong must not pass for one without a regression. */
 static struct error *check_gate(const struct diff *diff)
 {
-	for (size_t side = 1; has_gate(diff) && side < diff->recordings.count; side++)
-		TRY(error_within(check_side(&diff->recordings, side), "--fail-above"));
+	for (size_t run = 1; has_gate(diff) && run < diff->recordings.count; run++)
+		TRY(error_within(check_run(&diff->recordings, run), "--fail-above"));
 	return NULL;
+}
+
+static void add_notice_of_single_runs(const struct diff *diff)
+{
+	if (has_gate(diff) && diff->recordings.count == diff->recordings.sides.count)
+		notices_add(&diff->invocation->notices,
+			    (struct notice){
+				    NOTICE_NOT_RECORDED,
+				    .cure = "record each build five times or more, in turns, and "
+					    "give --before FILE... --after FILE..." },
+			    "with one run on each side, --fail-above cannot see the noise between "
+			    "runs, and may take it for a regression");
 }
 
 /* Samples that are missing can hide a regression, or in the baseline can feign one. */
@@ -171,7 +214,7 @@ static void print_document(struct diff *diff)
 
 	document_init(&document, diff->options.report.format, &diff->invocation->output,
 		      diff->recordings.workspaces->session->pool);
-	document_begin_diff(&document, diff->recordings.sides, diff->recordings.count,
+	document_begin_diff(&document, diff->recordings.runs, diff->recordings.count,
 			    &diff->options.comparison);
 	print_comparisons(diff, &document);
 	document_end(&document, &diff->invocation->notices);
@@ -214,8 +257,9 @@ static struct error *load(struct diff *diff)
 	input_start_progress(&options->input, diff->invocation);
 	TRY(diff_workspace_load(
 		&diff->recordings,
-		&(struct diff_request){ &options->paths, &options->times, options->input.opening,
-					&options->report.query, options->comparison.exact_names,
+		&(struct diff_request){ &options->paths, &options->times, options->before.count,
+					options->input.opening, &options->report.query,
+					options->comparison.exact_names,
 					page_is_wanted(&options->page) }));
 	progress_line_stop(&options->input.progress);
 	add_notices_on_merging(diff);
@@ -231,6 +275,7 @@ static struct error *parse_and_compare(struct diff *diff)
 		return NULL;
 	TRY(load(diff));
 	TRY(check_gate(diff));
+	add_notice_of_single_runs(diff);
 	if (page_is_wanted(&diff->options.page)) {
 		TRY(show_page(diff));
 	} else {

@@ -1,6 +1,7 @@
 #include "cli/commands/diff/diff_options.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #include "analysis/query/lookup.h"
 
@@ -26,7 +27,7 @@ static struct error *parse_computation(void *target, const struct option_value *
 		[COMPUTE_RATIO] = "ratio",	 [COMPUTE_WEIGHTED] = "wdiff",
 		[COMPUTE_ABSOLUTE] = "absolute", NULL
 	};
-	struct comparison_options *options = target;
+	struct diff_options *options = target;
 
 	TRY(option_needs_text(value));
 
@@ -41,8 +42,9 @@ static struct error *parse_computation(void *target, const struct option_value *
 			"'%s' is none of absolute, delta, delta-abs, ratio and wdiff:W1,W2",
 			value->text);
 	if (choice == COMPUTE_WEIGHTED)
-		TRY(parse_weights(options, weights ? weights : ""));
-	options->computation = choice;
+		TRY(parse_weights(&options->comparison, weights ? weights : ""));
+	options->comparison.computation = choice;
+	options->has_computation = true;
 	return NULL;
 }
 
@@ -61,9 +63,14 @@ static struct error *parse_growth(void *target, const struct option_value *value
 #define AT(member) offsetof(struct diff_options, member)
 
 static const struct option rows[] = {
-	{ 'c', "compute", VALUE("HOW", parse_computation, AT(comparison)),
+	{ 0, "before", VALUE("FILE...", option_strings, AT(before)),
+	  "the runs of the baseline, up to the next option; their spread counts as noise",
+	  .yields = true, .takes_more = true },
+	{ 0, "after", VALUE("FILE...", option_strings, AT(after)),
+	  "the runs of the build to compare with them, up to the next option", .takes_more = true },
+	{ 'c', "compute", VALUE("HOW", parse_computation, 0),
 	  "absolute: cost before, after and saved; delta or delta-abs: change of share; ratio; "
-	  "wdiff:W1,W2 (delta-abs)",
+	  "wdiff:W1,W2 (delta-abs, or absolute with --before)",
 	  "diff.compute", .choices = "absolute delta delta-abs ratio" },
 	{ 0, "fail-above", VALUE("PERCENT", parse_growth, AT(comparison.failing_percent)),
 	  "exit with 2 if a row, or all rows, grew beyond noise and by more than this share of the "
@@ -79,7 +86,7 @@ static const struct option rows[] = {
 	{ 'b', "baseline-only", FLAG(AT(comparison.only_in_baseline)),
 	  "show only rows that the baseline shares with another recording" },
 	{ 0, "exact-names", FLAG(AT(comparison.exact_names)),
-	  "do not match renamed binaries, clones of functions or moved members" },
+	  "do not match renamed binaries, clones of functions, or moved members and lines" },
 	{ 'p', "period", FLAG(AT(style.shows_periods)), "add columns of periods" },
 	{ 'F', "formula", FLAG(AT(style.shows_formula)), "show how each change is computed" },
 	{ 'C', "comms", VALUE("NAMES", option_names, AT(report.query.selection.filter.comms)),
@@ -117,23 +124,72 @@ static struct error *parse_words(struct diff_options *options, struct invocation
 			     done);
 }
 
-static struct error *settle_paths(struct diff_options *options, char *const *words)
+static bool are_same_file(const char *a, const char *b)
 {
-	size_t from_input = 0;
+	struct stat first, second;
 
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+/* A run that counted twice would make its side look steadier than it is. */
+static struct error *add_runs(string_vector *paths, const string_vector *runs)
+{
+	vector_each (run, runs) {
+		for (const char **earlier = runs->items; earlier < run; earlier++) {
+			if (are_same_file(*earlier, *run))
+				return error_create("%s and %s are the same run", *earlier, *run);
+		}
+		vector_push(paths, *run);
+	}
+	return NULL;
+}
+
+static struct error *settle_runs(struct diff_options *options, char *const *words)
+{
+	if (!options->before.count || !options->after.count)
+		return error_create("--before and --after go together, each with its recordings");
+	if (words[0])
+		return error_create("unexpected '%s': put it right after --before or --after",
+				    words[0]);
+	options->comparison.groups_runs = true;
+	if (!options->has_computation)
+		options->comparison.computation = COMPUTE_ABSOLUTE;
+	TRY(error_within(add_runs(&options->paths, &options->before), "--before"));
+	return error_within(add_runs(&options->paths, &options->after), "--after");
+}
+
+static void settle_operands(struct diff_options *options, char *const *words)
+{
 	if (!words[0] || !words[1])
 		vector_push(&options->paths, USUAL_BASELINE);
 	if (!words[0])
 		vector_push(&options->paths, USUAL_RECORDING);
-	for (; *words; words++) {
+	for (; *words; words++)
 		vector_push(&options->paths, *words);
-		from_input += string_equals(*words, "-");
-	}
+}
+
+static size_t count_sides(const struct diff_options *options)
+{
+	return options->comparison.groups_runs ? 2 : options->paths.count;
+}
+
+static struct error *settle_paths(struct diff_options *options, char *const *words)
+{
+	size_t from_input = 0;
+
+	if (options->before.count || options->after.count)
+		TRY(settle_runs(options, words));
+	else
+		settle_operands(options, words);
+	vector_each (path, &options->paths)
+		from_input += string_equals(*path, "-");
 	if (from_input > 1)
 		return error_create("only one recording can come from standard input");
-	if (options->comparison.order >= options->paths.count)
-		return error_create("--order: the recordings are numbered from 0 to %zu",
-				    options->paths.count - 1);
+	if (options->comparison.order >= count_sides(options))
+		return error_create("--order: the %s are numbered from 0 to %zu",
+				    options->comparison.groups_runs ? "sides" : "recordings",
+				    count_sides(options) - 1);
 	return NULL;
 }
 
@@ -160,6 +216,16 @@ static char *next_list(char **rest, bool has_times_of_day)
 	return list;
 }
 
+/* Gives all the runs of --before the first of two lists of ranges, and the others the second. */
+static void spread_times_over_runs(struct diff_options *options)
+{
+	const char *before = options->times.items[0], *after = options->times.items[1];
+
+	options->times.count = 0;
+	for (size_t run = 0; run < options->paths.count; run++)
+		vector_push(&options->times, run < options->before.count ? before : after);
+}
+
 /* One list of ranges serves all the recordings, and an empty one is the whole of its own. */
 static struct error *settle_times(struct diff_options *options)
 {
@@ -171,6 +237,8 @@ static struct error *settle_times(struct diff_options *options)
 
 	for (const char *ranges; (ranges = next_list(&rest, has_times_of_day));)
 		vector_push(times, *ranges ? ranges : NULL);
+	if (options->comparison.groups_runs && times->count == 2)
+		spread_times_over_runs(options);
 	if (times->count > 1 && times->count != options->paths.count)
 		return error_create("--time: there are ranges for %zu recordings, not for %zu",
 				    times->count, options->paths.count);
@@ -236,8 +304,9 @@ struct error *diff_options_parse(struct diff_options *options, struct invocation
 	TRY(settle_format(options));
 	TRY(settle_paths(options, invocation->words));
 	if (page_is_wanted(&options->page) &&
-	    (options->paths.count != 2 || report->format != FORMAT_TEXT))
-		return error_create("--html and --gtk take two recordings, and no --format");
+	    (count_sides(options) != 2 || report->format != FORMAT_TEXT))
+		return error_create("--html and --gtk take two recordings or --before and --after, "
+				    "and no --format");
 	return settle_times(options);
 }
 
@@ -245,6 +314,8 @@ void diff_options_deinit(struct diff_options *options)
 {
 	report_options_deinit(&options->report);
 	input_close(&options->input);
+	vector_deinit(&options->before);
+	vector_deinit(&options->after);
 	vector_deinit(&options->paths);
 	vector_deinit(&options->times);
 	arena_deinit(&options->arena);

@@ -12,7 +12,9 @@ struct diff_options {
 	struct comparison_options comparison;
 	struct diff_style style;
 	struct page_options page;
-	string_vector paths, times; /* by side; a time may be NULL */
+	bool has_computation; /* from -c or the configuration */
+	string_vector before, after;
+	string_vector paths, times; /* by run; a time may be NULL */
 	struct arena arena;
 };
 

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {object} Data
- * @property {{name: string, header: string}[]} recordings Two make a comparison.
+ * @property {{name: string, header: string}[]} recordings Several make a comparison.
+ * @property {string[]} [sideNames] Of a comparison: what was before, and what came after.
  * @property {EventSet[]} eventSets
  * @property {Func[]} functions Those of all event sets, so an index means the same in every tab.
  * @property {string} options The filters and transforms of the command line.
@@ -25,7 +26,9 @@
  * @property {boolean} isWall Its parts are the time on and off the CPU.
  * @property {number} percentLimit
  * @property {{topic: string, text: string}[]} limits
- * @property {PackedSamples[]} sides One for each recording.
+ * @property {PackedSamples[]} sides One for each recording that has the event.
+ * @property {number} [runsBefore] How many of those are of the baseline, in a comparison.
+ * @property {number} [tableCount] How many comparisons share the risk of taking noise for a change.
  * @property {number} [samples]
  * @property {PackedTable} [table] As perch added it up, which holds until the page transforms stacks.
  * @property {Query} [query]

@@ -15,7 +15,7 @@ const VIEWS = [
 ];
 
 const views = VIEWS.filter(view => (data.eventSets.length ? view.compares || !isComparison : view.name === "notes"));
-const pageName = data.recordings.map(one => one.name).join(" → ");
+const pageName = (data.sideNames ?? data.recordings.map(one => one.name)).join(" → ");
 const stage = make("main");
 
 const eventIndex = () => (Number(place.event) in data.eventSets ? Number(place.event) : 0);

@@ -27,7 +27,7 @@ function formatCost({ isTime }, period) {
 	const units = isTime ? [" ns", " µs", " ms", " s"] : ["", "K", "M", "G", "T"];
 	let unit = 0;
 	for (; period >= 999.995 && unit + 1 < units.length; unit++) period /= 1000;
-	return period ? period.toFixed(unit ? 2 : 0) + units[unit] : "0";
+	return period ? period.toFixed(unit || (!isTime && period % 1) ? 2 : 0) + units[unit] : "0";
 }
 
 /** @param {number} nanoseconds */
@@ -44,8 +44,9 @@ function formatGrowth(before, after) {
 }
 
 /** @param {EventSet} eventSet @param {number} before @param {number} after */
-function formatComparison(eventSet, before, after, isNoise = false) {
-	const verdict = formatGrowth(before, after) + (isNoise && before !== after ? ", noise" : "");
+function formatComparison(eventSet, before, after, isNoise = false, interval = 0) {
+	const margin = !interval ? "" : " ±" + (before && after ? formatShare(interval, before) : formatCost(eventSet, interval));
+	const verdict = formatGrowth(before, after) + margin + (isNoise && before !== after ? ", noise" : "");
 	return `${formatCost(eventSet, before)} → ${formatCost(eventSet, after)} (${verdict})`;
 }
 
@@ -53,5 +54,5 @@ function formatComparison(eventSet, before, after, isNoise = false) {
 function formatFrameChange(models, frame, costs) {
 	const flame = models.flame();
 	return formatComparison(models.eventSet, flame.before?.[costs][frame] ?? 0, flame[costs][frame],
-		!flame.changes?.[costs][frame]);
+		!flame.changes?.[costs][frame], flame.intervals?.[costs](frame));
 }

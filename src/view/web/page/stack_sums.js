@@ -12,7 +12,8 @@
  * @property {{name: string, periods: number[]}[]} parts The core types of a merged event, or the time on and off the CPU.
  * @property {boolean} [isWall]
  * @property {Costs} [before] In a comparison, where the flame's own costs are those after.
- * @property {Costs} [changes] From before to after; 0 within the noise of sampling.
+ * @property {Costs} [changes] From before to after; 0 within the noise.
+ * @property {Record<keyof Costs, (frame: number) => number>} [intervals] Half their widths, if a side has several runs.
  * @typedef {Costs & FlameParts} Flame
  */
 

@@ -28,6 +28,8 @@ function tableColumn(eventSet, column, isLast) {
 	case "change":
 		return number((change, row) =>
 			change ? changeCell((isNoise[row] ? "noise " : "") + formatChange(eventSet, change), change, isNoise[row]) : "0", 17);
+	case "interval":
+		return number(noise => (noise ? "±" + formatCost(eventSet, noise) : ""), 11);
 	case "growth":
 		return number((growth, row) => (growth ? changeCell(formatFraction(growth), growth, isNoise[row]) : ""), 9);
 	case "text": {

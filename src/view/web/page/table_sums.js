@@ -9,13 +9,13 @@
  * @typedef {object} TableColumn
  * @property {string} heading
  * @property {string} [banner]
- * @property {"share" | "count" | "average" | "cost" | "change" | "growth" | "text"} style
+ * @property {"share" | "count" | "average" | "cost" | "change" | "interval" | "growth" | "text"} style
  * @property {number[] | Float64Array} cells Numbers, or indexes of `texts`.
  * @property {number} [whole] Of a share.
  * @property {string[]} [texts]
  * @property {Record<number, string | undefined>} [shortTexts] What is shown of the long names among the texts.
  * @property {boolean} [namesFunctions]
- * @property {boolean[]} [isNoise] Of a change or a growth: whether sampling alone explains it.
+ * @property {boolean[]} [isNoise] Of a change or a growth: whether chance explains it.
  *
  * @typedef {object} RowMeaning What all the samples of a row have in common, as far as its keys tell.
  * @property {number} fn
