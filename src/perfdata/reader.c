@@ -91,6 +91,21 @@ static struct error *read_tracing_payload(struct reader *reader)
 	return NULL;
 }
 
+/* The copies are for a dump. No recorder writes nearly as much as the limit. */
+static void keep_preamble_record(struct reader *reader, const struct run *run, size_t at,
+				 size_t size)
+{
+	enum {
+		LARGEST_PREAMBLE = 16 << 20
+	};
+
+	reader->preamble_size += size;
+	if (reader->preamble_size <= LARGEST_PREAMBLE)
+		vector_push(&reader->preamble,
+			    { run->place + (run->is_inflated ? 0 : at),
+			      arena_copy(&reader->header.arena, run->records.bytes + at, size) });
+}
+
 /* Applies the leading perf-generated records of a run to the header, and puts back the rest. */
 static struct error *read_preamble_run(struct reader *reader, const struct run *run, bool *more)
 {
@@ -103,6 +118,7 @@ static struct error *read_preamble_run(struct reader *reader, const struct run *
 			*more = false;
 			break;
 		}
+		keep_preamble_record(reader, run, at, record.size);
 		at += record.size;
 		reader->consumed[MIN(record.type, RECORD_TYPES - 1)]++;
 		if (record.type == RECORD_TRACING_DATA)
@@ -122,6 +138,7 @@ static struct error *open_pipe(struct reader *reader, int fd, const struct stat 
 	reader->header.is_pipe = true;
 	reader->total_size = seekable ? status->st_size : 0;
 	start_stream(reader, fd, offset, STREAM_UNTIL_END, seekable);
+	reader->stream.hands_out_compressed = true;
 	for (bool more = true; more;) {
 		struct run run;
 
@@ -371,6 +388,7 @@ static void report_missing_parts(struct reader *reader)
 struct error *reader_next(struct reader *reader, struct run *run)
 {
 	for (;;) {
+		reader->stream.hands_out_compressed = reader->hands_out_compressed;
 		TRY(error_within(stream_next(&reader->stream, run), "%s", reader->name));
 		if (run->records.size)
 			return NULL;
@@ -408,5 +426,6 @@ void reader_close(struct reader *reader)
 		free(file->name);
 	}
 	vector_deinit(&reader->files);
+	vector_deinit(&reader->preamble);
 	free(reader->name);
 }

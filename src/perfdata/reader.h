@@ -21,13 +21,22 @@ struct reader_file {
 	struct timespec modified;
 };
 
+/* One of the records that begin a pipe. */
+struct preamble_record {
+	u64 place; /* as in struct run */
+	const u8 *bytes;
+};
+
 struct reader {
 	char *name; /* for messages */
 	struct header header;
 	bool is_directory;
 	bool has_rounds; /* false for a directory, whose files are written independently */
 	u64 total_size;	 /* of the records in all files; 0 if unknown */
-	u64 consumed[RECORD_TYPES]; /* records that were not handed out, by type */
+	u64 consumed[RECORD_TYPES];		 /* records that were not handed out, by type */
+	VECTOR(struct preamble_record) preamble; /* copies of those, up to a limit */
+	size_t preamble_size;
+	bool hands_out_compressed; /* as in struct stream; the caller may set it */
 
 	/* The main file, and then the parts of a directory by their numbers. All stay open. */
 	VECTOR(struct reader_file) files;

@@ -202,7 +202,8 @@ static void begin_inflating(struct stream *stream, struct record *record)
 	stream->deflated = cursor_take(&record->body, size);
 	if (record->body.overrun || !stream->zstd)
 		mark_damaged(stream, "a compressed record is damaged");
-	stream->record_counts[record->type]++;
+	stream->record_counts[record->type] += !stream->hands_out_compressed;
+	stream->compressed_place = stream->offset - window_size(&stream->input);
 	stream->inflating = true;
 	stream->input.start += record->size;
 }
@@ -245,22 +246,30 @@ struct error *stream_next(struct stream *stream, struct run *run)
 		struct record compressed;
 
 		run->records = take_run(stream, &stream->inflated);
-		if (run->records.size)
+		if (run->records.size) {
+			run->place = stream->compressed_place;
+			run->is_inflated = true;
 			return NULL;
+		}
 		if (stream->inflating) {
 			inflate_some(stream);
 			continue;
 		}
 
-		u64 offset = stream->offset - window_size(&stream->input);
+		const u8 *first = stream->input.bytes + stream->input.start;
+		run->place = stream->offset - window_size(&stream->input);
 		run->records = take_run(stream, &stream->input);
+		if (!run->records.size && peek_whole(stream, &stream->input, &compressed)) {
+			begin_inflating(stream, &compressed);
+			if (!stream->hands_out_compressed)
+				continue;
+			run->records = (struct span){ first, compressed.size };
+		}
 		if (run->records.size) {
-			run->offset = stream->seekable ? offset : NOT_IN_FILE;
+			run->offset = stream->seekable ? run->place : NOT_IN_FILE;
 			return NULL;
 		}
-		if (peek_whole(stream, &stream->input, &compressed))
-			begin_inflating(stream, &compressed);
-		else if (!fill_with_heads(stream))
+		if (!fill_with_heads(stream))
 			TRY(fill(stream, &got));
 	}
 	check_clean_end(stream);

@@ -23,16 +23,18 @@ struct window {
 struct stream {
 	int fd;
 	bool big_endian, seekable;
-	bool skims;    /* in a run that can be read again, a large sample may have only its head */
-	u64 offset;    /* the file offset of the next byte to read */
-	u64 remaining; /* bytes left to read, or STREAM_UNTIL_END */
+	bool skims; /* in a run that can be read again, a large sample may have only its head */
+	bool hands_out_compressed; /* each such record is a run, before the records in it */
+	u64 offset;		   /* the file offset of the next byte to read */
+	u64 remaining;		   /* bytes left to read, or STREAM_UNTIL_END */
 	struct window input, inflated;
 	struct ZSTD_DCtx_s *zstd;
 	struct span deflated; /* what is left of the current compressed record, in `input` */
 	bool inflating;
-	u64 *record_counts; /* by type; counts the compressed records, which are in no run */
-	u64 payload_size;   /* unread bytes that follow the last record handed out */
-	const char *damage; /* why the stream ended early, or NULL */
+	u64 compressed_place; /* the offset of the current compressed record */
+	u64 *record_counts;   /* by type; counts the compressed records that are in no run */
+	u64 payload_size;     /* unread bytes that follow the last record handed out */
+	const char *damage;   /* why the stream ended early, or NULL */
 	u64 damage_offset;
 };
 
@@ -40,6 +42,9 @@ struct stream {
 struct run {
 	struct span records; /* valid until the next call on the stream */
 	u64 offset;	     /* where they can be read again, or NOT_IN_FILE */
+	u64 place; /* their offset even in a pipe, or that of the record that they were inflated
+		      from */
+	bool is_inflated;
 };
 
 /* Reads `size` bytes from `offset` on. If the file cannot seek, it must already be at `offset`. */

@@ -13,6 +13,9 @@ struct batch {
 	size_t size;
 	int fd; /* with `offset`, where the bytes can be read again */
 	u64 offset;
+	u32 file; /* among the reader's */
+	bool is_inflated;
+	u64 place;		  /* these two are as in struct run */
 	u64 position;		  /* its byte offset among all the records of the recording */
 	u64 earliest_time;	  /* earlier records are late, and are given this time */
 	struct stamp first, last; /* bounds on the stamps of its kernel records */

@@ -187,6 +187,8 @@ static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_rou
 			skim_side_band(feed, batch, at, &record, &times);
 		else
 			TRY(skim_tool_record(feed, &record, ends_round));
+		if (record.type >= RECORD_FIRST_OF_TOOL && feed->stamps_tool_records)
+			time_span_add(&times, batch, 0);
 		census->records[MIN(record.type, RECORD_TYPES - 1)] += count;
 		at += count * record.size;
 	}
@@ -239,6 +241,9 @@ static struct error *add_batch(struct feed *feed, struct run *run)
 		.size = run->records.size,
 		.fd = reader_fd(reader),
 		.offset = run->offset,
+		.file = reader->current,
+		.is_inflated = run->is_inflated,
+		.place = run->place,
 		.position = feed->position,
 		.earliest_time = feed->horizon.time,
 		.first = end_of_time,

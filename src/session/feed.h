@@ -15,6 +15,7 @@ struct queued_record {
 struct feed {
 	struct session *session;
 	bool ended;
+	bool stamps_tool_records; /* they count as written when the last round ended */
 
 	/*
 	 * A consumer may leave work running here while the feed reads ahead. The feed finishes it

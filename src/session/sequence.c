@@ -11,6 +11,7 @@ enum {
 /* A batch whose records have been sorted, and are being merged with those of others. */
 struct sorted_batch {
 	void *block;
+	struct arena copies; /* for SEQUENCE_RAW */
 	VECTOR(struct ordered_record) records;
 	size_t next;
 };
@@ -28,7 +29,8 @@ struct last_count {
 struct sequence {
 	struct feed feed;
 	struct event_window window;
-	bool with_side_band, stopped;
+	enum sequence_scope scope;
+	bool stopped;
 	sequence_function *function;
 	void *data;
 
@@ -87,7 +89,25 @@ static struct ordered_record heap_take(struct sequence *sequence)
 static void sorted_batch_deinit(struct sorted_batch *batch)
 {
 	free(batch->block);
+	arena_deinit(&batch->copies);
 	vector_deinit(&batch->records);
+}
+
+static enum sequence_scope scope_of(u32 type)
+{
+	return type == RECORD_SAMPLE	     ? SEQUENCE_SAMPLES
+	       : type < RECORD_FIRST_OF_TOOL ? SEQUENCE_SIDE_BAND
+					     : SEQUENCE_RAW;
+}
+
+/* Returns a copy of the record that may be changed, with its raw_record before it. */
+static u8 *copy_after_raw(struct arena *copies, const struct batch *batch, size_t at, size_t size)
+{
+	struct raw_record *raw = arena_alloc(copies, sizeof(*raw) + size);
+
+	*raw = (struct raw_record){ batch->bytes + at, batch->place + (batch->is_inflated ? 0 : at),
+				    batch->file };
+	return memcpy(raw + 1, raw->bytes, size);
 }
 
 static struct error *open_batch(struct sequence *sequence)
@@ -101,14 +121,19 @@ static struct error *open_batch(struct sequence *sequence)
 	struct sorted_batch sorted = { .block = batch->block };
 	size_t at = 0, size = batch->size;
 	for (struct record record; batch_record_at(batch, at, &record); at += record.size) {
-		if (record.type == RECORD_SAMPLE ||
-		    (sequence->with_side_band && record.type < RECORD_FIRST_OF_TOOL)) {
-			u32 event = events_owner_or_first(events, &record);
-			u64 time = record_time(&events->all.items[event], &record);
+		enum sequence_scope scope = scope_of(record.type);
+		u8 *bytes = batch->bytes + at;
+		u64 time = 0;
 
-			vector_push(&sorted.records,
-				    { batch_stamp(batch, at, time), batch->bytes + at });
-		}
+		if (scope > sequence->scope)
+			continue;
+		if (scope != SEQUENCE_RAW)
+			time = record_time(
+				&events->all.items[events_owner_or_first(events, &record)],
+				&record);
+		if (sequence->scope == SEQUENCE_RAW)
+			bytes = copy_after_raw(&sorted.copies, batch, at, record.size);
+		vector_push(&sorted.records, { batch_stamp(batch, at, time), bytes });
 	}
 	sequence->unopened.count--;
 	vector_sort_by(&sorted.records, stamp.time);
@@ -221,7 +246,7 @@ static struct error *run(struct sequence *sequence, batch_vector *ready)
 	while (!sequence->feed.ended && !sequence->stopped) {
 		TRY(feed_next(&sequence->feed, ready));
 		vector_each (batch, ready) {
-			if (batch->last.position) /* the batch has a record from the kernel */
+			if (batch->last.position) /* the batch has a record with a stamp */
 				vector_push(&sequence->unopened, *batch);
 			else
 				batch_release(batch);
@@ -234,15 +259,15 @@ static struct error *run(struct sequence *sequence, batch_vector *ready)
 }
 
 struct error *sequence_run(struct session *session, const struct filter *filter,
-			   bool with_side_band, sequence_function *function, void *data)
+			   enum sequence_scope scope, sequence_function *function, void *data)
 {
-	struct sequence sequence = { .with_side_band = with_side_band,
-				     .function = function,
-				     .data = data };
+	struct sequence sequence = { .scope = scope, .function = function, .data = data };
 	batch_vector ready = { 0 };
 
 	TRY(event_window_init(&sequence.window, filter, session_header(session)));
 	feed_init(&sequence.feed, session);
+	sequence.feed.stamps_tool_records = session->reader.hands_out_compressed =
+		scope == SEQUENCE_RAW;
 	struct error *error = run(&sequence, &ready);
 	feed_deinit(&sequence.feed);
 

@@ -13,15 +13,35 @@ struct ordered_record {
 	u8 *bytes;
 };
 
+/* Each includes those before it. */
+enum sequence_scope {
+	SEQUENCE_SAMPLES,
+	SEQUENCE_SIDE_BAND, /* the kernel's other records */
+	SEQUENCE_RAW, /* the recorder's own, and a raw_record for each; it takes no event window */
+};
+
+/* A record as it lies in its file. The counts of a sample have not been subtracted here. */
+struct raw_record {
+	const u8 *bytes;
+	u64 place; /* as in struct run */
+	u32 file;  /* among the reader's */
+};
+
+/* Only for SEQUENCE_RAW, which keeps it right before the record's bytes. */
+static inline const struct raw_record *raw_record_of(const struct ordered_record *record)
+{
+	return (const struct raw_record *)record->bytes - 1;
+}
+
 /* Gets the records a few thousand at a time, and may use the pool. Returns false to stop early. */
 typedef bool sequence_function(void *data, const struct ordered_record *records, size_t count);
 
 /*
- * Passes on the samples within the filter's event window, and with `with_side_band` the kernel's
- * other records too. Fails if the recording lacks an event that the window names.
+ * Passes on the samples within the filter's event window, and the other records of the scope. Fails
+ * if the recording lacks an event that the window names.
  */
 struct error *sequence_run(struct session *session, const struct filter *filter,
-			   bool with_side_band, sequence_function *function, void *data);
+			   enum sequence_scope scope, sequence_function *function, void *data);
 
 /* Whether samples have counts that only sequence_run() makes usable. */
 static inline bool sequence_is_needed(const struct events *events)

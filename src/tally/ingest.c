@@ -235,7 +235,9 @@ static struct error *count_all(struct counting *counting)
 					     .names_source = true },
 			    "%s has no context switches, so its samples count as serial",
 			    session->reader.name);
-	return needs_order ? sequence_run(session, filter, needs_switches, count_ordered, counting)
+	return needs_order ? sequence_run(session, filter,
+					  needs_switches ? SEQUENCE_SIDE_BAND : SEQUENCE_SAMPLES,
+					  count_ordered, counting)
 			   : count_in_any_order(counting);
 }
 

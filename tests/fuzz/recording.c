@@ -33,6 +33,8 @@ static const struct {
 	{ &report_command, "--timeline=heat" },
 	{ &export_command, "--format firefox --wall" },
 	{ &export_command, "--format chrome" },
+	{ &report_command, "-D" },
+	{ &script_command, "-D" },
 };
 
 /* libtraceevent leaks a few bytes of each format that it cannot parse. */

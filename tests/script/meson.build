@@ -1,3 +1,4 @@
 areas += {'script': files(
+  'dump_test.c',
   'script_test.c',
 )}

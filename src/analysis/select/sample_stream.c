@@ -141,10 +141,14 @@ static bool deliver(void *data, const struct ordered_record *records, size_t cou
 struct error *sample_stream_run(struct sample_stream *stream, portion_function *function,
 				void *data)
 {
+	enum sequence_scope scope = stream->is_raw	      ? SEQUENCE_RAW
+				    : stream->side_band_types ? SEQUENCE_SIDE_BAND
+							      : SEQUENCE_SAMPLES;
+
 	assert(!stream->has_run);
 	stream->has_run = true;
 	stream->session->detail = stream->detail;
-	return sequence_run(stream->session, &stream->filter, stream->side_band_types, deliver,
+	return sequence_run(stream->session, &stream->filter, scope, deliver,
 			    &(struct delivery){ stream, function, data });
 }
 
@@ -235,7 +239,8 @@ static bool take_side_band(struct sample_cursor *cursor, const struct record *re
 	const struct side_band *side_band = &cursor->side_band;
 	struct sample *sample = &cursor->sample;
 
-	if (!(stream->side_band_types & BIT(record->type)) ||
+	if (record->type >= RECORD_FIRST_OF_TOOL ||
+	    !(stream->side_band_types & BIT(record->type)) ||
 	    !side_band_read(&cursor->side_band, record))
 		return false;
 	sample->event = events_owner_or_first(events, record);

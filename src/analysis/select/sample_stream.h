@@ -38,6 +38,7 @@ struct sample_stream {
 	struct filter filter; /* its lists are borrowed */
 	u64 side_band_types;  /* a bit for each type of record that comes between the samples */
 	enum detail detail;   /* of the sites */
+	bool is_raw;	      /* set it before the run, to get portions as for SEQUENCE_RAW */
 	bool filters_sites, has_run;
 
 	const struct ordered_record *records; /* the current portion */

@@ -308,8 +308,8 @@ struct error *processes_read(struct processes *processes, struct session *sessio
 	vector_each (line, &header->process_commands)
 		dict_add(&follower.execs, { line->time, line->pid })->command_line = line->text;
 
-	struct error *error =
-		sequence_run(session, &(struct filter){ 0 }, true, follow_records, &follower);
+	struct error *error = sequence_run(session, &(struct filter){ 0 }, SEQUENCE_SIDE_BAND,
+					   follow_records, &follower);
 	follow_to_end(&follower);
 	list_as_tree(&follower);
 	running_set_deinit(&follower.running_set);

@@ -105,7 +105,7 @@ static struct error *find_extent(struct workspace *workspace)
 	if (workspace_header(workspace)->last_sample_time ||
 	    !workspace->session->reader.stream.seekable)
 		return NULL;
-	TRY(sequence_run(workspace->session, &(struct filter){ 0 }, false, note_extent,
+	TRY(sequence_run(workspace->session, &(struct filter){ 0 }, SEQUENCE_SAMPLES, note_extent,
 			 &workspace->extent));
 	return workspace_rewind(workspace);
 }

@@ -230,6 +230,8 @@ const struct option report_option_rows[] = {
 	  "show the branches that led to each sample, as its call graph" },
 	{ 0, "total-cycles", FLAG(AT(total_cycles)),
 	  "rank blocks of straight code by their cycles" },
+	{ 'D', "dump-raw-trace", FLAG(AT(dumps_records)),
+	  "only print every record, as bytes and decoded, and count them", .yields = true },
 	{ 0, "stats", FLAG(AT(only_stats)), "only count the records of each type" },
 	{ 0, "tasks", FLAG(AT(only_tasks)),
 	  "only list the threads, each under its parent; with -v, the processes and their times" },
@@ -305,9 +307,8 @@ const struct option report_option_rows[] = {
 	{ 0 },
 };
 
-const char report_unsupported_options[] =
-	"D/dump-raw-trace addr2line addr2line-style disable-order pretty "
-	"samples show-ref-call-graph stitch-lbr unwind-style";
+const char report_unsupported_options[] = "addr2line addr2line-style disable-order pretty "
+					  "samples show-ref-call-graph stitch-lbr unwind-style";
 
 static struct error *settle_hierarchy(struct report_options *options, struct notices *notices)
 {

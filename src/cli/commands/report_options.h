@@ -18,7 +18,7 @@ struct report_options {
 	enum data_format format;
 	enum switch_state color, branch_mode;
 	bool only_stats, only_tasks, only_mappings, total_cycles;
-	bool shows_thread_counts;
+	bool shows_thread_counts, dumps_records;
 	bool asks_for_graphs, asks_for_keys; /* on the command line */
 };
 
@@ -28,7 +28,8 @@ extern const char report_unsupported_options[];
 /* Whether something other than the samples is to be shown. */
 static inline bool report_options_skip_samples(const struct report_options *options)
 {
-	return options->only_stats || options->only_tasks || options->only_mappings;
+	return options->only_stats || options->only_tasks || options->only_mappings ||
+	       options->dumps_records;
 }
 
 option_parser option_field_separator; /* const char * */

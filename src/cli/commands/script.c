@@ -72,6 +72,8 @@ static const struct option rows[] = {
 	  "print namespaces too" },
 	{ 0, "show-cgroup-events", SWITCH(show_cgroups, AT(shown_records)),
 	  "print new cgroups too" },
+	{ 'D', "dump-raw-trace", FLAG(AT(style.dumps_records)),
+	  "print every record too, as bytes and decoded", .yields = true },
 	{ 0, "dsos", VALUE("NAMES", option_names, AT(filter.objects)),
 	  "show only samples in these binaries" },
 	{ 'a', "all-cpus", SWITCH(option_accepted, 0),
@@ -81,7 +83,7 @@ static const struct option rows[] = {
 };
 
 static const char unsupported[] =
-	"d/debug-mode D/dump-raw-trace g/gen-script l/list s/script addr-range addr2line "
+	"d/debug-mode g/gen-script l/list s/script addr-range addr2line "
 	"call-ret-trace call-trace dlarg dlfilter dump-unsorted-raw-trace graph-function "
 	"guest-code guestkallsyms guestmodules guestmount guestvmlinux insn-trace list-dlfilters "
 	"per-event-dump show-bpf-events show-round-events show-text-poke-events stitch-lbr "
@@ -102,6 +104,10 @@ static struct error *parse_and_print(struct invocation *invocation, struct liste
 		return NULL;
 	if (lister->style.relative_time && lister->style.delta_time)
 		return error_create("--reltime and --deltatime are mutually exclusive");
+	if (lister->style.dumps_records &&
+	    (lister->filter.window.opener || lister->filter.window.closer))
+		return error_create(
+			"-D prints every record, so it takes neither --switch-on nor --switch-off");
 	if (input->opening.sources.stripped && !input->opening.sources.prefix)
 		return error_create("--prefix-strip needs --prefix");
 	input->opening.session.forgets_exited = true;

@@ -43,25 +43,36 @@ static void print_file(const struct header *header, struct text *text)
 		    header->data_offset + header->data_size);
 }
 
-static void print_host(const struct header *header, struct text *text)
+static void print_command_line(const struct header *header, struct text *text)
 {
-	print_string("hostname", header->hostname, text);
-	print_string("os release", header->os_release, text);
-	print_string("perf version", header->version, text);
-	print_string("arch", header->arch, text);
-	if (header_has(header, FEATURE_NRCPUS))
+	text_add(text, "# cmdline : ");
+	vector_each (word, &header->command_line)
+		text_format(text, "%s ", *word);
+	text_char(text, '\n');
+}
+
+/* Prints nothing for a feature that is not about the host, or that the header lacks. */
+static void print_host_feature(const struct header *header, enum feature feature, struct text *text)
+{
+	const struct name_value strings[FEATURE_COUNT] = {
+		[FEATURE_HOSTNAME] = { "hostname", header->hostname },
+		[FEATURE_OSRELEASE] = { "os release", header->os_release },
+		[FEATURE_VERSION] = { "perf version", header->version },
+		[FEATURE_ARCH] = { "arch", header->arch },
+		[FEATURE_CPUDESC] = { "cpudesc", header->cpu_description },
+		[FEATURE_CPUID] = { "cpuid", header->cpu_id },
+	};
+
+	print_string(strings[feature].name, strings[feature].value, text);
+	if (!header_has(header, feature))
+		return;
+	if (feature == FEATURE_NRCPUS)
 		text_format(text, "# nrcpus online : %u\n# nrcpus avail : %u\n",
 			    header->topology.cpus_online, header->topology.cpus_available);
-	print_string("cpudesc", header->cpu_description, text);
-	print_string("cpuid", header->cpu_id, text);
-	if (header_has(header, FEATURE_TOTAL_MEM))
+	if (feature == FEATURE_TOTAL_MEM)
 		text_format(text, "# total memory : %" PRIu64 " kB\n", header->memory_kb);
-	if (header_has(header, FEATURE_CMDLINE)) {
-		text_add(text, "# cmdline : ");
-		vector_each (word, &header->command_line)
-			text_format(text, "%s ", *word);
-		text_char(text, '\n');
-	}
+	if (feature == FEATURE_CMDLINE)
+		print_command_line(header, text);
 }
 
 static void print_lists(const char *label, const string_vector *lists, struct text *text)
@@ -246,24 +257,29 @@ static const struct feature_printer {
 	[FEATURE_CLN_SIZE] = { print_cache_line_size },
 };
 
+void header_print_feature(const struct header *header, enum feature feature, bool in_full,
+			  struct text *text)
+{
+	const struct feature_printer *printer = &printers[feature];
+
+	print_host_feature(header, feature, text);
+	if (!header_has(header, feature) && feature != FEATURE_EVENT_DESC)
+		return;
+	if (printer->is_long && !in_full)
+		text_format(text, "# %s info available, use -I to display\n",
+			    feature_name(feature));
+	else if (printer->print)
+		printer->print(header, text);
+	else if (printer->note)
+		text_format(text, "# %s\n", printer->note);
+}
+
 void header_print(const struct header *header, bool in_full, struct text *text)
 {
 	text_add(text, "# ========\n");
 	print_file(header, text);
-	print_host(header, text);
-	for (enum feature feature = 1; feature < FEATURE_COUNT; feature++) {
-		const struct feature_printer *printer = &printers[feature];
-
-		if (!header_has(header, feature) && feature != FEATURE_EVENT_DESC)
-			continue;
-		if (printer->is_long && !in_full)
-			text_format(text, "# %s info available, use -I to display\n",
-				    feature_name(feature));
-		else if (printer->print)
-			printer->print(header, text);
-		else if (printer->note)
-			text_format(text, "# %s\n", printer->note);
-	}
+	for (enum feature feature = 1; feature < FEATURE_COUNT; feature++)
+		header_print_feature(header, feature, in_full, text);
 	text_add(text, "# missing features: ");
 	for (enum feature feature = 1; feature < FEATURE_COUNT; feature++) {
 		if (!header_has(header, feature))

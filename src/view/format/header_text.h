@@ -6,6 +6,10 @@
 /* `in_full` adds the topology of CPUs, caches and memory. */
 void header_print(const struct header *header, bool in_full, struct text *text);
 
+/* The lines of one feature, which may be none. */
+void header_print_feature(const struct header *header, enum feature feature, bool in_full,
+			  struct text *text);
+
 /* One "# event :" line, with every attribute that is set. */
 void event_print(const struct header *header, const struct event *event, struct text *text);
 

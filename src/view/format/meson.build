@@ -6,6 +6,7 @@ sources += files(
   'header_text.c',
   'instruction_text.c',
   'json.c',
+  'record_text.c',
   'selection_text.c',
   'sharing_names.c',
   'short_name.c',

@@ -14,12 +14,16 @@ static struct error *refuse_conflicts(const struct report *report, bool shows_sa
 		return error_create(
 			"--total-cycles has its own rows and columns, so it takes none of "
 			"--no-branch-stack, --branch-history, -F and -H");
+	if (options->dumps_records &&
+	    (options->only_tasks || options->only_mappings || report_is_of_time(report)))
+		return error_create("-D takes none of --tasks, --mmaps, --waits and --timeline");
 	if (report_options_skip_samples(options) && report->input.paths.count > 1)
-		return error_create("--stats, --tasks and --mmaps take one recording at a time");
+		return error_create(
+			"-D, --stats, --tasks and --mmaps take one recording at a time");
 	if (page_is_wanted(&report->page) &&
 	    (options->total_cycles || !shows_samples || options->format != FORMAT_TEXT))
 		return error_create("--html and --gtk take none of --total-cycles, --stats, "
-				    "--tasks, --mmaps, --header-only and --format");
+				    "--tasks, --mmaps, -D, --header-only and --format");
 	if (options->shows_thread_counts &&
 	    (!shows_samples || page_is_wanted(&report->page) || report_is_of_time(report) ||
 	     options->format == FORMAT_CSV || report->input.paths.count > 1))

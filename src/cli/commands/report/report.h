@@ -40,7 +40,7 @@ struct error *report_run(struct invocation *invocation, const struct report_vari
 
 void report_print_keys(struct text *text);
 
-/* For --stats, --tasks and --mmaps. It reads the session, and needs no profile. */
+/* For -D, --stats, --tasks and --mmaps. It reads the session, and needs no profile. */
 struct error *report_text_records(struct report *report);
 
 /* These print a loaded workspace, as text or in the format that was chosen. */

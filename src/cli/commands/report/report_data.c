@@ -10,6 +10,7 @@ struct error *report_data_settle(struct report *report)
 		bool is_given;
 		const char *name;
 	} only_for_text[] = {
+		{ options->dumps_records, "--dump-raw-trace" },
 		{ options->only_stats, "--stats" },
 		{ options->only_tasks, "--tasks" },
 		{ options->only_mappings, "--mmaps" },

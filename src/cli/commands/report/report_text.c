@@ -1,8 +1,10 @@
 /* `perch report --stdio`. */
 #include "view/text/report_text.h"
+#include "analysis/workspace/stream.h"
 #include "cli/commands/report/report.h"
 #include "view/text/annotate/types.h"
 #include "view/text/blocks_text.h"
+#include "view/text/dump/dump.h"
 #include "view/text/processes_text.h"
 #include "view/text/table_text.h"
 #include "view/text/tasks_text.h"
@@ -116,11 +118,29 @@ static struct error *print_processes(struct report *report)
 	return error;
 }
 
+static struct error *dump_records(struct report *report)
+{
+	struct workspace *workspace = &report->input.workspace;
+	struct sample_stream stream = { 0 };
+
+	TRY(workspace_stream(workspace, &(struct filter){ 0 }, 0, &stream));
+
+	struct text *text = start_output(report);
+	struct error *error = dump_print(&stream, &report->invocation->output);
+	if (!error)
+		report_print_stats(workspace->session,
+				   report->options.event_sets.options.skip_empty, text);
+	sample_stream_deinit(&stream);
+	return error;
+}
+
 struct error *report_text_records(struct report *report)
 {
 	const struct report_options *options = &report->options;
 	const struct session *session = report->input.workspace.session;
 
+	if (options->dumps_records)
+		return dump_records(report);
 	if (options->only_tasks && options->query.style.verbose && !options->only_mappings)
 		return print_processes(report);
 	TRY(workspace_read_side_band(&report->input.workspace));

@@ -173,31 +173,6 @@ static void print_cgroup(struct line *line)
 	text_format(line->text, " %s", path ? path : "unknown");
 }
 
-static void format_register_name(const char *arch, unsigned number, struct text *text)
-{
-	static const char *const x86[] = { "AX", "BX",	  "CX", "DX", "SI", "DI", "BP", "SP",
-					   "IP", "FLAGS", "CS", "SS", "DS", "ES", "FS", "GS" };
-	static const char *const arm[] = { "fp", "ip", "sp", "lr", "pc" };
-	static const char *const arm64[] = { "lr", "sp", "pc" };
-
-	if (string_starts(arch, "x86") || (arch[0] == 'i' && strstr(arch, "86"))) {
-		if (number < ARRAY_SIZE(x86))
-			text_add(text, x86[number]);
-		else
-			text_format(text, number < 32 ? "R%u" : "XMM%u",
-				    number < 32 ? number - 8 : (number - 32) / 2);
-	} else if (string_starts(arch, "aarch64") || string_starts(arch, "arm64")) {
-		if (number - 30 < ARRAY_SIZE(arm64))
-			text_add(text, arm64[number - 30]);
-		else
-			text_format(text, "x%u", number);
-	} else if (string_starts(arch, "arm") && number - 11 < ARRAY_SIZE(arm)) {
-		text_add(text, arm[number - 11]);
-	} else {
-		text_format(text, "r%u", number);
-	}
-}
-
 static void print_registers(struct line *line, const struct registers *registers, u64 mask)
 {
 	struct cursor values = cursor_over(registers->values, line->at->sample.big_endian);
@@ -208,7 +183,7 @@ static void print_registers(struct line *line, const struct registers *registers
 	text_format(line->text, " ABI:%" PRIu64 " ", registers->abi);
 	for (; mask; mask &= mask - 1) {
 		line->scratch.count = 0;
-		format_register_name(arch ? arch : "", __builtin_ctzll(mask), &line->scratch);
+		register_format_name(arch ? arch : "", __builtin_ctzll(mask), &line->scratch);
 		text_format(line->text, "%5s:0x%" PRIx64 " ", text_string(&line->scratch),
 			    cursor_u64(&values));
 	}

@@ -3,6 +3,7 @@
 
 #include "analysis/branches/branch_counters.h"
 #include "session/decoded_runs.h"
+#include "view/format/record_text.h"
 #include "view/text/script/script.h"
 
 /* In the order in which they are printed. */
@@ -160,6 +161,3 @@ void line_print_branches(struct line *line);
 void line_print_instruction(struct line *line);
 void line_print_executed(struct line *line);
 void line_print_source(struct line *line);
-
-/* What follows the common fields in the line of a side-band record. */
-void side_band_print(const struct side_band *record, struct text *text);

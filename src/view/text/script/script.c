@@ -1,3 +1,4 @@
+#include "view/text/dump/dump.h"
 #include "view/text/script/line.h"
 
 /* Slices of this many records give a few hundred kilobytes of text. */
@@ -25,8 +26,22 @@ static void print_line(struct line *line)
 		return;
 	}
 	line_print_fields(line, FIELD_PERIOD);
-	side_band_print(&line->at->side_band, line->text);
+	text_format(line->text, "PERF_RECORD_%s", record_type_name(line->at->record_type));
+	side_band_format(&line->at->side_band, line->text);
 	text_char(line->text, '\n');
+}
+
+static void dump_and_print(struct line *line, unsigned worker, struct slice slice)
+{
+	for (size_t index = slice.start; index < slice.end; index++) {
+		dump_record(line->plan->stream, index, line->text);
+		line->at = sample_stream_seek(line->plan->stream, worker,
+					      (struct slice){ index, index + 1 });
+		while (sample_cursor_next(line->at)) {
+			dump_sample_site(line->at, line->text);
+			print_line(line);
+		}
+	}
 }
 
 static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
@@ -39,6 +54,10 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 	line->plan = &script->plan;
 	line->text = text;
 	line->printed.count = 0;
+	if (line->plan->options->dumps_records) {
+		dump_and_print(line, worker, slice);
+		return;
+	}
 	line->at = sample_stream_seek(script->plan.stream, worker, slice);
 	while (sample_cursor_next(line->at))
 		print_line(line);
@@ -123,6 +142,8 @@ static struct error *print_all(struct script *script)
 		sample_stream_require(plan->stream, DETAIL_SYMBOL);
 	TRY(describe_new_events(plan));
 	TRY(print_counter_legend(script));
+	if (plan->options->dumps_records)
+		dump_begin(plan->stream, script->output);
 	TRY(sample_stream_run(plan->stream, print_portion, script));
 	return script->error;
 }
@@ -151,7 +172,9 @@ struct error *script_print(struct sample_stream *stream, struct source_files *so
 			  .sources = sources },
 		.output = output,
 		.lines = lines,
-		.slice_size = has_long_lines ? STACKS_PER_SLICE : RECORDS_PER_SLICE,
+		.slice_size = options->dumps_records ? DUMPED_PER_SLICE
+			      : has_long_lines	     ? STACKS_PER_SLICE
+						     : RECORDS_PER_SLICE,
 	};
 	struct error *error = print_all(&script);
 

@@ -27,6 +27,7 @@ struct script_options {
 	u64 most_frames, most_blocks;
 	bool hide_stacks, nanoseconds, relative_time, delta_time, narrow, full_source_path,
 		show_kernel_path, short_names, verbose;
+	bool dumps_records; /* each before its own lines, if it has any */
 };
 
 /* Takes the value of one -F: "comm,tid", "+addr,-dso" or "trace:time,event". */

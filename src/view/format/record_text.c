@@ -1,7 +1,6 @@
-/* The lines for records other than samples. */
-#include <sys/mman.h>
+#include "view/format/record_text.h"
 
-#include "view/text/script/line.h"
+#include <sys/mman.h>
 
 static void print_mmap(const struct side_band *record, struct text *text)
 {
@@ -54,9 +53,8 @@ static void print_namespaces(const struct side_band *record, struct text *text)
 	}
 }
 
-void side_band_print(const struct side_band *record, struct text *text)
+void side_band_format(const struct side_band *record, struct text *text)
 {
-	text_format(text, "PERF_RECORD_%s", record_type_name(record->type));
 	switch (record->type) {
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
@@ -88,5 +86,30 @@ void side_band_print(const struct side_band *record, struct text *text)
 		break;
 	default:
 		break;
+	}
+}
+
+void register_format_name(const char *arch, unsigned number, struct text *text)
+{
+	static const char *const x86[] = { "AX", "BX",	  "CX", "DX", "SI", "DI", "BP", "SP",
+					   "IP", "FLAGS", "CS", "SS", "DS", "ES", "FS", "GS" };
+	static const char *const arm[] = { "fp", "ip", "sp", "lr", "pc" };
+	static const char *const arm64[] = { "lr", "sp", "pc" };
+
+	if (string_starts(arch, "x86") || (arch[0] == 'i' && strstr(arch, "86"))) {
+		if (number < ARRAY_SIZE(x86))
+			text_add(text, x86[number]);
+		else
+			text_format(text, number < 32 ? "R%u" : "XMM%u",
+				    number < 32 ? number - 8 : (number - 32) / 2);
+	} else if (string_starts(arch, "aarch64") || string_starts(arch, "arm64")) {
+		if (number - 30 < ARRAY_SIZE(arm64))
+			text_add(text, arm64[number - 30]);
+		else
+			text_format(text, "x%u", number);
+	} else if (string_starts(arch, "arm") && number - 11 < ARRAY_SIZE(arm)) {
+		text_add(text, arm[number - 11]);
+	} else {
+		text_format(text, "r%u", number);
 	}
 }
