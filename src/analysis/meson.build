@@ -38,6 +38,7 @@ sources += files(
   'diff/quantiles.c',
   'diff/renames.c',
   'diff/run.c',
+  'diff/run_table.c',
   'query/keys/branch.c',
   'query/keys/code.c',
   'query/keys/memory.c',

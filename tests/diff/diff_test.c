@@ -267,6 +267,20 @@ TEST(diff_matches_a_renamed_program)
 	assert_rows(COSTS "-s dso", "3 1 2 noise shop-1\n");
 }
 
+TEST(diff_of_runs_matches_names_in_every_run)
+{
+	save_build(r, "old", "shop-1", 1, FUNCTIONS("parse", "sum.isra.0", "index"));
+	save_build(r, "new", "shop-2", 2, FUNCTIONS("index", "parse", "sum"));
+	run("cp old old2; cp new new2; cp new new3");
+	assert_rows("perch diff --before old old2 --after new new2 new3 -d shop-2 -S sum,parse | "
+		    "awk '!/#/ { print $1, $2, $NF }' | sort",
+		    "1.0 2.0 parse\n2.0 3.0 sum.isra.0\n");
+	assert_rows("perch diff --before old old2 --after new new2 new3 --focus '^shop-1$' 2>&1 | "
+		    "grep -e 'taken for' -e matches",
+		    "perch: new and 2 more: shop-2 is taken for shop-1 of old; --exact-names keeps "
+		    "them apart\n");
+}
+
 TEST(diff_matches_functions_by_name)
 {
 	run("mkdir a b");

@@ -158,15 +158,15 @@ void comparison_find_noise(struct comparison *comparison, size_t table_count)
 }
 
 void comparison_init(struct comparison *comparison, const struct diff_run *runs,
-		     const struct side *sides, size_t side_count, const struct pairing *pairing,
-		     size_t table_count, const struct comparison_options *options)
+		     const struct side *sides, size_t side_count, const struct pairings *pairings,
+		     const struct pairing *pairing, const struct comparison_options *options)
 {
 	*comparison = (struct comparison){
-		runs, sides, side_count, runs->keys.count, pairing->event_sets, options
+		runs, sides, side_count, runs->keys.count, pairing->event_sets[0], options
 	};
 	vector_extend(&comparison->run_counts, side_count);
-	comparison_match(comparison);
-	comparison_find_noise(comparison, table_count);
+	comparison_match(comparison, pairings, pairing);
+	comparison_find_noise(comparison, pairings->all.count);
 	comparison_sort(comparison);
 }
 

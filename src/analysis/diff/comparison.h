@@ -5,8 +5,15 @@
  */
 #pragma once
 
-#include "analysis/diff/noise.h"
-#include "analysis/diff/run.h"
+#include "analysis/diff/line_shifts.h"
+#include "analysis/diff/pairing.h"
+
+/* The runs of one build, which follow each other. The first side is the baseline. */
+struct side {
+	const char *name; /* printable */
+	size_t first_run, run_count;
+	struct line_shifts line_shifts; /* how its source lines have moved since the baseline */
+};
 
 enum computation {
 	COMPUTE_DELTA,
@@ -41,10 +48,10 @@ struct row_name {
 };
 
 struct comparison {
-	const struct diff_run *runs;
+	const struct diff_run *runs; /* of any but the first, only the name may be left */
 	const struct side *sides;
 	size_t side_count, key_count;
-	const struct event_set *const *event_sets; /* by run, as in struct pairing */
+	const struct event_set *event_set; /* of the first run */
 	const struct comparison_options *options;
 
 	id_vector run_counts; /* by side: how many of its runs have the event */
@@ -59,12 +66,12 @@ struct comparison {
 };
 
 /*
- * The arguments must outlive the comparison. It is one of `table_count`, which share the risk of
- * taking noise for a change.
+ * The runs, sides and options must outlive the comparison. It shares the risk of taking noise for a
+ * change with those of the other pairings.
  */
 void comparison_init(struct comparison *comparison, const struct diff_run *runs,
-		     const struct side *sides, size_t side_count, const struct pairing *pairing,
-		     size_t table_count, const struct comparison_options *options);
+		     const struct side *sides, size_t side_count, const struct pairings *pairings,
+		     const struct pairing *pairing, const struct comparison_options *options);
 void comparison_deinit(struct comparison *comparison);
 
 static inline struct expense *comparison_expense(const struct comparison *comparison, u32 row,
@@ -85,7 +92,7 @@ static inline const char *comparison_text(const struct comparison *comparison, u
 
 static inline bool comparison_is_of_time(const struct comparison *comparison)
 {
-	return event_counts_nanoseconds(run_event(comparison->runs, comparison->event_sets[0]));
+	return event_counts_nanoseconds(run_event(comparison->runs, comparison->event_set));
 }
 
 static inline bool comparison_has_event(const struct comparison *comparison, size_t side)
@@ -137,7 +144,8 @@ u32 comparison_worst_failure(const struct comparison *comparison, size_t side);
 u32 comparison_worst_suspect(const struct comparison *comparison, size_t side);
 
 /* The steps of comparison_init(). The first adds each run, with an expense for each row so far. */
-void comparison_match(struct comparison *comparison);
+void comparison_match(struct comparison *comparison, const struct pairings *pairings,
+		      const struct pairing *pairing);
 void comparison_add_run(struct comparison *comparison, size_t side, const struct expense *by_row);
 void comparison_find_noise(struct comparison *comparison, size_t table_count);
 void comparison_sort(struct comparison *comparison);

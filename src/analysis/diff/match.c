@@ -1,10 +1,10 @@
-/* Builds the rows of a comparison from the runs' tables, which are built one at a time. */
+/* Builds the rows of a comparison from the runs' tables. */
 #include "analysis/diff/comparison.h"
 #include "analysis/diff/names.h"
-#include "analysis/table/table.h"
 
 struct matcher {
 	struct comparison *comparison;
+	const struct interner *run_texts;
 	struct interner identities; /* each is an array with a name id for every key */
 	id_vector rows;		    /* for each identity, its row in the comparison */
 	id_vector identity;
@@ -23,36 +23,49 @@ static u32 add_row(struct matcher *matcher)
 	return comparison->row_count++;
 }
 
-static void identify(struct matcher *matcher, const struct diff_run *run, const struct table *table,
-		     u32 row)
+static const char *next_string(const char *string)
 {
+	return string + strlen(string) + 1;
+}
+
+static bool is_line(const struct comparison *comparison, size_t key)
+{
+	return key_is_line(run_key(comparison->runs, key)->key);
+}
+
+static void identify(struct matcher *matcher, const struct run_row *row)
+{
+	struct comparison *comparison = matcher->comparison;
+	const char *own = interner_value(matcher->run_texts, row->names);
 	struct text *name = &matcher->scratch;
 
 	matcher->identity.count = 0;
-	for (size_t key = 0; key < run->keys.count; key++) {
-		const struct field *field = run_key(run, key);
-
+	for (size_t key = 0; key < comparison->key_count; key++, own = next_string(own)) {
 		name->count = 0;
-		name_in_baseline(field->key, table_key_value(table, row, field)->label.text,
-				 &run->renames, &matcher->side->line_shifts, name);
-		vector_push(&matcher->identity, interner_add(&matcher->comparison->texts,
-							     text_string(name), name->count));
+		if (is_line(comparison, key))
+			line_shifts_add_old_label(&matcher->side->line_shifts, own, name);
+		else
+			text_add(name, own);
+		vector_push(&matcher->identity,
+			    interner_add(&comparison->texts, text_string(name), name->count));
 	}
 }
 
-static u32 verbose_label(struct matcher *matcher, const struct table *table, u32 row,
-			 const struct field *field)
+static void set_verbose_labels(struct matcher *matcher, u32 row, const char *label)
 {
-	struct label label = table_label(table, row, field, &matcher->scratch);
+	struct comparison *comparison = matcher->comparison;
 
-	return interner_add(&matcher->comparison->texts, label.text, label.length);
+	for (size_t key = 0; key < comparison->key_count; key++, label = next_string(label)) {
+		if (!is_line(comparison, key))
+			comparison_names(comparison, row)[key].label =
+				interner_add(&comparison->texts, label, strlen(label));
+	}
 }
 
 /* The comparison's row for a row of a run's table. */
-static u32 find_row(struct matcher *matcher, const struct diff_run *run, const struct table *table,
-		    u32 row)
+static u32 find_row(struct matcher *matcher, const struct run_row *row)
 {
-	identify(matcher, run, table, row);
+	identify(matcher, row);
 
 	const id_vector *identity = &matcher->identity;
 	u32 id = interner_add(&matcher->identities, identity->items, identity->count * sizeof(u32));
@@ -60,60 +73,13 @@ static u32 find_row(struct matcher *matcher, const struct diff_run *run, const s
 		return matcher->rows.items[id];
 
 	u32 added = add_row(matcher);
-	for (size_t key = 0; key < identity->count; key++) {
-		const struct field *field = run_key(run, key);
-		bool is_verbose = run->query.options.style.verbose && !key_is_line(field->key);
-		u32 name = identity->items[key];
-
-		comparison_names(matcher->comparison, added)[key] = (struct row_name){
-			name, is_verbose ? verbose_label(matcher, table, row, field) : name
-		};
-	}
+	for (size_t key = 0; key < identity->count; key++)
+		comparison_names(matcher->comparison, added)[key] =
+			(struct row_name){ identity->items[key], identity->items[key] };
+	if (row->labels != NO_ID)
+		set_verbose_labels(matcher, added, interner_value(matcher->run_texts, row->labels));
 	vector_push(&matcher->rows, added);
 	return added;
-}
-
-static double mean_period(const struct totals *totals)
-{
-	return totals->samples ? (double)totals->period / (double)totals->samples : 0;
-}
-
-static double grain_of(const struct table *table, u32 row)
-{
-	const struct field *last = query_key(table->query, table->query->keys.count - 1);
-
-	return last->key == &period_size_key ? (double)table_key_value(table, row, last)->key.number
-					     : mean_period(&table->grand_total);
-}
-
-static void add_samples(struct expense *sum, u64 samples, u64 period, double grain)
-{
-	expense_add(sum, &(struct expense){ samples, period, (double)period * grain,
-					    .is_present = true });
-}
-
-/*
- * Adds rows in their shown order, which does not depend on ids, so that floating-point rounding is
- * the same for any --jobs.
- */
-static void add_table(struct matcher *matcher, const struct diff_run *run,
-		      const struct table *table)
-{
-	const struct totals *totals = &table->grand_total;
-	struct expense selected = { .is_present = true };
-
-	vector_each (row, &table->shown) {
-		const u64 *sums = table_sums(table, *row, 0);
-		u32 matched = find_row(matcher, run, table, *row);
-		double grain = grain_of(table, *row);
-
-		add_samples(&matcher->expenses.items[matched], sums[SUM_SAMPLES],
-			    table_row_period(table, *row, 0), grain);
-		add_samples(&selected, sums[SUM_SAMPLES], sums[SUM_PERIOD], grain);
-	}
-	matcher->expenses.items[ROW_SELECTED] = selected;
-	add_samples(&matcher->expenses.items[ROW_TOTAL], totals->samples, totals->period,
-		    expense_grain(&selected, mean_period(totals)));
 }
 
 /* The unmatched rows that share a loose name: old ones that this side lacks, and new ones. */
@@ -179,42 +145,43 @@ static void join_leftovers(struct matcher *matcher, size_t side, u32 first_new)
 	interner_deinit(&identities);
 }
 
-static void add_run(struct matcher *matcher, size_t side, size_t index)
+static void add_run(struct matcher *matcher, size_t side, const struct run_table *table)
 {
-	struct comparison *comparison = matcher->comparison;
-	const struct diff_run *run = &comparison->runs[index];
-	struct table table;
-
 	vector_each (expense, &matcher->expenses)
 		*expense = (struct expense){ 0 };
-	table_init(&table, &run->source, &run->query, comparison->event_sets[index]);
-	add_table(matcher, run, &table);
-	table_deinit(&table);
-	comparison_add_run(comparison, side, matcher->expenses.items);
+	matcher->expenses.items[ROW_TOTAL] = table->total;
+	matcher->expenses.items[ROW_SELECTED] = table->selected;
+	vector_each (row, &table->rows) {
+		u32 matched = find_row(matcher, row);
+
+		expense_add(&matcher->expenses.items[matched], &row->expense);
+	}
+	comparison_add_run(matcher->comparison, side, matcher->expenses.items);
 }
 
-static void add_side(struct matcher *matcher, size_t index)
+static void add_side(struct matcher *matcher, size_t index, const struct pairing *pairing)
 {
 	const struct comparison *comparison = matcher->comparison;
 	const struct side *side = matcher->side = &comparison->sides[index];
 	u32 first_new = comparison->row_count;
 
 	for (size_t run = side->first_run; run < side->first_run + side->run_count; run++) {
-		if (comparison->event_sets[run])
-			add_run(matcher, index, run);
+		if (pairing->tables[run].has_event)
+			add_run(matcher, index, &pairing->tables[run]);
 	}
 	if (index && !comparison->options->exact_names)
 		join_leftovers(matcher, index, first_new);
 }
 
-void comparison_match(struct comparison *comparison)
+void comparison_match(struct comparison *comparison, const struct pairings *pairings,
+		      const struct pairing *pairing)
 {
-	struct matcher matcher = { comparison };
+	struct matcher matcher = { comparison, &pairings->texts };
 
 	while (comparison->row_count < FIRST_NAMED_ROW)
 		add_row(&matcher);
 	for (size_t side = 0; side < comparison->side_count; side++)
-		add_side(&matcher, side);
+		add_side(&matcher, side, pairing);
 	interner_deinit(&matcher.identities);
 	vector_deinit(&matcher.rows);
 	vector_deinit(&matcher.expenses);

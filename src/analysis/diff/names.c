@@ -8,14 +8,12 @@
  * With -v a binary's label includes its directory. Two builds seldom share that, so it is dropped.
  */
 void name_in_baseline(const struct key *key, const char *label, const rename_vector *renames,
-		      const struct line_shifts *line_shifts, struct text *text)
+		      struct text *text)
 {
 	if (string_equals(key->name, "dso"))
 		text_add(text, renames_old_object(renames, path_base(label)));
 	else if (string_equals(key->name, "comm"))
 		renames_add_old_comm(renames, label, text);
-	else if (key_is_line(key))
-		line_shifts_add_old_label(line_shifts, label, text);
 	else
 		text_add(text, label);
 }

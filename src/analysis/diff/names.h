@@ -1,7 +1,6 @@
 /* The names by which the rows of different recordings are matched. */
 #pragma once
 
-#include "analysis/diff/line_shifts.h"
 #include "analysis/diff/renames.h"
 #include "analysis/query/keys/key.h"
 
@@ -10,9 +9,9 @@ static inline bool key_is_line(const struct key *key)
 	return string_equals(key->name, "srcline");
 }
 
-/* Appends the name that a key's value has in the baseline, after undoing renames and moves. */
+/* Appends the name that a key's value has in the baseline, after undoing renames. */
 void name_in_baseline(const struct key *key, const char *label, const rename_vector *renames,
-		      const struct line_shifts *line_shifts, struct text *text);
+		      struct text *text);
 
 /* Appends the loose name: `name` without what a rebuild or another compiler may change. */
 void name_loosely(const struct key *key, const char *name, struct text *text);

@@ -1,5 +1,6 @@
 /* Pairs the recordings' events: first by name, and then the remaining ones by what they count. */
-#include "analysis/diff/run.h"
+#include "analysis/diff/pairing.h"
+
 #include "analysis/select/hybrid.h"
 
 typedef const char *describer(const struct diff_run *run, const struct event_set *event_set,
@@ -35,7 +36,7 @@ static const char *describe_count(const struct diff_run *run, const struct event
 
 /* Gives each pairing that still lacks this run the first unused event set of equal description. */
 static void pair_by(describer *describe, const struct diff_run *runs, size_t run,
-		    const pairing_vector *pairings, bool *is_taken)
+		    const struct pairings *pairings, bool *is_taken)
 {
 	const struct event_sets *event_sets = runs[run].event_sets;
 	AUTO_FREE const char **descriptions = NEW_ARRAY(const char *, event_sets->all.count);
@@ -43,7 +44,7 @@ static void pair_by(describer *describe, const struct diff_run *runs, size_t run
 
 	for (size_t i = 0; i < event_sets->all.count; i++)
 		descriptions[i] = describe(&runs[run], &event_sets->all.items[i], &arena);
-	vector_each (pairing, pairings) {
+	vector_each (pairing, &pairings->all) {
 		const char *wanted = describe(runs, pairing->event_sets[0], &arena);
 
 		for (size_t i = 0; i < event_sets->all.count && !pairing->event_sets[run]; i++) {
@@ -67,7 +68,7 @@ static void add_notices_on_lack(const struct diff_run *owner, const struct event
 			event_set->title, owner->name);
 }
 
-static void pair_run(const struct diff_run *runs, size_t run, const pairing_vector *pairings,
+static void pair_run(const struct diff_run *runs, size_t run, const struct pairings *pairings,
 		     struct notices *notices)
 {
 	const struct event_sets *event_sets = runs[run].event_sets;
@@ -75,7 +76,7 @@ static void pair_run(const struct diff_run *runs, size_t run, const pairing_vect
 
 	pair_by(describe_name, runs, run, pairings, is_taken);
 	pair_by(describe_count, runs, run, pairings, is_taken);
-	vector_each (pairing, pairings) {
+	vector_each (pairing, &pairings->all) {
 		const struct event_set *before = pairing->event_sets[0],
 				       *after = pairing->event_sets[run];
 
@@ -93,32 +94,68 @@ static void pair_run(const struct diff_run *runs, size_t run, const pairing_vect
 	}
 }
 
-static bool has_any_samples(const struct diff_run *runs, size_t count,
-			    const struct pairing *pairing)
+void pairings_init(struct pairings *pairings, const struct diff_run *runs, size_t run_count)
 {
-	for (size_t run = 0; run < count; run++) {
-		if (pairing->event_sets[run] &&
-		    run_has_samples(&runs[run], pairing->event_sets[run]))
+	*pairings = (struct pairings){ .run_count = run_count };
+	vector_each (event_set, &runs->event_sets->all) {
+		vector_push(&pairings->all, { NEW_ARRAY(const struct event_set *, run_count),
+					      NEW_ARRAY(struct run_table, run_count) });
+		vector_last(&pairings->all)->event_sets[0] = event_set;
+	}
+}
+
+static void pairing_deinit(struct pairing *pairing, size_t run_count)
+{
+	for (size_t run = 0; run < run_count; run++)
+		run_table_deinit(&pairing->tables[run]);
+	free(pairing->tables);
+	free(pairing->event_sets);
+}
+
+void pairings_deinit(struct pairings *pairings)
+{
+	vector_each (pairing, &pairings->all)
+		pairing_deinit(pairing, pairings->run_count);
+	vector_deinit(&pairings->all);
+	interner_deinit(&pairings->texts);
+}
+
+void pairings_add_run(struct pairings *pairings, const struct diff_run *runs, size_t run,
+		      struct notices *notices)
+{
+	if (run)
+		pair_run(runs, run, pairings, notices);
+	vector_each (pairing, &pairings->all) {
+		if (pairing->event_sets[run])
+			run_table_init(&pairing->tables[run], &runs[run], pairing->event_sets[run],
+				       &pairings->texts);
+	}
+}
+
+void pairings_forget_run(struct pairings *pairings, size_t run)
+{
+	vector_each (pairing, &pairings->all)
+		pairing->event_sets[run] = NULL;
+}
+
+static bool has_any_samples(const struct pairing *pairing, size_t run_count)
+{
+	for (size_t run = 0; run < run_count; run++) {
+		if (pairing->tables[run].has_samples)
 			return true;
 	}
 	return false;
 }
 
-void runs_pair(const struct diff_run *runs, size_t count, pairing_vector *pairings,
-	       struct arena *arena, struct notices *notices)
+void pairings_drop_empty(struct pairings *pairings)
 {
-	size_t size = count * sizeof(const struct event_set *);
-	pairing_vector all = { 0 };
+	size_t kept = 0;
 
-	vector_each (event_set, &runs->event_sets->all) {
-		vector_push(&all, { memset(arena_alloc(arena, size), 0, size) });
-		vector_last(&all)->event_sets[0] = event_set;
+	vector_each (pairing, &pairings->all) {
+		if (has_any_samples(pairing, pairings->run_count))
+			pairings->all.items[kept++] = *pairing;
+		else
+			pairing_deinit(pairing, pairings->run_count);
 	}
-	for (size_t run = 1; run < count; run++)
-		pair_run(runs, run, &all, notices);
-	vector_each (pairing, &all) {
-		if (has_any_samples(runs, count, pairing))
-			vector_push(pairings, *pairing);
-	}
-	vector_deinit(&all);
+	pairings->all.count = kept;
 }

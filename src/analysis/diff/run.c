@@ -1,5 +1,6 @@
 #include "analysis/diff/run.h"
 
+#include "analysis/diff/line_shifts.h"
 #include "analysis/diff/noise.h"
 
 #define USUAL_KEYS "dso,symbol"

@@ -1,10 +1,9 @@
 /*
- * The runs of a diff, one for each recording, and the pairing of their event sets. The first run
- * belongs to the baseline, and the others take their names and events from it.
+ * The runs of a diff, one for each recording. The first run belongs to the baseline, and the others
+ * take their names and events from it.
  */
 #pragma once
 
-#include "analysis/diff/line_shifts.h"
 #include "analysis/diff/renames.h"
 #include "analysis/table/paths.h"
 
@@ -46,21 +45,3 @@ static inline const struct event *run_event(const struct diff_run *run,
 }
 
 bool run_has_samples(const struct diff_run *run, const struct event_set *event_set);
-
-/* The runs of one build, which follow each other. The first side is the baseline. */
-struct side {
-	const char *name; /* printable */
-	size_t first_run, run_count;
-	struct line_shifts line_shifts; /* how its source lines have moved since the baseline */
-};
-
-/* An event set of the baseline, and the matching one in each other recording. */
-struct pairing {
-	const struct event_set **event_sets; /* by run; NULL where a recording lacks the event */
-};
-
-typedef VECTOR(struct pairing) pairing_vector;
-
-/* The runs' event sets must have one series each. The pairings' arrays are put in the arena. */
-void runs_pair(const struct diff_run *runs, size_t count, pairing_vector *pairings,
-	       struct arena *arena, struct notices *notices);

@@ -35,6 +35,11 @@ static void add_sides(struct diff_workspace *diff, const struct diff_request *re
 		add_side(diff, request, run, 1);
 }
 
+static size_t side_of(const struct diff_request *request, size_t run)
+{
+	return request->baseline_runs ? run >= request->baseline_runs : run;
+}
+
 static bool have_same_keys(const struct diff_run *a, const struct diff_run *b)
 {
 	bool are_same = a->keys.count == b->keys.count;
@@ -108,15 +113,15 @@ static bool has_same_build(const struct session *other, const struct session *se
 	return false;
 }
 
-/* Returns, for each of the session's objects, whether any recording lacks that build of it. */
+/* Returns, for each of the session's objects, whether any side lacks that build of it. */
 static bool *find_rebuilt(const struct diff_workspace *diff, const struct session *session)
 {
 	bool *is_rebuilt = NEW_ARRAY(bool, session->images.count);
 
 	for (u32 object = 0; object < session->images.count; object++) {
-		for (size_t other = 0; other < diff->count && !is_rebuilt[object]; other++)
-			is_rebuilt[object] =
-				!has_same_build(diff->workspaces[other].session, session, object);
+		vector_each (side, &diff->sides)
+			is_rebuilt[object] |= !has_same_build(
+				diff->workspaces[side->first_run].session, session, object);
 	}
 	return is_rebuilt;
 }
@@ -139,9 +144,7 @@ static struct error *ungroup_rebuilt_code(struct diff_workspace *diff,
 static void add_notice_of_rename(struct diff_workspace *diff, const struct diff_request *request,
 				 size_t index, const struct rename *rename)
 {
-	const struct side *side =
-		&diff->sides
-			 .items[request->baseline_runs ? index >= request->baseline_runs : index];
+	const struct side *side = &diff->sides.items[side_of(request, index)];
 	struct notices notices = { .parent = request->workspace.session.notices,
 				   .source = side->name };
 
@@ -191,67 +194,103 @@ static struct error *select_run(struct diff_workspace *diff, const struct diff_r
 	return NULL;
 }
 
-static struct definitions find_definitions(const struct diff_workspace *diff,
-					   const struct side *side)
+static struct error *reduce_run(struct diff_workspace *diff, const struct diff_request *request,
+				size_t index)
 {
-	struct definitions definitions = { 0 };
+	const struct profile *profile = &diff->workspaces[index].profile;
 
-	for (size_t run = side->first_run; run < side->first_run + side->run_count; run++) {
-		const struct profile *profile = &diff->workspaces[run].profile;
-		AUTO_FREE bool *is_rebuilt = find_rebuilt(diff, profile->session);
+	if (!index)
+		pairings_init(&diff->pairings, diff->runs, diff->count);
+	pairings_add_run(&diff->pairings, diff->runs, index, request->workspace.session.notices);
+	if (!diff->runs->has_lines || request->exact_names)
+		return NULL;
 
-		definitions_add(&definitions, profile, is_rebuilt);
-	}
-	return definitions;
+	AUTO_FREE bool *is_rebuilt = find_rebuilt(diff, profile->session);
+	definitions_add(&diff->definitions[side_of(request, index)], profile, is_rebuilt);
+	return NULL;
 }
 
-static void find_line_shifts(struct diff_workspace *diff)
+static loading_step *const steps[] = { read_run, ungroup_rebuilt_code, find_renames, select_run,
+				       reduce_run };
+
+static bool stays_open(const struct diff_workspace *diff, const struct diff_request *request,
+		       size_t index)
 {
-	struct definitions before = find_definitions(diff, diff->sides.items);
+	return request->needs_stacks ||
+	       index == diff->sides.items[side_of(request, index)].first_run;
+}
 
-	for (size_t side = 1; side < diff->sides.count; side++) {
-		struct definitions after = find_definitions(diff, &diff->sides.items[side]);
-
-		line_shifts_init(&diff->sides.items[side].line_shifts, &before, &after);
-		definitions_deinit(&after);
+/* Each step needs what the one before has found out about all of these runs. */
+static struct error *load_open_runs(struct diff_workspace *diff, const struct diff_request *request)
+{
+	array_each (step, steps) {
+		for (size_t i = 0; i < diff->count; i++) {
+			if (stays_open(diff, request, i))
+				TRY((*step)(diff, request, i));
+		}
 	}
-	definitions_deinit(&before);
+	return NULL;
+}
+
+static void close_run(struct diff_workspace *diff, size_t index)
+{
+	run_deinit(&diff->runs[index]);
+	workspace_close(&diff->workspaces[index]);
+	diff->runs[index] = (struct diff_run){ diff->runs[index].name };
+	diff->workspaces[index] = (struct workspace){ 0 };
+}
+
+static struct error *load_and_close(struct diff_workspace *diff, const struct diff_request *request,
+				    size_t index)
+{
+	size_t open_renames = diff->renames.count;
+
+	array_each (step, steps)
+		TRY((*step)(diff, request, index));
+	pairings_forget_run(&diff->pairings, index);
+	close_run(diff, index);
+	diff->renames.count = open_renames;
+	return NULL;
 }
 
 struct error *diff_workspace_load(struct diff_workspace *diff, const struct diff_request *request)
 {
-	/* All are opened before any is read, so that a wrong name costs no time. */
-	static loading_step *const steps[] = { open_run, read_run, ungroup_rebuilt_code,
-					       find_renames, select_run };
 	size_t count = request->paths->count;
 
 	*diff = (struct diff_workspace){ count, NEW_ARRAY(struct workspace, count),
 					 NEW_ARRAY(struct diff_run, count) };
 	add_sides(diff, request);
-	array_each (step, steps) {
-		for (size_t i = 0; i < count; i++)
-			TRY((*step)(diff, request, i));
+	diff->definitions = NEW_ARRAY(struct definitions, diff->sides.count);
+
+	/* All are opened before any is read, so that a wrong name costs no time. */
+	for (size_t i = 0; i < count; i++)
+		TRY(open_run(diff, request, i));
+	TRY(load_open_runs(diff, request));
+	for (size_t i = 0; i < count; i++) {
+		if (!stays_open(diff, request, i))
+			TRY(load_and_close(diff, request, i));
 	}
-	if (diff->runs->has_lines && !request->exact_names)
-		find_line_shifts(diff);
-	runs_pair(diff->runs, count, &diff->pairings, &diff->arena,
-		  request->workspace.session.notices);
+	pairings_drop_empty(&diff->pairings);
+	for (size_t side = 1; side < diff->sides.count; side++)
+		line_shifts_init(&diff->sides.items[side].line_shifts, diff->definitions,
+				 &diff->definitions[side]);
 	return NULL;
 }
 
 /* The first workspace owns what they all share, so it goes last. */
 void diff_workspace_close(struct diff_workspace *diff)
 {
-	for (size_t i = diff->count; i-- > 0;) {
-		run_deinit(&diff->runs[i]);
-		workspace_close(&diff->workspaces[i]);
+	for (size_t i = diff->count; i-- > 0;)
+		close_run(diff, i);
+	for (size_t side = 0; side < diff->sides.count; side++) {
+		line_shifts_deinit(&diff->sides.items[side].line_shifts);
+		definitions_deinit(&diff->definitions[side]);
 	}
-	vector_each (side, &diff->sides)
-		line_shifts_deinit(&side->line_shifts);
-	vector_deinit(&diff->sides);
+	free(diff->definitions);
 	free(diff->runs);
 	free(diff->workspaces);
-	vector_deinit(&diff->pairings);
+	vector_deinit(&diff->sides);
+	pairings_deinit(&diff->pairings);
 	vector_deinit(&diff->renames);
 	arena_deinit(&diff->arena);
 }
@@ -259,6 +298,6 @@ void diff_workspace_close(struct diff_workspace *diff)
 void diff_workspace_compare(const struct diff_workspace *diff, const struct pairing *pairing,
 			    const struct comparison_options *options, struct comparison *comparison)
 {
-	comparison_init(comparison, diff->runs, diff->sides.items, diff->sides.count, pairing,
-			diff->pairings.count, options);
+	comparison_init(comparison, diff->runs, diff->sides.items, diff->sides.count,
+			&diff->pairings, pairing, options);
 }

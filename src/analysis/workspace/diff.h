@@ -1,4 +1,8 @@
-/* The recordings of a diff: a workspace for each, all with the same workers and loaded binaries. */
+/*
+ * The recordings of a diff: a workspace for each, all with the same workers and loaded binaries.
+ * The first run of each side stays open. The further ones are read one at a time, and closed again
+ * once their tables are built.
+ */
 #pragma once
 
 #include "analysis/diff/comparison.h"
@@ -13,7 +17,7 @@ struct diff_request {
 	 * recordings. */
 	struct query_options *query;
 	bool exact_names;
-	bool needs_stacks; /* for flame graphs, whatever the query needs */
+	bool needs_stacks; /* for flame graphs, whatever the query needs; all runs then stay open */
 };
 
 /* All zeroes may be passed to diff_workspace_close(). */
@@ -22,8 +26,9 @@ struct diff_workspace {
 	struct workspace *workspaces;
 	struct diff_run *runs;
 	VECTOR(struct side) sides;
-	pairing_vector pairings;
-	rename_vector renames; /* those of all the runs */
+	struct pairings pairings;
+	struct definitions *definitions; /* by side, if rows are source lines */
+	rename_vector renames;		 /* those of all the open runs */
 	struct arena arena;
 };
 

@@ -128,7 +128,7 @@ static json_t *keys_of(const struct comparison *comparison, u32 row)
 
 static json_t *describe_event(const struct comparison *comparison)
 {
-	const struct event_set *event_set = comparison->event_sets[0];
+	const struct event_set *event_set = comparison->event_set;
 
 	return json_pack("{s:o, s:o}", "event", json_of_string(event_set->series.items[0].name),
 			 "unit", document_unit_of(run_event(comparison->runs, event_set)));

@@ -151,7 +151,7 @@ static void print_title(const struct comparison *comparison, struct text *text)
 {
 	bool is_filtered = false;
 
-	text_format(text, "# Event '%s'\n#\n", comparison->event_sets[0]->title);
+	text_format(text, "# Event '%s'\n#\n", comparison->event_set->title);
 	if (comparison->side_count > 2 || comparison->runs->query.options.style.verbose)
 		print_files(comparison, text);
 	for (size_t side = 0; side < comparison->side_count; side++) {

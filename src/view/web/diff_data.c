@@ -43,7 +43,7 @@ static json_t *describe_pairing(const struct diff_workspace *diff, const struct 
 		}
 	}
 	json_put(data, "runsBefore", json_of_count(count_runs(diff->sides.items, pairing)));
-	json_put(data, "tableCount", json_of_count(diff->pairings.count));
+	json_put(data, "tableCount", json_of_count(diff->pairings.all.count));
 	web_add_limit(data, "table", "Rows are functions, whatever -s says.");
 	web_add_percent_limit(data, percent_limit);
 	return data;
@@ -56,7 +56,7 @@ struct error *web_print_diff(const struct diff_workspace *diff,
 	struct web_functions functions;
 	bool has_common_event = false;
 
-	vector_each (pairing, &diff->pairings)
+	vector_each (pairing, &diff->pairings.all)
 		has_common_event |= count_runs(after, pairing) > 0;
 	if (!has_common_event)
 		return error_create("%s and %s have no event in common", before->name, after->name);
@@ -65,7 +65,7 @@ struct error *web_print_diff(const struct diff_workspace *diff,
 	functions.exact_names = options->exact_names;
 
 	json_t *page = web_page(functions.data, diff->runs->source.selection->options);
-	vector_each (pairing, &diff->pairings) {
+	vector_each (pairing, &diff->pairings.all) {
 		if (count_runs(after, pairing))
 			web_append(page, "eventSets",
 				   describe_pairing(diff, pairing, options->percent_limit,

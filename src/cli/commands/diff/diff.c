@@ -61,7 +61,7 @@ static void fail_for(struct diff *diff, const struct comparison *comparison, u32
 	describe_growth(comparison, row, side, &what);
 	notices_add(&diff->invocation->notices, (struct notice){ NOTICE_REGRESSION },
 		    "%s: regression in '%s':%s", comparison->sides[side].name,
-		    comparison->event_sets[0]->title, text_string(&what));
+		    comparison->event_set->title, text_string(&what));
 	diff->invocation->status = STATUS_REGRESSED;
 }
 
@@ -77,7 +77,7 @@ static void add_notice_of_doubt(struct diff *diff, const struct comparison *comp
 	notices_add(&diff->invocation->notices,
 		    (struct notice){ NOTICE_NOT_RECORDED,
 				     .cure = "more runs on each side narrow the interval" },
-		    "in '%s',%s but within the noise", comparison->event_sets[0]->title,
+		    "in '%s',%s but within the noise", comparison->event_set->title,
 		    text_string(&what));
 }
 
@@ -97,7 +97,7 @@ static void judge(struct diff *diff, const struct comparison *comparison)
 	if (comparison->row_count == FIRST_NAMED_ROW)
 		notices_add(&diff->invocation->notices, (struct notice){ NOTICE_EMPTY },
 			    "the filters leave no row of '%s' to compare",
-			    comparison->event_sets[0]->title);
+			    comparison->event_set->title);
 	for (size_t side = 1; side < comparison->side_count; side++) {
 		u32 worst = comparison_worst_failure(comparison, side);
 
@@ -123,15 +123,14 @@ static struct error *check_run(const struct diff_workspace *recordings, size_t r
 {
 	bool has_any = false;
 
-	vector_each (pairing, &recordings->pairings) {
-		bool had_samples = run_has_samples(recordings->runs, pairing->event_sets[0]);
+	vector_each (pairing, &recordings->pairings.all) {
+		bool had_samples = pairing->tables[0].has_samples;
 
-		if (had_samples && !pairing->event_sets[run])
+		if (had_samples && !pairing->tables[run].has_event)
 			return error_create("%s lacks the event '%s' of %s",
 					    recordings->runs[run].name,
 					    pairing->event_sets[0]->title, recordings->runs->name);
-		has_any |= had_samples &&
-			   run_has_samples(&recordings->runs[run], pairing->event_sets[run]);
+		has_any |= had_samples && pairing->tables[run].has_samples;
 	}
 	return has_any ? NULL
 		       : error_create("no event has samples in both %s and %s",
@@ -193,11 +192,12 @@ static void print_comparisons(struct diff *diff, struct document *document)
 	const struct diff_workspace *recordings = &diff->recordings;
 	struct text *text = &diff->invocation->output.text;
 
-	vector_each (pairing, &recordings->pairings) {
+	vector_each (pairing, &recordings->pairings.all) {
 		struct comparison comparison;
 
 		diff_workspace_compare(recordings, pairing, &diff->options.comparison, &comparison);
-		if (!document && pairing != recordings->pairings.items && !diff->invocation->quiet)
+		if (!document && pairing != recordings->pairings.all.items &&
+		    !diff->invocation->quiet)
 			text_char(text, '\n');
 		if (document)
 			document_add_comparison(document, &comparison);
@@ -226,7 +226,7 @@ static struct error *show_page(struct diff *diff)
 	const struct diff_workspace *recordings = &diff->recordings;
 
 	diff->options.comparison.computation = COMPUTE_ABSOLUTE;
-	vector_each (pairing, &recordings->pairings) {
+	vector_each (pairing, &recordings->pairings.all) {
 		struct comparison comparison;
 
 		diff_workspace_compare(recordings, pairing, &diff->options.comparison, &comparison);
@@ -240,12 +240,13 @@ static struct error *show_page(struct diff *diff)
 /* A hybrid recording may be compared with a plain one: the first that can merge speaks for all. */
 static void add_notices_on_merging(const struct diff *diff)
 {
-	const struct workspace *workspace = diff->recordings.workspaces,
-			       *last = workspace + diff->recordings.count - 1;
+	const struct header *header = NULL;
 
-	while (workspace < last && !hybrid_can_merge(workspace_header(workspace)))
-		workspace++;
-	event_set_choice_add_notices(&diff->options.report.event_sets, workspace_header(workspace),
+	vector_each (side, &diff->recordings.sides) {
+		if (!header || !hybrid_can_merge(header))
+			header = workspace_header(&diff->recordings.workspaces[side->first_run]);
+	}
+	event_set_choice_add_notices(&diff->options.report.event_sets, header,
 				     &diff->invocation->notices);
 }
 
