@@ -4,6 +4,7 @@
 
 #include "analysis/archive/packer.h"
 #include "perfdata/archive.h"
+#include "session/sample_access.h"
 
 enum {
 	BLOCK_SIZE = 1 << 20
@@ -22,10 +23,11 @@ struct profile_needs archive_needs(const struct header *header)
 }
 
 /* Data addresses, branches and the samples from which waits are made lead to further objects. */
-static bool needs_all_objects(const struct events *events)
+static bool needs_all_objects(const struct header *header)
 {
-	return events_sample_types(events) & (SAMPLE_ADDR | SAMPLE_BRANCH_STACK) ||
-	       events_with_role(events, ROLE_INGREDIENT) != NO_ID;
+	return events_sample_types(&header->events) & (SAMPLE_ADDR | SAMPLE_BRANCH_STACK) ||
+	       addresses_come_from(header, ADDRESSES_DERIVED) ||
+	       events_with_role(&header->events, ROLE_INGREDIENT) != NO_ID;
 }
 
 static bool is_needed(const struct packer *packer, u32 id)
@@ -33,7 +35,7 @@ static bool is_needed(const struct packer *packer, u32 id)
 	const struct session *session = packer->session;
 	const struct object *object = session_object(session, id);
 
-	if (packer->is_sampled[id] || needs_all_objects(session_events(session)) ||
+	if (packer->is_sampled[id] || needs_all_objects(session_header(session)) ||
 	    object->kind == OBJECT_JIT_DUMP)
 		return true;
 	/* The fields of tracepoints are printed with the kernel's names. */
