@@ -12,10 +12,10 @@ bool decompressor_knows(struct span start);
 
 /* Reads from the start of the file. The caller still owns `fd`. */
 struct decompressor *decompressor_create(int fd);
-void decompressor_destroy(struct decompressor *decompressor);
+void decompressor_destroy(struct decompressor *state);
 
 /*
  * The block is valid until the next call. An empty one means that the file has ended, and that its
  * checksums were right.
  */
-struct error *decompressor_next(struct decompressor *decompressor, struct span *block);
+struct error *decompressor_next(struct decompressor *state, struct span *block);

@@ -26,9 +26,9 @@ bool tarball_name_is_plain(const char *name);
 
 /*
  * Reads a regular file, which the caller still owns. Refuses one that is damaged or past a limit,
- * or that has a path or a link which leads outside it. Sets `tarball` only on success.
+ * or that has a path or a link which leads outside it. Sets `result` only on success.
  */
-struct error *tarball_open(int fd, const char *name, struct tarball **tarball);
+struct error *tarball_open(int fd, const char *name, struct tarball **result);
 
 /* Accepts NULL. */
 void tarball_close(struct tarball *tarball);

@@ -29,7 +29,7 @@ struct tarball_writer;
 struct error *tar_compression_of(const char *path, enum tar_compression *compression);
 
 /* The caller still owns `fd`. Call tarball_writer_close() even after a failure. */
-struct error *tarball_writer_open(struct tarball_writer **writer, int fd,
+struct error *tarball_writer_open(struct tarball_writer **result, int fd,
 				  const struct tar_options *options);
 
 struct error *tarball_writer_add(struct tarball_writer *writer, const struct tar_entry *entry);

@@ -66,8 +66,8 @@ bool packer_finds_kept(const struct packer *packer, const char *path);
 void packer_note_origin(struct packer *packer, const char *path);
 
 /* For a binary, the vDSO, the kernel or a module. */
-void pack_elf_files(struct packer *packer, u32 object);
-void pack_jit_file(struct packer *packer, u32 object);
+void pack_elf_files(struct packer *packer, u32 id);
+void pack_jit_file(struct packer *packer, u32 id);
 
 /* The symbols, code and BTF of the boot, for these images of the kernel and its modules. */
 void pack_boot_files(struct packer *packer, const id_vector *objects);
