@@ -82,6 +82,8 @@ TEST(filter_leaves_out_the_recorder_itself)
 			   "-p $$ sleep 0.3\n");
 	assert_rows("sh self; perch script -F comm | sort -u", "perch\n");
 	assert_rows("sh self --exclude-perf; perch script -F comm", "");
+	assert_rows("sh self --exclude-perf --no-exclude-perf; perch script -F comm | sort -u",
+		    "perch\n");
 }
 
 static u64 cgroup_id(const char *name)

@@ -119,7 +119,17 @@ struct error *option_event_filter(void *target, const struct option_value *value
 
 static struct error *parse_exclusion(void *target, const struct option_value *value)
 {
-	return value->negated ? option_needs_text(value) : add_filter(target, NULL);
+	struct capture_options *options = target;
+
+	if (!value->negated)
+		return add_filter(options, NULL);
+	for (size_t i = options->filters.count; i--;) {
+		const struct event_qualifier *filter = &options->filters.items[i];
+
+		if (!filter->text && filter->lists == options->event_lists.count)
+			vector_remove(&options->filters, i);
+	}
+	return NULL;
 }
 
 /* The kernel follows a cgroup only on whole CPUs. */

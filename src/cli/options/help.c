@@ -35,8 +35,8 @@ bool option_can_be_on(const struct option *row)
 
 bool option_can_be_off(const struct option *row)
 {
-	return row->name && row->parse && row->takes != TAKES_VALUE &&
-	       !string_starts(row->name, "no-");
+	return row->name && row->parse && row->parse != option_only_on &&
+	       row->takes != TAKES_VALUE && !string_starts(row->name, "no-");
 }
 
 void option_format_usage(const struct option *row, struct text *text)
