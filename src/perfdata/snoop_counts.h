@@ -57,7 +57,7 @@ struct snoop_counts {
 };
 
 /* Returns the set of counters that a sample with this data_src word adds to. */
-u64 snoop_counters_of(u64 source, bool has_address);
+u64 snoop_counters_of(u64 word, bool has_address);
 
 void snoop_counts_add(struct snoop_counts *counts, u64 counters, u64 samples);
 u64 snoop_counts_sum(const struct snoop_counts *counts, u64 counters);

@@ -2,6 +2,7 @@
 
 #include "datatype/flow/updates.h"
 #include "session/sample_access.h"
+#include "tally/allocators.h"
 #include "tally/turns.h"
 
 enum {
@@ -16,6 +17,7 @@ struct found_access {
 	u64 ip, address, weight, period;
 	struct location data;
 	struct origin origin;
+	struct register_sample registers;
 };
 
 struct shared_memory {
@@ -30,6 +32,11 @@ struct known_load {
 	bool begins_update;
 };
 
+struct known_code {
+	struct location key;
+	enum allocator_role role;
+};
+
 struct line_counter {
 	struct line_tally *tally;
 	const struct session *session;
@@ -40,6 +47,8 @@ struct line_counter {
 	VECTOR(struct found_access) found; /* by record */
 
 	DICT(struct known_load) loads;
+	DICT(struct known_code) code;
+	address_vector blocks;
 	DICT(struct shared_memory) memories;
 	DICT(struct { struct memory_place key; }) pages;
 	DICT(struct runner) runners;
@@ -128,6 +137,11 @@ static struct found_access find_access(const struct line_counter *counter, unsig
 		found.key.physical = sample->extras.physical_address;
 		found.key.cpu = origin->cpu;
 	}
+	found.registers = (struct register_sample){
+		sample->extras.user_registers.values,
+		session_events(counter->session)->all.items[sample->event].attr.user_registers,
+		sample->big_endian
+	};
 	found.has_address = found.address;
 	if (found.has_address)
 		find_memory(&found, counter->session, locator);
@@ -245,8 +259,31 @@ static bool begins_update(struct line_counter *counter, struct location code)
 	return load->begins_update;
 }
 
+static void note_handled_blocks(struct line_counter *counter, const struct found_access *found)
+{
+	size_t known = counter->code.count;
+	struct known_code *code = dict_add(&counter->code, found->key.sampled);
+
+	if (counter->code.count > known && code->key.mode == MODE_USER)
+		code->role = allocator_role_at(counter->session, code->key);
+	if (!code->role)
+		return;
+	counter->blocks.count = 0;
+	allocator_list_blocks(session_header(counter->session), code->role, &found->registers,
+			      &counter->blocks);
+	vector_each (address, &counter->blocks) {
+		struct handled_block *block =
+			dict_add(&counter->tally->blocks,
+				 { *address, found->origin.pid, found->origin.tid });
+
+		block->first = block->first ?: found->origin.time;
+		block->last = found->origin.time;
+	}
+}
+
 static void follow_timer(struct line_counter *counter, struct found_access *found)
 {
+	note_handled_blocks(counter, found);
 	if (found->has_address && !found->key.writes)
 		found->key.writes = begins_update(counter, found->key.code);
 
@@ -260,8 +297,9 @@ static void follow_timer(struct line_counter *counter, struct found_access *foun
 	runner_advance(&counter->runners.items[runner], found->origin.time, found->origin.cpu,
 		       interval_of(&session_events(counter->session)->all.items[event].attr,
 				   found->period));
-	tally->had_parallel_threads |= run_at_once(&counter->runners.items[runner],
-						   &counter->runners.items[counter->last_runner]);
+	tally->timer_samples++;
+	tally->parallel_samples += run_at_once(&counter->runners.items[runner],
+					       &counter->runners.items[counter->last_runner]);
 	counter->last_runner = runner;
 	turns_follow(&counter->page_turns, counter->runners.items, runner,
 		     line ? line->page : NO_ID);
@@ -330,6 +368,8 @@ struct line_tally *line_counter_finish(struct line_counter *counter)
 	vector_deinit(&counter->is_counted);
 	vector_deinit(&counter->found);
 	dict_deinit(&counter->loads);
+	dict_deinit(&counter->code);
+	vector_deinit(&counter->blocks);
 	dict_deinit(&counter->memories);
 	dict_deinit(&counter->pages);
 	dict_deinit(&counter->runners);
@@ -346,5 +386,6 @@ void line_tally_destroy(struct line_tally *tally)
 	dict_deinit(&tally->lines);
 	dict_deinit(&tally->accesses);
 	dict_deinit(&tally->meetings);
+	dict_deinit(&tally->blocks);
 	free(tally);
 }

@@ -60,13 +60,26 @@ struct meeting {
 	u64 count;
 };
 
+/* A block that an allocator had in its registers when one thread was sampled. */
+struct handled_block {
+	struct {
+		u64 address;
+		s32 pid, tid;
+	} key;
+	u64 first, last; /* times */
+};
+
 struct line_tally {
 	enum line_source source;
 	u32 line_size;
-	bool had_parallel_threads; /* the timer's samples show that two threads ran at once */
+	u64 timer_samples;
+	u64 parallel_samples; /* those of them that were taken while another thread ran */
 	DICT(struct cache_line) lines;
 	DICT(struct line_access) accesses;
-	DICT(struct meeting) meetings; /* only of a timer's samples */
+
+	/* These two are only of a timer's samples. */
+	DICT(struct meeting) meetings;
+	DICT(struct handled_block) blocks;
 };
 
 /* A counter fills a new tally, which line_counter_finish() hands to the caller. */

@@ -1,4 +1,5 @@
 sources += files(
+  'allocators.c',
   'branch_history.c',
   'branch_tally.c',
   'facets.c',

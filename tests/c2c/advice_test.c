@@ -1,5 +1,5 @@
 /* The layouts that `perch advise` proposes against false sharing. */
-#include "threads.h"
+#include "support/threads.h"
 
 TEST(advice_parts_the_members_that_threads_share_falsely)
 {

@@ -1,7 +1,7 @@
 /* `c2c report` on the samples of memory-sampling hardware. */
 #include <linux/perf_event.h>
 
-#include "threads.h"
+#include "support/threads.h"
 
 #define LOAD(level, snoop)                                                                         \
 	(PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, level) |                    \

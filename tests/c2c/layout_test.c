@@ -1,6 +1,6 @@
 /* The threads of each member, in the layouts of the text, the terminal UI and the page. */
 #include "support/screen.h"
-#include "threads.h"
+#include "support/threads.h"
 
 static void record_counters(struct recording *r, u64 second_object)
 {

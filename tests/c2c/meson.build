@@ -2,6 +2,5 @@ areas += {'c2c': files(
   'advice_test.c',
   'hardware_test.c',
   'layout_test.c',
-  'threads.c',
   'timer_test.c',
 )}

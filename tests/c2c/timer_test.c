@@ -1,6 +1,6 @@
 /* `c2c report` on the samples of a timer. */
 #include "support/kernel.h"
-#include "threads.h"
+#include "support/threads.h"
 
 #define NOTHING "No contended cache line was found.\n"
 #define NEVER_AT_ONCE "no two threads were seen to run at once"
@@ -29,6 +29,8 @@ TEST(members_that_two_threads_write_are_false_sharing)
 			    "second (102) 8 8 counters.consumed 30 30 false consume+0x0 app.c:7\n");
 	assert_contains(last_result().out,
 			"# Samples with a data address: 60 of 80 (75.0%), in 2 threads");
+	/* The first three have no earlier sample of both threads to go by. */
+	assert_contains(last_result().out, "while another thread ran: 96.2%");
 	assert_contains(last_result().out, "alignas(64)");
 	assert_contains(last_result().out, "perch advise counters");
 	assert_contains(last_result().out, "perch diff");
@@ -61,6 +63,23 @@ TEST(members_that_both_threads_write_are_not_false_sharing)
 		run_together(r, 1, { FIRST, CONSUME, HEAP }, { SECOND, PRODUCE, HEAP });
 	}
 	assert_contains(report(r), "100.00% true sharing in the");
+}
+
+TEST(a_constant_beside_a_common_counter_is_false_sharing_if_it_costs_much)
+{
+	for (unsigned counts = 2; counts <= 10; counts += 8) {
+		start_timer(r);
+		for (int i = 0; i < 20; i++) {
+			run_together(r, counts, { FIRST, PRODUCE, HEAP },
+				     { SECOND, PRODUCE, HEAP });
+			run_together(r, 1, { FIRST, READ_LIMIT, HEAP },
+				     { SECOND, READ_LIMIT, HEAP });
+		}
+		assert_contains(report(r), counts == 2 ? "% false sharing and true sharing"
+						       : "% true sharing");
+		assert_contains(last_result().rows,
+				counts == 2 ? "limit 20 0 false" : "limit 20 0 -");
+	}
 }
 
 TEST(neighbouring_elements_need_padding_and_no_other_order)
@@ -220,6 +239,25 @@ TEST(rapid_reuse_shows_in_the_samples_of_the_allocator)
 	assert_string_equal(report(r), NOTHING);
 	free_in_between(r, PRODUCE, CONSUME, HEAP + 288); /* the next block */
 	assert_contains(report(r), "false sharing");
+}
+
+static const char *report_with_one(struct recording *r, enum action action, u64 pointer,
+				   bool is_later)
+{
+	start_timer(r);
+	share_falsely(r, 20, HEAP + 256);
+	run_together(r, 1, { FIRST, action, pointer }, { SECOND, IDLE });
+	share_falsely(r, is_later ? 0 : 20, HEAP + 256);
+	return report(r);
+}
+
+TEST(rapid_reuse_shows_in_the_registers_of_the_allocator)
+{
+	assert_string_equal(report_with_one(r, START_FREE, HEAP + 256, false), NOTHING);
+	assert_string_equal(report_with_one(r, START_CHUNK, HEAP + 240, false), NOTHING);
+	assert_contains(report_with_one(r, START_FREE, HEAP + 256, true), "false sharing");
+	assert_contains(report_with_one(r, START_FREE, HEAP + 224, false), "false sharing");
+	assert_contains(report_with_one(r, START_CHUNK, HEAP + 256, false), "false sharing");
 }
 
 TEST(rapid_reuse_shows_in_types_that_cannot_be_there_together)

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
-#include "cli/terminal/command.h"
+#include "cli/commands/mem/mem.h"
 #include "fuzz/fuzz.h"
 
 /* No file that the recording names is looked at. */
@@ -35,6 +35,7 @@ static const struct {
 	{ &export_command, "--format chrome" },
 	{ &report_command, "-D" },
 	{ &script_command, "-D" },
+	{ &c2c_report_command, "--show-all -NN -c pid,tid,iaddr" },
 };
 
 /* libtraceevent leaks a few bytes of each format that it cannot parse. */

@@ -14,7 +14,7 @@ cmocka = dependency('cmocka', required: false)
 if cmocka.found()
   harness = declare_dependency(
     link_with: static_library('harness', 'compiled.c', 'hardware.c', 'kernel.c', 'scheduled.c',
-      'screen.c', 'test.c',
+      'screen.c', 'test.c', 'threads.c',
       c_args: folders,
       dependencies: [builder, cmocka],
       build_by_default: false,

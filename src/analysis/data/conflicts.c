@@ -10,6 +10,7 @@ enum {
 	LEAST_MEETINGS = 4,
 	LEAST_OWN_SAMPLES = 4,
 	LEAST_OWN_SAMPLES_BESIDE_COMMON = 12,
+	LEAST_PERCENT_READ_ASIDE = 20, /* of a thread's samples on the line */
 	MOST_PAIRED_USES = 64 /* on either side, which keeps the pairs of a crowded line few */
 };
 
@@ -21,9 +22,16 @@ struct byte_samples {
 	u64 samples;
 };
 
+struct thread_samples {
+	s32 key;
+	u64 samples;
+};
+
 struct judge {
 	const struct line_use *uses;
 	DICT(struct byte_samples) bytes;
+	DICT(struct thread_samples) threads;
+	bool *is_written; /* by offset */
 	u64 least_own_samples;
 };
 
@@ -55,6 +63,24 @@ static bool writes_own_bytes(const struct judge *judge, const struct line_use *u
 	       samples_on(judge, use->tid, use) >= judge->least_own_samples;
 }
 
+static bool is_only_read(const struct judge *judge, const struct line_use *use)
+{
+	return !memchr(judge->is_written + use->offset, true, end_of(use) - use->offset);
+}
+
+/*
+ * Bytes that nobody writes suffer from the writes beside them, even if their reader writes there
+ * too. But a glance on the way to that write, as at the kind of a mutex, costs nothing more.
+ */
+static bool reads_aside(const struct judge *judge, const struct line_use *use)
+{
+	const struct thread_samples *thread = dict_find(&judge->threads, use->tid);
+	u64 samples = samples_on(judge, use->tid, use);
+
+	return thread && is_only_read(judge, use) && samples >= judge->least_own_samples &&
+	       percent_of(samples, thread->samples) >= LEAST_PERCENT_READ_ASIDE;
+}
+
 static bool has_common_bytes(const struct judge *judge, const struct conflict *conflict)
 {
 	const struct line_use *a = &judge->uses[conflict->uses[0]],
@@ -71,8 +97,11 @@ static enum sharing_kind kind_of(const struct judge *judge, const struct conflic
 
 	if (a->offset < end_of(b) && b->offset < end_of(a))
 		return TRUE_SHARING;
-	if (writes_own_bytes(judge, a, b->tid) || writes_own_bytes(judge, b, a->tid))
+	if (writes_own_bytes(judge, a, b->tid) || writes_own_bytes(judge, b, a->tid) ||
+	    reads_aside(judge, a) || reads_aside(judge, b))
 		return FALSE_SHARING;
+	if (is_only_read(judge, a) || is_only_read(judge, b))
+		return 0;
 	return has_common_bytes(judge, conflict) ? TRUE_SHARING : 0;
 }
 
@@ -80,14 +109,18 @@ static void classify(const struct sharing *sharing, const struct shared_line *li
 		     conflict_vector *suspects)
 {
 	bool is_timed = sharing->tally->source == LINES_FROM_TIMER;
-	struct judge judge = { sharing->uses.items,
+	AUTO_FREE bool *is_written = NEW_ARRAY(bool, sharing->tally->line_size);
+	struct judge judge = { sharing->uses.items, .is_written = is_written,
 			       .least_own_samples = is_timed ? LEAST_OWN_SAMPLES : 1 };
 
 	for (size_t i = line->uses.start; i < line->uses.end; i++) {
 		const struct line_use *use = &judge.uses[i];
 
-		for (u32 offset = use->offset; offset < end_of(use); offset++)
+		for (u32 offset = use->offset; offset < end_of(use); offset++) {
 			dict_add(&judge.bytes, { use->tid, offset })->samples += use->samples;
+			is_written[offset] |= use->writes > 0;
+		}
+		dict_add(&judge.threads, use->tid)->samples += use->samples;
 	}
 	vector_each (suspect, suspects) {
 		if (has_common_bytes(&judge, suspect))
@@ -96,6 +129,7 @@ static void classify(const struct sharing *sharing, const struct shared_line *li
 	vector_each (suspect, suspects)
 		suspect->kind = kind_of(&judge, suspect);
 	dict_deinit(&judge.bytes);
+	dict_deinit(&judge.threads);
 }
 
 static void acquit_reuse(const struct sharing *sharing, const struct shared_line *line,

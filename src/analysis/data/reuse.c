@@ -1,73 +1,13 @@
 #include "analysis/data/reuse.h"
 
-#include <fnmatch.h>
+#include "tally/allocators.h"
 
 enum {
 	CHUNK_HEADER = 8,      /* what an allocator keeps before a block */
 	FREE_LINKS = 16,       /* and at the start of a free one */
 	LARGEST_BLOCK = 16384, /* how far back the start of a block of unknown size is sought */
-	LEAST_SAMPLES = 2,
 	MOST_SEARCHED_MEMBERS = 256
 };
-
-static const char *const allocator_functions[] = {
-	"malloc",
-	"calloc",
-	"realloc",
-	"free",
-	"cfree",
-	"memalign",
-	"aligned_alloc",
-	"posix_memalign",
-	"*__libc_[mc]alloc*",
-	"*__libc_realloc",
-	"*__libc_free",
-	"*__libc_memalign",
-	"_int_malloc",
-	"_int_realloc",
-	"_int_free*",
-	"_int_memalign",
-	"_mid_memalign*",
-	"sysmalloc*",
-	"tcache_*",
-	"malloc_consolidate",
-	"unlink_chunk*",
-	"operator new*",
-	"operator delete*",
-	"je_*",
-	"_rjem_*",
-	"tcmalloc::*",
-	"mi_*alloc*",
-	"mi_free*",
-	"_mi_*",
-	"*kmalloc*",
-	"kfree",
-	"kmem_cache_alloc*",
-	"kmem_cache_free*",
-	"*_slab_alloc*",
-	"*_slab_free",
-};
-
-static const char *const allocator_libraries[] = { "libjemalloc*", "libtcmalloc*", "libmimalloc*" };
-
-static bool matches_any(const char *name, const char *const *patterns, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (fnmatch(patterns[i], name, 0) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool is_allocator_code(const struct session *session, struct location code)
-{
-	struct site site = site_of(session, code, DETAIL_SYMBOL);
-
-	return matches_any(site_object_name(&site), allocator_libraries,
-			   ARRAY_SIZE(allocator_libraries)) ||
-	       (site.symbol && matches_any(symbol_name(site.symbol), allocator_functions,
-					   ARRAY_SIZE(allocator_functions)));
-}
 
 /* An allocator's static variables, such as the lock of its main arena, are data like any other. */
 static bool is_static(const struct session *session, const struct cache_line *line)
@@ -83,14 +23,14 @@ static int compare_places(struct memory_place a, struct memory_place b)
 
 static int compare_by_place(const void *left, const void *right, void *context)
 {
-	const struct allocator_access *a = left, *b = right;
+	const struct allocator_trace *a = left, *b = right;
 
-	return compare_places(a->place, b->place) ?: COMPARE(a->access, b->access);
+	return compare_places(a->place, b->place);
 }
 
 static void mark_hand_overs(struct reuse *reuse)
 {
-	struct allocator_access *all = reuse->all.items;
+	struct allocator_trace *all = reuse->all.items;
 
 	for (size_t start = 0, end; start < reuse->all.count; start = end) {
 		bool has_several_threads = false;
@@ -98,8 +38,7 @@ static void mark_hand_overs(struct reuse *reuse)
 		for (end = start;
 		     end < reuse->all.count && !compare_places(all[end].place, all[start].place);
 		     end++)
-			has_several_threads |= all[end].access->key.thread.tid !=
-					       all[start].access->key.thread.tid;
+			has_several_threads |= all[end].tid != all[start].tid;
 		for (size_t i = start; i < end; i++)
 			all[i].is_handed_over = has_several_threads;
 	}
@@ -112,7 +51,7 @@ void reuse_init(struct reuse *reuse, const struct session *session, const struct
 		bool is_allocator;
 	}) code = { 0 };
 
-	*reuse = (struct reuse){ NEW_ARRAY(bool, tally->accesses.count) };
+	*reuse = (struct reuse){ session, NEW_ARRAY(bool, tally->accesses.count) };
 	vector_each (access, &tally->accesses) {
 		if (access->key.line == NO_ID)
 			continue;
@@ -121,14 +60,22 @@ void reuse_init(struct reuse *reuse, const struct session *session, const struct
 		size_t known = code.count;
 		u32 id = dict_intern(&code, access->key.code);
 		if (id == known)
-			code.items[id].is_allocator = is_allocator_code(session, access->key.code);
+			code.items[id].is_allocator =
+				allocator_role_at(session, access->key.code) != NOT_ALLOCATOR;
 		if (!code.items[id].is_allocator || is_static(session, line))
 			continue;
 		reuse->is_of_allocator[access - tally->accesses.items] = true;
-		vector_push(&reuse->all, { line->key, access });
+		vector_push(&reuse->all,
+			    { line->key, access->key.thread.tid, access->first, access->last });
 		vector_last(&reuse->all)->place.offset += access->key.offset;
 	}
 	dict_deinit(&code);
+	vector_each (block, &tally->blocks)
+		vector_push(&reuse->all, { { block->key.address - CHUNK_HEADER, 0, block->key.pid },
+					   block->key.tid,
+					   block->first,
+					   block->last,
+					   true });
 	vector_sort(&reuse->all, compare_by_place, NULL);
 	mark_hand_overs(reuse);
 }
@@ -145,13 +92,20 @@ static bool is_in_struct(const struct line_use *use)
 }
 
 /* Where the block's start is not known, a neighbour that one thread recycles must not count. */
+static bool shows_reuse(const struct allocator_trace *trace, const struct line_use *use)
+{
+	return (trace->is_handed_over || (is_in_struct(use) && trace->tid != use->tid)) &&
+	       trace->first <= use->last && trace->last >= use->first;
+}
+
 bool reuse_covers(const struct reuse *reuse, const struct cache_line *line,
 		  const struct line_use *use)
 {
 	struct object_start start = { use->offset - LARGEST_BLOCK, use->offset };
 	struct memory_place from = line->key, to = line->key;
-	u64 samples = 0;
 
+	if (is_static(reuse->session, line))
+		return false;
 	if (is_in_struct(use))
 		start = line_use_object_start(use, 0);
 	start.lowest = MAX(start.lowest, start.highest - LARGEST_BLOCK) - CHUNK_HEADER;
@@ -159,17 +113,15 @@ bool reuse_covers(const struct reuse *reuse, const struct cache_line *line,
 	to.offset += start.highest + FREE_LINKS;
 	for (size_t i =
 		     vector_partition_point(&reuse->all, one, compare_places(one->place, from) < 0);
-	     i < reuse->all.count && compare_places(reuse->all.items[i].place, to) < 0 &&
-	     samples < LEAST_SAMPLES;
-	     i++) {
-		const struct allocator_access *one = &reuse->all.items[i];
+	     i < reuse->all.count && compare_places(reuse->all.items[i].place, to) < 0; i++) {
+		const struct allocator_trace *trace = &reuse->all.items[i];
+		bool is_later_block =
+			trace->is_header && trace->place.offset >= to.offset - FREE_LINKS;
 
-		if ((one->is_handed_over ||
-		     (is_in_struct(use) && one->access->key.thread.tid != use->tid)) &&
-		    one->access->first <= use->last && one->access->last >= use->first)
-			samples += one->access->samples;
+		if (!is_later_block && shows_reuse(trace, use))
+			return true;
 	}
-	return samples >= LEAST_SAMPLES;
+	return false;
 }
 
 /* Goes by names, since two binaries may describe one type differently. */

@@ -7,16 +7,19 @@
 
 #include "analysis/data/sharing.h"
 
-/* An access by malloc(), free() or their kind to the memory that they manage. */
-struct allocator_access {
+/* A sign that malloc(), free() or their kind have worked on some memory in one thread. */
+struct allocator_trace {
 	struct memory_place place;
-	const struct line_access *access;
-	bool is_handed_over; /* the allocator has touched that very address in several threads */
+	s32 tid;
+	u64 first, last; /* times */
+	bool is_header;	 /* of a block that was in a register; otherwise the place was accessed */
+	bool is_handed_over; /* several threads have left a trace at that very place */
 };
 
 struct reuse {
-	bool *is_of_allocator;		     /* by access of the tally */
-	VECTOR(struct allocator_access) all; /* by place */
+	const struct session *session;
+	bool *is_of_allocator;		    /* by access of the tally */
+	VECTOR(struct allocator_trace) all; /* by place */
 };
 
 /* It looks at all accesses, since memory is reused whatever a selection shows. */

@@ -11,7 +11,7 @@
 #include "tally/line_tally.h"
 
 enum sharing_kind {
-	FALSE_SHARING = 1, /* one thread writes bytes that the other never uses */
+	FALSE_SHARING = 1, /* one thread writes bytes beside those that the other needs */
 	TRUE_SHARING = 2   /* one thread writes bytes that the other uses too */
 };
 

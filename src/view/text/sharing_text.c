@@ -197,6 +197,8 @@ static void print_coverage(const struct sharing *sharing, struct text *text)
 		    sharing->samples_with_address, sharing->samples,
 		    percent_of(sharing->samples_with_address, sharing->samples),
 		    sharing->thread_count, sharing->thread_count == 1 ? "" : "s");
+	text_format(text, "# Samples taken while another thread ran: %.1f%%\n",
+		    percent_of(sharing->tally->parallel_samples, sharing->tally->timer_samples));
 	text_add(text, "# These samples show who uses a cache line, and when. They do not count "
 		       "cache misses.\n\n");
 }
@@ -227,7 +229,7 @@ static void print_absence(const struct sharing *sharing, struct text *text)
 	else if (sharing->thread_count == 1)
 		text_add(text, "No contended cache line was found: only one thread has samples "
 			       "with an address.\n");
-	else if (!sharing->tally->had_parallel_threads)
+	else if (!sharing->tally->parallel_samples)
 		text_add(text, "No contended cache line was found, but no two threads were seen to "
 			       "run at once.\n"
 			       "Record on a machine with idle CPUs.\n");

@@ -47,7 +47,8 @@ function memberColumns(eventSet, { members }, sums) {
 		const period = sums.members[row]?.[eventSet.lead];
 		return period ? percentOf(uses[row], period).toFixed(0) + "%" : "";
 	}, "number");
-	/** A column only for the types that have something to say in it. @param {string} title @param {"threads" | "sharing"} key @param {string} [classes] */
+	// Only the types that have something to say in it get such a column.
+	/** @param {string} title @param {"threads" | "sharing"} key @param {string} [classes] */
 	const wordsColumn = (title, key, classes) => {
 		const width = members.reduce((most, member) => Math.max(most, member[key]?.length ?? 0), 0);
 		return width ? [textColumn(title, Math.min(width, 40), row => members[row][key] ?? "", classes)] : [];

@@ -15,6 +15,8 @@ enum action {
 	SET_WEIGHT,    /* edge.weight, at 8 in another struct */
 	COUNT_LONG,    /* through a plain pointer */
 	FREE,	       /* reads the size before a block, in a function called free */
+	START_FREE,    /* touches nothing, in the function that glibc's symbols give for free() */
+	START_CHUNK,   /* touches nothing, in _int_free */
 	COUNT_HITS,    /* totals.hits++, in a static variable */
 	COUNT_MISSES,
 	LOAD_TO_UPDATE, /* loads `consumed`, and stores it two instructions later */

@@ -1,4 +1,4 @@
-#include "threads.h"
+#include "support/threads.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,12 +25,14 @@ static const char source[] =
 	"void count_hits(void) { totals.hits++; }\n"
 	"void count_misses(void) { totals.misses++; }\n"
 	"void update(volatile struct counters *c) { c->consumed++; }\n"
-	"void follow(void) { asm(\"mov 8(%rdi), %rax; mov %rax, %rdi; mov %rax, 8(%rdi)\"); }\n";
+	"void follow(void) { asm(\"mov 8(%rdi), %rax; mov %rax, %rdi; mov %rax, 8(%rdi)\"); }\n"
+	"long cfree(long block) { return block; }\n"
+	"long _int_free(long chunk) { return chunk; }\n";
 
 static const char *const functions[ACTIONS] = {
-	"idle",		"produce",    "consume",    "read_produced", "read_limit",
-	"count_slot",	"set_weight", "count_long", "free",	     "count_hits",
-	"count_misses", "update",     "follow",
+	"idle",	      "produce",    "consume",	    "read_produced", "read_limit",
+	"count_slot", "set_weight", "count_long",   "free",	     "cfree@GLIBC_2.2.5",
+	"_int_free",  "count_hits", "count_misses", "update",	     "follow",
 };
 
 static struct extent extents[ACTIONS];
@@ -65,6 +67,7 @@ void start_threads(struct recording *r)
 		write_text("app.c", source);
 		run("gcc -O1 -g -fno-builtin -fcf-protection=none -nostdlib -static -e idle -o app "
 		    "app.c");
+		run("objcopy --redefine-sym cfree=cfree@GLIBC_2.2.5 app");
 		for (enum action action = 0; action < ACTIONS; action++)
 			extents[action] = symbol_extent("app", functions[action]);
 	}
