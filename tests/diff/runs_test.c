@@ -177,6 +177,7 @@ TEST(diff_quantiles_match_the_tables)
 TEST(diff_gate_seldom_fails_an_unchanged_program)
 {
 	static const unsigned run_counts[][2] = { { 2, 2 }, { 5, 5 }, { 3, 10 }, { 10, 2 } };
+	const size_t shapes = ARRAY_SIZE(run_counts);
 
 	for (const struct conditions *conditions = simulated_conditions; conditions->name;
 	     conditions++) {
@@ -185,7 +186,7 @@ TEST(diff_gate_seldom_fails_an_unchanged_program)
 		array_each (runs, run_counts)
 			sum += simulate_gate(
 				(struct experiment){ conditions, { (*runs)[0], (*runs)[1] } }, 150);
-		assert_true(sum / ARRAY_SIZE(run_counts) <= 1);
+		assert_true(sum / (double)shapes <= 1);
 	}
 }
 

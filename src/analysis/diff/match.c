@@ -147,10 +147,10 @@ static void join_leftovers(struct matcher *matcher, size_t side, u32 first_new)
 
 static void add_run(struct matcher *matcher, size_t side, const struct run_table *table)
 {
-	vector_each (expense, &matcher->expenses)
-		*expense = (struct expense){ 0 };
-	matcher->expenses.items[ROW_TOTAL] = table->total;
-	matcher->expenses.items[ROW_SELECTED] = table->selected;
+	matcher->expenses.count = 0;
+	vector_push(&matcher->expenses, table->total);
+	vector_push(&matcher->expenses, table->selected);
+	vector_extend(&matcher->expenses, matcher->comparison->row_count - FIRST_NAMED_ROW);
 	vector_each (row, &table->rows) {
 		u32 matched = find_row(matcher, row);
 
