@@ -94,14 +94,18 @@ static s64 map_date(const struct jvm *jvm)
 	return lstat(path, &status) == 0 ? date_of(status.st_mtim) : 0;
 }
 
-/* The JVM would overwrite whatever is there. Its own maps, unlike an agent's, begin with "0x". */
+/*
+ * The JVM would overwrite whatever is there. Its own maps, unlike an agent's, begin with "0x". A
+ * file that is older than the JVM was left by another process with the same pid.
+ */
 static bool has_foreign_map(const struct jvm *jvm)
 {
 	AUTO_FREE char *path = map_path(jvm);
 	char start[] = "0x";
 	struct stat status;
 
-	if (lstat(path, &status) != 0)
+	if (lstat(path, &status) != 0 ||
+	    (S_ISREG(status.st_mode) && date_of(status.st_mtim) < jvm->started - SECOND))
 		return false;
 
 	AUTO_CLOSE int fd = S_ISREG(status.st_mode) ? file_open_regular(path) : -1;
@@ -146,7 +150,7 @@ static void collect(struct jvm *jvm)
 {
 	bool has_succeeded = false, has_ended = jcmd_has_ended(&jvm->jcmd, &has_succeeded);
 
-	if (has_succeeded && map_date(jvm))
+	if (has_succeeded && map_date(jvm) >= jvm->started - SECOND)
 		jvm->answered = date_now();
 	else if (!is_alive(jvm))
 		give_up(jvm, NULL);
@@ -205,8 +209,8 @@ bool jvms_attend(struct jvms *jvms)
 static void add_notice(const struct jvm *jvm, struct notices *notices)
 {
 	struct notice notice = { NOTICE_NO_SYMBOLS, .cure = "start java with " AT_EXIT_OPTIONS };
-	AUTO_FREE char *cure = string_format("run `jcmd %d Compiler.perfmap` yourself, or %s", jvm->key,
-					     notice.cure);
+	AUTO_FREE char *cure = string_format("run `jcmd %d Compiler.perfmap` yourself, or %s",
+					     jvm->key, notice.cure);
 	s64 written = map_date(jvm);
 
 	if (is_alive(jvm))

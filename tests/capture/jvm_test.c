@@ -18,7 +18,8 @@ static const char jvm_source[] =
 	"void handle(int signal) {}\n"
 	"int main(int argc, char **argv) {\n"
 	"	const char *lacks = argv[argc - 1];\n"
-	"	unsigned *code = mmap((void *)0x10000000, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+	"	unsigned *code = mmap((void *)0x10000000, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, "
+	"-1, 0);\n"
 	"	pthread_t thread;\n"
 	"#ifdef __aarch64__\n"
 	"	*code = 0x14000000;\n"
@@ -30,7 +31,8 @@ static const char jvm_source[] =
 	"	if (strcmp(lacks, \"handler\"))\n"
 	"		signal(SIGQUIT, handle);\n"
 	"	if (strcmp(lacks, \"counters\"))\n"
-	"		mmap(0, 4096, PROT_READ, MAP_SHARED, open(\"hsperfdata_x\", O_RDONLY), 0);\n"
+	"		mmap(0, 4096, PROT_READ, MAP_SHARED, open(\"hsperfdata_x\", O_RDONLY), "
+	"0);\n"
 	"	pthread_create(&thread, 0, (void *(*)(void *))code, 0);\n"
 	"	if (strcmp(lacks, \"dispatcher\"))\n"
 	"		pthread_setname_np(pthread_self(), \"Signal Dispatch\");\n"
@@ -56,7 +58,8 @@ static void build_jdk(void)
 	run("chmod 755 jdk/bin/jcmd; chmod 644 hsperfdata_x");
 }
 
-/* Records a running JVM, which must survive that. The map that is left in /tmp is moved to "map". */
+/* Records a running JVM, which must survive that. The map that is left in /tmp is moved to "map".
+ */
 static void record_jvm(const char *jvm, const char *before, const char *options)
 {
 	run("rm -f pid map; %s >pid & until [ -s pid ]; do sleep 0.01; done; pid=$(cat pid); %s "
@@ -89,6 +92,11 @@ TEST(jvm_is_asked_for_its_map_at_the_end)
 	record_jvm("jdk/bin/java", "", "");
 	assert_asked_by(geteuid());
 	record_jvm("jdk/bin/java", "echo 0x10000000 0x1000 old >/tmp/perf-$pid.map;", "");
+	assert_asked_by(geteuid());
+	record_jvm("jdk/bin/java",
+		   "echo 10000000 1000 stale >/tmp/perf-$pid.map; touch -d yesterday "
+		   "/tmp/perf-$pid.map;",
+		   "");
 	assert_asked_by(geteuid());
 	record_jvm("jdk/bin/java", "", "--no-jcmd");
 	assert_rows("cat map", "");
@@ -125,7 +133,9 @@ TEST(jvm_keeps_the_map_of_its_agent)
 }
 
 /* A jcmd that this machine has on its PATH is not to be found. */
-#define ONLY_ON_PATH(folder) "mkdir -p tools; ln -sf $(which perch sh cut sleep touch mv grep) tools; PATH=$PWD/tools:" folder ";"
+#define ONLY_ON_PATH(folder)                                                                       \
+	"mkdir -p tools; ln -sf $(which perch sh cut sleep touch mv grep) tools; "                 \
+	"PATH=$PWD/tools:" folder ";"
 
 TEST(jvm_is_not_asked_through_a_program_that_others_can_change)
 {
@@ -158,7 +168,8 @@ TEST(jvm_that_does_not_answer_is_given_up)
 	record_jvm("jdk/bin/java", "", "");
 	assert_not_asked("failed, as it does before Java 17");
 
-	write_text("jdk/bin/jcmd", "#!/bin/sh\ncd /proc/$1/cwd; touch .attach_pid$1; exec sleep 600\n");
+	write_text("jdk/bin/jcmd",
+		   "#!/bin/sh\ncd /proc/$1/cwd; touch .attach_pid$1; exec sleep 600\n");
 	record_jvm("jdk/bin/java", "", "");
 	assert_not_asked("got no answer in 10 seconds");
 	assert_lacks(run("ls -A").out, ".attach_pid");
