@@ -222,6 +222,22 @@ static size_t ring_size(const struct capture *capture, const struct capture_opti
 	return size;
 }
 
+/* Rings that are overwritten lose samples without a trace, so nothing else would tell the user. */
+static struct error *map_rings(struct capture *capture, const struct capture_options *options)
+{
+	size_t wanted = ring_size(capture, options), size = wanted;
+
+	TRY(counters_map(&capture->counters, &size, !options->ring_size));
+	if (options->overwrites && size < wanted)
+		notices_add(
+			capture->notices,
+			(struct notice){ NOTICE_FALLBACK,
+					 .cure = "raise ulimit -l or kernel.perf_event_mlock_kb" },
+			"a snapshot holds only %zuK of each CPU's samples, and not %zuK",
+			size >> 10, wanted >> 10);
+	return NULL;
+}
+
 struct error *capture_open(struct capture **opened, const struct capture_options *options,
 			   struct header *header, struct notices *notices)
 {
@@ -239,7 +255,7 @@ struct error *capture_open(struct capture **opened, const struct capture_options
 	TRY(make_plan(capture, options));
 	TRY(open_counters(capture, options));
 	TRY(check_spare_descriptors());
-	TRY(counters_map(&capture->counters, ring_size(capture, options), !options->ring_size));
+	TRY(map_rings(capture, options));
 	watch_rings(capture);
 	vector_each (event, &capture->plan.events)
 		capture->has_pinned_events |= event->attr.flags & ATTR_PINNED;

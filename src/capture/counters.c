@@ -115,14 +115,14 @@ static bool map_rings(struct counters *counters, size_t size, bool may_shrink)
 	return true;
 }
 
-struct error *counters_map(struct counters *counters, size_t size, bool may_shrink)
+struct error *counters_map(struct counters *counters, size_t *size, bool may_shrink)
 {
 	/* The allowance is shared with the user's other recorders, so less may have to do. */
-	for (; !map_rings(counters, size, may_shrink); size /= 2) {
-		if (!may_shrink || size <= (size_t)sysconf(_SC_PAGESIZE))
+	for (; !map_rings(counters, *size, may_shrink); *size /= 2) {
+		if (!may_shrink || *size <= (size_t)sysconf(_SC_PAGESIZE))
 			return error_from_errno("cannot map ring buffers of %zu KB (see -m and "
 						"kernel.perf_event_mlock_kb)",
-						size >> 10);
+						*size >> 10);
 	}
 	vector_each (counter, &counters->all) {
 		int owner = ring_of(counters, counter)->fd;

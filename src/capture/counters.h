@@ -35,8 +35,9 @@ struct error *counters_open(struct counters *counters, const struct plan *plan,
 			    const struct scope *scope);
 void counters_close(struct counters *counters);
 
-/* Gives each ring `size` bytes, or fewer if they `may_shrink` and the kernel allows no more. */
-struct error *counters_map(struct counters *counters, size_t size, bool may_shrink);
+/* Gives each ring `*size` bytes. That is lowered if they `may_shrink` and the kernel allows less.
+ */
+struct error *counters_map(struct counters *counters, size_t *size, bool may_shrink);
 
 /* Adds the new records of a backward ring, and tells whether the kernel has overwritten others. */
 struct error *counters_snapshot(const struct counters *counters, struct ring *ring,

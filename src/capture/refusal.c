@@ -48,9 +48,15 @@ struct error *refusal_explain(const struct planned_event *event, int cause, enum
 	AUTO_ARENA struct arena arena = { 0 };
 	const char *name = event_full_name(event, &arena);
 	const char *verb = event->only_counts ? "count" : "sample";
+	const char *activity = event->only_counts ? "counting" : "recording";
 
+	if (cause == EACCES && scope != SCOPE_CPUS && event->attr.flags & ATTR_EXCLUDE_USER &&
+	    paranoia() > 1)
+		return error_create("the kernel forbids %s %s in kernel space; run as root or set "
+				    "kernel.perf_event_paranoid=1",
+				    activity, name);
 	if (cause == EACCES || cause == EPERM || cause == ENOSYS)
-		return explain_denial(cause, scope, event->only_counts ? "counting" : "recording");
+		return explain_denial(cause, scope, activity);
 	if (cause == EMFILE)
 		return refusal_of_more_files();
 	if (event->attr.branch_sample_type && (refusal_means_unsupported(cause) || cause == EINVAL))
