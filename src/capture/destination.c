@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -9,7 +10,8 @@
 #include "capture/recording_folder.h"
 
 enum {
-	PRIVATE_MODE = S_IRUSR | S_IWUSR
+	PRIVATE_MODE = S_IRUSR | S_IWUSR,
+	READER_POLL_MILLISECONDS = 10
 };
 
 /* Moves a file, or a recording that is a directory, out of the way, to a temporary name. Failure
@@ -141,17 +143,29 @@ bool destination_is_stdout(const char *path)
 	struct stat named, own;
 
 	return string_equals(path, "-") ||
-	       (stat(path, &named) == 0 && S_ISFIFO(named.st_mode) &&
+	       (stat(path, &named) == 0 && !S_ISCHR(named.st_mode) &&
 		fstat(STDOUT_FILENO, &own) == 0 && named.st_dev == own.st_dev &&
 		named.st_ino == own.st_ino);
 }
 
-struct error *destination_open_pipe(const char *path, int *fd)
+/* An open() that waits would be restarted after an interrupt. */
+static struct error *open_fifo(const char *path, const volatile sig_atomic_t *interrupted, int *fd)
 {
-	if (!destination_is_stdout(path)) {
-		*fd = open(path, O_WRONLY | O_CLOEXEC);
-		return *fd < 0 ? error_from_errno("cannot open %s", path) : make_private(*fd, path);
+	while ((*fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK)) < 0 && errno == ENXIO) {
+		if (*interrupted)
+			return error_create("interrupted before %s had a reader", path);
+		poll(NULL, 0, READER_POLL_MILLISECONDS);
 	}
+	if (*fd < 0 || fcntl(*fd, F_SETFL, 0) != 0)
+		return error_from_errno("cannot open %s", path);
+	return make_private(*fd, path);
+}
+
+struct error *destination_open_pipe(const char *path, const volatile sig_atomic_t *interrupted,
+				    int *fd)
+{
+	if (!destination_is_stdout(path))
+		return open_fifo(path, interrupted, fd);
 	if (isatty(STDOUT_FILENO))
 		return error_create(
 			"standard output is a terminal; send the recording to a pipe or "

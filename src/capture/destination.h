@@ -31,8 +31,12 @@ void destination_settle(struct destination *destination, bool has_begun);
 /* Whether the path is "-" or a FIFO. Those take a recording in the form of a pipe. */
 bool destination_is_pipe(const char *path);
 
-/* Whether it is such a pipe, and the same as standard output. */
+/* Whether the command's standard output would end up in the recording. */
 bool destination_is_stdout(const char *path);
 
-/* Waits until a FIFO has a reader. The caller closes `*fd` if it was set, even after a failure. */
-struct error *destination_open_pipe(const char *path, int *fd);
+/*
+ * Waits until a FIFO has a reader, or `*interrupted` is set. The caller closes `*fd` if it was set,
+ * even after a failure.
+ */
+struct error *destination_open_pipe(const char *path, const volatile sig_atomic_t *interrupted,
+				    int *fd);

@@ -62,8 +62,6 @@ void part_span(struct part *part, u64 start, u64 end)
 {
 	struct header *header = &part->header;
 
-	if (header->is_pipe)
-		return;
 	if (start && (!part->samples || start < header->first_sample_time))
 		header->first_sample_time = start;
 	header->last_sample_time = MAX(header->last_sample_time, end);

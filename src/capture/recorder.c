@@ -162,11 +162,11 @@ static struct error *record(struct recorder *recorder)
 		TRY(finished_parts_check(&recorder->finished));
 	recorder->header->is_pipe = destination_is_pipe(options->path);
 	recorder->binaries.copies_only_builds = recorder->header->is_pipe;
+	if (recorder->header->is_pipe)
+		TRY(destination_open_pipe(options->path, options->interrupted, &pipe_fd));
 	if (options->command[0])
 		TRY(workload_prepare(&recorder->workload, options->command,
 				     destination_is_stdout(options->path)));
-	if (recorder->header->is_pipe)
-		TRY(destination_open_pipe(options->path, &pipe_fd));
 	sampling.target.command = recorder->workload.pid;
 	sampling.starts_paused = options->toggles.count;
 	sampling.is_drained_late = options->switching.is_on;

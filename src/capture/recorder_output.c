@@ -297,6 +297,9 @@ static struct error *finish_part(struct recorder *recorder)
 	struct part *part = &recorder->part;
 
 	TRY(capture_write_losses(recorder->capture, &part->writer));
+	/* Readers take a file without any record for one whose recorder was killed. */
+	if (!part->writer.data_size)
+		TRY(writer_finish_round(&part->writer));
 	wait_for_jvms(recorder);
 	binaries_keep(&recorder->binaries, &part->header, recorder->notices);
 	result->samples += part->samples;

@@ -12,7 +12,20 @@
 #include "perfdata/features.h"
 #include "perfdata/sections.h"
 
-static struct error *read_signature(int fd, u8 signature[PIPE_HEADER_SIZE])
+#define STANDARD_INPUT "standard input"
+
+/* perf users expect `perch record ./app | perch report` to work. */
+static struct error *refuse_contents(const struct reader *reader, const char *why)
+{
+	return error_create("%s%s", why,
+			    string_equals(reader->name, STANDARD_INPUT)
+				    ? "; `perch record` writes to a pipe only with -o -, and -i "
+				      "names a file to read"
+				    : "");
+}
+
+static struct error *read_signature(const struct reader *reader, int fd,
+				    u8 signature[PIPE_HEADER_SIZE])
 {
 	for (size_t done = 0; done < PIPE_HEADER_SIZE;) {
 		ssize_t got = read(fd, signature + done, PIPE_HEADER_SIZE - done);
@@ -20,8 +33,8 @@ static struct error *read_signature(int fd, u8 signature[PIPE_HEADER_SIZE])
 		if (got < 0 && errno != EINTR)
 			return error_from_errno("cannot read");
 		if (got == 0)
-			return error_create(done ? "too short to be a perf.data file"
-						 : "it is empty");
+			return refuse_contents(reader, done ? "too short to be a perf.data file"
+							    : "it is empty");
 		done += MAX(got, 0);
 	}
 	return NULL;
@@ -191,7 +204,7 @@ static struct error *open_main_file(struct reader *reader, int fd, bool force)
 		return error_create("it is a terminal, not a recording");
 	if (!force && !file_is_trusted(fd))
 		return error_create("it belongs to neither you nor root; -f reads it anyway");
-	TRY(read_signature(fd, signature));
+	TRY(read_signature(reader, fd, signature));
 
 	header->modified = status.st_mtime;
 	/* Archives and some file systems round dates down to a second. */
@@ -202,10 +215,10 @@ static struct error *open_main_file(struct reader *reader, int fd, bool force)
 	    tarball_is_recognised((struct span){ signature, PIPE_HEADER_SIZE }))
 		return error_create("an archive must be a file, or be piped to -i -");
 	if (load_u64(signature, header->big_endian) != FILE_MAGIC)
-		return error_create(
-			memcmp(signature, "PERFFILE", 8) == 0
-				? "it is in the format of perf 2.6, which is not supported"
-				: "not a perf.data file");
+		return refuse_contents(
+			reader, memcmp(signature, "PERFFILE", 8) == 0
+					? "it is in the format of perf 2.6, which is not supported"
+					: "not a perf.data file");
 	if (load_u64(signature + 8, header->big_endian) == PIPE_HEADER_SIZE)
 		return open_pipe(reader, fd, &status);
 	return S_ISREG(status.st_mode) ? open_file(reader, fd, status.st_size)
@@ -331,7 +344,7 @@ static struct error *start(struct reader *reader, const char *path, const struct
 			   bool force, struct notices *notices)
 {
 	*reader = (struct reader){
-		.name = string_copy(string_equals(path, "-") ? "standard input" : path),
+		.name = string_copy(string_equals(path, "-") ? STANDARD_INPUT : path),
 		.has_rounds = true,
 		.notices = notices,
 	};

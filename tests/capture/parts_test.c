@@ -132,6 +132,22 @@ TEST(request_for_a_part_does_not_end_a_plain_recording)
 	assert_contains(run("perch report -s comm").rows, "spin");
 }
 
+TEST(hangup_does_not_end_a_recording_under_nohup)
+{
+	need_recording();
+	run("nohup perch record sh -c 'kill -HUP $PPID $$; spin 100'");
+	assert_contains(run("perch report -s comm").rows, "spin");
+}
+
+TEST(part_without_records_is_complete)
+{
+	need_recording();
+	record_script("-D 600000 --switch-output", "next\n");
+	run("for part in perf.data.2*; do perch report -i $part; done");
+	assert_notice("has no samples");
+	assert_lacks(last_result().err, "incomplete");
+}
+
 TEST(overwriting_keeps_the_newest_samples_and_all_names)
 {
 	need_recording();

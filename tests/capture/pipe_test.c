@@ -2,6 +2,7 @@
 #include <linux/perf_event.h>
 
 #include "base/file.h"
+#include "capture/destination.h"
 #include "support/kernel.h"
 
 #define BUSIEST "perch report -q --no-children -g none -F comm,sym --percent-limit 50"
@@ -26,6 +27,40 @@ TEST(pipe_is_chosen_only_on_request)
 	assert_rows("perch record echo words | cat; ls", "words\nperf.data\n");
 	assert_refused("perch record -o - --switch-output true", "--switch-output needs a file");
 	assert_refused("perch record -o - --command-lines true", "--command-lines needs a file");
+	assert_refused("perch record -o - --off-cpu true", "--off-cpu needs a file");
+}
+
+TEST(pipe_that_was_not_requested_gets_advice_from_its_reader)
+{
+	static const char *const commands[] = { "true", "echo short", "seq 100" };
+
+	need_recording();
+	array_each (command, commands) {
+		run_failing(1, "perch record -q %s | perch report -i -", *command);
+		assert_notice("writes to a pipe only with -o -");
+	}
+}
+
+TEST(file_that_is_standard_output_does_not_get_the_output_of_the_command)
+{
+	need_recording();
+	run("ln -s /proc/self/fd/1 link; "
+	    "perch record -o link sh -c 'spin 100; yes noise | head -200' >perf.data");
+	assert_notice("noise\n");
+	assert_rows(BUSIEST, "spin [.] burn\n");
+}
+
+TEST(pipe_that_awaits_its_reader_can_be_interrupted)
+{
+	const sig_atomic_t interrupted = true;
+	AUTO_CLOSE int fd = -1;
+
+	run("mkfifo fifo");
+
+	struct error *error = destination_open_pipe("fifo", &interrupted, &fd);
+	assert_non_null(error);
+	assert_string_equal(error->message, "interrupted before fifo had a reader");
+	error_destroy(error);
 }
 
 TEST(pipe_may_be_a_fifo)

@@ -19,22 +19,30 @@ static void note_switch_request(int signal_number)
 }
 
 /* Unlike SIG_IGN, this interrupts a wait and is not passed on to the command. */
-static void merge_on(int signal_number)
+static void wake_up(int signal_number)
 {
+}
+
+static bool is_ignored(int signal_number)
+{
+	struct sigaction present;
+
+	return sigaction(signal_number, NULL, &present) == 0 && present.sa_handler == SIG_IGN;
 }
 
 static void catch_signals(void)
 {
 	const struct sigaction stop = { .sa_handler = note_interruption,
 					.sa_flags = SA_RESETHAND | SA_RESTART };
-	const struct sigaction wake = { .sa_handler = merge_on, .sa_flags = SA_RESTART };
+	const struct sigaction wake = { .sa_handler = wake_up, .sa_flags = SA_RESTART };
 	const struct sigaction request = { .sa_handler = note_switch_request,
 					   .sa_flags = SA_RESTART };
 
 	sigaction(SIGUSR2, &request, NULL);
 	sigaction(SIGINT, &stop, NULL);
 	sigaction(SIGTERM, &stop, NULL);
-	sigaction(SIGHUP, &stop, NULL);
+	if (!is_ignored(SIGHUP)) /* as under nohup */
+		sigaction(SIGHUP, &stop, NULL);
 	sigaction(SIGCHLD, &wake, NULL);
 	/* A file's size limit is then an error, like a full disk. */
 	sigaction(SIGXFSZ, &wake, NULL);

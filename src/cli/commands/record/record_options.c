@@ -250,14 +250,18 @@ const char record_unsupported_options[] =
 	"strict-freq switch-output-event synth threads timestamp-boundary transaction "
 	"user-callchains vmlinux";
 
-/* Returns the first option that a pipe cannot serve, or NULL. */
+/*
+ * Returns the first option that a pipe cannot serve, or NULL. Waits that reach beyond the records
+ * are measured by the header's times, which are known only at the end.
+ */
 static const char *option_that_needs_file(const struct recorder_options *options)
 {
-	return options->switching.is_on	     ? "--switch-output"
-	       : options->dates_files	     ? "--timestamp-filename"
-	       : options->keeps_kcore	     ? "--kcore"
-	       : options->with_command_lines ? "--command-lines"
-					     : NULL;
+	return options->switching.is_on	       ? "--switch-output"
+	       : options->dates_files	       ? "--timestamp-filename"
+	       : options->keeps_kcore	       ? "--kcore"
+	       : options->with_command_lines   ? "--command-lines"
+	       : options->capture.with_off_cpu ? "--off-cpu"
+					       : NULL;
 }
 
 static struct error *settle_output(struct recorder_options *options)
