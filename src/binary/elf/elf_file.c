@@ -307,13 +307,20 @@ struct span elf_file_bytes_at(const struct elf_file *file, u64 address, u64 size
 bool elf_file_address(const struct elf_file *file, u64 offset, u64 *address)
 {
 	const struct segment *found = NULL;
+	bool is_in_file = false;
 
-	/* Zero-filled data has no offset of its own, so bytes that are in the file go first. */
+	/*
+	 * Zero-filled data has no offset of its own, so bytes that are in the file go first. lld
+	 * and mold pad the segment before .data to a whole page, and that padding must not hide
+	 * .bss.
+	 */
 	vector_each (segment, &file->segments) {
 		u64 into = offset - segment->offset;
+		bool may_take = !found || (!is_in_file && segment->file_size);
 
-		if (into < segment->file_size || (!found && into < segment->memory_size))
+		if (into < segment->file_size || (may_take && into < segment->memory_size))
 			found = segment;
+		is_in_file |= into < segment->file_size;
 	}
 	*address = found ? offset - found->offset + found->address : offset;
 	return found || file->header.e_type == ET_REL;
