@@ -191,7 +191,10 @@ static const struct known_place *place_at(struct access_reader *reader, struct k
 	return place;
 }
 
-/* Returns false if the registers are those of another instruction than the sampled one. */
+/*
+ * Returns false if the registers are those of another instruction than the sampled one, or if one
+ * of them points to it: a computed jump may then have led there, which the code need not show.
+ */
 static bool read_registers(const struct sample *sample, struct known_event event,
 			   struct sampled_registers *registers)
 {
@@ -205,7 +208,7 @@ static bool read_registers(const struct sample *sample, struct known_event event
 			index < arch->sampled.count ? arch->sampled.numbers[index] : NO_REGISTER;
 		u64 value = load_u64(values.bytes + at, sample->big_endian);
 
-		if (number == arch->program_counter && value != sample->ip)
+		if ((number == arch->program_counter) != (value == sample->ip))
 			return false;
 		if (number < arch->data->register_count) {
 			registers->values[number] = value;

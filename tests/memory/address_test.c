@@ -14,6 +14,7 @@
 
 enum {
 	NONE = 0,
+	HERE = 1, /* as the value of a register: the sampled address */
 	AX = VALUE(0),
 	BX = VALUE(1),
 	CX = VALUE(2),
@@ -84,7 +85,7 @@ static void add_case(struct recording *r, const struct machine_spec *machine, u6
 			    : machine == &x86 && position == X86_FLAGS	    ? one->flags
 									    : VALUE(position);
 		if (mask & BIT(position))
-			put(&registers, value, 8);
+			put(&registers, value == HERE ? ip : value, 8);
 	}
 	add_sample(r, (struct sample_spec){ .ip = ip, .after_chain = &registers });
 	text_deinit(&registers.text);
@@ -239,6 +240,10 @@ TEST(address_is_given_where_paths_join_only_if_the_path_is_certain)
 		/* However the loop was reached, its comparison reads that address next. */
 		{ "nop; 9: pause; cmp %eax, (%rsi); jne 9b", SI, "load" },
 		{ "nop; 9: add $4, %rsi; cmp %eax, (%rsi); jne 9b", NONE },
+		/* A computed jump, whose targets no table lists. */
+		{ "test %eax, %eax; jne 1f; mov %eax, (%rbx); 9: ret; 1: jmp *%rdx", BX },
+		{ "test %eax, %eax; jne 1f; mov %eax, (%rbx); 9: ret; 1: jmp *%rdx", NONE,
+		  .changed = { 3, HERE } },
 		/* A cold part comes back. */
 		{ "jb 1f; mov %eax, (%rbx); 9: nop\n"
 		  ".pushsection .text.unlikely; .type f.cold, %function; f.cold: 1: jmp 9b\n"
@@ -247,6 +252,51 @@ TEST(address_is_given_where_paths_join_only_if_the_path_is_certain)
 	};
 
 	CHECK_CASES(cases, &x86);
+}
+
+static void start_x86(struct recording *r)
+{
+	put_string(feature(r, FEATURE_ARCH), x86.name);
+	add_event(r, (struct event_spec){ .type = TYPE_SOFTWARE,
+					  .fields = SAMPLE_REGS_USER,
+					  .registers = x86.mask });
+	map_code(r);
+}
+
+/* In a position-independent binary, lld leaves a table of labels to the dynamic linker. */
+TEST(address_is_not_given_where_a_relocated_table_may_have_led)
+{
+	write_text("cases.s", ".type f, %function; f: lea table(%rip), %rcx; jmp *(%rcx, %rax, 8)\n"
+			      "1: mov %eax, (%rbx); mov %eax, (%rsi); 2: ret\n"
+			      ".size f, . - f; .data; table: .quad 1b, 2b\n");
+	run("as -o cases.o cases.s && ld.lld -pie -Ttext=%#" PRIx64 " -e %#" PRIx64
+	    " -o cases cases.o",
+	    CODE, CODE);
+	start_x86(r);
+
+	u64 last = BIAS + symbol_extent("cases", "f").end - 1;
+	add_case(r, &x86, x86.mask, x86_operands, last - 2);
+	add_case(r, &x86, x86.mask, x86_operands, last);
+	save(r);
+	assert_rows("perch script -F addr", "200000\n0\n");
+}
+
+/* As lld and mold do, the script pads a segment so that its offsets cover those of .bss. */
+TEST(address_has_its_name_after_a_padded_segment)
+{
+	write_text("cases.s",
+		   ".type f, %function; f: incl counter(%rip); ret; .size f, . - f\n"
+		   ".section .fixed, \"aw\"; .quad 1; .data; .quad 1; .lcomm counter, 8\n");
+	write_text("cases.ld", "PHDRS { text PT_LOAD; fixed PT_LOAD; data PT_LOAD; } SECTIONS {\n"
+			       ".text 0x401000 : { *(.text) } :text\n"
+			       ".fixed 0x402000 : { *(.fixed) } :fixed\n"
+			       ".padding (NOLOAD) : { . = ALIGN(0x1000); } :fixed\n"
+			       ".data 0x403008 : { *(.data) } :data .bss : { *(.bss) } :data }\n");
+	run("as -o cases.o cases.s && ld -T cases.ld -o cases cases.o");
+	start_x86(r);
+	add_case(r, &x86, x86.mask, x86_operands, BIAS + symbol_extent("cases", "f").end - 1);
+	save(r);
+	assert_rows("perch mem report -s symbol_daddr", "100.00% 1 [.] counter+0x0\n");
 }
 
 TEST(address_needs_its_registers)

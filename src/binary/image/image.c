@@ -81,6 +81,16 @@ struct symbol_offset image_name_address(struct image *image, u64 address)
 	return (struct symbol_offset){ symbol, symbol ? address - symbol->start : 0 };
 }
 
+u64 image_relocated_pointer(struct image *image, u64 address)
+{
+	const pointer_vector *pointers = &with_part(loaded(image), PART_POINTERS)->pointers;
+	size_t at = vector_partition_point(pointers, pointer, pointer->slot < address);
+
+	return at < pointers->count && pointers->items[at].slot == address
+		       ? pointers->items[at].target
+		       : 0;
+}
+
 struct debug_info *image_debug_info(struct image *image)
 {
 	return with_part(loaded(image), PART_DEBUG_INFO)->debug_info;

@@ -69,6 +69,9 @@ struct source_line image_line_at(struct image *image, u64 address);
 /* As image_find_symbol(), but a slot of the global offset table has the name of its target. */
 struct symbol_offset image_name_address(struct image *image, u64 address);
 
+/* For a pointer that is 0 in the file: the address in the binary that it gets when loaded, or 0. */
+u64 image_relocated_pointer(struct image *image, u64 address);
+
 /* It has fewer bytes, or none, if the binary has fewer there or is missing. */
 struct code image_code(struct image *image, u64 address, u64 size);
 

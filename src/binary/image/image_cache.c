@@ -36,6 +36,7 @@ static void image_destroy(struct image *image)
 	elf_file_close(image->shared_dwarf);
 	free(image->shared_dwarf_path);
 	symbols_deinit(&image->slots);
+	vector_deinit(&image->pointers);
 	symbols_deinit(&image->unnamed);
 	symbol_list_deinit(&image->own);
 	found_files_deinit(&image->files);

@@ -8,7 +8,6 @@
 #include "binary/image/image_private.h"
 #include "binary/image/labels.h"
 #include "binary/kernel/module_layout.h"
-#include "binary/symbols/relocations.h"
 #include "binary/symbols/symbol_lists.h"
 #include "binary/unwind/jit_frames.h"
 
@@ -296,6 +295,12 @@ static void load_slots(struct image *image)
 				 image->search.demangle);
 }
 
+static void load_pointers(struct image *image)
+{
+	if (image->files.binary)
+		relocated_pointers_read(&image->pointers, image->files.binary);
+}
+
 static void add_unnamed(void *data, u64 start, u64 end)
 {
 	struct image *image = data;
@@ -335,6 +340,7 @@ void image_load_part(struct image *image, enum image_part part)
 		[PART_SYMBOLS] = load_symbols,
 		[PART_DEBUG_INFO] = load_debug_info,
 		[PART_SLOTS] = load_slots,
+		[PART_POINTERS] = load_pointers,
 		[PART_FRAME_TABLE] = load_frame_table,
 		[PART_UNNAMED] = load_unnamed,
 		[PART_JIT_LINES] = load_jit_lines,

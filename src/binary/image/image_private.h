@@ -10,6 +10,7 @@
 #include "binary/image/image.h"
 #include "binary/kernel/kernel_text.h"
 #include "binary/symbols/jit_lines.h"
+#include "binary/symbols/relocations.h"
 
 /* Symbols from a text file, with the text that their names point into. */
 struct symbol_list {
@@ -42,6 +43,7 @@ enum image_part {
 	PART_DEBUG_INFO,
 	PART_JIT_LINES,
 	PART_SLOTS,
+	PART_POINTERS,
 	PART_FRAME_TABLE,
 	PART_UNNAMED,
 	PART_KEPT_TEXT,
@@ -78,7 +80,8 @@ struct image {
 	char *shared_dwarf_path; /* where it should be */
 	struct jit_lines jit_lines;
 	struct frame_table *frame_table;
-	struct symbols slots;	/* of the global offset table */
+	struct symbols slots; /* of the global offset table */
+	pointer_vector pointers;
 	struct symbols unnamed; /* the functions that only the unwind tables know */
 
 	/* So are these, for a kernel or a module. */

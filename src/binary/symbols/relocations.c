@@ -89,6 +89,23 @@ const char *relocations_name(const relocation_vector *relocations, u64 slot)
 		       : "";
 }
 
+void relocated_pointers_read(pointer_vector *pointers, const struct elf_file *file)
+{
+	struct elf_section section = elf_file_section(file, ".rela.dyn");
+	Elf_Data *data = section.handle ? elf_getdata(section.handle, NULL) : NULL;
+	u64 relative = elf_file_is_x86(file) ? R_X86_64_RELATIVE : R_AARCH64_RELATIVE;
+	GElf_Rela entry;
+
+	for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
+		struct cursor slot =
+			cursor_over(elf_file_bytes_at(file, entry.r_offset, sizeof(u64)), false);
+
+		if (GELF_R_TYPE(entry.r_info) == relative && !cursor_u64(&slot))
+			vector_push(pointers, { entry.r_offset, entry.r_addend });
+	}
+	vector_sort_by(pointers, slot);
+}
+
 void got_symbols_load(struct symbols *slots, const struct elf_file *file,
 		      const struct symbols *symbols, bool demangle)
 {

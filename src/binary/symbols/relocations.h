@@ -17,6 +17,15 @@ void relocations_read(relocation_vector *relocations, const struct elf_file *fil
 /* "" if there is none. They must be in the order of their slots. */
 const char *relocations_name(const relocation_vector *relocations, u64 slot);
 
+struct relocated_pointer {
+	u64 slot, target;
+};
+
+typedef VECTOR(struct relocated_pointer) pointer_vector;
+
+/* Adds, by slot, the binary's pointers into itself that are 0 in the file, as lld leaves them. */
+void relocated_pointers_read(pointer_vector *pointers, const struct elf_file *file);
+
 /* Fills an empty table with the slots of the global offset table, each named for its target. */
 void got_symbols_load(struct symbols *slots, const struct elf_file *file,
 		      const struct symbols *symbols, bool demangle);

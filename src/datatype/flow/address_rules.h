@@ -26,8 +26,7 @@ struct arrival {
 	u8 condition; /* on the flags, without which this arrival cannot have happened */
 	u8 premise;   /* on the flags, without which `address` is wrong */
 	u8 counter;   /* a register that is 0 if there is no access, or NO_REGISTER */
-	/* The access is also about to be made, so its address is right after a quick arrival too.
-	 */
+	/* The access is about to be made too, so its address is right after a quick arrival. */
 	bool is_imminent;
 };
 

@@ -74,7 +74,9 @@ static void read_table(const struct builder *builder, struct jump_table *table,
 
 	for (u64 at = table->key; at == table->key || !dict_find(&builder->tables, at);
 	     at += form->entry_size) {
-		u32 target = steps_find(builder->steps, next_target(&entries, form));
+		u64 address = next_target(&entries, form);
+		u32 target = steps_find(builder->steps,
+					address ?: image_relocated_pointer(builder->image, at));
 
 		if (target == NO_ID || entries.overrun)
 			break;

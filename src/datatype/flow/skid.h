@@ -1,5 +1,4 @@
-/* The rule of skid that data types and data addresses share. This header is private to its folder.
- */
+/* The rule of skid that data types and data addresses share. It is private to this folder. */
 #pragma once
 
 #include "binary/arch/steps.h"
