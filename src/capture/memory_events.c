@@ -136,13 +136,16 @@ static struct error *add_hardware_events(struct chooser *chooser)
 	return NULL;
 }
 
-static struct error *add_timer(struct chooser *chooser, const char *arch_name)
+static struct error *add_timer(struct chooser *chooser, struct capture_options *options)
 {
-	const struct arch *arch = arch_of_name(cpu_traits_of(arch_name)->arch);
+	const struct arch *arch = arch_of_name(cpu_traits_of(options->arch)->arch);
 
 	if (!arch || !arch->data)
 		return error_create("this machine has no memory-sampling hardware, and timer "
 				    "samples give data addresses only on x86-64 and arm64");
+	if (options->only_kernel)
+		return error_create("this machine has no memory-sampling hardware, and timer "
+				    "samples give no data addresses in the kernel");
 	vector_push(&chooser->events, TIMER);
 	notices_add(chooser->notices, (struct notice){ NOTICE_FALLBACK },
 		    "this machine has no memory-sampling hardware that perch can use, so it took "
@@ -152,6 +155,10 @@ static struct error *add_timer(struct chooser *chooser, const char *arch_name)
 		notices_add(chooser->notices, (struct notice){ NOTICE_IGNORED },
 			    "a timer cannot choose accesses by their kind or latency, so all were "
 			    "recorded");
+	if (options->with_physical_addresses || options->with_data_page_sizes)
+		notices_add(chooser->notices, (struct notice){ NOTICE_IGNORED },
+			    "timer samples have neither physical addresses nor page sizes");
+	options->with_physical_addresses = options->with_data_page_sizes = false;
 	return NULL;
 }
 
@@ -178,7 +185,7 @@ static struct error *choose(struct chooser *chooser, struct capture_options *opt
 		TRY(add_hardware_events(chooser));
 		has_hardware = chooser->events.count;
 		if (!has_hardware)
-			TRY(add_timer(chooser, options->arch));
+			TRY(add_timer(chooser, options));
 	}
 	options->with_addresses = true;
 	options->with_cpu |= chooser->request.for_sharing || !has_hardware;

@@ -53,14 +53,40 @@ static bool is_filled_at_run_time(const struct object *object)
 	       string_starts(object->path, "/memfd:");
 }
 
+/*
+ * Linux reports a heap as plain anonymous memory until it grows. The heap is the first mapping
+ * above the program and its zero-filled data, at a random distance.
+ */
+static bool begins_heap(const struct machine *machine, const struct process *process, u32 space,
+			const struct mmap_record *mmap)
+{
+	const u64 farthest = BIT(30) + BIT(16);
+
+	if (!string_equals(mmap->path, "//anon") || mmap->protection != (PROT_READ | PROT_WRITE))
+		return false;
+
+	const struct mapping *below =
+		address_space_find_before(&machine->spaces, space, mmap->start);
+	if (!below || below->end + farthest < mmap->start)
+		return false;
+	if (!below->is_of_file)
+		below = address_space_find(&machine->spaces, space, below->start - 1);
+	return below && below->is_of_file && below->object == process->program;
+}
+
 static void on_user_mmap(struct machine *machine, const struct side_band *record, u32 moment)
 {
 	struct address_spaces *spaces = &machine->spaces;
 	struct process *process =
 		threads_process(&machine->threads, record->pid, record->tid, moment);
-	struct mapping mapping =
-		objects_map_user(&machine->objects, record, vector_last(&machine->stamps)->time);
 	u32 space = history_value(&process->spaces, moment, EMPTY_SPACE);
+	struct side_band named = *record;
+
+	if (machine->finds_heaps && begins_heap(machine, process, space, &record->mmap))
+		named.mmap.path = "[heap]";
+
+	struct mapping mapping =
+		objects_map_user(&machine->objects, &named, vector_last(&machine->stamps)->time);
 	bool is_code = mapping.protection & PROT_EXEC;
 
 	/* A JIT that makes its pages executable again must not hide the code from its jitdump. */

@@ -27,6 +27,7 @@ struct cgroup {
 
 struct machine {
 	bool forgets_exited;	     /* threads lose their names and mappings when they exit */
+	bool finds_heaps;	     /* the start of a heap is named [heap], not anon as in perf */
 	VECTOR(struct stamp) stamps; /* moment N begins at stamps[N - 1] */
 	struct threads threads;
 	struct objects objects;

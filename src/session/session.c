@@ -2,6 +2,7 @@
 
 #include "perfdata/tracing.h"
 #include "session/locator.h"
+#include "session/sample_access.h"
 #include "session/site.h"
 
 /* Names the kernel addresses that tracepoints print. */
@@ -102,6 +103,8 @@ void session_catch_up(struct session *session)
 
 	header_name_events(&session->reader.header);
 	objects_take_builds(objects, session_header(session));
+	session->machine.finds_heaps =
+		addresses_come_from(session_header(session), ADDRESSES_DERIVED);
 	vector_extend(&session->census.events,
 		      session_events(session)->all.count - session->census.events.count);
 	vector_extend(&session->images, objects->all.count - session->images.count);

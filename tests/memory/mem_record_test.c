@@ -134,6 +134,20 @@ TEST(mem_record_falls_back_to_a_timer_with_registers)
 	assert_true(hardware_attr(&arm, 1).mmap_data);
 }
 
+TEST(mem_record_says_what_a_timer_cannot_give)
+{
+	AUTO_HARDWARE struct hardware arm = { .driver = DRIVER_ARM,
+					      .options.with_physical_addresses = true };
+
+	build_arm_hybrid();
+	assert_string_equal(open_memory(&arm, REQUEST(0), NULL), "");
+	assert_contains(hardware_notices(&arm), "neither physical addresses nor page sizes");
+	assert_false(hardware_attr(&arm, 0).sample_type & PERF_SAMPLE_PHYS_ADDR);
+
+	arm.options.only_kernel = true;
+	assert_contains(open_memory(&arm, REQUEST(0), NULL), "no data addresses in the kernel");
+}
+
 TEST(mem_record_lists_the_events_of_the_machine)
 {
 	AUTO_TEXT struct text text = { 0 };

@@ -63,10 +63,9 @@ static void assert_all_addresses_are_right(void)
 		    "[.] on_bss [.] zeroed\n[.] on_data [.] filled\n");
 }
 
-/* Some kernels report a heap's first part before they know it as the heap. */
 #define OBJECTS                                                                                    \
 	"perch mem report -q -F sym,dso_daddr,locked | grep 'on_.*Yes' | "                         \
-	"sed 's/ anon / [heap] /' | tr -s ' ' | sort -u"
+	"tr -s ' ' | sort -u"
 
 TEST(timer_samples_of_mem_record_have_the_addresses_that_the_program_used)
 {
@@ -78,6 +77,9 @@ TEST(timer_samples_of_mem_record_have_the_addresses_that_the_program_used)
 	assert_contains(run("perch mem report").out,
 			"# Sort order   : access,sym,dso,symbol_daddr,dso_daddr,locked\n");
 	assert_contains(last_result().rows, " load+store [.] on_bss known [.] zeroed+0x");
+	assert_rows("perch mem report -q -s symbol_daddr | awk '/no address/ { n++ } END { print "
+		    "(n < 2) }'",
+		    "1\n");
 	assert_contains(run("perch mem report -T").out, "# Sort order   : access,type\n");
 	assert_rows("perch mem report -q -F mem -s snoop,tlb,local_weight", "N/A N/A N/A 0\n");
 	assert_contains(run("perch mem report -s dso_daddr --format json").out, "\"[stack]\"");

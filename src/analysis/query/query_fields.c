@@ -94,8 +94,12 @@ static const char *sort_text(struct query *query, const struct header *header)
 
 	if (!sort)
 		return replaces_usual(options->fields) ? "" : usual;
-	/* perf adds its IPC column when "symbol" is spelled out, and scripts count columns. */
-	if (strstr(sort, "symbol"))
+	/*
+	 * perf adds its IPC column when "symbol" is spelled out, and scripts count columns. The
+	 * column splits rows by function, so it is kept from the addresses that perf does not have.
+	 */
+	if (strstr(sort, "symbol") &&
+	    !(strstr(sort, "symbol_daddr") && addresses_are_all_derived(header)))
 		sort = arena_format(&query->arena, "%s,%s", sort,
 				    options->selection.branches == BRANCHES_AS_SAMPLES
 					    ? "ipc_lbr"
