@@ -6,6 +6,7 @@
 #include "datatype/flow/string_calls.h"
 #include "datatype/model/program_index.h"
 #include "profile/dwarf_work.h"
+#include "session/cures.h"
 
 #define LEAST_PERCENT_WORTH_TELLING 1.0
 
@@ -373,9 +374,9 @@ static const char *cure(const struct session *session, u32 object)
 	if (file && !arch_for_types(file))
 		return "types are found only in x86-64 and arm64 code";
 	if (kind == OBJECT_KERNEL && !file)
-		return "record as root, so that its code is kept, or give its vmlinux with -k";
+		return CURE_FOR_KERNEL_CODE ", or give its vmlinux with -k";
 	if (kind == OBJECT_MODULE && (!file || file->header.e_type == ET_REL))
-		return "record as root, so that its code is kept";
+		return CURE_FOR_KERNEL_CODE;
 	if (kind == OBJECT_KERNEL || kind == OBJECT_MODULE)
 		return "install the kernel's debug package, or set DEBUGINFOD_URLS";
 	return "build it with -g, or install its debug symbols";

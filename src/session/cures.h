@@ -6,6 +6,8 @@
 
 #include "session/session.h"
 
+#define CURE_FOR_KERNEL_CODE "record as root where there is a /proc/kcore, so that its code is kept"
+
 /* Explains why an object's code has no symbols. Returns NULL if its files are fine. */
 char *cure_for_symbols(const struct session *session, u32 object);
 

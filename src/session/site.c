@@ -58,8 +58,8 @@ static char *why_no_code(const struct session *session, const struct site *site)
 	if (site->object->kind == OBJECT_PLACEHOLDER)
 		return string_copy("it stands for time whose place in the code was not recorded");
 	if (site->object->kind == OBJECT_KERNEL)
-		return string_copy("the kernel's code is not in kallsyms; record as root, so that "
-				   "its code is kept, or give its vmlinux with -k");
+		return string_copy("the kernel's code is not in kallsyms; " CURE_FOR_KERNEL_CODE
+				   ", or give its vmlinux with -k");
 	if (site->object->kind == OBJECT_JIT || site->object->kind == OBJECT_KERNEL_FUNCTION)
 		return string_copy("its code was made at run time; have the runtime write a "
 				   "jitdump (node --perf-prof)");

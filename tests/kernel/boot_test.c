@@ -46,7 +46,7 @@ TEST(boot_folder_at_other_addresses_gives_no_code)
 	sample_toy_kernel(r);
 	save_with_kcore(r);
 	run("sed -i 's/^ffffffff81/ffffffff85/' perf.data/kcore_dir/kallsyms");
-	assert_refused("perch annotate read_file", "record as root");
+	assert_refused("perch annotate read_file", "record as root where there is a /proc/kcore");
 }
 
 TEST(boot_that_is_running_gives_code_and_types)

@@ -23,7 +23,7 @@ static bool decode_function(struct tracker *tracker)
 	}
 	vector_deinit(&parts);
 	tracker->entry = steps_find(&tracker->steps, entry);
-	return tracker->entry != NO_ID;
+	return tracker->entry != NO_ID && origin_of_step(tracker->steps.count) < BIT(ORIGIN_BITS);
 }
 
 static bool never_returns(const struct symbol *callee)

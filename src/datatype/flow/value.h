@@ -30,6 +30,10 @@ struct route {
 	bool is_local; /* a local pointer's name says less than any other */
 };
 
+enum {
+	ORIGIN_BITS = 24
+};
+
 struct value {
 	struct data_type *type;
 	const struct route *route; /* NULL if there is none, or more than one */
@@ -44,7 +48,7 @@ struct value {
 	 * Values with the same origin, other than 0, are multiples of the same unknown, or copies
 	 * of the same pointer.
 	 */
-	u32 origin : 24;
+	u32 origin : ORIGIN_BITS;
 };
 
 static inline struct value value_unknown(void)
