@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/pool.h"
+
 void memory_exhausted(const char *path)
 {
 	struct sigaction on_abort;
@@ -42,19 +44,20 @@ static void *in_huge_pages(void *block, size_t size)
 }
 
 /*
- * The page fault on a fresh page usually costs more than the work done on that page. So all threads
- * share one heap, in which each stage reuses the memory that the previous stage freed, and the
- * start of the heap is backed by huge pages.
+ * The page fault on a fresh page usually costs more than the work done on that page. So threads
+ * share a heap, in which each stage reuses the memory that the previous stage freed, and the start
+ * of the first heap is backed by huge pages. A large machine has several, since each has a lock.
  */
 void memory_tune(void)
 {
 	enum {
+		CPUS_PER_HEAP = 4,
 		HEAP_STEP = 128 << 20,
 		OWN_MAPPING = 32 << 20,
 		BEYOND_FIRST_HEAP = 1 << 20
 	};
 
-	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_ARENA_MAX, (int)MAX(available_cpus() / CPUS_PER_HEAP, 1));
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);

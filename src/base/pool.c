@@ -13,7 +13,7 @@ struct worker {
 struct pool {
 	pthread_mutex_t lock;
 	pthread_cond_t work_arrived, waiter_needed; /* a job has finished, or a favour is asked */
-	struct job *queue; /* the jobs with items still to hand out, oldest first */
+	struct job *queue; /* the jobs that may have items left to begin, oldest first */
 	bool closing;
 	unsigned worker_count;
 	struct worker *workers;
@@ -29,17 +29,21 @@ static struct job **link_to(struct pool *pool, const struct job *job)
 	return link;
 }
 
-/* Runs the job's next item. The caller holds the pool's lock, which is released meanwhile. */
-static void run_item(struct pool *pool, struct job *job, unsigned worker)
+/*
+ * Runs items of the job until none is left to begin. The caller holds the pool's lock, which is
+ * released meanwhile: an item is claimed without it.
+ */
+static void run_items(struct pool *pool, struct job *job, unsigned worker)
 {
-	size_t item = job->started++;
-
-	if (job->started == job->count)
-		*link_to(pool, job) = job->next;
+	job->busy++;
 	pthread_mutex_unlock(&pool->lock);
-	job->function(job->data, item, worker);
+	for (size_t item; (item = __atomic_fetch_add(&job->claimed, 1, __ATOMIC_RELAXED)) < job->count;)
+		job->function(job->data, item, worker);
 	pthread_mutex_lock(&pool->lock);
-	if (++job->finished == job->count)
+	if (job->is_queued)
+		*link_to(pool, job) = job->next;
+	job->is_queued = false;
+	if (!--job->busy)
 		pthread_cond_broadcast(&pool->waiter_needed);
 }
 
@@ -51,7 +55,7 @@ static void *work(void *argument)
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		if (pool->queue)
-			run_item(pool, pool->queue, worker - pool->workers);
+			run_items(pool, pool->queue, worker - pool->workers);
 		else
 			pthread_cond_wait(&pool->work_arrived, &pool->lock);
 	}
@@ -102,6 +106,7 @@ static void enqueue(struct pool *pool, struct job *job)
 		return;
 	pthread_mutex_lock(&pool->lock);
 	*link_to(pool, NULL) = job;
+	job->is_queued = true;
 	pthread_cond_broadcast(&pool->work_arrived);
 	if (job->is_favour)
 		pthread_cond_broadcast(&pool->waiter_needed);
@@ -127,11 +132,11 @@ static struct job *first_favour(const struct pool *pool)
 void pool_finish(struct pool *pool, struct job *job)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (job->finished < job->count) {
-		struct job *next = job->started < job->count ? job : first_favour(pool);
+	while (job->is_queued || job->busy) {
+		struct job *next = job->is_queued ? job : first_favour(pool);
 
 		if (next)
-			run_item(pool, next, 0);
+			run_items(pool, next, 0);
 		else
 			pthread_cond_wait(&pool->waiter_needed, &pool->lock);
 	}

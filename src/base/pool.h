@@ -15,9 +15,10 @@ struct job {
 	job_function *function;
 	void *data;
 	size_t count;
-	size_t started, finished;
+	size_t claimed; /* changed atomically, and may run past `count` */
+	unsigned busy;	/* the workers that are running its items */
 	struct job *next;
-	bool is_favour;
+	bool is_queued, is_favour;
 };
 
 struct pool *pool_create(unsigned workers);

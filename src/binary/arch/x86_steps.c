@@ -40,6 +40,8 @@ static bool is_slow(const ZydisDecodedInstruction *info)
 	static const char *const parts[] = { "div",    "sqrt",	 "pause", "fence",  "rdtsc",
 					     "rdrand", "rdseed", "cpuid", "syscall" };
 
+	if (info->mnemonic == ZYDIS_MNEMONIC_CMP) /* by far the commonest that is asked about */
+		return false;
 	array_each (part, parts) {
 		if (strstr(ZydisMnemonicGetString(info->mnemonic), *part))
 			return true;

@@ -5,10 +5,16 @@
 #include "base/sort.h"
 #include "binary/dwarf/relocate.h"
 
+enum {
+	FEWEST_LOTS = 8,
+	MOST_LOTS = 256,
+	BYTES_PER_LOT = 4 << 20 /* of .debug_info */
+};
+
 struct unit_range {
 	u64 start, end;
 	Dwarf_Off die;
-	u32 lot;
+	u32 number; /* of its unit, in the order of the file */
 };
 
 /* libdw finds a unit only through .debug_aranges, which clang omits, hence an index of our own. */
@@ -21,8 +27,8 @@ struct debug_info {
 	bool linker_folds;
 	bool is_bare;
 	VECTOR(struct unit_range) ranges;
-	size_t reader_count;
-	struct dwarf_reader readers[UNIT_LOTS];
+	VECTOR(struct dwarf_reader) readers; /* each is opened at its first use */
+	size_t reader_count;		     /* of those that are in use */
 };
 
 static struct dwarf_file *open_plain(struct plain_elf *plain)
@@ -87,7 +93,7 @@ static void index_units(struct debug_info *info, struct dwarf_file *file)
 		     (next = die_ranges(&unit, next, &base, &start, &end)) > 0;) {
 			if (!is_dropped_code(&unit, start) && start < end)
 				vector_push(&info->ranges, { start, end, dwarf_dieoffset(&unit),
-							     dealt % UNIT_LOTS });
+							     dealt });
 		}
 	}
 	vector_sort_by(&info->ranges, start);
@@ -126,7 +132,8 @@ static struct debug_info *create_empty(size_t reader_count)
 	struct debug_info *info = NEW(struct debug_info);
 
 	info->reader_count = reader_count;
-	array_each (reader, info->readers)
+	vector_extend(&info->readers, reader_count);
+	vector_each (reader, &info->readers)
 		pthread_mutex_init(&reader->lock, NULL);
 	return info;
 }
@@ -137,16 +144,16 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
 	if (file->header.e_type == ET_REL || !elf_file_section(file, ".debug_info").handle)
 		return NULL;
 
-	struct debug_info *info = create_empty(MIN(pool_workers(pool), UNIT_LOTS));
+	struct debug_info *info = create_empty(pool_workers(pool));
 	plain_elf_init(&info->plain, file, false, pool);
 	if (shared)
 		plain_elf_init(&info->shared, shared, false, pool);
 	info->lacks_shared = (!shared || shared->is_cut_short) &&
 			     elf_file_section(file, ".gnu_debugaltlink").handle;
 	info->linker_folds = has_mark_of_folding_linker(file);
-	open_reader(info, &info->readers[0]);
-	index_units(info, info->readers[0].own);
-	index_bare_unit(info, info->readers[0].own);
+	open_reader(info, &info->readers.items[0]);
+	index_units(info, info->readers.items[0].own);
+	index_bare_unit(info, info->readers.items[0].own);
 	return info;
 }
 
@@ -159,8 +166,8 @@ struct debug_info *debug_info_create_for_module(const struct elf_file *file, con
 	struct debug_info *info = create_empty(1);
 	plain_elf_init(&info->plain, file, false, pool);
 	plain_elf_relocate(&info->plain, addresses);
-	open_reader(info, &info->readers[0]);
-	index_units(info, info->readers[0].own);
+	open_reader(info, &info->readers.items[0]);
+	index_units(info, info->readers.items[0].own);
 	return info;
 }
 
@@ -186,13 +193,14 @@ void debug_info_destroy(struct debug_info *info)
 {
 	if (!info)
 		return;
-	array_each (reader, info->readers) {
+	vector_each (reader, &info->readers) {
 		split_units_deinit(&reader->split);
 		dwarf_file_close(reader->own);
 		dwarf_file_close(reader->shared);
 		dict_deinit(&reader->cache);
 		arena_deinit(&reader->arena);
 	}
+	vector_deinit(&info->readers);
 	vector_deinit(&info->ranges);
 	split_sources_deinit(&info->split);
 	plain_elf_deinit(&info->plain);
@@ -287,7 +295,7 @@ struct dwarf_trouble debug_info_trouble(struct debug_info *info)
 		note_file(&worst, &(*package)->plain);
 	if (info->lacks_shared)
 		note_trouble(&worst, (struct dwarf_trouble){ DWARF_LACKS_SHARED });
-	array_each (reader, info->readers) {
+	vector_each (reader, &info->readers) {
 		pthread_mutex_lock(&reader->lock);
 		vector_each (file, &reader->split.files)
 			note_file(&worst, &(*file)->plain);
@@ -307,12 +315,12 @@ size_t debug_info_reader_of(const struct debug_info *info, u64 address)
 {
 	const struct unit_range *range = range_at(info, address);
 
-	return range ? range->lot % info->reader_count : 0;
+	return range ? range->number % info->reader_count : 0;
 }
 
 static struct dwarf_reader *hold(struct debug_info *info, size_t number)
 {
-	struct dwarf_reader *reader = &info->readers[number];
+	struct dwarf_reader *reader = &info->readers.items[number];
 
 	pthread_mutex_lock(&reader->lock);
 	if (!reader->is_open)
@@ -343,7 +351,7 @@ struct unit debug_info_unit(struct debug_info *info, u64 address)
 	if (!range)
 		return (struct unit){ 0 };
 
-	struct dwarf_reader *reader = hold(info, range->lot % info->reader_count);
+	struct dwarf_reader *reader = hold(info, range->number % info->reader_count);
 	struct unit unit = debug_info_unit_in(info, reader, address);
 	if (!unit.reader)
 		pthread_mutex_unlock(&reader->lock);
@@ -362,13 +370,20 @@ static void visit_types_beside(struct unit unit, unit_function *function, void *
 	}
 }
 
-static void visit_packaged_types(struct unit unit, size_t lot, unit_function *function, void *data)
+size_t debug_info_lot_count(const struct debug_info *info)
+{
+	size_t by_size = info->plain.sections[DEBUG_INFO].size / BYTES_PER_LOT;
+
+	return MIN(MAX(by_size, FEWEST_LOTS), MOST_LOTS);
+}
+
+static void visit_packaged_types(struct unit unit, size_t lot, size_t lots, unit_function *function, void *data)
 {
 	struct split_units *split = &unit.reader->split;
 	u64 signature;
 
 	vector_each (package, &split->sources->packages) {
-		for (u64 slot = lot; slot < (*package)->types.slots; slot += UNIT_LOTS) {
+		for (u64 slot = lot; slot < (*package)->types.slots; slot += lots) {
 			if (package_index_id(&(*package)->types, slot, &signature) &&
 			    split_units_type_root(split, signature, &unit.die))
 				function(data, &unit);
@@ -380,21 +395,21 @@ void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
 			  unit_function *function, void *data)
 {
 	/* Any reader will do, so take one that nobody else is likely to want. */
-	size_t reader = info->reader_count == UNIT_LOTS ? lot : worker % info->reader_count;
-	AUTO_RELEASE struct unit unit = { hold(info, reader) };
+	AUTO_RELEASE struct unit unit = { hold(info, worker % info->reader_count) };
+	size_t lots = debug_info_lot_count(info);
 	struct dwarf_file *const files[] = { unit.reader->own, unit.reader->shared };
 
 	array_each (file, files) {
 		size_t dealt = 0;
 
 		for (Dwarf_CU *at = NULL; dwarf_file_next_unit(*file, &at, &unit.die);) {
-			if (dealt++ % UNIT_LOTS != lot)
+			if (dealt++ % lots != lot)
 				continue;
 			function(data, &unit);
 			visit_types_beside(unit, function, data);
 		}
 	}
-	visit_packaged_types(unit, lot, function, data);
+	visit_packaged_types(unit, lot, lots, function, data);
 }
 
 bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die)

@@ -16,11 +16,6 @@
 #include "binary/dwarf/split_units.h"
 #include "binary/go/go_table.h"
 
-/* Units are dealt into lots, the same for any number of workers, and lots to readers. */
-enum {
-	UNIT_LOTS = 8
-};
-
 struct cache_key {
 	const void *subject; /* such as the bytes of a DIE */
 	const void *kind;    /* any address that the user of the cache owns */
@@ -116,6 +111,9 @@ size_t debug_info_reader_of(const struct debug_info *info, u64 address);
 /* Any unit through a reader that is held already. It is not to be released. */
 struct unit debug_info_unit_in(const struct debug_info *info, struct dwarf_reader *reader,
 			       u64 address);
+
+/* Units are dealt into so many lots, whatever the number of workers. */
+size_t debug_info_lot_count(const struct debug_info *info);
 
 /* Visits the units of one lot, with or without code, as an item of a job. */
 typedef void unit_function(void *data, const struct unit *unit);

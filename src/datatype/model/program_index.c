@@ -14,7 +14,7 @@
  */
 struct survey {
 	struct debug_info *info;
-	struct program_index parts[UNIT_LOTS];
+	VECTOR(struct program_index) parts; /* by lot */
 };
 
 static bool is_struct(int tag)
@@ -180,7 +180,7 @@ static void survey_lot(void *data, size_t item, unsigned worker)
 
 	if (item)
 		debug_info_each_unit(survey->info, item - 1, worker, survey_unit,
-				     &survey->parts[item - 1]);
+				     &survey->parts.items[item - 1]);
 	else
 		debug_info_prepare_locations(survey->info);
 }
@@ -212,10 +212,11 @@ static void survey_dwarf(struct program_index *index, struct pool *pool)
 
 	debug_info_prepare_types(survey.info);
 	thread_symbols_read(&thread_symbols, index->image);
-	array_each (part, survey.parts)
+	vector_extend(&survey.parts, debug_info_lot_count(survey.info));
+	vector_each (part, &survey.parts)
 		part->thread_symbols = &thread_symbols;
-	pool_run(pool, 1 + UNIT_LOTS, survey_lot, &survey);
-	array_each (part, survey.parts) {
+	pool_run(pool, 1 + survey.parts.count, survey_lot, &survey);
+	vector_each (part, &survey.parts) {
 		for (enum storage storage = 0; storage < STORAGES; storage++)
 			vector_take(&index->variables[storage], &part->variables[storage]);
 		take_entries(&index->definitions, &part->definitions);
@@ -226,6 +227,7 @@ static void survey_dwarf(struct program_index *index, struct pool *pool)
 		take_entries(&index->elements, &part->elements);
 		take_entries(&index->unplaced_variables, &part->unplaced_variables);
 	}
+	vector_deinit(&survey.parts);
 	dict_deinit(&thread_symbols);
 	place_by_symbols(index);
 
