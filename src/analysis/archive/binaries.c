@@ -90,7 +90,9 @@ static void add_dwarf(struct packing *packing, struct image *image)
 
 	if (shared)
 		add_file(packing, &shared->build_id, "debug", shared, "dwz file");
-	for (size_t lot = 0; info && debug_info_is_split(info) && lot < UNIT_LOTS; lot++)
+	if (!info || !debug_info_is_split(info))
+		return;
+	for (size_t lot = 0; lot < debug_info_lot_count(info); lot++)
 		debug_info_each_unit(info, lot, 0, add_split_unit, packing);
 }
 
