@@ -47,6 +47,10 @@ static struct error *make_way(struct destination *destination)
 			displace(destination, path);
 		return NULL;
 	}
+	/* The name may be /dev/stdout, which must not be moved. */
+	if (destination_is_stdout(path))
+		return error_create("%s is standard output and is not empty; name another file",
+				    path);
 	if ((!displace(destination, old_path) && errno != ENOENT) || rename(path, old_path) != 0)
 		return error_from_errno("cannot rename %s to %s", path, old_path);
 	destination->was_rotated = true;

@@ -72,6 +72,15 @@ TEST(record_leaves_a_whole_file_when_it_is_told_to_stop)
 	assert_lacks(last_result().err, "incomplete");
 }
 
+TEST(record_neither_moves_nor_overwrites_a_standard_output_with_data)
+{
+	need_recording();
+	assert_refused(
+		"echo kept >log && ln -s /proc/self/fd/1 out && perch record -o out true >>log",
+		"out is standard output and is not empty");
+	assert_rows("test -L out && cat log", "kept\n");
+}
+
 TEST(record_attaches_to_a_running_process_or_thread)
 {
 	need_recording();
