@@ -6,7 +6,7 @@
 #include "datatype/flow/skid.h"
 
 enum {
-	MOST_PARTS = 8,
+	MOST_PARTS = 64,
 	MOST_ARRIVALS = 8,
 	LOOK_BACK = 8,
 	LONGEST_LOOP = 64 /* in which an access can be imminent */
@@ -54,8 +54,11 @@ static bool overlaps_parts(const struct finder *finder, u64 start, u64 end)
 	return false;
 }
 
-/* A compiler moves cold blocks out of their function, and they jump back into its middle. */
-static void find_other_parts(struct finder *finder)
+/*
+ * A compiler moves cold blocks out of their function, and they jump back into its middle. Returns
+ * false if there are too many to follow.
+ */
+static bool find_other_parts(struct finder *finder)
 {
 	u64 room = LARGEST_FUNCTION;
 
@@ -63,19 +66,20 @@ static void find_other_parts(struct finder *finder)
 		u64 target = step->immediate;
 
 		if (!step->is_direct || step->flow == FLOW_CALL ||
-		    finder->parts.count == MOST_PARTS || overlaps_parts(finder, target, target + 1))
+		    overlaps_parts(finder, target, target + 1))
 			continue;
 
 		const struct symbol *other = function_around(finder->image, target);
-		if (!other || other->end - other->start > room ||
-		    overlaps_parts(finder, other->start, other->end))
+		if (!other || overlaps_parts(finder, other->start, other->end) ||
+		    (step->flow != FLOW_CONDITIONAL && target == other->start &&
+		     !other->is_unnamed && !strstr(other->raw_name, ".cold")))
 			continue;
-		if (step->flow == FLOW_CONDITIONAL || target != other->start || other->is_unnamed ||
-		    strstr(other->raw_name, ".cold")) {
-			vector_push(&finder->parts, { other->start, other->end });
-			room -= other->end - other->start;
-		}
+		if (finder->parts.count == MOST_PARTS || other->end - other->start > room)
+			return false;
+		vector_push(&finder->parts, { other->start, other->end });
+		room -= other->end - other->start;
 	}
+	return true;
 }
 
 static struct effect effect_at(const struct finder *finder, u32 index)
@@ -357,13 +361,14 @@ void arrivals_find(arrival_vector *arrivals, struct image *image, const struct a
 		return;
 	vector_push(&finder.parts, { function->start, function->end });
 	decode_part(&finder, finder.parts.items[0]);
-	find_other_parts(&finder);
-	for (size_t part = 1; part < finder.parts.count; part++)
+
+	bool is_whole = find_other_parts(&finder);
+	for (size_t part = 1; is_whole && part < finder.parts.count; part++)
 		decode_part(&finder, finder.parts.items[part]);
 	if (finder.parts.count > 1)
 		vector_sort_by(&finder.steps, address);
 
-	u32 entry = steps_find(&finder.steps, function->start);
+	u32 entry = is_whole ? steps_find(&finder.steps, function->start) : NO_ID;
 	if (entry != NO_ID)
 		build_graph(&finder, entry);
 	for (u32 i = entry; i < finder.steps.count && finder.steps.items[i].address < function->end;
