@@ -123,6 +123,19 @@ TEST(advise_leaves_a_system_struct_alone_unless_it_is_named)
 	assert_contains(run("perch advise stat").rows, "- It comes from a system header");
 }
 
+TEST(advise_leaves_the_private_structs_of_the_c_library_alone)
+{
+	write_text("malloc.c", orders);
+	run("gcc -O1 -g -nostdlib -static -Wl,-e,0 -o libc.so.6 malloc.c");
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "libc.so.6");
+	for (int i = 0; i < SWEEPS; i++)
+		add_sweep(r, "libc.so.6", "use_order");
+	save(r);
+	assert_contains(run("perch advise").rows,
+			"No advice: it comes from a system header or the standard library.");
+}
+
 TEST(advise_finds_a_struct_within_others_and_under_all_its_names)
 {
 	record_uses(
@@ -137,6 +150,21 @@ TEST(advise_finds_a_struct_within_others_and_under_all_its_names)
 	json_auto_t *types = ask_advice("");
 	assert_int_equal(json_array_size(types), 2);
 	assert_int_equal(count_at(json_array_get(types, 0), "samples"), 4 * SWEEPS);
+}
+
+TEST(advise_names_the_binary_with_the_most_samples_and_counts_the_others)
+{
+	start_source(r, GCC, orders);
+	add_sweeps(r, "use_order", SWEEPS);
+	save(r);
+	assert_lacks(run("perch advise").out, "Its samples are in");
+	run(GCC " -O1 -g -nostdlib -static -Wl,-e,0,-Ttext-segment=0x800000 -o other app.src");
+	start_binary(r, "other");
+	for (int i = 0; i < 2 * SWEEPS; i++)
+		add_sweep(r, "other", "use_order");
+	save(r);
+	assert_contains(run("perch advise").rows, "struct order (app.src:1) in other: ");
+	assert_contains(last_result().rows, "- Its samples are in 2 binaries.");
 }
 
 TEST(advise_in_the_ui_shows_the_proposal_beside_the_present_layout)

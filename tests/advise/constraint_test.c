@@ -127,11 +127,31 @@ TEST(types_that_are_defined_in_place_move_with_their_members)
 
 	record_uses(GCC, source);
 	assert_contains(outcome_for("thing"), "reorder: a two i h l b ");
-	assert_contains(run("perch advise thing").rows, "enum { RED, BLUE = -4 } two;");
+	assert_contains(run("perch advise thing").rows,
+			"enum thing_type_1 { RED, BLUE = -4 } two;");
 	assert_compiles_as_stated(GCC, "", "thing");
 	record_uses(GCC " -gdwarf-4 -fdebug-types-section", source);
 	assert_contains(outcome_for("thing"), "reorder: a two i h l b ");
 	assert_contains(run("perch advise thing").rows, "does not record _Atomic");
+}
+
+TEST(members_of_one_nameless_type_keep_one_type)
+{
+	record_uses(GCC, "struct s { long a; struct { int x; } all[50], *current; enum { X, Y, Z } "
+			 "one:2, two:2; long b; };\n" USE_AB);
+
+	json_auto_t *types = ask_advice("s");
+	AUTO_FREE char *program =
+		string_format("%s int main(void) { struct s s = { .one = Z, .two = Z }; s.current "
+			      "= s.all; return s.one != Z || s.two != Z; }\n",
+			      string_at(json_array_get(types, 0), "source"));
+
+	write_text("pasted.c", program);
+	run("gcc -Werror pasted.c -o pasted && ./pasted");
+	assert_compiles_as_stated(CLANG, "", "s");
+	record_uses(GXX, "struct s { long a; struct { int x; } all[50], *current; enum { X, Y } "
+			 "one, two; long b; };\n" USE_AB);
+	assert_compiles_as_stated(GXX, "", "s");
 }
 
 TEST(arm64_loads_two_members_at_once)

@@ -1,4 +1,6 @@
-/* Classes of C++. */
+/* Classes of C++, and structs of Rust. */
+#include <unistd.h>
+
 #include "advise/programs.h"
 
 static const char *const compilers[] = { GXX, CLANGXX };
@@ -26,13 +28,13 @@ TEST(the_vtable_pointer_stays_first_and_members_keep_their_access)
 		    "reorder: a b cold, 216");
 	assert_contains(run("perch advise").rows, "int a; /* 8 50.0% */\nprivate:\nint b; /* 12 "
 						  "50.0% */\nprotected:\nchar cold[200];");
-	assert_contains(last_result().rows, "They are initialised in their order");
+	assert_contains(last_result().rows, "initialised in their order");
 }
 
 TEST(members_move_into_the_padding_of_a_base_only_where_the_compiler_would)
 {
 	check_class("struct base { virtual void f(); char c; }; void base::f() {} struct empty {};",
-		    "struct s : base, empty { long id; char a; char cold[200]; int b; }; s one;",
+		    "struct s : base, empty { long id; char a; char cold[100]; int b; }; s one;",
 		    "reorder: a b ");
 	check_class("struct base { long x; char c; };",
 		    "struct s : base { char a; char cold[200]; char b; };",
@@ -80,4 +82,40 @@ TEST(a_class_with_a_virtual_base_gets_no_proposal)
 			 "cold[200]; long b; } one;\n"
 			 "long use(s *p) { return p->a + p->b; }\n");
 	assert_contains(outcome_for("s"), "irregular:");
+}
+
+TEST(members_keep_their_order_of_initialisation_where_that_is_free)
+{
+	record_uses(GXX, "struct list { list(int); long size; }; struct s { long a; char "
+			 "cold[200]; int n; list b{n}; };\n"
+			 "long use(s *p) { return p->a + p->n + p->b.size; }\n");
+	assert_outcome("s", "reorder: a n b cold, 224");
+	assert_contains(run("perch advise --format json s").out,
+			"the initialisers of n and b read no member that now comes later");
+}
+
+TEST(a_proposal_in_rust_compiles)
+{
+	if (access("/usr/bin/rustc", X_OK) != 0)
+		skip_because("/usr/bin/rustc is not installed");
+	write_text(
+		"app.rs",
+		"#[repr(C)] pub struct Node<'x, T> { r#type: u64, name: &'x str, all: Vec<T>, "
+		"cold: [u8; 200],\n"
+		"    check: fn(&str) -> &str, count: u64 }\n"
+		"#[no_mangle] pub fn use_node(n: &Node<Vec<u8>>) -> u64 { n.r#type ^ n.count }\n");
+	run("/usr/bin/rustc -O -g -Awarnings -C panic=abort --crate-type lib --emit obj app.rs && "
+	    "gcc app.o -o app -nostdlib -static -Wl,-e,0 -Wl,--unresolved-symbols=ignore-all");
+	add_event(r, (struct event_spec){ "cycles:pp", .flags = 2 << ATTR_PRECISE_SHIFT });
+	start_binary(r, "app");
+	add_sweeps(r, "use_node", SWEEPS);
+	save(r);
+
+	json_auto_t *types = ask_advice("Node");
+	assert_contains(last_result().out, "It is one instance of a generic type");
+
+	const char *source = string_at(json_array_get(types, 0), "source");
+	assert_contains(source, "#[repr(C)]\nstruct Node<'a> {\n    r#type: u64,");
+	write_text("pasted.rs", source);
+	run("/usr/bin/rustc -Awarnings --crate-type lib --emit metadata pasted.rs");
 }

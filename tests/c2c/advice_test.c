@@ -39,3 +39,27 @@ TEST(advice_parts_nothing_for_separate_objects_or_true_sharing)
 	save(r);
 	assert_contains(run("perch advise").rows, "Nothing to gain");
 }
+
+/* Gives the program a struct that starts as `counters` does, which keeps two members in place. */
+static void start_with_twin(struct recording *r)
+{
+	start_timer(r);
+	run("echo 'struct twin { long produced, consumed; }; struct twin *twin;' | cat app.c - "
+	    ">twin.c && "
+	    "gcc -O1 -g -fno-builtin -fcf-protection=none -nostdlib -static -e idle -o app twin.c");
+	start_timer(r);
+}
+
+TEST(advice_admits_the_false_sharing_that_it_cannot_cure)
+{
+	start_with_twin(r);
+	run_together(r, 30, { FIRST, PRODUCE, HEAP }, { SECOND, CONSUME, HEAP });
+	save(r);
+	assert_contains(run("perch advise").rows, "No proposal: it has false sharing");
+	assert_contains(run("perch advise --format json").out, "\"verdict\":\"false_sharing\"");
+	start_timer(r);
+	run_together(r, 30, { FIRST, PRODUCE, HEAP }, { SECOND, CONSUME, HEAP },
+		     { THIRD, READ_LIMIT, HEAP });
+	save(r);
+	assert_contains(run("perch advise").rows, "it has less false sharing, though some remains");
+}

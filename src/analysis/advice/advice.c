@@ -129,6 +129,32 @@ static bool is_one_variable(const struct adviser *adviser, const struct candidat
 	return percent_of(most, candidate->cost.period) >= PERCENT_OF_ONE_VARIABLE;
 }
 
+static void find_objects(const struct adviser *adviser, const struct candidate *candidate,
+			 struct advice *advice)
+{
+	const struct costs *costs = adviser->list->costs;
+	DICT(struct {
+		uintptr_t key; /* the object */
+		u64 period;
+	}) objects = { 0 };
+	u64 most = 0;
+
+	vector_each (location, &candidate->locations) {
+		const struct object *object =
+			costs->profile->sites[typing_toucher(adviser->typing, *location)].object;
+		u64 period = dict_add(&objects, (uintptr_t)object)->period +=
+			lead_cost_at(costs, *location).period;
+
+		if (!advice->object || period > most ||
+		    (period == most && strcmp(object->long_name, advice->object->long_name) < 0)) {
+			advice->object = object;
+			most = period;
+		}
+	}
+	advice->object_count = objects.count;
+	dict_deinit(&objects);
+}
+
 static void choose_candidates(struct adviser *adviser)
 {
 	const struct advice_request *request = adviser->request;
@@ -140,8 +166,9 @@ static void choose_candidates(struct adviser *adviser)
 		    !percent_reaches(advice_list_percent(list, candidate->cost.period),
 				     request->percent_limit))
 			break;
-		vector_push(&list->all, { candidate->type, candidate->site->object, candidate->cost,
-					  is_one_variable(adviser, candidate) });
+		vector_push(&list->all, { candidate->type, .cost = candidate->cost,
+					  .is_one_variable = is_one_variable(adviser, candidate) });
+		find_objects(adviser, candidate, vector_last(&list->all));
 	}
 }
 

@@ -14,7 +14,8 @@ struct sharing;
 enum verdict {
 	VERDICT_REORDER,
 	VERDICT_GOOD,	  /* no order that may be chosen is clearly better */
-	VERDICT_MINOR,	  /* one is, but too little is at stake to show it unasked */
+	VERDICT_SHARED,	  /* the same, although it has false sharing */
+	VERDICT_MINOR,	  /* an order is better, but too little is at stake to show it unasked */
 	VERDICT_IN_CACHE, /* one is, but for a single small variable */
 	VERDICT_FEW_SAMPLES,
 	VERDICT_OF_SYSTEM,
@@ -52,7 +53,8 @@ enum {
 
 struct advice {
 	const struct data_type *type;
-	const struct object *object;
+	const struct object *object; /* the binary with the most of its samples */
+	u32 object_count;	     /* of all the binaries that have some */
 	struct cost cost;     /* of the lead series, also where the struct is a part of another */
 	bool is_one_variable; /* nearly all the samples are in one variable of the type */
 
@@ -63,6 +65,7 @@ struct advice {
 
 	enum verdict verdict;
 	unsigned gains;
+	bool keeps_sharing;		      /* the proposed arrangement has false sharing too */
 	struct arrangement present, proposed; /* the same, unless the verdict is to reorder */
 	id_vector cold; /* bulky members that hardly any code touches, if they are much of it */
 };
@@ -112,7 +115,10 @@ static inline u64 advice_period_of(const struct advice *advice,
 }
 
 /* Whether it has a proposal, or false sharing that no order cures. */
-bool advice_has_findings(const struct advice *advice);
+static inline bool advice_has_findings(const struct advice *advice)
+{
+	return advice->verdict == VERDICT_REORDER || advice->keeps_sharing;
+}
 
 /* The samples of the uses that would touch fewer cache lines, or be rid of another thread. */
 u64 advice_period_at_stake(const struct advice *advice);

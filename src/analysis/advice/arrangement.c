@@ -22,7 +22,8 @@ void arrangement_deinit(struct arrangement *arrangement)
 }
 
 void arrangement_list_overtakers(const struct arrangement *arrangement,
-				 const struct declaration *declaration, id_vector *members)
+				 const struct declaration *declaration, bool only_classes,
+				 id_vector *members)
 {
 	const struct type_syntax *whole = declaration->whole;
 	u64 farthest = 0;
@@ -32,9 +33,10 @@ void arrangement_list_overtakers(const struct arrangement *arrangement,
 		return;
 	for (u32 i = 0; i < whole->member_count; i++) {
 		const struct type_syntax *type = syntax_meaning(whole->members[i].type);
+		bool is_class =
+			type->word && type->form != SYNTAX_POINTER && type->form != SYNTAX_ENUM;
 
-		if (whole->members[i].role != ROLE_DATA || !type->word ||
-		    type->form == SYNTAX_POINTER || type->form == SYNTAX_ENUM)
+		if (whole->members[i].role != ROLE_DATA || (only_classes && !is_class))
 			continue;
 		if (arrangement->positions[i] < farthest)
 			vector_push(members, i);

@@ -25,11 +25,12 @@ void arrangement_init(struct arrangement *arrangement, const struct type_syntax 
 void arrangement_deinit(struct arrangement *arrangement);
 
 /*
- * In C++, lists the members of class types that now come before one that they followed.
- * Their constructors and destructors then run in another order.
+ * In C++, lists the members that now come before one that they followed, and so are initialised
+ * earlier. With `only_classes`, only the members with constructors and destructors are compared.
  */
 void arrangement_list_overtakers(const struct arrangement *arrangement,
-				 const struct declaration *declaration, id_vector *members);
+				 const struct declaration *declaration, bool only_classes,
+				 id_vector *members);
 
 struct line_count {
 	double aligned;	 /* in an object that starts where a cache line does */

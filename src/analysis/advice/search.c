@@ -16,6 +16,8 @@ enum {
 #define COST_OF_CONFLICT 4.0
 #define COST_OF_MOVING_ENDS 0.02
 #define COST_OF_OVERTAKING 0.02
+#define COST_OF_DISORDER 2e-4	     /* of a member that comes before the one that it follows now */
+#define COST_OF_DISORDER_IN_CXX 0.01 /* where an initialiser may read the members before it */
 #define LEAST_IMPROVEMENT 1e-4
 
 struct plan_search {
@@ -25,6 +27,7 @@ struct plan_search {
 	enum approach approaches; /* how many may be used */
 	struct plan plan;
 	double cost;
+	double disorder_cost; /* 0 until the best plan is tidied */
 	id_vector overtakers;
 };
 
@@ -71,7 +74,9 @@ static double cost_of(struct plan_search *search, const struct plan *plan)
 		cost += excess > 0 ? COST_OF_CONFLICT * (1 + excess) : 0;
 	}
 	search->planner.work += usage->conflicts.count;
-	arrangement_list_overtakers(tried, &search->planner.advice->declaration,
+	for (size_t i = 1; search->disorder_cost && i < present->members.count; i++)
+		cost += tried->positions[i] < tried->positions[i - 1] ? search->disorder_cost : 0;
+	arrangement_list_overtakers(tried, &search->planner.advice->declaration, true,
 				    &search->overtakers);
 	return cost + COST_OF_OVERTAKING * search->overtakers.count;
 }
@@ -297,6 +302,16 @@ static void improve(struct plan_search *search)
 	vector_deinit(&tried.steps);
 }
 
+/* Of plans that are about as good, finds one that keeps more of the present order. */
+static void tidy(struct plan_search *search)
+{
+	search->disorder_cost = search->planner.advice->declaration.language == LANGUAGE_CXX
+					? COST_OF_DISORDER_IN_CXX
+					: COST_OF_DISORDER;
+	search->cost = cost_of(search, &search->plan);
+	improve(search);
+}
+
 /* Only proven conflicts are worth an alignment, which #pragma pack would override in any case. */
 static enum approach approaches_for(const struct advice *advice)
 {
@@ -320,6 +335,7 @@ static double run_search(struct advice *advice, bool keeps_ends, double to_beat)
 	weigh_uses(&search, advice);
 	offer_starts(&search);
 	improve(&search);
+	tidy(&search);
 	if (search.cost < to_beat) {
 		struct arrangement replaced = advice->proposed;
 

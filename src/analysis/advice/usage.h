@@ -37,7 +37,11 @@ struct member_usage {
 };
 
 struct type_usage {
-	VECTOR(struct joint_use) uses; /* heaviest first; the last stands for all together */
+	/*
+	 * During the search, the heaviest comes first and the last stands for all together. In
+	 * finished advice they are in the order of their samples.
+	 */
+	VECTOR(struct joint_use) uses;
 	struct member_usage *members;
 	VECTOR(struct thread_conflict) conflicts;
 	id_vector split; /* members in which threads were seen to use different bytes of one line */

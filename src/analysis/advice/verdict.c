@@ -70,8 +70,11 @@ static unsigned gains_of(const struct advice *advice)
 	unsigned gains = 0;
 
 	vector_each (conflict, &advice->usage.conflicts) {
-		if (arrangement_closeness(&advice->proposed, &advice->usage, conflict) >
-		    arrangement_closeness(&advice->present, &advice->usage, conflict))
+		double before = arrangement_closeness(&advice->present, &advice->usage, conflict);
+		bool meet_already = conflict->is_proven && before > 0;
+
+		if (!meet_already &&
+		    arrangement_closeness(&advice->proposed, &advice->usage, conflict) > before)
 			return 0;
 		gains |= is_resolved(advice, conflict) ? GAIN_SHARING : 0;
 	}
@@ -88,6 +91,19 @@ static bool has_sampled_use(const struct type_usage *usage)
 {
 	vector_each (use, &usage->uses) {
 		if (use->period)
+			return true;
+	}
+	return false;
+}
+
+/* Their private structs have no header under /usr/include. */
+static bool is_standard_library(const struct object *object)
+{
+	static const char *const names[] = { "libc.so",	    "libm.so",	    "ld-linux", "ld-musl",
+					     "libgcc_s.so", "libstdc++.so", "libc++.so" };
+
+	array_each (name, names) {
+		if (string_starts(object->name, *name))
 			return true;
 	}
 	return false;
@@ -139,11 +155,14 @@ static void withdraw(struct advice *advice)
 }
 
 /* Keeps neighbouring objects out of each other's cache lines. Go has no way to align a type. */
-static void give_own_lines(struct advice *advice)
+static bool give_own_lines(struct advice *advice)
 {
 	struct arrangement *proposed = &advice->proposed;
+	const struct type_syntax *whole = advice->declaration.whole;
 	u32 line_size = advice->usage.line_size;
 
+	if (whole->packing || whole->is_open)
+		return false;
 	if (advice->declaration.language == LANGUAGE_GO) {
 		const struct declared_member *last = &vector_last(&proposed->members)->member;
 		u64 end = last->position + 8 * last->type->size;
@@ -155,9 +174,20 @@ static void give_own_lines(struct advice *advice)
 		proposed->alignment = proposed->stated_alignment = line_size;
 		proposed->size = round_up(proposed->size, line_size);
 	} else {
-		return;
+		return false;
 	}
 	advice->gains = (advice->gains & ~GAIN_SIZE) | GAIN_SHARING;
+	return true;
+}
+
+static bool members_stay_shared(const struct advice *advice)
+{
+	vector_each (conflict, &advice->usage.conflicts) {
+		if (conflict->is_proven &&
+		    arrangement_closeness(&advice->proposed, &advice->usage, conflict) > 0)
+			return true;
+	}
+	return advice->usage.split.count > 0;
 }
 
 static void propose(struct advice *advice, const struct costs *costs,
@@ -165,20 +195,21 @@ static void propose(struct advice *advice, const struct costs *costs,
 {
 	const struct type_syntax *whole = advice->declaration.whole;
 
-	if (whole->members[whole->member_count - 1].role != ROLE_DATA)
-		return;
-	search_arrangement(advice);
+	if (whole->members[whole->member_count - 1].role == ROLE_DATA)
+		search_arrangement(advice);
 	advice->gains = gains_of(advice);
 	if (!advice->gains)
 		withdraw(advice);
-	if (advice->usage.meets_neighbours && !whole->packing && !whole->is_open)
-		give_own_lines(advice);
+	advice->keeps_sharing = advice->usage.meets_neighbours && !give_own_lines(advice);
 	if (advice->gains)
 		advice->verdict = advice_request_is_named(request)
 					  ? VERDICT_REORDER
 					  : judge_unasked(advice, costs, request->percent_limit);
 	if (advice->verdict != VERDICT_REORDER)
 		withdraw(advice);
+	advice->keeps_sharing |= members_stay_shared(advice);
+	if (advice->verdict != VERDICT_REORDER && advice->keeps_sharing)
+		advice->verdict = VERDICT_SHARED;
 }
 
 static bool is_padding(const struct declared_member *member)
@@ -231,10 +262,19 @@ static void set_line_size(struct advice *advice, u32 recorded)
 	advice->padding = arena_copy(&advice->declaration.arena, &padding, sizeof(padding));
 }
 
+static int compare_most_sampled_first(const void *left, const void *right, void *context)
+{
+	const struct joint_use *a = left, *b = right;
+
+	return COMPARE(b->period, a->period) ?: COMPARE(b->weight, a->weight) ?:
+	       location_compare(&a->function.location, &b->function.location) ?: COMPARE(a->line.number, b->line.number);
+}
+
 void advice_complete(struct advice *advice, const struct hot_code *code, const id_vector *locations,
 		     const struct sharing *sharing, const struct advice_request *request)
 {
 	declaration_init(&advice->declaration, advice->type);
+	advice->declaration.is_of_system |= is_standard_library(advice->object);
 	set_line_size(advice, typing_line_size(code->typing));
 	arrangement_init(&advice->present, advice->declaration.whole);
 	arrangement_init(&advice->proposed, advice->declaration.whole);
@@ -250,6 +290,7 @@ void advice_complete(struct advice *advice, const struct hot_code *code, const i
 	survey_threads(advice, sharing);
 	propose(advice, code->costs, request);
 	find_cold_bulk(advice);
+	vector_sort(&advice->usage.uses, compare_most_sampled_first, NULL);
 }
 
 void advice_deinit(struct advice *advice)
@@ -260,17 +301,6 @@ void advice_deinit(struct advice *advice)
 	arrangement_deinit(&advice->proposed);
 	vector_deinit(&advice->cold);
 	free(advice->anchors);
-}
-
-bool advice_has_findings(const struct advice *advice)
-{
-	vector_each (conflict, &advice->usage.conflicts) {
-		if (conflict->is_proven &&
-		    arrangement_closeness(&advice->present, &advice->usage, conflict) > 0)
-			return true;
-	}
-	return advice->verdict == VERDICT_REORDER || advice->usage.split.count ||
-	       advice->usage.meets_neighbours;
 }
 
 static bool gains_from(const struct advice *advice, const struct joint_use *use)

@@ -14,6 +14,8 @@ static const struct {
 	[VERDICT_REORDER] = { "reorder" },
 	[VERDICT_GOOD] = { "good", "Nothing to gain: no order that keeps its constraints is "
 				   "clearly better." },
+	[VERDICT_SHARED] = { "false_sharing", "No proposal: it has false sharing, but no layout "
+					      "that keeps its constraints cures that." },
 	[VERDICT_MINOR] = { "minor", "Little to gain: another order would help too few of the "
 				     "samples. Give its name to see it." },
 	[VERDICT_IN_CACHE] = { "in_cache",
@@ -45,9 +47,10 @@ const char *verdict_name(enum verdict verdict)
 void advice_format_verdict(const struct advice_list *list, const struct advice *advice,
 			   struct text *text)
 {
-	static const char *const gains[] = {
+	const char *const gains[] = {
 		"its hot code touches fewer cache lines", "it is smaller",
-		"its threads no longer write to each other's cache lines"
+		advice->keeps_sharing ? "it has less false sharing, though some remains"
+				      : "its threads no longer write to each other's cache lines"
 	};
 	unsigned left = advice->gains;
 
@@ -150,8 +153,10 @@ static void format_false_sharing(const struct advice *advice, struct text *text)
 static void format_neighbours(const struct advice *advice, struct text *text)
 {
 	if (advice->usage.meets_neighbours)
-		text_add(text, "False sharing: different threads use neighbouring objects in one "
-			       "cache line, and at least one writes.");
+		text_add(text,
+			 "False sharing: different threads use neighbouring objects in one "
+			 "cache line, and at least one writes. If there are many objects, giving "
+			 "each thread a range of its own cures that without more memory.");
 }
 
 static void format_split(const struct advice *advice, struct text *text)
@@ -194,13 +199,14 @@ static void format_alignment(const struct advice *advice, struct text *text)
 	u32 line_size = advice->usage.line_size;
 
 	if (advice->proposed.alignment > advice->present.alignment) {
-		text_format(text,
-			    "The struct becomes aligned to %" PRIu64
-			    " bytes. malloc() gives only 16, so allocate it with %s.",
-			    advice->proposed.alignment,
-			    is_in(advice, LANGUAGE_C)	  ? "aligned_alloc()"
-			    : is_in(advice, LANGUAGE_CXX) ? "the new of C++17"
-							  : "Box or Vec");
+		text_format(text, "The struct becomes aligned to %" PRIu64 " bytes.",
+			    advice->proposed.alignment);
+		if (!is_in(advice, LANGUAGE_RUST) && !object_is_in_kernel(advice->object))
+			text_format(text,
+				    " malloc() gives only 16, so allocate it, and any struct that "
+				    "holds it, with %s.",
+				    is_in(advice, LANGUAGE_C) ? "aligned_alloc()"
+							      : "the new of C++17");
 		return;
 	}
 	if (advice->present.alignment >= line_size || !advice->usage.uses.count)
@@ -310,6 +316,35 @@ static void format_system(const struct advice *advice, struct text *text)
 			       "would have to be built again.");
 }
 
+static void format_binaries(const struct advice *advice, struct text *text)
+{
+	if (proposes(advice) && advice->object_count > 1)
+		text_format(text,
+			    "Its samples are in %u binaries. If they pass it to each other, its "
+			    "layout is a part of their ABI, and a change breaks every binary that "
+			    "is not built again.",
+			    advice->object_count);
+}
+
+static void format_generic(const struct advice *advice, struct text *text)
+{
+	if (proposes(advice) && source_is_instance(&advice->declaration))
+		text_add(text, "It is one instance of a generic type, and is shown with the "
+			       "arguments filled in. Move the members in the generic definition, "
+			       "which changes the other instances too.");
+}
+
+static void format_padding(const struct advice *advice, struct text *text)
+{
+	vector_each (member, &advice->proposed.members) {
+		if (member->id == NO_ID && is_in(advice, LANGUAGE_RUST) && !text->count)
+			text_format(text,
+				    "Code that makes the struct must give each new gap a value, "
+				    "such as [0; %u].",
+				    advice->usage.line_size);
+	}
+}
+
 static void format_packed(const struct advice *advice, struct text *text)
 {
 	if (proposes(advice) && advice->declaration.whole->packing)
@@ -321,7 +356,7 @@ static void format_construction(const struct advice *advice, struct text *text)
 {
 	id_vector members = { 0 };
 
-	arrangement_list_overtakers(&advice->proposed, &advice->declaration, &members);
+	arrangement_list_overtakers(&advice->proposed, &advice->declaration, true, &members);
 	if (members.count) {
 		text_add(text, "Now constructed earlier, and destroyed later, than other members "
 			       "of class types: ");
@@ -338,6 +373,22 @@ static void format_atomic(const struct advice *advice, struct text *text)
 			       "where a member has it.");
 }
 
+static void format_initialisation(const struct advice *advice, struct text *text)
+{
+	id_vector members = { 0 };
+
+	arrangement_list_overtakers(&advice->proposed, &advice->declaration, false, &members);
+	text_add(text, "Only the data members are shown, without their initialisers. They are "
+		       "initialised in their order, so check that ");
+	text_add(text, members.count == 1 ? "the initialiser of " : "the initialisers of ");
+	format_members(advice, &members, text);
+	text_format(text,
+		    " read%s no member that now comes later. Lists in braces, structured bindings "
+		    "and defaulted comparisons depend on the order too.",
+		    members.count == 1 ? "s" : "");
+	vector_deinit(&members);
+}
+
 static void format_language(const struct advice *advice, struct text *text)
 {
 	if (!reorders(advice))
@@ -347,10 +398,7 @@ static void format_language(const struct advice *advice, struct text *text)
 			       "their order. Keep their "
 			       "visibility and lifetimes, which the debug info lacks.");
 	else if (is_in(advice, LANGUAGE_CXX))
-		text_add(text, "Only the data members are shown. They are initialised in their "
-			       "order and destroyed in reverse, "
-			       "so check any that depends on another; -Wreorder finds the "
-			       "constructors to change.");
+		format_initialisation(advice, text);
 	else
 		text_add(text, "Initialisers that name no members depend on the order, and so does "
 			       "data that is saved or shared "
@@ -369,6 +417,9 @@ const struct remark_kind remark_kinds[] = {
 	{ "cold_bulk", format_cold },
 	{ "one_variable", format_one_variable },
 	{ "system_header", format_system },
+	{ "binaries", format_binaries },
+	{ "generic", format_generic },
+	{ "padding", format_padding },
 	{ "packed", format_packed },
 	{ "atomic", format_atomic },
 	{ "language", format_language },

@@ -35,8 +35,9 @@ static size_t go_package_length(const struct declaration *declaration)
 static size_t skip_needless(const struct declaration *declaration, const char *name, size_t start,
 			    struct text *text)
 {
-	static const char *const needless[] = { "(anonymous namespace)::",
-						", alloc::alloc::Global" };
+	static const char *const needless[] = { "(anonymous namespace)::", ", alloc::alloc::Global",
+						", std::hash::random::RandomState",
+						", std::collections::hash::map::RandomState" };
 	size_t package = declaration->language == LANGUAGE_GO ? go_package_length(declaration) : 0;
 
 	array_each (part, needless) {
@@ -57,13 +58,46 @@ static size_t skip_needless(const struct declaration *declaration, const char *n
 	return 0;
 }
 
+const char *own_arguments(const struct declaration *declaration)
+{
+	const char *name = declaration->whole->name ?: "";
+	const char *end = name + strcspn(name, "<[ ");
+
+	return *end == '<' || *end == '[' ? end : NULL;
+}
+
+/*
+ * Rust and Go cannot define one instance of a generic type, so it is written as a plain struct.
+ * Returns the length of the instance's name, if the name starts with that.
+ */
+static size_t write_instance(const struct declaration *declaration, const char *name, size_t start,
+			     struct text *text)
+{
+	const char *own = declaration->whole->name ?: "", *arguments = own_arguments(declaration);
+	bool is_go = declaration->language == LANGUAGE_GO;
+	size_t package = is_go ? go_package_length(declaration) : 0;
+
+	if (!arguments || !(is_go || declaration->language == LANGUAGE_RUST) ||
+	    !string_starts(name, own) || (text->count > start && is_in_word(*vector_last(text))))
+		return 0;
+	text_bytes(text, own + package, arguments - own - package);
+	return strlen(own);
+}
+
+/* The references in Rust's function types need no lifetime. */
 void write_type_name(const struct declaration *declaration, const char *name, struct text *text)
 {
+	bool needs_lifetime = declaration->language == LANGUAGE_RUST && !strstr(name, "fn(") &&
+			      !strstr(name, "::Fn");
+
 	for (size_t start = text->count; *name;) {
-		size_t skipped = skip_needless(declaration, name, start, text);
+		size_t skipped = write_instance(declaration, name, start, text)
+					 ?: skip_needless(declaration, name, start, text);
 
 		if (!skipped)
 			text_char(text, *name);
+		if (!skipped && *name == '&' && needs_lifetime)
+			text_add(text, RUST_LIFETIME " ");
 		name += MAX(skipped, 1);
 	}
 }
@@ -161,24 +195,53 @@ static void write_body(struct declarator_writer *writer, const struct type_synta
 	write_attributes(type, text);
 }
 
-/* A tag or an enumerator may be defined only once. */
-static void write_specifier(struct declarator_writer *writer, const struct type_syntax *type,
-			    struct text *text)
+void declarator_writer_rewind(struct declarator_writer *writer)
 {
-	bool is_defined = dict_find(&writer->defined, (uintptr_t)type);
-	bool has_body =
-		type->is_defined_in_place && !(type->name && (is_defined || writer->is_brief));
+	vector_each (written, &writer->types)
+		written->has_body = false;
+	writer->tags_shared = true;
+	writer->steps = 0;
+}
 
-	if (type->form == SYNTAX_ENUM && is_defined && !type->name) {
-		text_add(text, integer_of_size(type->size));
-		return;
-	}
+/* In C a tag has the scope of the file, so a new one starts with the name of the struct. */
+static void write_new_tag(const struct declarator_writer *writer,
+			  const struct written_type *written, struct text *text)
+{
+	const struct declaration *declaration = writer->declaration;
+	const char *outer = declaration->language == LANGUAGE_C
+				    ? declaration->whole->name ?: declaration->alias
+				    : NULL;
+
+	text_format(text, "%s_type_%td", outer ?: "member", written - writer->types.items + 1);
+}
+
+/*
+ * A tag or an enumerator may be defined only once. An anonymous member never gets a tag, although
+ * debug info may give two of them one type.
+ */
+static void write_specifier(struct declarator_writer *writer, const struct type_syntax *type,
+			    bool is_anonymous_member, struct text *text)
+{
+	struct written_type *written = type->is_defined_in_place && !is_anonymous_member
+					       ? dict_add(&writer->types, (uintptr_t)type)
+					       : NULL;
+	bool has_new_tag = written && written->is_shared && writer->tags_shared;
+	bool has_tag = type->name || has_new_tag;
+	bool has_body = type->word && type->is_defined_in_place &&
+			!(written && written->has_body) && !(type->name && writer->is_brief);
+
 	if (type->word && (has_body || writer->declaration->language == LANGUAGE_C))
-		text_format(text, "%s%s", type->word, type->name ? " " : "");
-	write_type_name(writer->declaration, type->name ?: has_body ? "" : "?", text);
+		text_format(text, "%s%s", type->word, has_tag ? " " : "");
+	if (has_new_tag)
+		write_new_tag(writer, written, text);
+	else
+		write_type_name(writer->declaration, type->name ?: has_body ? "" : "?", text);
+	if (written) {
+		written->is_shared |= written->has_body && !type->name;
+		written->has_body = true;
+	}
 	if (!has_body)
 		return;
-	dict_intern(&writer->defined, (uintptr_t)type);
 	if (writer->is_brief)
 		text_add(text, " {...}");
 	else if (type->form == SYNTAX_ENUM)
@@ -259,7 +322,7 @@ static void write_c_type(struct declarator_writer *writer, const struct type_syn
 	}
 	write_qualifiers(qualifiers, text);
 	if (type)
-		write_specifier(writer, type, text);
+		write_specifier(writer, type, !declarator.count && !type->name, text);
 	else
 		text_add(text, "void");
 	if (declarator.count)
@@ -290,12 +353,26 @@ static void write_named_type(struct declarator_writer *writer, const struct type
 		text_format(text, "; %" PRIu64 "]", type->length);
 }
 
+static bool is_rust_keyword(const char *name)
+{
+	static const char keywords[] =
+		" abstract as async await become box break const continue do dyn else enum extern "
+		"false final fn for gen if impl in let loop macro match mod move mut override priv "
+		"pub ref return static struct trait true try type typeof unsafe unsized use "
+		"virtual where while yield ";
+	AUTO_FREE char *word = string_format(" %s ", name);
+
+	return strstr(keywords, word) != NULL;
+}
+
 void write_member(struct declarator_writer *writer, const struct declared_member *member,
 		  struct text *text)
 {
 	enum source_language language = writer->declaration->language;
 
 	if (language == LANGUAGE_RUST || language == LANGUAGE_GO) {
+		if (language == LANGUAGE_RUST && member->name && is_rust_keyword(member->name))
+			text_add(text, "r#");
 		if (!member->is_embedded)
 			text_format(text, "%s%s ", member->name ?: "_",
 				    language == LANGUAGE_RUST ? ":" : "");

@@ -34,7 +34,8 @@ static void write_bases(const struct declaration *declaration, struct text *text
 	}
 }
 
-static void write_rust_opening(const struct declaration *declaration, struct text *text)
+static void write_rust_opening(const struct declaration *declaration, bool has_lifetime,
+			       struct text *text)
 {
 	const struct type_syntax *whole = declaration->whole;
 
@@ -45,14 +46,16 @@ static void write_rust_opening(const struct declaration *declaration, struct tex
 		text_format(text, ", align(%" PRIu64 ")", whole->stated_alignment);
 	text_add(text, ")]\nstruct ");
 	write_own_name(declaration, text);
+	text_add(text, has_lifetime ? "<" RUST_LIFETIME ">" : "");
 }
 
-static void write_opening(const struct declaration *declaration, struct text *text)
+static void write_opening(const struct declaration *declaration, bool has_lifetime,
+			  struct text *text)
 {
 	const struct type_syntax *whole = declaration->whole;
 
 	if (declaration->language == LANGUAGE_RUST) {
-		write_rust_opening(declaration, text);
+		write_rust_opening(declaration, has_lifetime, text);
 	} else if (declaration->language == LANGUAGE_GO) {
 		text_add(text, "type ");
 		write_own_name(declaration, text);
@@ -126,6 +129,21 @@ static void write_comment(const struct advice *advice, const struct arranged_mem
 	text_add(text, " */\n");
 }
 
+/* Writes each member, in place of any earlier text. */
+static void write_members(struct declarator_writer *writer, const struct arrangement *arrangement,
+			  struct member_lines *lines)
+{
+	enum visibility current = string_equals(writer->declaration->whole->word, "class")
+					  ? VISIBLE_PRIVATE
+					  : VISIBLE_PUBLIC;
+
+	for (size_t i = 0; i < arrangement->members.count; i++) {
+		lines[i].text.count = 0;
+		if (arrangement->members.items[i].member.role != ROLE_BASE)
+			write_lines(writer, &arrangement->members.items[i], &current, &lines[i]);
+	}
+}
+
 void source_print_proposal(const struct advice *advice, struct text *text)
 {
 	const struct declaration *declaration = &advice->declaration;
@@ -133,21 +151,23 @@ void source_print_proposal(const struct advice *advice, struct text *text)
 	size_t count = advice->proposed.members.count;
 	AUTO_FREE struct member_lines *lines = NEW_ARRAY(struct member_lines, count + 1);
 	struct declarator_writer writer = { declaration, .indent = 1 };
-	enum visibility current =
-		string_equals(declaration->whole->word, "class") ? VISIBLE_PRIVATE : VISIBLE_PUBLIC;
 	struct declaration proposed = *declaration;
 	struct type_syntax whole = *declaration->whole;
 	u64 line = 0;
 	int column = 0;
+	bool has_lifetime = false;
 
+	write_members(&writer, &advice->proposed, lines);
+	declarator_writer_rewind(&writer);
+	write_members(&writer, &advice->proposed, lines);
 	for (size_t i = 0; i < count; i++) {
-		if (members[i].member.role != ROLE_BASE)
-			write_lines(&writer, &members[i], &current, &lines[i]);
+		has_lifetime |=
+			lines[i].text.count && strstr(text_string(&lines[i].text), RUST_LIFETIME);
 		column = lines[i].width <= FARTHEST_COMMENT ? MAX(column, lines[i].width) : column;
 	}
 	whole.stated_alignment = advice->proposed.stated_alignment ?: whole.stated_alignment;
 	proposed.whole = &whole;
-	write_opening(&proposed, text);
+	write_opening(&proposed, has_lifetime, text);
 	for (size_t i = 0; i < count; i++) {
 		u64 own_line = members[i].member.position / 8 / advice->usage.line_size;
 
@@ -163,7 +183,12 @@ void source_print_proposal(const struct advice *advice, struct text *text)
 		text_deinit(&lines[i].text);
 	}
 	write_closing(&proposed, text);
-	dict_deinit(&writer.defined);
+	dict_deinit(&writer.types);
+}
+
+bool source_is_instance(const struct declaration *declaration)
+{
+	return own_arguments(declaration) != NULL;
 }
 
 void source_print_member(const struct declaration *declaration,
@@ -175,7 +200,7 @@ void source_print_member(const struct declaration *declaration,
 		source_print_name(member, text);
 	else
 		write_member(&writer, member, text);
-	dict_deinit(&writer.defined);
+	dict_deinit(&writer.types);
 }
 
 void source_print_name(const struct declared_member *member, struct text *text)

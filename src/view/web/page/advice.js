@@ -4,6 +4,7 @@
  * One advice, as `perch advise --format json` gives it. Only a proposal has its two layouts.
  * @typedef {object} Advice
  * @property {string} name
+ * @property {string} verdict
  * @property {string} summary
  * @property {number} line_size
  * @property {{name: string, line: string | null, overhead: number, members: string[], lines_before: number, lines_after: number}[]} functions
@@ -33,8 +34,9 @@ function arrangementList(title, { size, members }, lineSize) {
 }
 
 /** @param {Advice} advice */
-function adviceParts({ name, summary, line_size, functions, remarks, source, before, after }) {
-	if (!before || !after) return [make("p", "verdict", summary)];
+function adviceParts({ name, verdict, summary, line_size, functions, remarks, source, before, after }) {
+	const notes = remarks.map(remark => make("p", "faint", remark.text));
+	if (!before || !after) return [make("p", "verdict", summary), ...(verdict === "false_sharing" ? notes : [])];
 	return [
 		make("p", "verdict", make("b", "", name + ": "), summary),
 		make("div", "sides", arrangementList("Present", before, line_size), arrangementList("Proposed", after, line_size)),
@@ -42,7 +44,7 @@ function adviceParts({ name, summary, line_size, functions, remarks, source, bef
 			make("p", "lines", `${one.lines_before} → ${one.lines_after} cache lines, ${one.overhead.toFixed(1)}%: ${one.name} ${one.line ?? ""}`),
 			{ title: `${one.name}\n${one.members.join(", ")}` })),
 		make("pre", "", source ?? ""),
-		...remarks.map(remark => make("p", "faint", remark.text)),
+		...notes,
 		make("p", "faint", "The advice is for the samples as the page was written, whatever is selected here. To measure the gain, "
 			+ "record the same work after the change, and compare with perch diff -c absolute."),
 	];
