@@ -5,6 +5,8 @@
 #include "capture/event_breakpoints.h"
 #include "capture/event_names.h"
 
+#define BLANKS " \t\r\n"
+
 enum {
 	MOST_PRECISE = 3
 };
@@ -62,6 +64,13 @@ static struct error *apply_modifiers(struct planned_event *event, const char *le
 	return NULL;
 }
 
+static char *without_blanks(char *item)
+{
+	for (size_t length = strlen(item); length && strchr(BLANKS, item[length - 1]);)
+		item[--length] = '\0';
+	return item + strspn(item, BLANKS);
+}
+
 /* Cuts off what precedes the first comma outside braces and slashes. NULL at the end. */
 static char *next_item(char **rest)
 {
@@ -70,9 +79,8 @@ static char *next_item(char **rest)
 
 	if (!item)
 		return NULL;
-	item += strspn(item, " ");
 	for (char *at = item, *word = item; *at; at++) {
-		if (!in_terms && strchr("{, ", *at))
+		if (!in_terms && strchr("{," BLANKS, *at))
 			word = at + 1;
 		/* The slash before a breakpoint's length has no partner. */
 		in_terms ^= *at == '/' && !(breakpoint_is_named(word) && isdigit((u8)at[1]));
@@ -80,11 +88,11 @@ static char *next_item(char **rest)
 		if (*at == ',' && !in_terms && !in_group) {
 			*at = '\0';
 			*rest = at + 1;
-			return item;
+			return without_blanks(item);
 		}
 	}
 	*rest = NULL;
-	return item;
+	return without_blanks(item);
 }
 
 static struct error *resolve(struct plan *plan, const char *word, const char *group_modifiers,

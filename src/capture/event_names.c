@@ -37,41 +37,73 @@ static bool find_generic(struct attr *attr, const char *name)
 	return false;
 }
 
-static struct attr cache_event(u64 number)
+static u64 cache_config(u64 cache, u64 operation, u64 missed)
 {
-	u64 missed = number % 2, operation = number / 2 % CACHE_OPERATIONS,
-	    cache = number / 2 / CACHE_OPERATIONS;
-
-	return (struct attr){ TYPE_HW_CACHE, .config = cache | operation << 8 | missed << 16 };
+	return cache | operation << 8 | missed << 16;
 }
 
 void event_names_list_caches(struct text *words)
 {
 	for (u64 i = 0; i < CACHE_EVENTS; i++) {
-		struct attr attr = cache_event(i);
+		u64 config =
+			cache_config(i / 2 / CACHE_OPERATIONS, i / 2 % CACHE_OPERATIONS, i % 2);
 
-		attr_format_name(&attr, words);
+		attr_format_name(&(struct attr){ TYPE_HW_CACHE, .config = config }, words);
 		text_char(words, ' ');
 	}
 }
 
-/* There are few enough cache events to try the name of each. */
-static bool find_cache_event(struct attr *attr, const char *name)
+/* The ways to write one part of a cache event's name. A part's number is its index in a table. */
+typedef const char *const synonyms[4];
+
+/* If *rest begins with one of the parts, moves past it and its dash, and gives its number. */
+static bool take_part(const char **rest, synonyms *parts, u64 count, u64 *number)
 {
-	AUTO_TEXT struct text text = { 0 };
+	for (u64 part = 0; part < count; part++) {
+		array_each (word, parts[part]) {
+			size_t length = *word ? strlen(*word) : 0;
 
-	for (u64 i = 0; i < CACHE_EVENTS; i++) {
-		struct attr candidate = cache_event(i);
-
-		text.count = 0;
-		attr_format_name(&candidate, &text);
-		if (strcasecmp(name, text_string(&text)) == 0) {
-			attr->type = candidate.type;
-			attr->config = candidate.config;
+			if (!length || strncasecmp(*rest, *word, length) != 0 ||
+			    !strchr("-", (*rest)[length]))
+				continue;
+			*rest += length + ((*rest)[length] && (*rest)[length + 1]);
+			*number = part;
 			return true;
 		}
 	}
 	return false;
+}
+
+/* "CACHE-OPERATION-RESULT". Without an operation it means loads, and without a result, accesses. */
+static bool find_cache_event(struct attr *attr, const char *name)
+{
+	static synonyms caches[CACHES] = {
+		{ "L1-dcache", "l1-d", "l1d", "L1-data" },
+		{ "L1-icache", "l1-i", "l1i", "L1-instruction" },
+		{ "LLC" },
+		{ "dTLB", "d-tlb", "Data-TLB" },
+		{ "iTLB", "i-tlb", "Instruction-TLB" },
+		{ "branch", "bpu", "btb", "bpc" },
+		{ "node" },
+	};
+	static synonyms operations[CACHE_OPERATIONS] = {
+		{ "load", "loads", "read" },
+		{ "store", "stores", "write" },
+		{ "prefetch", "prefetches", "speculative-read", "speculative-load" },
+	};
+	static synonyms results[] = { { "refs", "reference", "ops", "access" },
+				      { "misses", "miss" } };
+	u64 cache, operation = 0, missed = 0;
+
+	if (!take_part(&name, caches, CACHES, &cache) || !*name)
+		return false;
+	take_part(&name, operations, CACHE_OPERATIONS, &operation);
+	take_part(&name, results, ARRAY_SIZE(results), &missed);
+	if (*name)
+		return false;
+	attr->type = TYPE_HW_CACHE;
+	attr->config = cache_config(cache, operation, missed);
+	return true;
 }
 
 static bool find_raw(struct attr *attr, const char *name)
@@ -141,14 +173,20 @@ static struct error *apply_sysfs_name(struct plan *plan, struct planned_event *e
 	return NULL;
 }
 
+static bool can_count(const struct pmu *pmu, const struct attr *builtin)
+{
+	if (builtin->type == TYPE_SOFTWARE)
+		return pmu->type == TYPE_SOFTWARE;
+	return pmu->is_core || builtin->type == TYPE_RAW;
+}
+
 /* Among the user's terms may also be the name of an event. */
 static struct error *apply_term(struct plan *plan, struct planned_event *event, const char *term)
 {
 	const struct pmu *pmu = event->pmu;
 	struct attr builtin = event->attr;
 
-	if (pmu && find_builtin(&builtin, term) && builtin.type != TYPE_SOFTWARE &&
-	    (pmu->is_core || builtin.type == TYPE_RAW)) {
+	if (pmu && find_builtin(&builtin, term) && can_count(pmu, &builtin)) {
 		event->attr = builtin;
 		bind_to_pmu(&event->attr, &plan->pmus, pmu);
 		return NULL;
@@ -261,14 +299,18 @@ static struct error *add_vendor_events(struct plan *plan, const struct spelling 
 	return error;
 }
 
-static void offer_vendor_names(struct plan *plan, struct suggestion *suggestion)
+/* Returns why a vendor's name cannot work here, or NULL. */
+static const char *offer_vendor_names(struct plan *plan, struct suggestion *suggestion)
 {
 	vendor_event_vector all = { 0 };
+	struct error *error = vendor_events_list(&plan->pmus, &plan->arena, &all);
+	const char *obstacle = error ? "vendors' names need libpfm4" : NULL;
 
-	error_destroy(vendor_events_list(&plan->pmus, &plan->arena, &all));
 	vector_each (event, &all)
 		suggestion_offer(suggestion, event->name);
 	vector_deinit(&all);
+	error_destroy(error);
+	return pmus_have_core(&plan->pmus) ? obstacle : "the kernel offers no hardware counters";
 }
 
 static struct error *explain_unknown(struct plan *plan, const struct spelling *spelling)
@@ -284,9 +326,12 @@ static struct error *explain_unknown(struct plan *plan, const struct spelling *s
 		     name++)
 			suggestion_offer(&suggestion, *name);
 	}
-	if (!suggestion.best)
-		offer_vendor_names(plan, &suggestion);
-	return suggestion_error(&suggestion, *spelling->terms ? "PMU or event" : "event", "");
+
+	const char *kind = *spelling->terms ? "PMU or event" : "event";
+	const char *obstacle = suggestion.best ? NULL : offer_vendor_names(plan, &suggestion);
+	if (obstacle && !suggestion.best)
+		return error_create("unknown %s '%s'; %s", kind, spelling->name, obstacle);
+	return suggestion_error(&suggestion, kind, "");
 }
 
 static struct error *spell(struct spelling *spelling, char *word)

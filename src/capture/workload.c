@@ -64,8 +64,9 @@ static void reap(struct workload *workload, int options)
 	int status;
 
 	if (workload->pid && waitpid(workload->pid, &status, options) == workload->pid) {
-		workload->status = WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
-						       : WEXITSTATUS(status);
+		workload->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+		workload->status = workload->signal ? STATUS_SIGNALLED + workload->signal
+						    : WEXITSTATUS(status);
 		workload->pid = 0;
 	}
 }

@@ -10,6 +10,7 @@ struct workload {
 	pid_t pid;  /* 0 once it has been waited for */
 	int socket; /* releases it, and brings back the reason if exec fails */
 	int status; /* as a shell reports it */
+	int signal; /* that killed it, or 0 */
 };
 
 /*

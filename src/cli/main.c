@@ -139,6 +139,10 @@ static int finish(struct invocation *invocation, struct error *error)
 	error_destroy(error);
 	notices_deinit(&invocation->notices);
 	config_deinit(&invocation->config);
+	if (invocation->ends_by_sigint) {
+		signal(SIGINT, SIG_DFL);
+		raise(SIGINT);
+	}
 	return status;
 }
 

@@ -66,7 +66,7 @@ void counting_deinit(struct counting *counting)
 void counting_clear(struct counting *counting)
 {
 	sheet_clear(&counting->sheet);
-	counting->run_times.count = 0;
+	counting->run_times.count = counting->failed_runs = 0;
 }
 
 /* After Ctrl-C, a command is left to end in its own way. */
@@ -282,6 +282,25 @@ static struct error *run_with_more_files(struct run *run)
 	return error;
 }
 
+/* That perch ends the command after the last interval is no failure of the command's. */
+static void finish_command(struct run *run)
+{
+	struct counting *counting = run->counting;
+	struct workload *workload = &run->workload;
+	bool is_cut_short = !workload_has_ended(workload);
+
+	workload_finish(workload);
+	counting->command_time = cpu_time_since(run->children_before, cpu_time_of_children());
+	counting->status = is_cut_short && has_enough_intervals(run) ? 0 : workload->status;
+	if (is_cut_short || waiting_interruption())
+		return;
+	counting->failed_runs += workload->status != 0;
+	if (workload->signal)
+		notices_add(counting->notices, (struct notice){ NOTICE_INFO },
+			    "%s was killed by a signal: %s", workload->argv[0],
+			    strsignal(workload->signal));
+}
+
 struct error *counting_run(struct counting *counting)
 {
 	struct run run = { counting, .workload.socket = -1,
@@ -292,9 +311,10 @@ struct error *counting_run(struct counting *counting)
 
 	if (!error)
 		error = run_with_more_files(&run);
-	workload_finish(&run.workload);
-	counting->command_time = cpu_time_since(run.children_before, cpu_time_of_children());
-	counting->status = has_enough_intervals(&run) ? 0 : run.workload.status;
+	if (!error)
+		finish_command(&run);
+	else
+		workload_finish(&run.workload);
 	vector_deinit(&run.last_readings);
 	cpu_time_watch_deinit(&run.watch);
 	scope_deinit(&run.scope);

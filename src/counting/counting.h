@@ -20,6 +20,7 @@ struct counting {
 	VECTOR(u64) run_times;	      /* in nanoseconds */
 	struct cpu_time command_time; /* of the last run */
 	int status;		      /* of the last run's command, as a shell reports it */
+	size_t failed_runs;	      /* in which the command ended with a status other than 0 */
 	bool is_of_cpus;
 
 	struct count_plan plan;

@@ -144,7 +144,15 @@ static bool is_input(const struct sheet *sheet, const struct count_series *serie
 	return input && name && string_equals(input, name);
 }
 
-/* Another event's count for the same place, PMU and cgroup. NAN if it was not counted. */
+/* Even under --no-scale, a ratio needs counts that stand for the same time. */
+static double estimate_of(const struct sheet *sheet, const struct count_cell *cell)
+{
+	return sheet->plan->options->scales ? cell->value.mean
+					    : cell->value.mean * (double)cell->total.available /
+						      (double)cell->total.running;
+}
+
+/* Another event's estimate for the same place, PMU and cgroup. NAN if it was not counted. */
 static double count_beside(const struct sheet *sheet, const struct count_cell *cell,
 			   const char *input)
 {
@@ -158,7 +166,7 @@ static double count_beside(const struct sheet *sheet, const struct count_cell *c
 		const struct count_cell *other =
 			dict_find(&sheet->cells, { series - sheet->series.items, cell->key.place });
 		if (other && other->total.running)
-			return other->value.mean;
+			return estimate_of(sheet, other);
 	}
 	return NAN;
 }
@@ -173,11 +181,11 @@ static double evaluate(const struct sheet *sheet, const struct count_cell *cell,
 	case PER_ELAPSED_TIME:
 		return cell->value.mean / sheet->elapsed.mean;
 	case PER_OTHER:
-		return cell->value.mean / count_beside(sheet, cell, metric->others[0]);
+		return estimate_of(sheet, cell) / count_beside(sheet, cell, metric->others[0]);
 	case OTHERS_PER_EVENT:
 		return fmax(count_beside(sheet, cell, metric->others[0]),
 			    count_beside(sheet, cell, metric->others[1])) /
-		       cell->value.mean;
+		       estimate_of(sheet, cell);
 	}
 	return NAN;
 }

@@ -1,8 +1,45 @@
-/* The events that need more than sysfs to be understood: breakpoints and vendors' names. */
+/* The events that need more than sysfs to be understood: caches, breakpoints and vendors' names. */
 #include <linux/hw_breakpoint.h>
 
 #include "support/hardware.h"
 #include "support/kernel.h"
+
+TEST(cache_events_have_several_spellings)
+{
+	AUTO_HARDWARE struct hardware amd = { .options.is_never_paused = true };
+
+	build_amd();
+	assert_events(
+		&amd,
+		"LLC-misses,l1d-write,L1-icache-loads-misses,d-tlb-speculative-read-miss,node-refs",
+		"LLC-misses 3 0x10002 on 0 1\nl1d-write 3 0x100 on 0 1\n"
+		"L1-icache-loads-misses 3 0x10001 on 0 1\n"
+		"d-tlb-speculative-read-miss 3 0x10203 on 0 1\nnode-refs 3 0x6 on 0 1\n");
+	assert_events(&amd, "branch-misses,branch-load-misses",
+		      "branch-misses 0 0x5 on 0 1\nbranch-load-misses 3 0x10005 on 0 1\n");
+	assert_contains(hardware_open(&amd, "LLC"), "unknown event");
+	assert_contains(hardware_open(&amd, "LLC-loads-"), "unknown event");
+	assert_contains(hardware_open(&amd, "LLC-loadsx"), "unknown event");
+}
+
+TEST(blanks_around_events_are_ignored)
+{
+	AUTO_HARDWARE struct hardware amd = { .options.is_never_paused = true };
+
+	build_amd();
+	assert_events(&amd, "cycles:u ,\n\t{ cs , mem:0x10/8 } \r\n",
+		      "cycles:u 0 0x0 on 0 1\ncs 1 0x3 on 0 1\nmem:0x10/8 5 0x0 on 0 1\n");
+}
+
+TEST(an_unknown_event_says_if_there_are_no_hardware_counters)
+{
+	AUTO_HARDWARE struct hardware machine = { 0 };
+
+	build_amd();
+	assert_lacks(hardware_open(&machine, "cpu_core/event=0x3c/"), "no hardware counters");
+	run("rm -r sys/bus/event_source/devices/*");
+	assert_contains(hardware_open(&machine, "cpu/event=0x3c/"), "no hardware counters");
+}
 
 TEST(breakpoints_have_an_address_a_length_and_an_access)
 {

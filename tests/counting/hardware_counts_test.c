@@ -17,6 +17,7 @@ struct machine {
 	u64 time[CPUS];		  /* that the target spends on each CPU */
 	double multiplexed[CPUS]; /* the fraction of it in which a hardware event has no counter */
 	u64 clock_skew;		  /* added to the software events on CPU 0 */
+	bool cycles_never_wait;	  /* they have a fixed counter */
 	size_t most_counters, most_in_cgroups;
 };
 
@@ -64,16 +65,17 @@ static ssize_t read_simulated(void *data, int fd, void *bytes, size_t size)
 
 	bool is_software = counter->attr.type == PERF_TYPE_SOFTWARE;
 	bool follows_thread = counter->attr.flags & ATTR_INHERIT;
+	u32 config = counter->attr.type == PERF_TYPE_HARDWARE ? counter->attr.config : NO_ID;
+	bool never_waits = is_software || (machine->cycles_never_wait && !config);
 	for (int cpu = 0; cpu < CPUS; cpu++) {
 		u64 time = machine->time[cpu] + (is_software && !cpu ? machine->clock_skew : 0);
 
 		enabled += follows_thread || cpu == counter->cpu ? time : 0;
 		if (is_on_cpu(machine, counter, cpu))
 			running += (u64)((double)time *
-					 (is_software ? 1 : 1 - machine->multiplexed[cpu]));
+					 (never_waits ? 1 : 1 - machine->multiplexed[cpu]));
 	}
 
-	u32 config = counter->attr.type == PERF_TYPE_HARDWARE ? counter->attr.config : NO_ID;
 	const u64 reading[] = { running * (config < 2 ? 2 + config : 1), enabled, running };
 	assert_int_equal(counter->attr.read_format,
 			 PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
@@ -152,6 +154,19 @@ TEST(multiplexed_counts_are_scaled_up)
 		    "\"event-runtime\" : 3500000, \"pcnt-running\" : 43.75}\n");
 	amd.multiplexed[0] = amd.multiplexed[1] = 1;
 	assert_stat(&amd, "-x, -e cycles", "<not counted>,,cycles,0,0.00,,\n");
+}
+
+TEST(a_ratio_does_not_depend_on_whether_counts_are_scaled)
+{
+	AUTO_MACHINE struct machine amd = { .time = { 4 * MS },
+					    .multiplexed = { 0.75 },
+					    .cycles_never_wait = true };
+
+	build_amd();
+	assert_contains(stat_of(&amd, "-x, -M insn_per_cycle"),
+			"\n12000000,,instructions,1000000,25.00,1.5,");
+	assert_contains(stat_of(&amd, "-x, --no-scale -M insn_per_cycle"),
+			"\n3000000,,instructions,1000000,25.00,1.5,");
 }
 
 TEST(default_metrics_come_from_the_counts)

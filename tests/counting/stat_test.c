@@ -32,6 +32,7 @@ TEST(stat_counts_a_command_and_its_children)
 	need_recording();
 	build_toucher();
 	assert_in_range(count_of("-e faults ./toucher 5000"), 5000, 5999);
+	assert_in_range(count_of("-e software/page-faults/ ./toucher 5000"), 5000, 5999);
 	assert_in_range(count_of("-e faults sh -c './toucher 3000; ./toucher 3000; :'"), 6000,
 			6999);
 	assert_in_range(count_of("-i -e faults sh -c './toucher 3000; :'"), 1, 999);
@@ -74,6 +75,13 @@ TEST(stat_exits_as_its_command_does)
 	assert_notice("faults");
 	run_failing(128 + 15, "perch stat -e faults --timeout 20 sleep 600");
 	assert_notice("seconds time elapsed");
+	assert_lacks(last_result().err, "killed");
+	run_failing(128 + 9, "perch stat -e faults sh -c 'kill -KILL $$'");
+	assert_notice("sh was killed by a signal: Killed");
+	run_failing(7, "perch stat -e faults -I 600000 --interval-count 1 sh -c 'exit 7'");
+	run("perch stat -e faults -I 10 --interval-count 1 sleep 600");
+	run("perch stat -n -r 3 sh -c 'echo >>runs; [ $(wc -l <runs) = 3 ]'");
+	assert_notice("the command failed in 2 of the 3 runs");
 	assert_refused("perch stat ./missing", "cannot run ./missing");
 	assert_lacks(last_result().err, "elapsed");
 	assert_refused("perch stat --pre 'exit 3' touch ran",
@@ -157,13 +165,17 @@ TEST(stat_lets_its_command_deal_with_ctrl_c)
 	write_text("press.py", "import os, pty, sys\n"
 			       "pid, terminal = pty.fork()\n"
 			       "if not pid:\n"
-			       "    os.execvp('perch', sys.argv[1:])\n"
+			       "    os.execvp(sys.argv[1], sys.argv[1:])\n"
 			       "os.read(terminal, 1)\n"
 			       "os.write(terminal, b'\\3')\n"
 			       "sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))\n");
 	run_failing(9, "python3 press.py perch stat -o counts -e faults sh -c "
 		       "'trap \"sleep 0.05; exit 9\" INT; echo; while :; do sleep 0.01; done'");
 	assert_rows("grep -c 'time elapsed' counts", "1\n");
+	/* If the command dies of it, the script around perch ends too. */
+	try_run("python3 press.py bash -c 'perch stat -o second -e faults "
+		"sh -c \"echo; while :; do :; done\"; touch went-on'");
+	assert_rows("test ! -e went-on && grep -c 'time elapsed' second", "1\n");
 }
 
 TEST(stat_writes_where_it_is_told)
@@ -224,6 +236,7 @@ TEST(stat_refuses_what_it_cannot_do)
 	assert_refused("perch stat -M insn_per_cycl true", "did you mean 'insn_per_cycle'?");
 	assert_refused("perch stat -A true", "need -a or -C");
 	assert_refused("perch stat --per-thread true", "needs -p or -t");
+	assert_refused("perch stat -p 1 -t 1 true", "either -p or -t");
 	assert_refused("perch stat -B -x, true", "not with -x");
 	assert_refused("perch stat --table true", "needs several runs");
 }

@@ -19,6 +19,10 @@ struct invocation {
 	option_vector *listed_options; /* if set, the command only lists its options there */
 	pid_t pager;
 	int status; /* to exit with, if there is no error */
+
+	/* After Ctrl-C, a shell leaves its loop or script only if the signal has killed its child.
+	 */
+	bool ends_by_sigint;
 };
 
 struct command {

@@ -95,6 +95,11 @@ static struct error *run_and_print(struct stat_session *session)
 	if (session->counting.run_times.count &&
 	    (!options->counting.interval || options->shows_summary))
 		counts_print(&session->counting, &options->style, &session->output.text);
+	if (session->counting.failed_runs && session->counting.run_times.count > 1)
+		notices_add(
+			session->counting.notices, (struct notice){ NOTICE_INFO },
+			"the command failed in %zu of the %zu runs, and the means include those",
+			session->counting.failed_runs, session->counting.run_times.count);
 	return error_first(error, flush(session));
 }
 
@@ -133,6 +138,8 @@ static struct error *parse_and_count(struct invocation *invocation, struct stat_
 		TRY(run_and_print(session));
 	} while (!options->repeats && !waiting_interruption());
 	invocation->status = status_of(session);
+	invocation->ends_by_sigint = invocation->status == STATUS_INTERRUPTED &&
+				     waiting_interruption() == INTERRUPTED_BY_KEY;
 	return NULL;
 }
 

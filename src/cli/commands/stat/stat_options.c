@@ -153,6 +153,8 @@ struct error *stat_options_settle(struct stat_options *options, char *const *com
 		{ (target->pids.ranges.count || target->tids.ranges.count) &&
 			  (target->all_cpus || target->cpus.ranges.count),
 		  "-p and -t name threads, so they take none of -a, -C and -G" },
+		{ target->pids.ranges.count && target->tids.ranges.count,
+		  "give either -p or -t, not both" },
 		{ counting->capture.only_user && counting->capture.only_kernel,
 		  "give either --all-user or --all-kernel, not both" },
 		{ counting->counts_nothing &&
