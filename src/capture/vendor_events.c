@@ -21,7 +21,10 @@ struct vendor_library {
 	typeof(pfm_get_os_event_encoding) *get_os_event_encoding;
 };
 
-/* Intel's names for its fixed counters hold for every model, but many tables lack them. */
+/*
+ * Intel's names for its fixed counters hold for every model, but many tables lack them. They always
+ * mean the generic events, so that those of different types of core can be merged.
+ */
 static const struct fixed_counter {
 	const char *name, *description;
 	u64 generic;
@@ -159,19 +162,20 @@ static pmu_vector candidates_of(const struct pmus *pmus)
 	return candidates;
 }
 
-static bool has_event_on(const vendor_event_vector *events, const char *name, const struct pmu *pmu)
+static const struct fixed_counter *fixed_counter_named(const char *name)
 {
-	vector_each (event, events) {
-		if (event->pmu == pmu && strcasecmp(event->name, name) == 0)
-			return true;
+	array_each (counter, fixed_counters) {
+		if (strcasecmp(counter->name, name) == 0)
+			return counter;
 	}
-	return false;
+	return NULL;
 }
 
 static void add_from_table(struct pmus *pmus, const pfm_pmu_info_t *table,
 			   struct vendor_event event, vendor_event_vector *events)
 {
-	if (!encode(library_of(pmus), table, event.name, &event.attr))
+	if (fixed_counter_named(event.name) ||
+	    !encode(library_of(pmus), table, event.name, &event.attr))
 		return;
 
 	pmu_vector candidates = candidates_of(pmus);
@@ -189,8 +193,7 @@ static void add_fixed_counter(struct pmus *pmus, const struct fixed_counter *cou
 	pmu_vector candidates = candidates_of(pmus);
 
 	vector_each (pmu, &candidates) {
-		if (is_intel_core(library_of(pmus), *pmu) &&
-		    !has_event_on(events, counter->name, *pmu))
+		if (is_intel_core(library_of(pmus), *pmu))
 			vector_push(events, { counter->name,
 					      counter->description,
 					      *pmu,
@@ -213,12 +216,11 @@ void vendor_events_find(struct pmus *pmus, const char *name, vendor_event_vector
 		return;
 
 	const struct vendor_library *library = library_of(pmus);
+	const struct fixed_counter *counter = fixed_counter_named(name);
+	if (counter)
+		add_fixed_counter(pmus, counter, found);
 	vector_each (table, &library->tables)
 		add_from_table(pmus, table, (struct vendor_event){ name }, found);
-	array_each (counter, fixed_counters) {
-		if (strcasecmp(counter->name, name) == 0)
-			add_fixed_counter(pmus, counter, found);
-	}
 	vector_sort(found, compare_pmus, NULL);
 }
 

@@ -114,7 +114,7 @@ TEST(vendor_names_go_only_to_the_type_of_core_that_has_them)
 	assert_events(&intel, "mem_load_retired.l3_miss,inst_retired.any:u",
 		      "cpu_core/mem_load_retired.l3_miss/ 4 0x20d1 on 0 1\n"
 		      "cpu_atom/inst_retired.any/u 0 0xa00000001 on 2 3\n"
-		      "cpu_core/inst_retired.any/u 4 0x100 on 0 1\n"
+		      "cpu_core/inst_retired.any/u 0 0x400000001 on 0 1\n"
 		      "dummy:u 1 0x9 on 0 1 2 3\n");
 	assert_contains(hardware_open(&intel, "cpu_atom/mem_load_retired.l3_miss/"),
 			"cpu_atom has no event or term");

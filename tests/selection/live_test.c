@@ -78,6 +78,22 @@ TEST(live_counts_merge_decay_and_pause)
 	stop(&watch);
 }
 
+#ifdef __x86_64__
+/* libpfm4 knows the name on only one of the two types of core. */
+TEST(live_counts_of_a_vendors_name_are_merged)
+{
+	const char *name = "inst_retired.any";
+	struct watch watch = { .hardware.options.event_lists = { &name, 1 } };
+
+	setenv("LIBPFM_FORCE_PMU", "icl", true);
+	start(&watch);
+	unsetenv("LIBPFM_FORCE_PMU");
+	tick(&watch, 2);
+	assert_string_equal(refresh(&watch, 7, false), "80 20 60");
+	stop(&watch);
+}
+#endif
+
 TEST(live_counts_outlast_their_session_and_then_fade)
 {
 	struct watch watch = { 0 };
