@@ -1,6 +1,7 @@
 /*
  * A perf.data file, through a whole command. The file's last byte chooses which, so add new
- * commands at the end of the list, where they leave the corpus its meaning.
+ * commands at the end of the list, where they leave the corpus its meaning. A byte beyond the list
+ * runs nothing, since wrapping around would choose another command whenever the list grows.
  */
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -47,9 +48,13 @@ const char *leaks_of_others(void)
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
+	size_t choice = size ? bytes[size - 1] : 0;
+
+	if (choice >= ARRAY_SIZE(runs))
+		return 0;
+
 	AUTO_CLOSE int file = memfd_create("recording", MFD_CLOEXEC);
 	AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	size_t choice = size ? bytes[size - 1] % ARRAY_SIZE(runs) : 0;
 	struct arena arena = { 0 };
 	const char *line = arena_format(&arena, "%s" SEALED, runs[choice].options, file);
 	struct invocation invocation = { .words = (char **)arena_split(&arena, line, " "),
