@@ -13,15 +13,15 @@ struct hot_function {
 };
 
 /* Each function gets its samples at its first instruction, which is the work of its third line. */
-static void save_build(struct recording *r, const char *name, const char *source,
-		       const struct hot_function *functions)
+static void save_build_in(const char *language, struct recording *r, const char *name,
+			  const char *source, const struct hot_function *functions)
 {
 	AUTO_FREE char *binary = string_format("%s.build/shop", name);
 
 	write_text("shop.c", source);
 	run("mkdir -p %s.build && gcc -O1 -g -fcf-protection=none -nostdlib -static -e sum -o %s "
-	    "shop.c",
-	    name, binary);
+	    "-x %s shop.c",
+	    name, binary, language);
 	add_event(r, (struct event_spec){ "cycles" });
 	start_binary(r, binary);
 	for (; functions->name; functions++) {
@@ -32,6 +32,12 @@ static void save_build(struct recording *r, const char *name, const char *source
 	}
 	write_recording(r, name);
 	recording_deinit(r);
+}
+
+static void save_build(struct recording *r, const char *name, const char *source,
+		       const struct hot_function *functions)
+{
+	save_build_in("c", r, name, source, functions);
 }
 
 #define HOT(...) ((const struct hot_function[]){ __VA_ARGS__, { 0 } })
@@ -81,4 +87,23 @@ TEST(diff_follows_the_lines_of_inlined_functions)
 	write_text("first.h", "\n\n\n" FIRST);
 	save_build(r, "new", source, HOT({ "sum", 90 }));
 	assert_rows(COSTS, "90 90 0 noise first.h:3\n");
+}
+
+/* GCC gives a lambda no line of definition, and both of these members only the name "run". */
+TEST(diff_follows_the_lines_of_lambdas_and_local_members)
+{
+#define METHOD "{ __attribute__((noipa)) long run(long *p)\n{\n\treturn p[1];\n} }; }\n"
+#define READER "namespace { struct A " METHOD
+#define WRITER "namespace { struct B " METHOD
+#define LAMBDA                                                                                     \
+	"extern \"C\" long sum(long *p) { return [](long *q) __attribute__((noipa))\n"             \
+	"{\n\treturn q[2];\n}(p) + A().run(p) + B().run(p); }\n"
+	const struct hot_function *hot =
+		HOT({ "_ZN12_GLOBAL__N_11A3runEPl", 90 }, { "_ZN12_GLOBAL__N_11B3runEPl", 60 },
+		    { "_ZZ3sumENKUlPlE_clES_", 30 });
+
+	save_build_in("c++", r, "old", READER WRITER LAMBDA, hot);
+	save_build_in("c++", r, "new", "\n" READER "\n" WRITER "\n" LAMBDA, hot);
+	assert_rows(COSTS,
+		    "90 90 0 noise shop.c:3\n60 60 0 noise shop.c:7\n30 30 0 noise shop.c:11\n");
 }

@@ -33,7 +33,11 @@ static void add_definition(struct definitions *definitions, const struct object 
 	set_line(known, line.number);
 }
 
-/* Go's tables and jitdumps have lines but no definitions, so the first instruction stands in. */
+/*
+ * The real function is also listed under its symbol, because GCC gives local C++ functions only
+ * their short names, which need not differ. Go's tables, jitdumps and GCC's lambdas have lines but
+ * no definitions, so there the first instruction stands in.
+ */
 static void list_functions(const struct session *session, const struct site *site,
 			   function_definition_vector *functions)
 {
@@ -44,8 +48,13 @@ static void list_functions(const struct session *session, const struct site *sit
 	functions->count = 0;
 	if (image_address(image, site->location.offset - site->location.is_return, &address))
 		inlines_list_definitions(image_debug_info(image), address, functions);
-	if (!functions->count && !site_is_inlined(site))
-		vector_push(functions, { site->symbol->raw_name, site_line(session, &start) });
+	if (site_is_inlined(site))
+		return;
+
+	bool is_defined = functions->count && functions->items[0].line.number > 0;
+	struct source_line line =
+		is_defined ? functions->items[0].line : site_line(session, &start);
+	vector_push(functions, { site->symbol->raw_name, line });
 }
 
 void definitions_add(struct definitions *definitions, const struct profile *profile,
