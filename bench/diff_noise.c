@@ -14,7 +14,7 @@ static void print_false_alarms(unsigned trials)
 	for (const struct conditions *conditions = simulated_conditions; conditions->name;
 	     conditions++)
 		printf(" %s |", conditions->name);
-	printf("\n|---|---|---|---|---|---|---|\n");
+	printf("\n|---|---|---|---|---|---|---|---|\n");
 	array_each (runs, run_counts) {
 		printf("| %u, %u |", (*runs)[0], (*runs)[1]);
 		for (const struct conditions *conditions = simulated_conditions; conditions->name;
@@ -31,12 +31,20 @@ static void print_power(unsigned trials)
 {
 	static const unsigned runs_a_side[] = { 2, 3, 5, 10, 20 };
 	const struct conditions *quiet = &simulated_conditions[0], *busy = &simulated_conditions[1],
-				*spikes = &simulated_conditions[2];
+				*very_busy = &simulated_conditions[2],
+				*spikes = &simulated_conditions[3];
 	const struct experiment regressions[] = {
-		{ quiet, .overall_growth = 0.05 }, { quiet, .overall_growth = 0.2 },
-		{ quiet, .growth = 0.2 },	   { busy, .overall_growth = 0.2 },
-		{ busy, .growth = 0.5 },	   { busy, .growth = 1 },
-		{ spikes, .overall_growth = 0.2 }, { spikes, .growth = 1 },
+		{ quiet, .overall_growth = 0.05 },
+		{ quiet, .overall_growth = 0.2 },
+		{ quiet, .growth = 0.2 },
+		{ busy, .overall_growth = 0.2 },
+		{ busy, .growth = 0.5 },
+		{ busy, .growth = 1 },
+		{ busy, .overall_growth = 1 },
+		{ very_busy, .overall_growth = 1 },
+		{ very_busy, .overall_growth = 9 },
+		{ spikes, .overall_growth = 0.2 },
+		{ spikes, .growth = 1 },
 	};
 
 	printf("| Machine | Regression |");

@@ -54,11 +54,12 @@ static void save_regression(struct recording *r)
 TEST(diff_of_runs_shows_means_and_intervals)
 {
 	save_regression(r);
-	assert_rows(RUNS, "1000.00 ms 2000.00 ms -1000.00 ms +-462.44 ms +100.00% [.] leaf\n"
-			  "100.00 ms 100.00 ms 0.00 ms +-25.39 ms noise [.] walk\n");
+	assert_rows(RUNS,
+		    "1000.00 ms 2000.00 ms -1000.00 ms -1462.44 to -537.56 ms +100.00% [.] leaf\n"
+		    "100.00 ms 100.00 ms 0.00 ms -25.39 to 25.39 ms noise [.] walk\n");
 	assert_contains(last_result().out, "# Total of b1 and 2 more: 2100.00 ms a run (3 runs, "
 					   "standard deviation 100.00 ms), "
-					   "in 6300 samples (+90.91% +-46.42%)\n"
+					   "in 6300 samples (+90.91%, CI +44.49% to +137.33%)\n"
 					   "# Costs are means. The intervals allow for 2 rows, and "
 					   "all hold with 99% confidence.\n");
 	assert_string_equal(last_result().err, "");
@@ -68,7 +69,7 @@ TEST(diff_of_runs_shows_means_and_intervals)
 		    "90.91% +4.33% [.] leaf\n");
 	run_failing(2, RUNS "--fail-above 90");
 	assert_notice("b1 and 2 more: regression in 'cpu-clock': [.] leaf grew by 1000.00 ms "
-		      "+-462.44 ms");
+		      "(CI 537.56 to 1462.44 ms)");
 	run(RUNS "--fail-above 91");
 }
 
@@ -95,8 +96,9 @@ TEST(diff_of_runs_on_the_page_agrees_with_the_text)
 	save_regression(r);
 	assert_rows(RUNS "--html p.html && " BROWSE
 			 "'p.html#view=table' print '#total' print '#table-0'",
-		    "1.10 s → 2.10 s (+90.91% ±46.42%)\n"
-		    "1.00 s 2.00 s +1.00 s ±462.44 ms +100.00% 1.00 s 2.00 s +1.00 s ±541.96 ms "
+		    "1.10 s → 2.10 s (+90.91%, CI +44.49% to +137.33%)\n"
+		    "1.00 s 2.00 s +1.00 s +537.56 ms to +1.46 s +100.00% 1.00 s 2.00 s +1.00 s "
+		    "+458.04 ms to +1.54 s "
 		    "+100.00% leaf\n");
 }
 
@@ -105,7 +107,7 @@ TEST(diff_of_runs_takes_their_spread_for_noise)
 	SAVE_RUNS(r, 'a', { 2000 }, { 2600 }, { 2300 });
 	SAVE_RUNS(r, 'b', { 2900 }, { 2200 }, { 2500 }, { 2600 });
 	run(RUNS "--fail-above 2");
-	assert_notice("[.] leaf grew by 250.00 ms +-");
+	assert_notice("[.] leaf grew by 250.00 ms (CI -");
 	assert_notice("but within the noise; more runs on each side narrow the interval");
 	assert_lacks(last_result().err, "one run on each side");
 	run("perch diff --before a? --after b1 --fail-above 2");
@@ -115,11 +117,32 @@ TEST(diff_of_runs_takes_their_spread_for_noise)
 	assert_notice("give --before FILE... --after FILE...");
 }
 
+/*
+ * The only row has a risk of 2/300. The spread gives t = 11.747 with 2.04 degrees of freedom, and a
+ * margin of 2044.81 ms, which is more than the growth. But the logarithms have a standard error of
+ * 0.3 √(2/3) with 4 degrees of freedom, so t is 5.1668, and the ratio is at least 2.8207.
+ */
+TEST(diff_of_runs_sees_a_manifold_change_on_a_busy_machine)
+{
+	SAVE_RUNS(r, 'a', { 70 }, { 100 }, { 130 });
+	SAVE_RUNS(r, 'b', { 700 }, { 1000 }, { 1300 });
+	run_failing(2, RUNS "--fail-above 2");
+	assert_notice("[.] leaf grew by 900.00 ms (CI 182.07 to 2944.81 ms)");
+	assert_rows("perch diff -s sym --before b? --after a? --fail-above 0",
+		    "1000.00 ms 100.00 ms 900.00 ms 182.07 to 2944.81 ms -90.00% [.] leaf\n");
+	assert_rows(RUNS "--format json | jq -c '.tables[0].rows[0].changes[0] | "
+			 "[(.growth_low, .growth_high, .noise | . / 1e6 | round), .is_noise]'",
+		    "[182,2945,718,false]\n");
+	assert_contains(
+		run(RUNS "--html p.html && " BROWSE "'p.html#view=table' print '#table-0'").out,
+		"+182.07 ms to +2.94 s");
+}
+
 TEST(diff_of_runs_counts_a_missing_row_as_zero)
 {
 	SAVE_RUNS(r, 'a', { 500 }, { 500 }, { 500 });
 	SAVE_RUNS(r, 'b', { 500, 300, 100 }, { 500, 0, 100 }, { 500, 0, 100 });
-	assert_rows(RUNS "| awk '!/#/ { print $1, $3, $9, $11 }' | sort -k 4",
+	assert_rows(RUNS "| awk '!/#/ { print $1, $3, $11, $13 }' | sort -k 4",
 		    "0.00 100.00 new idle\n500.00 500.00 noise leaf\n0.00 100.00 noise walk\n");
 }
 
@@ -145,7 +168,8 @@ TEST(diff_of_runs_refuses_what_would_mislead)
 	assert_refused("perch diff --before a1 a2", "--before and --after go together");
 	assert_refused(RUNS "-q a1", "unexpected 'a1'");
 	assert_refused("perch diff --before a1 ./a1 --after b?",
-		       "--before: a1 and ./a1 are the same run");
+		       "--before: ./a1 is given twice, the first time as a1");
+	assert_refused("perch diff --before ?? --after b?", "--after: b1 is given twice");
 	assert_refused(RUNS "-o 2", "the sides are numbered from 0 to 1");
 	run("head -c $(($(wc -c <b1) / 2)) b1 >b4");
 	assert_contains(run_failing(1, RUNS "--fail-above 5").err, "b4 is too partial to judge");
@@ -197,4 +221,6 @@ TEST(diff_gate_finds_simulated_regressions)
 	assert_true(simulate_gate((struct experiment){ quiet, { 5, 5 }, .overall_growth = 0.2 },
 				  100) >= 95);
 	assert_true(simulate_gate((struct experiment){ busy, { 10, 10 }, .growth = 1 }, 100) >= 95);
+	assert_true(simulate_gate((struct experiment){ busy, { 3, 3 }, .overall_growth = 9 },
+				  100) >= 95);
 }

@@ -14,6 +14,7 @@ enum {
 const struct conditions simulated_conditions[] = {
 	{ "quiet", { 0.01, 0.01 }, 0.01 },
 	{ "busy", { 0.1, 0.1 }, 0.03 },
+	{ "very busy", { 0.3, 0.3 }, 0.1 },
 	{ "spikes", { 0.02, 0.02 }, 0.03, 0.25, 0.3 },
 	{ "busier before", { 0.1, 0.02 }, 0.01 },
 	{ "busier after", { 0.02, 0.1 }, 0.01 },

@@ -39,13 +39,10 @@ u64 comparison_period(const struct comparison *comparison, u32 row, size_t side)
 
 struct difference comparison_difference(const struct comparison *comparison, u32 row, size_t side)
 {
-	struct estimate before = comparison_estimate(comparison, row, 0);
-	struct estimate after = comparison_estimate(comparison, row, side);
-
-	return (struct difference){ after.mean - before.mean,
-				    comparison_has_several_runs(comparison)
-					    ? comparison->noises.items[row]
-					    : noise_of_sampling(before, after) };
+	if (comparison_has_several_runs(comparison))
+		return comparison->differences.items[row];
+	return difference_of_samples(comparison_estimate(comparison, row, 0),
+				     comparison_estimate(comparison, row, side));
 }
 
 double comparison_delta(const struct comparison *comparison, u32 row, size_t side)
@@ -151,9 +148,9 @@ void comparison_find_noise(struct comparison *comparison, size_t table_count)
 
 		if (row >= FIRST_NAMED_ROW && cost > 0)
 			risk *= 1.0 / comparison->tested_rows + cost / all_costs;
-		vector_push(&comparison->noises,
-			    noise_of_runs(comparison_estimate(comparison, row, 0),
-					  comparison_estimate(comparison, row, 1), risk));
+		vector_push(&comparison->differences,
+			    difference_of_runs(comparison_estimate(comparison, row, 0),
+					       comparison_estimate(comparison, row, 1), risk));
 	}
 }
 
@@ -175,7 +172,7 @@ void comparison_deinit(struct comparison *comparison)
 	vector_deinit(&comparison->expenses);
 	vector_deinit(&comparison->run_counts);
 	vector_deinit(&comparison->names);
-	vector_deinit(&comparison->noises);
+	vector_deinit(&comparison->differences);
 	vector_deinit(&comparison->shown);
 	interner_deinit(&comparison->texts);
 }

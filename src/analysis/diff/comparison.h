@@ -58,8 +58,8 @@ struct comparison {
 	u32 row_count;
 	VECTOR(struct expense) expenses; /* by row, then side; periods with children, if asked */
 	VECTOR(struct row_name) names;	 /* by row, then key */
-	VECTOR(double) noises;		 /* by row; empty if every side has a single run */
-	u32 tested_rows;		 /* the named rows that the noises allow for */
+	VECTOR(struct difference) differences; /* by row; empty if every side has a single run */
+	u32 tested_rows;		       /* the named rows that the intervals allow for */
 	struct interner texts;
 	id_vector shown;    /* the rows from top to bottom */
 	u64 shown_baseline; /* the baseline's total, less what only_in_baseline hides */
@@ -103,7 +103,7 @@ static inline bool comparison_has_event(const struct comparison *comparison, siz
 /* Whether its noise includes that between runs. It then has two sides. */
 static inline bool comparison_has_several_runs(const struct comparison *comparison)
 {
-	return comparison->noises.count > 0;
+	return comparison->differences.count > 0;
 }
 
 struct estimate comparison_estimate(const struct comparison *comparison, u32 row, size_t side);

@@ -30,13 +30,15 @@ static double sampling_error(struct estimate before, struct estimate after)
 	return sqrt(MAX(plain, crossed));
 }
 
-double noise_of_sampling(struct estimate before, struct estimate after)
+struct difference difference_of_samples(struct estimate before, struct estimate after)
 {
-	return deviations * sampling_error(before, after);
+	double growth = after.mean - before.mean,
+	       noise = deviations * sampling_error(before, after);
+
+	return (struct difference){ growth, noise, growth - noise, growth + noise };
 }
 
-/* A cost is a whole number of samples, so runs that agree exactly may still differ by a fraction.
- */
+/* A cost is a whole number of samples, so runs that agree exactly may differ by a fraction. */
 static struct estimate allow_for_rounding(struct estimate side)
 {
 	double period = side.grain * side.runs;
@@ -78,23 +80,58 @@ static double degrees_of_freedom(struct estimate before, struct estimate after)
 	return MIN(welch, 2 * (fewest_runs - 1));
 }
 
+static double margin_of_spread(struct estimate before, struct estimate after, double risk)
+{
+	double error = standard_error(before, after);
+
+	return error > 0 ? student_quantile(risk / 2, degrees_of_freedom(before, after)) * error
+			 : 0;
+}
+
+/* To first order, the logarithm of a cost varies as the cost does relative to its mean. */
+static struct estimate logarithm_of(struct estimate side)
+{
+	return (struct estimate){ side.runs, log(side.mean),
+				  side.variance / (side.mean * side.mean) };
+}
+
+/*
+ * A busy machine multiplies costs, so a cost that has grown a hundredfold varies a hundred times as
+ * much, and margin_of_spread() alone could take any growth for noise. This returns the margin that
+ * is left if the ratio of the means is as near to 1 as its own interval allows, or infinity if that
+ * interval includes 1.
+ */
+static double margin_of_ratio(struct estimate before, struct estimate after, double risk)
+{
+	if (before.mean == 0 || after.mean == 0)
+		return INFINITY;
+
+	struct estimate a = logarithm_of(before), b = logarithm_of(after);
+	double margin = margin_of_spread(a, b, risk);
+
+	return margin < fabs(b.mean - a.mean) ? MAX(before.mean, after.mean) * (1 - exp(-margin))
+					      : INFINITY;
+}
+
 /*
  * The spread of the runs includes the noise of sampling, so the two are not added. Sampling still
  * sets a lower bound, because the spread of a few small counts says little.
  */
-double noise_of_runs(struct estimate before, struct estimate after, double risk)
+struct difference difference_of_runs(struct estimate before, struct estimate after, double risk)
 {
 	before = allow_for_rounding(before);
 	after = allow_for_rounding(after);
 
+	double growth = after.mean - before.mean;
 	double of_sampling = normal_quantile(risk / 2) * sampling_error(before, after);
-	double error = standard_error(before, after);
+	double of_spread = margin_of_spread(before, after, risk);
+	double outward = MAX(of_sampling, of_spread), inward = outward;
 
-	if (error == 0)
-		return of_sampling;
-
-	double of_spread = student_quantile(risk / 2, degrees_of_freedom(before, after)) * error;
-	return MAX(of_sampling, of_spread);
+	if (fabs(growth) > of_sampling)
+		inward = MAX(of_sampling, MIN(of_spread, margin_of_ratio(before, after, risk)));
+	return growth > 0
+		       ? (struct difference){ growth, inward, growth - inward, growth + outward }
+		       : (struct difference){ growth, inward, growth - outward, growth + inward };
 }
 
 /*

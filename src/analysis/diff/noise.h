@@ -27,8 +27,9 @@ struct estimate {
 };
 
 struct difference {
-	double growth; /* in period; negative for a saving */
-	double noise;  /* the largest growth or saving that chance explains */
+	double growth;	  /* in period; negative for a saving */
+	double noise;	  /* how much of the growth or saving chance can explain */
+	double low, high; /* the interval of the growth; the end towards zero is `noise` away */
 };
 
 static inline void expense_add(struct expense *sum, const struct expense *more)
@@ -49,14 +50,14 @@ static inline double expense_grain(const struct expense *expense, double usual)
 /* `usual_grain` is that of the runs as a whole. No runs give an estimate of zero. */
 struct estimate estimate_of(const struct expense *expense, size_t runs, double usual_grain);
 
-/* The noise between two single runs, of which only the part from sampling can be known. */
-double noise_of_sampling(struct estimate before, struct estimate after);
+/* Compares two single runs, of whose noise only the part from sampling can be known. */
+struct difference difference_of_samples(struct estimate before, struct estimate after);
 
 /*
- * Half the width of a confidence interval for the difference of the means, which is wrong with a
- * probability of `risk`. At least one side must have several runs.
+ * Compares the means, with a confidence interval that is wrong with a probability of `risk`. At
+ * least one side must have several runs.
  */
-double noise_of_runs(struct estimate before, struct estimate after, double risk);
+struct difference difference_of_runs(struct estimate before, struct estimate after, double risk);
 
 static inline bool difference_is_noise(struct difference change)
 {

@@ -61,8 +61,8 @@ static void put_runs(json_t *object, const struct comparison *comparison, u32 ro
 {
 	struct difference change = comparison_difference(comparison, row, 1);
 
-	json_put(object, "growth_low", amount_of(comparison, change.growth - change.noise));
-	json_put(object, "growth_high", amount_of(comparison, change.growth + change.noise));
+	json_put(object, "growth_low", amount_of(comparison, change.low));
+	json_put(object, "growth_high", amount_of(comparison, change.high));
 	json_put(object, "runs_before", json_of_count(comparison->run_counts.items[0]));
 	json_put(object, "runs_after", json_of_count(comparison->run_counts.items[1]));
 	json_put(object, "deviation_before", deviation_of(comparison_estimate(comparison, row, 0)));

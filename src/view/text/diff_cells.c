@@ -17,25 +17,48 @@ static u64 total_of(const struct comparison *comparison, size_t side)
 	return comparison_period(comparison, ROW_TOTAL, side);
 }
 
-void diff_format_period(const struct comparison *comparison, double period, struct text *text)
+struct time_unit {
+	double least_total, size;
+	const char *suffix;
+};
+
+/* Milliseconds go far, as a sample is seldom more than a few of them. */
+static const struct time_unit *unit_of_time(const struct comparison *comparison)
 {
-	/* Milliseconds go far, as a sample is seldom more than a few of them. */
-	static const struct {
-		double least_total, size;
-		const char *name;
-	} units[] = { { 1e12, 1e9, "s" }, { 1e6, 1e6, "ms" }, { 1e3, 1e3, "us" }, { 0, 1, "ns" } };
-	size_t unit = 0;
+	static const struct time_unit units[] = {
+		{ 1e12, 1e9, " s" }, { 1e6, 1e6, " ms" }, { 1e3, 1e3, " us" }, { 0, 1, " ns" }
+	};
+	const struct time_unit *unit = units;
 	u64 largest = 0;
 
-	if (!comparison_is_of_time(comparison)) {
-		text_format(text, "%.*f", comparison_has_several_runs(comparison), period);
-		return;
-	}
 	for (size_t side = 0; side < comparison->side_count; side++)
 		largest = MAX(largest, total_of(comparison, side));
-	while ((double)largest < units[unit].least_total)
+	while ((double)largest < unit->least_total)
 		unit++;
-	text_format(text, "%.2f %s", period / units[unit].size, units[unit].name);
+	return unit;
+}
+
+static void format_amount(const struct comparison *comparison, double period, struct text *text)
+{
+	if (comparison_is_of_time(comparison))
+		text_format(text, "%.2f", period / unit_of_time(comparison)->size);
+	else
+		text_format(text, "%.*f", comparison_has_several_runs(comparison), period);
+}
+
+void diff_format_period(const struct comparison *comparison, double period, struct text *text)
+{
+	format_amount(comparison, period, text);
+	if (comparison_is_of_time(comparison))
+		text_add(text, unit_of_time(comparison)->suffix);
+}
+
+void diff_format_interval(const struct comparison *comparison, double low, double high,
+			  struct text *text)
+{
+	format_amount(comparison, low, text);
+	text_add(text, " to ");
+	diff_format_period(comparison, high, text);
 }
 
 static double baseline_heat(struct diff_cell cell)
@@ -126,9 +149,10 @@ static void format_saved(struct diff_cell cell, struct text *text)
 
 static void format_interval(struct diff_cell cell, struct text *text)
 {
-	text_add(text, "+-");
-	diff_format_period(cell.comparison,
-			   comparison_difference(cell.comparison, cell.row, cell.side).noise, text);
+	struct difference change = comparison_difference(cell.comparison, cell.row, cell.side);
+
+	/* Subtracting from zero avoids a negative zero. */
+	diff_format_interval(cell.comparison, 0 - change.high, 0 - change.low, text);
 }
 
 static double change_heat(struct diff_cell cell)

@@ -121,11 +121,12 @@ static void print_growth(const struct comparison *comparison, u32 row, size_t si
 			 struct text *text)
 {
 	struct difference change = comparison_difference(comparison, row, side);
+	double percent = comparison_cost(comparison, row, 0) / 100;
 
 	text_format(text, " (%+.2f%%", comparison_growth_percent(comparison, row, side));
 	if (comparison_has_several_runs(comparison))
-		text_format(text, " +-%.2f%%",
-			    100 * change.noise / comparison_cost(comparison, row, 0));
+		text_format(text, ", CI %+.2f%% to %+.2f%%", change.low / percent,
+			    change.high / percent);
 	text_add(text, difference_is_noise(change) ? ", noise)" : ")");
 }
 

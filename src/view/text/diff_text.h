@@ -14,3 +14,7 @@ void diff_print(const struct comparison *comparison, const struct diff_style *st
 
 /* Such as "12.25 ms" for a clock, in one unit for the whole comparison. */
 void diff_format_period(const struct comparison *comparison, double period, struct text *text);
+
+/* Writes a range of periods, as in "1.50 to 2.25 ms". */
+void diff_format_interval(const struct comparison *comparison, double low, double high,
+			  struct text *text);

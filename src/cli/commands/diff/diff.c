@@ -47,8 +47,9 @@ static void describe_growth(const struct comparison *comparison, u32 row, size_t
 	text_add(text, " grew by ");
 	diff_format_period(comparison, change.growth, text);
 	if (comparison_has_several_runs(comparison)) {
-		text_add(text, " +-");
-		diff_format_period(comparison, change.noise, text);
+		text_add(text, " (CI ");
+		diff_format_interval(comparison, change.low, change.high, text);
+		text_char(text, ')');
 	}
 	text_format(text, ", which is more than %g%% of the baseline's total",
 		    comparison->options->failing_percent);

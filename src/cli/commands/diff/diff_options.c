@@ -132,13 +132,14 @@ static bool are_same_file(const char *a, const char *b)
 	       first.st_ino == second.st_ino;
 }
 
-/* A run that counted twice would make its side look steadier than it is. */
+/* A run that counted twice would make a side look steadier, or the two sides more alike. */
 static struct error *add_runs(string_vector *paths, const string_vector *runs)
 {
 	vector_each (run, runs) {
-		for (const char **earlier = runs->items; earlier < run; earlier++) {
+		vector_each (earlier, paths) {
 			if (are_same_file(*earlier, *run))
-				return error_create("%s and %s are the same run", *earlier, *run);
+				return error_create("%s is given twice, the first time as %s", *run,
+						    *earlier);
 		}
 		vector_push(paths, *run);
 	}

@@ -55,18 +55,18 @@ function expensesOf(tree, runs, isByFunction) {
 }
 
 /**
- * Gives the noise of any cost. The risk is shared out as in analysis/diff/comparison.c.
+ * Gives the interval of any cost's growth. The risk is shared out as in analysis/diff/comparison.c.
  * @param {Expenses[]} sides
  * @param {keyof Costs} part
  * @param {number} root The index of the sum of all costs.
  * @param {number} tableCount
- * @returns {(i: number) => number}
+ * @returns {(i: number) => Interval}
  */
-function noisesOf([before, after], part, root, tableCount) {
+function intervalsOf([before, after], part, root, tableCount) {
 	const third = (1 - CONFIDENCE_PERCENT / 100) / tableCount / 3;
 	const costs = before.sums[part].map((sum, i) => (i === root ? 0 : sum / before.runs + after.sums[part][i] / after.runs));
 	const tested = costs.filter(Boolean).length, allCosts = costs.reduce((a, b) => a + b, 0);
-	return i => noiseBetween(before.estimate(part, i), after.estimate(part, i), costs[i] ? third * (1 / tested + costs[i] / allCosts) : third);
+	return i => intervalBetween(before.estimate(part, i), after.estimate(part, i), costs[i] ? third * (1 / tested + costs[i] / allCosts) : third);
 }
 
 class Comparison {
@@ -84,15 +84,15 @@ class Comparison {
 	flame() {
 		const { tree, eventSet: { tableCount = 1 } } = this;
 		const sides = this.leaves.map(runs => expensesOf(tree, runs, false)), [before, after] = sides.map(side => side.means());
-		const noises = { periods: noisesOf(sides, "periods", 0, tableCount), selves: noisesOf(sides, "selves", 0, tableCount) };
+		const intervals = { periods: intervalsOf(sides, "periods", 0, tableCount), selves: intervalsOf(sides, "selves", 0, tableCount) };
 		// Sampling alone explains most changes, and is quick to work out.
 		/** @param {keyof Costs} part */
 		const beyondNoise = part => after[part].map((now, i) => {
-			const change = now - before[part][i], size = Math.abs(change);
-			return size > 2 * samplingError(sides[0].estimate(part, i), sides[1].estimate(part, i)) && size > noises[part](i) ? change : 0;
+			const change = now - before[part][i];
+			return Math.abs(change) > 2 * samplingError(sides[0].estimate(part, i), sides[1].estimate(part, i)) && !includesZero(intervals[part](i)) ? change : 0;
 		});
 		const changes = { periods: beyondNoise("periods"), selves: beyondNoise("selves") };
-		return { tree, parts: [], ...after, before, changes, intervals: this.hasIntervals ? noises : undefined };
+		return { tree, parts: [], ...after, before, changes, intervals: this.hasIntervals ? intervals : undefined };
 	}
 
 	/** @returns {Table} */
@@ -108,7 +108,7 @@ class Comparison {
 			.sort((a, b) => ownChange(b) - ownChange(a) || compareTexts(texts[a], texts[b]));
 		/** @param {keyof Costs} part @param {string} banner */
 		const columnsOf = (part, banner) => changeColumns(means.map(side => rows.map(fn => side[part][fn])),
-			rows.map(noisesOf(sides, part, ROOT_FUNCTION, tableCount)), banner, this.hasIntervals);
+			rows.map(intervalsOf(sides, part, ROOT_FUNCTION, tableCount)), banner, this.hasIntervals);
 		return {
 			columns: [
 				...columnsOf("selves", "self"),
@@ -121,11 +121,11 @@ class Comparison {
 	}
 }
 
-/** @param {number[][]} costs @param {number[]} noises @param {string} banner @param {boolean} hasIntervals @returns {TableColumn[]} */
-function changeColumns([before, after], noises, banner, hasIntervals) {
-	const changes = after.map((now, row) => now - before[row]), isNoise = changes.map((change, row) => Math.abs(change) <= noises[row]);
+/** @param {number[][]} costs @param {Interval[]} intervals @param {string} banner @param {boolean} hasIntervals @returns {TableColumn[]} */
+function changeColumns([before, after], intervals, banner, hasIntervals) {
+	const changes = after.map((now, row) => now - before[row]), isNoise = intervals.map(includesZero);
 	/** @type {TableColumn} */
-	const interval = { heading: `${CONFIDENCE_PERCENT}% CI`, banner, style: "interval", cells: noises };
+	const interval = { heading: `${CONFIDENCE_PERCENT}% CI`, banner, style: "interval", cells: intervals.map(({ low }) => low), intervals };
 	return [
 		{ heading: "Before", banner, style: "cost", cells: before },
 		{ heading: "After", banner, style: "cost", cells: after },

@@ -8,6 +8,8 @@
  * @property {number} grain How much one sample adds to the mean.
  */
 
+/** @typedef {{low: number, high: number}} Interval Of the growth of a cost. */
+
 /** Chance goes beyond this many standard deviations three times in a thousand. */
 const NOISE_DEVIATIONS = 3;
 
@@ -48,26 +50,46 @@ function studentQuantile(tail, freedom) {
 const samplingError = (before, after) => Math.sqrt(Math.max(
 	before.mean * before.grain + after.mean * after.grain, before.mean * after.grain + after.mean * before.grain));
 
-/** @param {Estimate} side */
-const varianceWithRounding = ({ runs, mean, variance, grain }) => (runs > 1 && mean ? Math.max(variance, (grain * runs) ** 2 / 12) : variance);
+/** @param {Estimate} side @returns {Estimate} */
+const allowForRounding = side =>
+	(side.runs > 1 && side.mean ? { ...side, variance: Math.max(side.variance, (side.grain * side.runs) ** 2 / 12) } : side);
 
-/**
- * The largest difference of the means that chance explains.
- * @param {Estimate} before
- * @param {Estimate} after
- * @param {number} risk Of a larger one. It counts only if a side has several runs.
- */
-function noiseBetween(before, after, risk) {
-	const freedoms = before.runs + after.runs - 2;
-	if (!freedoms) return NOISE_DEVIATIONS * samplingError(before, after);
+/** @param {Estimate} before @param {Estimate} after @param {number} risk */
+function marginOfSpread(before, after, risk) {
+	const a = before.variance / before.runs, b = after.variance / after.runs;
+	if (!(a + b)) return 0;
 
-	const ofSampling = normalQuantile(risk / 2) * samplingError(before, after);
-	const old = varianceWithRounding(before), now = varianceWithRounding(after), a = old / before.runs, b = now / after.runs;
-	if (!(a + b)) return ofSampling;
-
-	const pooled = (old * (before.runs - 1) + now * (after.runs - 1)) / freedoms;
+	const pooled = (before.variance * (before.runs - 1) + after.variance * (after.runs - 1)) / (before.runs + after.runs - 2);
 	const error = Math.sqrt(Math.max(a + b, pooled / before.runs + pooled / after.runs));
 	const welch = (a + b) ** 2 / (a ** 2 / Math.max(before.runs - 1, 1) + b ** 2 / Math.max(after.runs - 1, 1));
 	const fewestRuns = Math.max(Math.min(before.runs, after.runs), 2);
-	return Math.max(ofSampling, studentQuantile(risk / 2, Math.min(welch, 2 * (fewestRuns - 1))) * error);
+	return studentQuantile(risk / 2, Math.min(welch, 2 * (fewestRuns - 1))) * error;
 }
+
+/** @param {Estimate} before @param {Estimate} after @param {number} risk */
+function marginOfRatio(before, after, risk) {
+	if (!before.mean || !after.mean) return Infinity;
+
+	const [a, b] = [before, after].map(side => ({ ...side, mean: Math.log(side.mean), variance: side.variance / side.mean ** 2 }));
+	const margin = marginOfSpread(a, b, risk);
+	return margin < Math.abs(b.mean - a.mean) ? Math.max(before.mean, after.mean) * (1 - Math.exp(-margin)) : Infinity;
+}
+
+/**
+ * @param {Estimate} before
+ * @param {Estimate} after
+ * @param {number} risk That the interval is wrong. It counts only if a side has several runs.
+ * @returns {Interval}
+ */
+function intervalBetween(before, after, risk) {
+	const growth = after.mean - before.mean, error = samplingError(before, after);
+	if (before.runs + after.runs === 2) return { low: growth - NOISE_DEVIATIONS * error, high: growth + NOISE_DEVIATIONS * error };
+
+	const [old, now] = [before, after].map(allowForRounding), ofSampling = normalQuantile(risk / 2) * error;
+	const outward = Math.max(ofSampling, marginOfSpread(old, now, risk));
+	const inward = Math.abs(growth) > ofSampling ? Math.min(Math.max(marginOfRatio(old, now, risk), ofSampling), outward) : outward;
+	return growth > 0 ? { low: growth - inward, high: growth + outward } : { low: growth - outward, high: growth + inward };
+}
+
+/** @param {Interval} interval */
+const includesZero = ({ low, high }) => low <= 0 && high >= 0;

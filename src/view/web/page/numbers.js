@@ -43,9 +43,13 @@ function formatGrowth(before, after) {
 	return before === after ? "same" : !before ? "new" : !after ? "gone" : percent;
 }
 
-/** @param {EventSet} eventSet @param {number} before @param {number} after */
-function formatComparison(eventSet, before, after, isNoise = false, interval = 0) {
-	const margin = !interval ? "" : " ±" + (before && after ? formatShare(interval, before) : formatCost(eventSet, interval));
+/** @param {EventSet} eventSet @param {Interval} interval @param {number} base If not 0, the ends are in percent of it. */
+const formatInterval = (eventSet, { low, high }, base = 0) =>
+	[low, high].map(end => (base ? (end < 0 ? "−" : "+") + formatShare(Math.abs(end), base) : formatChange(eventSet, end))).join(" to ");
+
+/** @param {EventSet} eventSet @param {number} before @param {number} after @param {Interval} [interval] */
+function formatComparison(eventSet, before, after, isNoise = false, interval = undefined) {
+	const margin = interval && (before || after) ? ", CI " + formatInterval(eventSet, interval, after && before) : "";
 	const verdict = formatGrowth(before, after) + margin + (isNoise && before !== after ? ", noise" : "");
 	return `${formatCost(eventSet, before)} → ${formatCost(eventSet, after)} (${verdict})`;
 }

@@ -13,7 +13,7 @@
  * @property {boolean} [isWall]
  * @property {Costs} [before] In a comparison, where the flame's own costs are those after.
  * @property {Costs} [changes] From before to after; 0 within the noise.
- * @property {Record<keyof Costs, (frame: number) => number>} [intervals] Half their widths, if a side has several runs.
+ * @property {Record<keyof Costs, (frame: number) => Interval>} [intervals] Only if a side has several runs.
  * @typedef {Costs & FlameParts} Flame
  */
 

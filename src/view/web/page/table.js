@@ -13,7 +13,7 @@ const formatFraction = growth => (growth === Infinity ? formatGrowth(0, 1) : for
  * @returns {Column}
  */
 function tableColumn(eventSet, column, isLast) {
-	const { heading, cells, texts = [], shortTexts = {}, isNoise = [] } = column;
+	const { heading, cells, texts = [], shortTexts = {}, isNoise = [], intervals = [] } = column;
 	const number = (/** @type {(value: number, row: number) => string | Node} */ format, width = 10) =>
 		textColumn(heading, width, row => format(cells[row], row), "number");
 	switch (column.style) {
@@ -29,7 +29,7 @@ function tableColumn(eventSet, column, isLast) {
 		return number((change, row) =>
 			change ? changeCell((isNoise[row] ? "noise " : "") + formatChange(eventSet, change), change, isNoise[row]) : "0", 17);
 	case "interval":
-		return number(noise => (noise ? "±" + formatCost(eventSet, noise) : ""), 11);
+		return number((low, row) => (low || intervals[row].high ? formatInterval(eventSet, intervals[row]) : ""), 24);
 	case "growth":
 		return number((growth, row) => (growth ? changeCell(formatFraction(growth), growth, isNoise[row]) : ""), 9);
 	case "text": {

@@ -15,6 +15,7 @@
  * @property {string[]} [texts]
  * @property {Record<number, string | undefined>} [shortTexts] What is shown of the long names among the texts.
  * @property {boolean} [namesFunctions]
+ * @property {Interval[]} [intervals] Of an interval, whose cells are the low ends.
  * @property {boolean[]} [isNoise] Of a change or a growth: whether chance explains it.
  *
  * @typedef {object} RowMeaning What all the samples of a row have in common, as far as its keys tell.
