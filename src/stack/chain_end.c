@@ -80,26 +80,28 @@ static bool may_be_kernel_limit(struct stack_reader *reader, size_t length, stru
 
 /*
  * Without frame pointers the kernel finds no caller at all, or runs on into words that are no code.
- * That is harmless only beyond the function that a thread or fiber begins with.
+ * That is harmless only beyond the function that a thread or fiber begins with. Returns the object
+ * that is to blame, or NO_ID.
  */
-static void judge_user_frames(struct stack_reader *reader, const struct recorded_chain *chain,
-			      struct location location, const struct locator *locator)
+static u32 blame_for_junk(struct stack_reader *reader, const struct recorded_chain *chain,
+			  struct location location, const struct locator *locator)
 {
 	const struct object *object = code_object(reader, location);
 	size_t last = chain->count - 1;
 
 	/* No thread begins in code that was compiled at run time. */
 	if (object && !object_is_jit(object) && last > chain->first_user)
-		return;
+		return NO_ID;
 	while (!object && last > chain->first_user) {
 		location = locate(chain, --last, locator);
 		object = code_object(reader, location);
 	}
 	if (!object || (object->kind != OBJECT_FILE && !object_is_jit(object)))
-		return;
-	if (last == chain->first_user || object_is_jit(object) ||
-	    !describe(reader, location).begins_stacks)
-		stack_health_add(&reader->health, location.object, STACK_JUNK, 1);
+		return NO_ID;
+
+	bool is_junk = last == chain->first_user || object_is_jit(object) ||
+		       !describe(reader, location).begins_stacks;
+	return is_junk ? location.object : NO_ID;
 }
 
 void chain_judge_frame_pointers(struct stack_reader *reader, const struct recorded_chain *chain,
@@ -117,12 +119,16 @@ void chain_judge_frame_pointers(struct stack_reader *reader, const struct record
 	bool is_at_limit = code_object(reader, last) &&
 			   (attr->max_stack ? chain->length >= attr->max_stack
 					    : may_be_kernel_limit(reader, chain->length, last));
+	bool is_cut = is_at_limit && !describe(reader, last).begins_stacks;
+	u32 blamed = has_user_frames ? blame_for_junk(reader, chain, last, locator) : NO_ID;
 
-	if (is_at_limit && !describe(reader, last).begins_stacks)
+	if (is_cut)
 		stack_health_add(&reader->health, last.object,
 				 attr->max_stack ? STACK_CUT_BY_EVENT : STACK_CUT_BY_KERNEL, 1);
-	else if (has_user_frames)
-		judge_user_frames(reader, chain, last, locator);
+	if (blamed != NO_ID && !is_cut)
+		stack_health_add(&reader->health, blamed, STACK_JUNK, 1);
+	else if (blamed != NO_ID && !attr->max_stack)
+		dict_add(&reader->health.if_not_cut, { blamed, STACK_JUNK })->samples++;
 }
 
 /* How many calls the CPU can remember, by the smallest of its PMUs; SIZE_MAX if none says. */

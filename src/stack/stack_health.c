@@ -11,6 +11,10 @@ void stack_health_set_longest_chain(struct stack_health *health, size_t length)
 		if (fault->key.end == STACK_CUT_BY_KERNEL)
 			fault->samples = 0;
 	}
+	vector_each (fault, &health->if_not_cut) {
+		stack_health_add(health, fault->key.object, fault->key.end, fault->samples);
+		fault->samples = 0;
+	}
 }
 
 void stack_health_take(struct stack_health *health, struct stack_health *more)
@@ -23,12 +27,15 @@ void stack_health_take(struct stack_health *health, struct stack_health *more)
 		if (fault->samples)
 			stack_health_add(health, fault->key.object, fault->key.end, fault->samples);
 	}
+	vector_each (fault, &more->if_not_cut)
+		dict_add(&health->if_not_cut, fault->key)->samples += fault->samples;
 	stack_health_deinit(more);
 }
 
 void stack_health_deinit(struct stack_health *health)
 {
 	dict_deinit(&health->faults);
+	dict_deinit(&health->if_not_cut);
 }
 
 const char *stack_end_description(enum stack_end end)

@@ -37,6 +37,8 @@ struct stack_fault {
 struct stack_health {
 	u64 stacks;
 	DICT(struct stack_fault) faults;
+	DICT(struct stack_fault)
+	if_not_cut;	      /* the faults of those chains that the kernel seems to have cut */
 	size_t longest_chain; /* of the events that leave the limit to the kernel */
 	bool was_completed; /* truncated stacks were continued from other samples, where possible */
 };
@@ -47,8 +49,7 @@ static inline void stack_health_add(struct stack_health *health, u32 object, enu
 	dict_add(&health->faults, { object, end })->samples += samples;
 }
 
-/* A longer chain proves that the kernel cut none of the shorter ones, so their faults are dropped.
- */
+/* A longer chain proves that the kernel cut none of the shorter ones, so those are judged anew. */
 void stack_health_set_longest_chain(struct stack_health *health, size_t length);
 
 /* Adds the counts of `more` to `health`, and frees `more`. */

@@ -24,6 +24,29 @@ static void start_chains(struct recording *r)
 	start_app(r);
 }
 
+TEST(chain_that_only_seemed_to_be_at_the_limit_is_judged_like_any_other)
+{
+	for (int is_first = 0; is_first < 2; is_first++) {
+		u64 chain[1 + 32] = { CHAIN_USER };
+
+		start_chains(r);
+		for (size_t i = 1; i < ARRAY_SIZE(chain); i++)
+			chain[i] = address_of(&app, "walk");
+		chain[31] = CHAIN_USER; /* which leaves one frame of the user's */
+		chain[0] = CHAIN_KERNEL;
+		if (!is_first)
+			add_chain(r, 45, "main");
+		add_sample(r, (struct sample_spec){ .ip = chain[1],
+						    .chain = chain,
+						    .chain_length = ARRAY_SIZE(chain) });
+		if (is_first)
+			add_chain(r, 45, "main");
+		save(r);
+		run("perch report -g none");
+		assert_notice("50.0% of the stacks end early or in junk");
+	}
+}
+
 TEST(chain_at_the_limit_of_the_kernel_is_not_whole)
 {
 	static const size_t limits[] = { 32, 100, 127, 333, 1024 };
