@@ -27,6 +27,18 @@ static bool is_id(const char *name)
 	return strlen(name) >= SHORTEST_ID && is_hexadecimal(name);
 }
 
+static bool is_file_of_build(const char *name)
+{
+	static const char *const files[] = { "debug",  "dwp",  "elf",	 "kallsyms",
+					     "probes", "vdso", "vmlinux" };
+
+	array_each (file, files) {
+		if (string_equals(name, *file))
+			return true;
+	}
+	return false;
+}
+
 static int open_folder(int parent, const char *name)
 {
 	return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -120,6 +132,23 @@ void cache_entries_init(struct cache_entries *entries, const char *cache)
 	vector_deinit(&starts);
 }
 
+/* A folder of binaries can be named like an id too, as for a date or a commit. It holds folders. */
+static bool is_build(int parent, const char *name, struct arena *arena)
+{
+	AUTO_CLOSE int folder = open_folder(parent, name);
+	string_vector names = { 0 };
+	bool has_folders = false;
+
+	list_names(folder, &names, arena);
+	vector_each (inner, &names) {
+		AUTO_CLOSE int below = open_folder(folder, *inner);
+
+		has_folders |= below >= 0;
+	}
+	vector_deinit(&names);
+	return is_id(name) && !has_folders;
+}
+
 void cache_entries_init_of_path(struct cache_entries *entries, const char *cache, const char *path)
 {
 	const char *relative = path + (path[0] == '/');
@@ -129,7 +158,7 @@ void cache_entries_init_of_path(struct cache_entries *entries, const char *cache
 	*entries = (struct cache_entries){ 0 };
 	list_names(folder, &names, &entries->arena);
 	vector_each (name, &names) {
-		if (is_id(*name))
+		if (is_build(folder, *name, &entries->arena))
 			vector_push(&entries->all, { *name, arena_string(&entries->arena, path) });
 	}
 	vector_deinit(&names);
@@ -202,19 +231,13 @@ struct error *cache_entry_remove(const char *cache, const struct cache_entry *en
 /* If the cache is a folder with other things in it too, those stay. */
 static void remove_stray_builds(int parent, const char *name, unsigned depth)
 {
-	static const char *const files[] = { "debug",  "dwp",  "elf",	 "kallsyms",
-					     "probes", "vdso", "vmlinux" };
 	AUTO_CLOSE int folder = depth < DEEPEST_FOLDER ? open_folder(parent, name) : -1;
 	AUTO_ARENA struct arena arena = { 0 };
 	string_vector names = { 0 };
 
 	list_names(folder, &names, &arena);
 	vector_each (inner, &names) {
-		bool is_cached = false;
-
-		array_each (file, files)
-			is_cached |= is_id(name) && string_equals(*inner, *file);
-		if (!is_cached || unlinkat(folder, *inner, 0) != 0)
+		if (!is_id(name) || !is_file_of_build(*inner) || unlinkat(folder, *inner, 0) != 0)
 			remove_stray_builds(folder, *inner, depth + 1);
 	}
 	if (names.count && depth)

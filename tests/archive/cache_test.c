@@ -95,3 +95,12 @@ TEST(cache_removal_follows_no_link)
 		    *trap);
 	}
 }
+
+TEST(cache_does_not_take_a_folder_of_binaries_for_a_build)
+{
+	run("mkdir -p builds/20240101");
+	write_build("builds/20240101/tool", 1);
+	run("perch buildid-cache -a builds/20240101/tool && perch buildid-cache -p builds");
+	assert_notice("builds was not in the cache");
+	assert_rows(LIST, "01 builds/20240101/tool\n");
+}
