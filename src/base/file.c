@@ -90,6 +90,14 @@ char *file_descriptor_path(int fd)
 	return string_format("/proc/self/fd/%d", fd);
 }
 
+bool paths_are_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 bool path_is_within(const char *path, const char *folder)
 {
 	return string_starts(path, folder) &&

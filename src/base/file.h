@@ -29,6 +29,9 @@ char *file_descriptor_path(int fd);
 /* Whether `path` is `folder` or lies beneath it, going by the text alone. */
 bool path_is_within(const char *path, const char *folder);
 
+/* Follows links. False if either file does not exist. */
+bool paths_are_same_file(const char *a, const char *b);
+
 /*
  * Whether some users may not read the file, by its own permissions or those of a folder above it.
  * The folders that hold `visited`, which is a resolved path or NULL, count as open to all.

@@ -36,13 +36,17 @@ static struct error *open_file(const char *path, bool force, struct tarball **ar
 	return tarball_open(fd, path, archive);
 }
 
+const char *archive_name(const char *path)
+{
+	return string_equals(path, "-") ? "standard input" : path;
+}
+
 struct error *archive_open_if_any(const char *path, bool force, struct tarball **archive)
 {
-	bool is_standard_input = string_equals(path, "-");
-	const char *name = is_standard_input ? "standard input" : path;
+	const char *name = archive_name(path);
 
 	*archive = NULL;
-	return error_within(is_standard_input ? open_standard_input(name, archive)
-					      : open_file(path, force, archive),
+	return error_within(string_equals(path, "-") ? open_standard_input(name, archive)
+						     : open_file(path, force, archive),
 			    "%s", name);
 }

@@ -214,6 +214,9 @@ static struct error *open_main_file(struct reader *reader, int fd, bool force)
 	if (!S_ISREG(status.st_mode) &&
 	    tarball_is_recognised((struct span){ signature, PIPE_HEADER_SIZE }))
 		return error_create("an archive must be a file, or be piped to -i -");
+	if (memcmp(signature, "BZh", strlen("BZh")) == 0)
+		return error_create("perch does not read bzip2; if `perf archive` made it, unpack "
+				    "it with `tar xf` into ~/.debug, and give -i the recording");
 	if (load_u64(signature, header->big_endian) != FILE_MAGIC)
 		return refuse_contents(
 			reader, memcmp(signature, "PERFFILE", 8) == 0

@@ -22,10 +22,8 @@ void loaded_binaries_destroy(struct loaded_binaries *binaries)
 		program_index_destroy(*index);
 	vector_deinit(&binaries->program_indexes);
 	image_cache_destroy(binaries->images);
-	vector_each (opened, &binaries->archives) {
-		tarball_close(opened->archive);
-		free(opened->path);
-	}
+	vector_each (opened, &binaries->archives)
+		tarball_close(*opened);
 	vector_deinit(&binaries->archives);
 	process_maps_destroy(binaries->maps);
 	debuginfod_close(binaries->servers);
@@ -51,14 +49,14 @@ struct error *loaded_binaries_archive(struct loaded_binaries *binaries, const ch
 	struct tarball *unpacked;
 
 	vector_each (opened, &binaries->archives) {
-		if (string_equals(opened->path, path)) {
-			*archive = opened->archive;
+		if (string_equals(tarball_name(*opened), archive_name(path))) {
+			*archive = *opened;
 			return NULL;
 		}
 	}
 	TRY(archive_open_if_any(path, force, &unpacked));
 	if (unpacked)
-		vector_push(&binaries->archives, { string_copy(path), unpacked });
+		vector_push(&binaries->archives, unpacked);
 	*archive = unpacked;
 	return NULL;
 }

@@ -6,16 +6,12 @@
 
 #include "base/pool.h"
 #include "binary/image/image.h"
-
-struct opened_archive {
-	char *path;
-	struct tarball *archive;
-};
+#include "tar/tarball.h"
 
 struct loaded_binaries {
 	struct debuginfod *servers;
 	struct process_maps *maps;
-	VECTOR(struct opened_archive) archives;
+	tarball_vector archives;
 	struct image_cache *images;
 	VECTOR(struct program_index *) program_indexes;
 };

@@ -75,9 +75,16 @@ static struct error *match_events(struct merger *merger)
 	return NULL;
 }
 
+static int count_parts_found(struct image *image)
+{
+	return (image_trouble(image) == IMAGE_FINE) + !!image_binary(image) +
+	       !!image_dwarf_file(image);
+}
+
 /*
  * An object keeps the image that was found for it, because that search used its own recording's
- * description of the machine.
+ * description of the machine. But an archive lacks the files of what its recording only mapped, so
+ * a later archive may have more.
  */
 static u32 merge_object(struct merger *merger, u32 old)
 {
@@ -86,10 +93,14 @@ static u32 merge_object(struct merger *merger, u32 old)
 	size_t known = session->machine.objects.all.count;
 	u32 id = objects_adopt(&session->machine.objects, session_object(from, old));
 
-	if (id >= known && session->options.binaries == from->options.binaries) {
+	if (session->options.binaries != from->options.binaries)
+		return id;
+	if (id >= known)
 		session_catch_up(session);
+	if (id >= known || ((session->search.archive || from->search.archive) &&
+			    count_parts_found(session_image(from, old)) >
+				    count_parts_found(session_image(session, id))))
 		session->images.items[id] = session_image(from, old);
-	}
 	return id;
 }
 

@@ -24,7 +24,7 @@ struct tarball {
 	const char *name;
 	VECTOR(struct member) members;
 
-	/* Large members have a file each. All others share the first, which saves descriptors. */
+	/* Large members that are not ELF files have a file each. All others share the first. */
 	VECTOR(int) files;
 	struct span shared; /* that first file, which is mapped once it is complete */
 	struct arena arena;

@@ -18,11 +18,27 @@ enum {
 	MOST_LINKS_IN_A_ROW = 8
 };
 
+static bool has_tar_magic(struct span start)
+{
+	return start.size >= TAR_MAGIC_OFFSET + strlen(TAR_MAGIC) &&
+	       memcmp(start.bytes + TAR_MAGIC_OFFSET, TAR_MAGIC, strlen(TAR_MAGIC)) == 0;
+}
+
 bool tarball_is_recognised(struct span start)
 {
-	return decompressor_knows(start) ||
-	       (start.size >= TAR_MAGIC_OFFSET + strlen(TAR_MAGIC) &&
-		memcmp(start.bytes + TAR_MAGIC_OFFSET, TAR_MAGIC, strlen(TAR_MAGIC)) == 0);
+	return decompressor_knows(start) || has_tar_magic(start);
+}
+
+bool file_is_tarball(int fd)
+{
+	struct decompressor *decompressor = decompressor_create(fd);
+	struct span start;
+	struct error *error = decompressor_next(decompressor, &start);
+	bool is_tarball = !error && has_tar_magic(start);
+
+	error_destroy(error);
+	decompressor_destroy(decompressor);
+	return is_tarball;
 }
 
 u64 tarball_size_limit(u64 packed_size)
@@ -119,10 +135,12 @@ struct error *tarball_open(int fd, const char *name, struct tarball **result)
 	struct error *error = tarball_unpack(tarball, fd) ?: index_members(tarball) ?: map_shared_file(tarball);
 
 	tarball->name = arena_string(&tarball->arena, name);
-	if (error)
-		tarball_close(tarball);
-	else
+	if (!error) {
 		*result = tarball;
+		return NULL;
+	}
+	tarball_close(tarball);
+	string_make_printable(error->message); /* a member's name may have line breaks */
 	return error;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/vector.h"
 
 /* The bytes that tarball_is_recognised() wants to see. */
 enum {
@@ -13,9 +14,13 @@ enum {
 };
 
 struct tarball;
+typedef VECTOR(struct tarball *) tarball_vector;
 
 /* Whether a file that begins with these bytes is a tar file, or is compressed as one may be. */
 bool tarball_is_recognised(struct span start);
+
+/* Unlike tarball_is_recognised(), this looks beneath the compression. */
+bool file_is_tarball(int fd);
 
 /* How many bytes a file of this size may unpack to. */
 u64 tarball_size_limit(u64 packed_size);

@@ -1,4 +1,5 @@
 /* The one pass over a tar file, which puts its contents into nameless files. */
+#include <elf.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -88,19 +89,21 @@ static struct error *add_file(struct tarball *tarball)
 	int fd = file_create_temporary();
 
 	if (fd < 0)
-		return error_from_errno("cannot create a temporary file");
+		return error_from_errno("cannot create a temporary file in $TMPDIR");
 	vector_push(&tarball->files, fd);
 	return NULL;
 }
 
-static struct error *choose_file(struct tarball *tarball, struct member *member)
+/* ELF files are read in place, and the archives of a diff may have thousands between them. */
+static struct error *choose_file(struct tarball *tarball, struct member *member, struct span start)
 {
-	if (member->size >= LARGE_MEMBER && tarball->files.count < MOST_FILES) {
+	bool is_elf = start.size >= SELFMAG && memcmp(start.bytes, ELFMAG, SELFMAG) == 0;
+
+	if (member->size >= LARGE_MEMBER && !is_elf && tarball->files.count < MOST_FILES) {
 		TRY(add_file(tarball));
 		member->fd = *vector_last(&tarball->files);
 		return NULL;
 	}
-	member->fd = tarball->files.items[0];
 	member->offset = round_up(tarball->shared.size, ALIGNMENT);
 	tarball->shared.size = member->offset + member->size;
 	return lseek(member->fd, (off_t)member->offset, SEEK_SET) < 0
@@ -115,13 +118,15 @@ static struct error *save_contents(struct unpacking *unpacking, struct member *m
 	unpacking->contents_size = saturating_add(unpacking->contents_size, member->size);
 	if (unpacking->contents_size > unpacking->limit)
 		return too_large(unpacking);
-	TRY(choose_file(unpacking->tarball, member));
+	member->fd = unpacking->tarball->files.items[0];
 	for (u64 left = member->size; left;) {
 		la_ssize_t got = unpacking->library.read_data(unpacking->archive, block,
 							      MIN(left, sizeof(block)));
 
 		if (got <= 0)
 			return damage(unpacking);
+		if (left == member->size)
+			TRY(choose_file(unpacking->tarball, member, (struct span){ block, got }));
 		if (!file_write(member->fd, block, got))
 			return error_from_errno("cannot unpack it to a temporary file in $TMPDIR");
 		left -= got;

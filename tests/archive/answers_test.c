@@ -250,7 +250,7 @@ TEST(archive_says_what_it_could_not_find)
 	assert_notice("/app: not found");
 	assert_contains(last_result().out, "Packed 1 file into perf.data.tar.zst");
 	assert_string_equal(run("perch archive -q 2>&1").out, "");
-	assert_refused("perch archive -o perf.data", "is a recording");
+	assert_refused("cp perf.data other && perch archive -o other", "is a recording");
 }
 
 TEST(archive_without_a_file_takes_none_that_it_cannot_check)
@@ -263,4 +263,67 @@ TEST(archive_without_a_file_takes_none_that_it_cannot_check)
 	run("mv loop away && perch archive && mv away loop");
 	assert_contains(run("perch report -F sym").rows, "helper");
 	assert_lacks(run("perch report -F sym -i perf.data.tar.zst").rows, "helper");
+}
+
+/* The recording has one sample, which is outside the program if `function` is NULL. */
+static void archive_sample(struct recording *r, const char *program, const char *function,
+			   const char *arguments)
+{
+	recording_deinit(r);
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, program);
+	add_sample(r, (struct sample_spec){ .ip = function ? symbol_extent(program, function).start
+							   : JIT_CODE });
+	save(r);
+	run("perch archive %s", arguments);
+}
+
+static void compile_two_files(const char *program, int factor)
+{
+	run("echo 'int one(int n) { return n * %d; }' >one.c && "
+	    "echo 'int two(int n) { return n + 2; }' >two.c && "
+	    "gcc -O1 -g -no-pie one.c two.c -o %s " UNLINKED,
+	    factor, program);
+}
+
+TEST(archives_that_are_added_up_each_bring_their_files)
+{
+	compile_two_files("program", 3);
+	archive_sample(r, "program", NULL, "--sources -o none.tar");
+	archive_sample(r, "program", "one", "--sources -o one.tar");
+	archive_sample(r, "program", "two", "--sources -o two.tar");
+	run("rm program *.c");
+	assert_contains(run("perch report -F sym -i none.tar -i two.tar").rows, "[.] two");
+	run("perch annotate --stdio --source -i none.tar -i one.tar -i two.tar");
+	assert_contains(last_result().out, "return n * 3;");
+	assert_contains(last_result().out, "return n + 2;");
+}
+
+TEST(archive_lends_no_sources_to_another_build)
+{
+	compile_two_files("old", 3);
+	archive_sample(r, "old", "one", "--sources -o old.tar");
+	compile_two_files("new", 5);
+	archive_sample(r, "new", "one", "-o new.tar");
+	assert_rows("rm old new *.c && perch annotate --stdio --source -i old.tar -i new.tar | "
+		    "grep -o -e '<one>' -e 'n . 3' | sort | uniq -c | sort",
+		    "1 n * 3\n2 <one>\n");
+}
+
+TEST(archive_has_one_line_for_the_missing_sources_of_a_binary)
+{
+	compile("", "rm *.[ch]");
+	save_sweep(r);
+	run("perch archive --sources");
+	assert_notice("/early.h and 2 more of program: not found");
+	assert_lacks(last_result().err, "first.c");
+}
+
+TEST(search_dir_has_the_split_dwarf_of_a_build_tree_that_has_moved)
+{
+	compile("-gsplit-dwarf", "true");
+	save_sweep(r);
+	run("mkdir moved && mv work/*.dwo moved");
+	assert_lacks(run("perch annotate --data-type").out, "struct early");
+	assert_contains(run("perch annotate --data-type --search-dir moved").out, "struct early");
 }

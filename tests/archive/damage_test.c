@@ -37,6 +37,7 @@ TEST(archive_with_a_way_out_is_refused)
 {
 	make_archive(r, "a.tar");
 	assert_members_refused("add('../evil')", "the path ../evil leads outside");
+	assert_members_refused("add('../a' + chr(10) + 'b')", "the path ../a?b leads outside");
 	assert_members_refused("add('a/../../evil')", "leads outside");
 	assert_members_refused("add('$PWD/evil')", "leads outside");
 	assert_members_refused("add('.debug/l', T.SYMTYPE, '/etc')",
@@ -83,6 +84,7 @@ TEST(archive_of_something_else_is_named_as_such)
 	    "zstd -q <a.tar | zstd -q >nested");
 	assert_refused(REPORT "perf.data.zst", "must be decompressed first");
 	assert_refused("zstd -q <a.tar | perch report -i /dev/stdin", "be piped to -i -");
+	assert_refused("{ echo BZh9; seq 99; } >a.bz2 && " REPORT "a.bz2", "does not read bzip2");
 	assert_refused(REPORT "nested", "not a tar archive");
 	assert_refused(REPORT "other.tar", "an archive with no perf.data in it");
 	assert_refused(REPORT "cut.tar", "the archive is damaged");
@@ -134,4 +136,23 @@ TEST(archive_that_cannot_be_written_leaves_nothing)
 	assert_refused("mkdir out; trap '' XFSZ; ulimit -f 1; perch archive -o out/a.tar",
 		       "File too large");
 	assert_string_equal(run("ls -A out").out, "");
+}
+
+TEST(archive_is_replaced_only_by_another)
+{
+	make_archive(r, "a.tar.zst");
+	run("cp a.tar.zst copy");
+	assert_refused("perch report --html a.tar.zst", "a.tar.zst is an archive");
+	assert_refused("perch export --format folded -o a.tar.zst", "a.tar.zst is an archive");
+	assert_refused("perch archive a.tar.zst -o ./a.tar.zst", "is the recording");
+	run("cmp a.tar.zst copy && perch archive -o a.tar.zst && "
+	    "perch export -o a.pb.gz && perch export -o a.pb.gz");
+}
+
+TEST(archive_needs_no_descriptor_for_each_binary)
+{
+	make_archive(r, "a.tar");
+	run("printf '\\177ELF' >0 && truncate -s 1M 0 && for i in $(seq 40); do cp 0 $i; done && "
+	    "tar rf a.tar $(seq 40) && cp a.tar b.tar");
+	assert_contains(run("ulimit -n 64; perch diff a.tar b.tar").rows, "leaf");
 }

@@ -11,13 +11,21 @@ struct seen {
 struct wanted_source {
 	char *compiled;
 	const struct source_file *file;
-	s64 built; /* the date of its binary, or 0 */
+	const struct object *object; /* the first that has lines in it */
+	s64 built;		     /* the date of its binary, or 0 */
+};
+
+struct missing_sources {
+	const struct object *key;
+	const char *first;
+	size_t count;
 };
 
 struct gathering {
 	struct source_files *sources;
 	DICT(struct seen) seen; /* functions, the paths of lines, and source files */
 	VECTOR(struct wanted_source) wanted;
+	const struct object *object; /* whose lines are being noted */
 };
 
 static bool is_new(struct gathering *gathering, const void *thing, const void *within)
@@ -36,7 +44,8 @@ static void note_line(struct gathering *gathering, struct image *image, struct s
 	const struct source_file *file = source_files_find(gathering->sources, &line, binary);
 	if (is_new(gathering, file, NULL))
 		vector_push(&gathering->wanted,
-			    { source_compiled_path(&line), file, binary ? binary->modified : 0 });
+			    { source_compiled_path(&line), file, gathering->object,
+			      binary ? binary->modified : 0 });
 }
 
 static void note_function(struct gathering *gathering, struct image *image, const struct site *site)
@@ -63,8 +72,7 @@ static void note_function(struct gathering *gathering, struct image *image, cons
 static const char *why_not(const struct packer *packer, const struct source_file *file)
 {
 	if (!file->lines.count)
-		return file->is_too_large ? "it is larger than 64 MB"
-					  : "not found; --prefix DIR looks under DIR";
+		return "it is larger than 64 MB";
 	if (!file->origin || packer->options.includes_private)
 		return NULL;
 	if (!path_is_of_source_code(file->origin))
@@ -94,6 +102,35 @@ static void add_source(struct packer *packer, const struct wanted_source *source
 					 keeps_date ? file->modified : source->built });
 }
 
+static bool is_missing(const struct wanted_source *source)
+{
+	return !source->file->lines.count && !source->file->is_too_large;
+}
+
+/* A line for each binary, as the C library alone would have hundreds and bury the rest. */
+static void omit_missing(struct packer *packer, const struct gathering *gathering)
+{
+	DICT(struct missing_sources) binaries = { 0 };
+
+	vector_each (source, &gathering->wanted) {
+		if (!is_missing(source))
+			continue;
+
+		struct missing_sources *missing = dict_add(&binaries, source->object);
+		missing->first = missing->first ?: source->compiled;
+		missing->count++;
+	}
+	vector_each (missing, &binaries) {
+		AUTO_FREE char *subject =
+			missing->count == 1 ? string_copy(missing->first)
+					    : string_format("%s and %zu more of %s", missing->first,
+							    missing->count - 1, missing->key->name);
+
+		packer_omit(packer, "source", subject, "not found; --prefix DIR looks under DIR");
+	}
+	dict_deinit(&binaries);
+}
+
 static int compare_sources(const void *a, const void *b, void *context)
 {
 	return strcmp(((const struct wanted_source *)a)->compiled,
@@ -114,14 +151,17 @@ void pack_sources(struct packer *packer, struct source_files *sources)
 		struct image *image = session_image(packer->session, site->location.object);
 		if (!image_has_lines(image))
 			continue;
+		gathering.object = site->object;
 		note_line(&gathering, image, site_line(packer->session, site));
 		if (site->symbol && !site_is_inlined(site) &&
 		    is_new(&gathering, site->symbol, NULL))
 			note_function(&gathering, image, site);
 	}
 	vector_sort(&gathering.wanted, compare_sources, NULL);
+	omit_missing(packer, &gathering);
 	vector_each (source, &gathering.wanted) {
-		add_source(packer, source);
+		if (!is_missing(source))
+			add_source(packer, source);
 		free(source->compiled);
 	}
 	vector_deinit(&gathering.wanted);

@@ -26,6 +26,7 @@ static void prepare(struct workspace *workspace, const struct workspace_options 
 	struct source_search sources = options->sources;
 	sources.root = opening->search.root;
 	sources.servers = opening->binaries->servers;
+	sources.archives = opening->further_count ? &opening->binaries->archives : NULL;
 	source_files_init(&workspace->sources, &sources);
 }
 

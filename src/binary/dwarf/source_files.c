@@ -108,19 +108,23 @@ static void load(struct source_file *file, const struct source_search *search, c
 	file->modified = 0;
 }
 
-/* Returns the path of a member and sets its archive, or returns NULL. */
-static char *find_archived(const struct source_search *search, const char *compiled,
-			   const struct elf_file *binary, const struct tarball **holder)
+/* Of several archives, only one with the same build is sure to have the same version of a file. */
+static const struct tarball *find_archive(const struct source_search *search, const char *compiled,
+					  const struct elf_file *binary)
 {
-	const struct tarball *const archives[] = { binary ? binary->archive : NULL,
-						   search->archive };
-	char *path = NULL;
+	AUTO_FREE char *name = archived_source_name(compiled);
 
-	for (size_t i = 0; i < ARRAY_SIZE(archives) && !path; i++) {
-		*holder = archives[i];
-		path = *holder ? archived_path(*holder, archived_source_name(compiled)) : NULL;
+	if (binary && binary->archive && tarball_has(binary->archive, name))
+		return binary->archive;
+	if (!search->archives)
+		return search->archive && tarball_has(search->archive, name) ? search->archive
+									     : NULL;
+	vector_each (archive, search->archives) {
+		if (tarball_has(*archive, name) &&
+		    (!binary || archive_has_binary(*archive, binary)))
+			return *archive;
 	}
-	return path;
+	return NULL;
 }
 
 const struct source_file *source_files_find(struct source_files *files,
@@ -129,8 +133,9 @@ const struct source_file *source_files_find(struct source_files *files,
 {
 	AUTO_FREE char *compiled = source_compiled_path(line);
 	AUTO_FREE char *moved = files->search.prefix ? moved_path(&files->search, compiled) : NULL;
-	const struct tarball *archive;
-	AUTO_FREE char *archived = find_archived(&files->search, compiled, binary, &archive);
+	const struct tarball *archive = find_archive(&files->search, compiled, binary);
+	AUTO_FREE char *archived =
+		archive ? archived_path(archive, archived_source_name(compiled)) : NULL;
 	/* The system's headers have not moved with the program. */
 	const char *path =
 		moved && (access(moved, F_OK) == 0 || (!archived && access(compiled, F_OK) != 0))

@@ -9,6 +9,7 @@
 #include "binary/dwarf/lines.h"
 #include "binary/elf/elf_file.h"
 #include "binary/find/debuginfod.h"
+#include "tar/tarball.h"
 
 /* Where to look for a file that has moved since it was compiled. */
 struct source_search {
@@ -16,7 +17,8 @@ struct source_search {
 	u64 stripped;
 	const char *root; /* --symfs */
 	struct debuginfod *servers;
-	const struct tarball *archive; /* that the recording came in, or NULL */
+	const struct tarball *archive;	/* that the recording came in, or NULL */
+	const tarball_vector *archives; /* of all the recordings if several are added up, or NULL */
 };
 
 struct source_file {

@@ -134,6 +134,22 @@ struct elf_file *archived_open_elf(const struct tarball *archive, const char *pa
 	return file;
 }
 
+/* Where the recording has no build id, a member's base name holds the inode that was mapped. */
+bool archive_has_binary(const struct tarball *archive, const struct elf_file *binary)
+{
+	AUTO_FREE char *by_id = build_id_cache_path(&binary->build_id, ARCHIVED_CACHE, "/elf");
+	bool is_found = binary->build_id.size && tarball_has(archive, by_id);
+	string_vector names = { 0 };
+
+	if (!is_found)
+		tarball_list(archive, ARCHIVED_CACHE "/" KEPT_FILES_FOLDER "/", &names);
+	vector_each (name, &names)
+		is_found |= string_equals(path_base(*name), path_base(binary->path)) &&
+			    tarball_member_modified(archive, *name) == binary->modified;
+	vector_deinit(&names);
+	return is_found;
+}
+
 bool search_is_confined(const struct search *search, const struct build_id *id)
 {
 	return search->archive && !id->size && !search->root;

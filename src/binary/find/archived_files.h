@@ -31,6 +31,9 @@ char *archived_source_name(const char *compiled);
 /* Frees `name`. Returns the path of that member, or NULL if there is no such file or no archive. */
 char *archived_path(const struct tarball *archive, char *name);
 
+/* Whether it has a copy of a binary that may have been found elsewhere. */
+bool archive_has_binary(const struct tarball *archive, const struct elf_file *binary);
+
 /* `archive` may be NULL here and below. */
 bool path_is_archived(const struct tarball *archive, const char *path);
 

@@ -32,6 +32,13 @@ void search_folders_destroy(struct search_folders *folders)
 	free(folders);
 }
 
+const string_vector *search_folders_paths(const struct search_folders *folders)
+{
+	static const string_vector none;
+
+	return folders ? folders->paths : &none;
+}
+
 /* Of compressed files, only modules are worth inflating. */
 static bool may_be_binary(const char *path)
 {

@@ -20,6 +20,9 @@ struct search_folders *search_folders_create(const string_vector *paths);
 /* Accepts NULL. */
 void search_folders_destroy(struct search_folders *folders);
 
+/* Accepts NULL, which has no paths. */
+const string_vector *search_folders_paths(const struct search_folders *folders);
+
 /* Returns how many files have this build id, and points `first` at them. */
 size_t search_folders_find(struct search_folders *folders, const struct build_id *id,
 			   const struct folder_file **first);

@@ -2,6 +2,7 @@
 
 #include "binary/find/archived_files.h"
 #include "binary/find/process_files.h"
+#include "binary/find/search_folders.h"
 
 static void add_once(string_vector *paths, const char *path)
 {
@@ -43,6 +44,9 @@ void split_places_init(struct split_places *places, const struct search *search,
 	add_beside(places, recorded);
 	add_beside(places, dwarf->path);
 	add_beside(places, installed);
+	vector_each (folder, search_folders_paths(search->folders))
+		add_beside(places,
+			   arena_format(&places->arena, "%s/%s", *folder, path_base(object->path)));
 	if (container) {
 		places->container = arena_string(&places->arena, container);
 		add_beside(places, arena_format(&places->arena, "%s%s", container, object->path));

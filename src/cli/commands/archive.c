@@ -1,4 +1,5 @@
 #include "analysis/archive/contents.h"
+#include "base/file.h"
 #include "cli/commands/input.h"
 #include "cli/options/listing_options.h"
 #include "cli/terminal/output_file.h"
@@ -67,7 +68,7 @@ static struct error *write_archive(struct archiving *job)
 		job->contents.is_private || workspace_is_private(&job->input.workspace);
 	if (goes_to_standard_output(job))
 		return error_within(write_tar(job, STDOUT_FILENO), "standard output");
-	TRY(output_file_open(&file, job->path, job->tar.is_private));
+	TRY(output_file_open_archive(&file, job->path, job->tar.is_private));
 	return output_file_close(&file,
 				 error_within(write_tar(job, file.output.fd), "%s", job->path));
 }
@@ -139,7 +140,7 @@ static struct error *settle(struct archiving *job, struct invocation *invocation
 	for (char **word = invocation->words; *word; word++)
 		vector_push(&job->input.paths, *word);
 	if (job->input.paths.count > 1)
-		return error_create("an archive holds one recording; make one for each");
+		return error_create("an archive holds one recording; its own name goes after -o");
 	TRY(listing_options_settle(&job->listing, false));
 	job->input.opening.sources = job->listing.sources;
 	job->input.opening.may_read_again = true;
@@ -168,6 +169,8 @@ static struct error *parse_and_pack(struct invocation *invocation, struct archiv
 	TRY(settle(job, invocation));
 	TRY(input_open(&job->input, invocation));
 	job->path = job->path ?: default_path(&job->input);
+	if (paths_are_same_file(job->path, job->input.opening.session.path))
+		return error_create("%s is the recording, so it is not replaced", job->path);
 	input_start_progress(&job->input, invocation);
 
 	struct profile_needs needs = archive_needs(workspace_header(workspace));

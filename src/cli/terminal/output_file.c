@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "perfdata/format.h"
+#include "tar/tarball.h"
 
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ };
 
@@ -44,13 +45,18 @@ static void forget_draft(struct output_file *file)
 	free(file->draft);
 }
 
-static bool is_recording(const char *path)
+static struct error *refuse_recording(const char *path, bool replaces_archive)
 {
 	AUTO_CLOSE int fd = file_open_regular(path);
 	u64 magic;
 
-	return fd >= 0 && file_read_at(fd, &magic, sizeof(magic), 0) &&
-	       (magic == FILE_MAGIC || __builtin_bswap64(magic) == FILE_MAGIC);
+	if (fd < 0 || !file_read_at(fd, &magic, sizeof(magic), 0))
+		return NULL;
+	if (magic == FILE_MAGIC || __builtin_bswap64(magic) == FILE_MAGIC)
+		return error_create("%s is a recording, so it is not replaced", path);
+	return !replaces_archive && file_is_tarball(fd)
+		       ? error_create("%s is an archive, so it is not replaced", path)
+		       : NULL;
 }
 
 static mode_t mode_of_new_files(void)
@@ -123,12 +129,10 @@ static int open_target(struct output_file *file, mode_t allowed)
 	return access(file->path, W_OK) == 0 ? create_draft(file, status.st_mode & allowed) : -1;
 }
 
-struct error *output_file_open(struct output_file *file, const char *path, bool is_private)
+static struct error *open_whole(struct output_file *file, const char *path, bool is_private)
 {
 	assert(!open_draft);
 	*file = (struct output_file){ .path = path };
-	if (is_recording(path))
-		return error_create("%s is a recording, so it is not replaced", path);
 	file->output.fd = open_target(file, is_private ? S_IRWXU : ACCESSPERMS);
 	if (file->output.fd >= 0)
 		return NULL;
@@ -136,6 +140,16 @@ struct error *output_file_open(struct output_file *file, const char *path, bool 
 	struct error *error = error_from_errno("cannot create %s", path);
 	forget_draft(file);
 	return error;
+}
+
+struct error *output_file_open(struct output_file *file, const char *path, bool is_private)
+{
+	return refuse_recording(path, false) ?: open_whole(file, path, is_private);
+}
+
+struct error *output_file_open_archive(struct output_file *file, const char *path, bool is_private)
+{
+	return refuse_recording(path, true) ?: open_whole(file, path, is_private);
 }
 
 struct error *output_file_close(struct output_file *file, struct error *outcome)
@@ -155,8 +169,7 @@ struct error *output_file_close(struct output_file *file, struct error *outcome)
 
 struct error *output_file_open_log(const char *path, bool appends, int *fd)
 {
-	if (is_recording(path))
-		return error_create("%s is a recording, so it is not replaced", path);
+	TRY(refuse_recording(path, false));
 	*fd = duplicate_standard_stream(path);
 	if (*fd < 0)
 		*fd = open(path,

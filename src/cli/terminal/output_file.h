@@ -10,10 +10,13 @@ struct output_file {
 };
 
 /*
- * Refuses to replace a recording. Only its owner can read a private file, even one that existed
- * before. After a success, call output_file_close(). Only one file may be open at a time.
+ * Refuses to replace a recording or an archive. Only its owner can read a private file, even one
+ * that existed before. After a success, call output_file_close(). Only one may be open at a time.
  */
 struct error *output_file_open(struct output_file *file, const char *path, bool is_private);
+
+/* The same for an archive, which may replace another. */
+struct error *output_file_open_archive(struct output_file *file, const char *path, bool is_private);
 
 /* Takes the outcome of making the contents, and returns the first failure of all. */
 struct error *output_file_close(struct output_file *file, struct error *outcome);

@@ -1,9 +1,9 @@
 #include "cli/commands/diff/diff_options.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 #include "analysis/query/lookup.h"
+#include "base/file.h"
 
 #define USUAL_BASELINE "perf.data.old"
 #define USUAL_RECORDING "perf.data"
@@ -124,20 +124,12 @@ static struct error *parse_words(struct diff_options *options, struct invocation
 			     done);
 }
 
-static bool are_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 /* A run that counted twice would make a side look steadier, or the two sides more alike. */
 static struct error *add_runs(string_vector *paths, const string_vector *runs)
 {
 	vector_each (run, runs) {
 		vector_each (earlier, paths) {
-			if (are_same_file(*earlier, *run))
+			if (paths_are_same_file(*earlier, *run))
 				return error_create("%s is given twice, the first time as %s", *run,
 						    *earlier);
 		}
