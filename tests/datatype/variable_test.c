@@ -50,6 +50,14 @@ TEST(variables_name_what_types_cannot)
 			"# data-type: int +0 in table.buckets[]\n");
 }
 
+TEST(variables_are_found_in_a_parallel_region_of_openmp)
+{
+	save_swept(r, "gcc -x c -O2 -fopenmp",
+		   "long g_sums[64]; int thread_number(void);\n"
+		   "void sum(void) {\n#pragma omp parallel\n g_sums[thread_number()]++; }\n");
+	assert_string_equal(values_in("sum._omp_fn.0", "var"), "g_sums[]\n");
+}
+
 TEST(variables_lose_their_name_by_the_distance_to_another_array)
 {
 	save_swept(r, "gcc -x c -O2",

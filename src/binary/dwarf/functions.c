@@ -32,20 +32,19 @@ static void add_ranges(function_vector *functions, Dwarf_Die *die)
 	}
 }
 
-/* Lambdas and the methods of local classes lie within functions, but only outside C. */
+/* OpenMP's parallel regions, lambdas and the methods of local classes lie within functions. */
 static void add_functions(function_vector *functions, Dwarf_Die *parent, bool is_c, int depth)
 {
 	die_each_child (child, parent) {
 		int tag = dwarf_tag(&child);
-		bool may_hold_functions = tag == DW_TAG_namespace || tag == DW_TAG_module ||
-					  tag == DW_TAG_structure_type ||
-					  tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
-					  tag == DW_TAG_enumeration_type ||
-					  tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+		bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+		bool is_scope = tag == DW_TAG_namespace || tag == DW_TAG_module ||
+				tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+				tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
 
 		if (tag == DW_TAG_subprogram)
 			add_ranges(functions, &child);
-		if (may_hold_functions && !is_c && depth < DEEPEST_DIE)
+		if ((is_code || (is_scope && !is_c)) && depth < DEEPEST_DIE)
 			add_functions(functions, &child, is_c, depth + 1);
 	}
 }
