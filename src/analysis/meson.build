@@ -23,6 +23,7 @@ sources += files(
   'data/conflicts.c',
   'data/hitm_table.c',
   'data/hot_types.c',
+  'data/interleaving.c',
   'data/layout.c',
   'data/layout_sharing.c',
   'data/reuse.c',

@@ -393,6 +393,8 @@ void typing_add_notices(const struct typing *typing, const u64 *samples)
 		const struct site *site = &profile->sites[location];
 
 		all += samples[location];
+		if (typing->options.ignores_kernel && site->location.mode != MODE_USER)
+			continue;
 		undefined += typing_access(typing, location)->outcome == ACCESS_NO_LAYOUT
 				     ? samples[location]
 				     : 0;

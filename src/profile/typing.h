@@ -11,7 +11,8 @@ struct function_outline;
 
 struct type_options {
 	bool hex_offsets;
-	bool corrects_skid; /* charge an imprecise sample to the preceding instruction */
+	bool corrects_skid;  /* charge an imprecise sample to the preceding instruction */
+	bool ignores_kernel; /* the answer has no use for its types, so no notice asks for them */
 };
 
 /* A zeroed struct may be passed to typing_deinit(). */

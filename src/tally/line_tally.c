@@ -343,12 +343,18 @@ void line_counter_add(struct line_counter *counter, const struct ordered_record 
  */
 static void judge_lines(struct line_counter *counter)
 {
+	unsigned events = 0;
+
+	vector_each (is_counted, &counter->is_counted)
+		events += *is_counted;
 	turns_finish(&counter->line_turns);
 	turns_finish(&counter->page_turns);
 	for (size_t id = 0; id < counter->line_turns.regions.count; id++) {
 		struct cache_line *line = &counter->tally->lines.items[id];
 		enum simultaneity own = region_simultaneity(&counter->line_turns.regions.items[id]);
 
+		line->is_crowded =
+			region_is_crowded(&counter->line_turns.regions.items[id], events);
 		line->is_used_at_once =
 			own == USED_AT_ONCE ||
 			(own == USED_AT_ONCE_PROBABLY &&

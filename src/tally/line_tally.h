@@ -32,7 +32,7 @@ struct cache_line {
 	struct location data; /* of that address */
 	u64 last_physical, physical_changes;
 	u32 last_access, page;
-	bool is_used_at_once; /* according to the timer's samples; see turns.h */
+	bool is_used_at_once, is_crowded; /* according to the timer's samples; see turns.h */
 };
 
 /* The samples of one thread's instruction at one address. */

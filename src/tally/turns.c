@@ -2,7 +2,8 @@
 
 enum {
 	RECENT_INTERVALS = 40, /* 10 ms at the usual frequency */
-	SANDWICHES_TO_JUDGE_BY = 4
+	SANDWICHES_TO_JUDGE_BY = 4,
+	SURE_DEVIATIONS = 3
 };
 
 /* Of what chance would give. Turns that last a few samples stay below both. */
@@ -116,4 +117,12 @@ enum simultaneity region_simultaneity(const struct region *region)
 	return switches && switches >= LEAST_SHARE_OF_SWITCHES * region->expected_switches
 		       ? USED_AT_ONCE_PROBABLY
 		       : USED_IN_TURNS;
+}
+
+bool region_is_crowded(const struct region *region, unsigned events)
+{
+	double most = region->intervals * events, excess = (double)region->samples - most;
+
+	/* A count of samples has a variance of at most its mean. */
+	return excess > 0 && excess * excess > SURE_DEVIATIONS * SURE_DEVIATIONS * MAX(most, 1);
 }

@@ -74,3 +74,9 @@ enum simultaneity {
 };
 
 enum simultaneity region_simultaneity(const struct region *region);
+
+/*
+ * Whether the region has more samples than one thread at a time could have left in it. That rules
+ * out turns, however short. `events` is the number of events that sample each thread.
+ */
+bool region_is_crowded(const struct region *region, unsigned events);

@@ -55,6 +55,24 @@ TEST(a_layout_tells_neighbours_from_members_of_one_object)
 		    "false sharing with other data\n");
 }
 
+TEST(a_layout_tells_inner_members_of_one_name_apart)
+{
+	start_timer(r);
+	run_together(r, 20, { FIRST, COUNT_HEAD, HEAP }, { SECOND, COUNT_TAIL, HEAP });
+	save(r);
+	assert_rows(COMMENTS, "first (101) writes\nfalse sharing with tail.count\n"
+			      "second (102) writes\nfalse sharing with head.count\n");
+}
+
+TEST(a_thread_writes_a_member_that_it_loads_to_update)
+{
+	start_timer(r);
+	run_together(r, 20, { FIRST, READ_PRODUCED, HEAP }, { SECOND, LOAD_TO_UPDATE, HEAP });
+	save(r);
+	assert_rows(COMMENTS, "first (101) reads\nfalse sharing with consumed\n"
+			      "second (102) writes\nfalse sharing with produced\n");
+}
+
 TEST(the_terminal_ui_shows_the_threads_of_members)
 {
 	record_counters(r, HEAP);

@@ -109,12 +109,41 @@ TEST(a_static_variable_is_named)
 	assert_contains(last_result().rows, "second (102) 8 8 totals.misses 20 20 false");
 }
 
+TEST(code_from_a_system_header_has_the_line_of_its_caller)
+{
+	start_timer(r);
+	run_together(r, 20, { FIRST, COUNT_INLINE, HEAP }, { SECOND, COUNT_INLINE, HEAP + 8 });
+	assert_contains(report(r), "false count_inline+0x0 app.c:30\n");
+	assert_contains(run("perch c2c report --format json").out, "\"app.c:30\"");
+}
+
 TEST(a_program_without_debug_info_still_gets_its_verdict)
 {
 	start_timer(r);
 	share_falsely(r, 20, HEAP);
 	run("strip -g app");
 	assert_contains(report(r), "second (102) 8 8 - 20 20 false consume+0x0\n");
+}
+
+TEST(no_notice_asks_for_the_types_of_the_kernel)
+{
+	const u64 kernel = 0xffffffff81000000;
+
+	start_timer(r);
+	write_text("kallsyms", "ffffffff81000000 T _text\nffffffff81000100 T "
+			       "schedule\nffffffff81000200 T _etext\n");
+	add_mmap(r, -1, kernel, 4096, kernel, "[kernel.kallsyms]_text", 0);
+
+	struct bytes no_registers = new_bytes(r);
+	put(&no_registers, 0, 8);
+	add_sample(r, (struct sample_spec){ .mode = MODE_KERNEL,
+					    .ip = kernel + 0x100,
+					    .after_chain = &no_registers });
+	text_deinit(&no_registers.text);
+	share_falsely(r, 5, HEAP);
+	save(r);
+	assert_contains(run("perch report -s type --kallsyms kallsyms 2>&1").out, "have no type");
+	assert_lacks(run("perch c2c report --kallsyms kallsyms 2>&1").out, "have no type");
 }
 
 TEST(lines_come_hottest_first_and_cool_ones_only_on_request)
@@ -171,6 +200,14 @@ TEST(threads_that_never_run_at_once_raise_no_alarm)
 		run_together(r, 1, { SECOND, CONSUME, HEAP });
 	}
 	assert_contains(report(r), NEVER_AT_ONCE);
+}
+
+TEST(to_find_nothing_is_no_all_clear_if_the_threads_seldom_ran_at_once)
+{
+	start_timer(r);
+	share_falsely(r, 2, HEAP);
+	run_together(r, 100, { FIRST, PRODUCE, HEAP });
+	assert_contains(report(r), "but the threads seldom ran at once");
 }
 
 /* Each thread in turn has the memory, and then only `percent` of its samples fall on it. */
@@ -235,10 +272,58 @@ TEST(rapid_reuse_shows_in_the_samples_of_the_allocator)
 {
 	free_in_between(r, PRODUCE, CONSUME, HEAP + 256);
 	assert_string_equal(report(r), NOTHING);
-	free_in_between(r, COUNT_LONG, COUNT_LONG, HEAP + 16); /* an array that began earlier */
-	assert_string_equal(report(r), NOTHING);
 	free_in_between(r, PRODUCE, CONSUME, HEAP + 288); /* the next block */
 	assert_contains(report(r), "false sharing");
+}
+
+/* Each thread has `percent` of its samples on a number that lies after the start of a freed block.
+ */
+static const char *report_after_block(struct recording *r, unsigned percent, u64 block)
+{
+	u64 seed = 1;
+
+	start_timer(r);
+	for (unsigned i = 0; i < 600; i++) {
+		enum action first = random_below(&seed, 100) < percent ? COUNT_LONG : IDLE;
+		enum action second = random_below(&seed, 100) < percent ? COUNT_LONG : IDLE;
+
+		run_together(r, 1, { FIRST, first, HEAP + 256 }, { SECOND, second, HEAP + 264 });
+		run_together(r, i % 100 == 50, { FIRST, FREE, block }, { SECOND, FREE, block });
+	}
+	return report(r);
+}
+
+TEST(memory_may_belong_to_a_reused_block_unless_it_is_too_busy_for_turns)
+{
+	assert_string_equal(report_after_block(r, 50, HEAP + 16), NOTHING);
+	assert_contains(report_after_block(r, 50, HEAP + 512), "false sharing");
+	assert_contains(report_after_block(r, 70, HEAP + 16), "false sharing");
+}
+
+/* Both threads sweep an array so quickly that each sample falls on a random element. */
+static const char *report_sweeps(struct recording *r, bool alternates, u64 distance)
+{
+	u64 seed = 1;
+
+	start_timer(r);
+	for (unsigned i = 0; i < 2000; i++) {
+		u64 first = random_below(&seed, 8192), second = random_below(&seed, 8192);
+
+		run_together(r, 1, { FIRST, COUNT_LONG, HEAP + 8 * (first & ~(u64)alternates) },
+			     { SECOND, COUNT_LONG, HEAP + distance + 8 * (second | alternates) });
+	}
+	return report(r);
+}
+
+TEST(alternate_elements_of_a_large_array_are_false_sharing)
+{
+	assert_contains(report_sweeps(r, true, 0), "false sharing in the cache line");
+	assert_contains(last_result().out,
+			"# The hottest code in them has false sharing: count_long+0x0 app.c:12\n");
+	assert_lacks(last_result().out, "true sharing");
+
+	assert_string_equal(report_sweeps(r, false, 0), NOTHING);
+	assert_string_equal(report_sweeps(r, true, 65536), NOTHING);
 }
 
 static const char *report_with_one(struct recording *r, enum action action, u64 pointer,

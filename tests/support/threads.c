@@ -27,12 +27,20 @@ static const char source[] =
 	"void update(volatile struct counters *c) { c->consumed++; }\n"
 	"void follow(void) { asm(\"mov 8(%rdi), %rax; mov %rax, %rdi; mov %rax, 8(%rdi)\"); }\n"
 	"long cfree(long block) { return block; }\n"
-	"long _int_free(long chunk) { return chunk; }\n";
+	"long _int_free(long chunk) { return chunk; }\n"
+	"#line 7 \"/usr/include/atomic.h\"\n"
+	"static inline void increment(long *n) { ++*n; }\n"
+	"#line 30 \"app.c\"\n"
+	"void count_inline(long *n) { increment(n); }\n"
+	"struct queue { struct slot head, tail; };\n"
+	"void count_head(struct queue *q) { q->head.count++; }\n"
+	"void count_tail(struct queue *q) { q->tail.count++; }\n";
 
 static const char *const functions[ACTIONS] = {
 	"idle",	      "produce",    "consume",	    "read_produced", "read_limit",
 	"count_slot", "set_weight", "count_long",   "free",	     "cfree@GLIBC_2.2.5",
-	"_int_free",  "count_hits", "count_misses", "update",	     "follow",
+	"_int_free",  "count_hits", "count_misses", "count_inline",  "count_head",
+	"count_tail", "update",	    "follow",
 };
 
 static struct extent extents[ACTIONS];

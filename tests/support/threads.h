@@ -19,6 +19,9 @@ enum action {
 	START_CHUNK,   /* touches nothing, in _int_free */
 	COUNT_HITS,    /* totals.hits++, in a static variable */
 	COUNT_MISSES,
+	COUNT_INLINE, /* like COUNT_LONG, by a function from a system header */
+	COUNT_HEAD,   /* queue.head.count++ */
+	COUNT_TAIL,
 	LOAD_TO_UPDATE, /* loads `consumed`, and stores it two instructions later */
 	LOAD_TO_FOLLOW, /* loads `consumed`, and stores to that of another object */
 	ACTIONS

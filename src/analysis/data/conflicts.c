@@ -151,8 +151,17 @@ static void acquit_reuse(const struct sharing *sharing, const struct shared_line
 	suspects->count = kept;
 }
 
+static bool is_interleaved(const struct sharing *sharing, const struct interleaving *interleaving,
+			   const struct conflict *conflict)
+{
+	const struct location *a = &sharing->uses.items[conflict->uses[0]].code.location,
+			      *b = &sharing->uses.items[conflict->uses[1]].code.location;
+
+	return !location_compare(a, b) && code_interleaves(interleaving, *a);
+}
+
 void conflicts_judge(struct sharing *sharing, struct shared_line *line, const struct reuse *reuse,
-		     conflict_vector *suspects)
+		     const struct interleaving *interleaving, conflict_vector *suspects)
 {
 	u64 least = sharing->tally->source == LINES_FROM_TIMER ? LEAST_MEETINGS : 1;
 	u64 by_kind[TRUE_SHARING + 1] = { 0 };
@@ -163,7 +172,9 @@ void conflicts_judge(struct sharing *sharing, struct shared_line *line, const st
 		by_kind[suspect->kind] += suspect->samples;
 	line->conflicts.start = sharing->conflicts.count;
 	vector_each (suspect, suspects) {
-		if (!suspect->kind || by_kind[suspect->kind] < least)
+		if (is_interleaved(sharing, interleaving, suspect))
+			suspect->kind = FALSE_SHARING;
+		else if (!suspect->kind || by_kind[suspect->kind] < least)
 			continue;
 		vector_push(&sharing->conflicts, *suspect);
 		line->kinds |= suspect->kind;

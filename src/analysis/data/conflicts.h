@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/data/interleaving.h"
 #include "analysis/data/reuse.h"
 
 typedef VECTOR(struct conflict) conflict_vector;
@@ -14,4 +15,4 @@ void conflicts_suspect_by_transfers(const struct sharing *sharing, const struct 
 
 /* Adds the suspects that hold up to the model, and marks the line and its uses with their kinds. */
 void conflicts_judge(struct sharing *sharing, struct shared_line *line, const struct reuse *reuse,
-		     conflict_vector *suspects);
+		     const struct interleaving *interleaving, conflict_vector *suspects);

@@ -1,6 +1,7 @@
 #include "analysis/data/layout_sharing.h"
 
 #include "base/sort.h"
+#include "datatype/flow/updates.h"
 
 static void add_samples(void *data, const struct selected *samples)
 {
@@ -46,8 +47,20 @@ static int compare_threads(const void *left, const void *right, void *context)
 	return COMPARE(b->thread.samples, a->thread.samples) ?: COMPARE(a->key, b->key);
 }
 
-static void add_cost(struct known_thread *known, const struct thread_cost *cost,
-		     const struct access *access)
+/* The load of an update stands for its store, which has hardly any samples. */
+static bool writes_at(const struct typing *typing, u32 location)
+{
+	const struct access *access = typing_access(typing, location);
+	const struct profile *profile = typing->profile;
+
+	return access->is_written ||
+	       load_begins_update(
+		       session_image(profile->session, profile->sites[location].location.object),
+		       access->address);
+}
+
+static void add_cost(struct known_thread *known, const struct thread_cost *cost, bool reads,
+		     bool writes)
 {
 	struct member_thread *thread = &known->thread;
 
@@ -58,8 +71,8 @@ static void add_cost(struct known_thread *known, const struct thread_cost *cost,
 		thread->name = cost->name;
 	}
 	thread->samples += cost->samples;
-	thread->reads += access->is_read ? cost->samples : 0;
-	thread->writes += access->is_written ? cost->samples : 0;
+	thread->reads += reads ? cost->samples : 0;
+	thread->writes += writes ? cost->samples : 0;
 }
 
 static struct slice add_threads(struct layout_sharing *sharing, const struct layout_row *row,
@@ -71,13 +84,14 @@ static struct slice add_threads(struct layout_sharing *sharing, const struct lay
 
 	for (size_t i = row->locations.start; i < row->locations.end; i++) {
 		u32 location = layout->locations.items[i];
+		bool reads = typing_access(layout->types->typing, location)->is_read;
+		bool writes = writes_at(layout->types->typing, location);
 
 		for (size_t at =
 			     vector_partition_point(&costs->all, one, one->key.location < location);
 		     at < costs->all.count && costs->all.items[at].key.location == location; at++)
 			add_cost(dict_add(&known, costs->all.items[at].key.tid),
-				 &costs->all.items[at],
-				 typing_access(layout->types->typing, location));
+				 &costs->all.items[at], reads, writes);
 	}
 	vector_sort(&known, compare_threads, NULL);
 	vector_each (one, &known)

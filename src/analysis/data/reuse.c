@@ -98,13 +98,14 @@ static bool shows_reuse(const struct allocator_trace *trace, const struct line_u
 	       trace->first <= use->last && trace->last >= use->first;
 }
 
+/* Outside a struct, the block's start is a guess, which a crowded line refutes. */
 bool reuse_covers(const struct reuse *reuse, const struct cache_line *line,
 		  const struct line_use *use)
 {
 	struct object_start start = { use->offset - LARGEST_BLOCK, use->offset };
 	struct memory_place from = line->key, to = line->key;
 
-	if (is_static(reuse->session, line))
+	if (is_static(reuse->session, line) || (line->is_crowded && !is_in_struct(use)))
 		return false;
 	if (is_in_struct(use))
 		start = line_use_object_start(use, 0);

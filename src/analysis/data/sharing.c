@@ -52,6 +52,7 @@ struct builder {
 	const struct typing *typing;
 	DICT(struct shown_code) shown;
 	struct reuse reuse;
+	struct interleaving interleaving;
 	const struct access **data; /* by access */
 	u32 *use_of;		    /* by access, for the line at hand */
 };
@@ -161,6 +162,20 @@ static void list_candidates(const struct builder *builder, line_item_vector *acc
 	vector_sort_by(meetings, line);
 }
 
+static void find_interleaving(struct builder *builder, const line_item_vector *accesses)
+{
+	id_vector of_line = { 0 };
+
+	vector_each (access, accesses) {
+		vector_push(&of_line, access->id);
+		if (access != vector_last(accesses) && access[1].line == access->line)
+			continue;
+		interleaving_add_line(&builder->interleaving, builder->sharing->tally, &of_line);
+		of_line.count = 0;
+	}
+	vector_deinit(&of_line);
+}
+
 /* Successive accesses that differ only in their event, CPU or data source make one use. */
 static void add_access(struct builder *builder, struct shared_line *line, u32 id)
 {
@@ -216,7 +231,7 @@ static void add_lines(struct builder *builder, const line_item_vector *accesses,
 						 .samples = meeting->count });
 		}
 		conflicts_suspect_by_transfers(sharing, &line, &suspects);
-		conflicts_judge(sharing, &line, &builder->reuse, &suspects);
+		conflicts_judge(sharing, &line, &builder->reuse, &builder->interleaving, &suspects);
 		if (line.kinds || tally->source == LINES_FROM_HARDWARE)
 			vector_push(&sharing->lines, line);
 		else
@@ -255,9 +270,12 @@ void sharing_init(struct sharing *sharing, const struct selection *selection,
 	select_accesses(&builder, selection);
 	reuse_init(&builder.reuse, profile->session, tally);
 	list_candidates(&builder, &accesses, &meetings);
+	if (tally->source == LINES_FROM_TIMER)
+		find_interleaving(&builder, &accesses);
 	add_lines(&builder, &accesses, &meetings);
 	vector_sort(&sharing->lines, compare_hottest_first, NULL);
 	reuse_deinit(&builder.reuse);
+	interleaving_deinit(&builder.interleaving);
 	vector_deinit(&accesses);
 	vector_deinit(&meetings);
 }

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "binary/dwarf/line_table.h"
 #include "binary/dwarf/names.h"
+#include "binary/system_source.h"
 #include "datatype/model/placement.h"
 #include "datatype/model/program_index.h"
 #include "datatype/model/syntax_reader.h"
@@ -387,17 +388,15 @@ static enum source_language language_of(Dwarf_Die *unit, const char *scopes)
 /* The debug info of Rust and Go has no files for types. */
 static bool is_of_system(const char *path, const char *name)
 {
-	static const char *const folders[] = { "/usr/include/", "/usr/local/include/", "/usr/lib/",
-					       "/usr/bin/../" };
 	static const char *const scopes[] = { "std::",	  "__gnu_cxx::", "core::",
 					      "alloc::",  "hashbrown::", "runtime.",
 					      "runtime/", "internal/",	 "sync." };
 	bool is_found = false;
 
-	array_each (folder, folders)
-		is_found |= path && string_starts(path, *folder);
+	if (path)
+		return source_is_of_system(path);
 	array_each (scope, scopes)
-		is_found |= !path && string_starts(name, *scope);
+		is_found |= string_starts(name, *scope);
 	return is_found;
 }
 

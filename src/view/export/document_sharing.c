@@ -1,5 +1,7 @@
 #include "view/export/document_sharing.h"
 
+#include "view/format/sharing_names.h"
+
 static const char *const counter_names[SNOOP_COUNTERS] = {
 	[SNOOP_RECORDS] = "records",
 	[SNOOP_LOCKED] = "locked",
@@ -68,7 +70,7 @@ static void put_code(json_t *object, const struct session *session, const struct
 {
 	AUTO_TEXT struct text line = { 0 };
 
-	site_format_line(session, code, false, &line);
+	format_own_line(session, code, &line);
 	json_put(object, "dso", of_name(code->object ? code->object->name : NULL));
 	json_put(object, "symbol", of_name(code->symbol ? symbol_name(code->symbol) : NULL));
 	json_put(object, "symbol_offset",

@@ -1,5 +1,7 @@
 #include "view/format/sharing_names.h"
 
+#include "binary/system_source.h"
+
 enum {
 	MOST_PARTNERS = 4
 };
@@ -13,6 +15,24 @@ void line_use_format_member(const struct line_use *use, struct text *text)
 {
 	if (use->data->type && !access_format_variable(use->data, text))
 		text_add(text, use->data->type->name);
+}
+
+bool format_own_line(const struct session *session, const struct site *code, struct text *text)
+{
+	struct source_line line = site_line(session, code);
+	site_vector frames = { 0 };
+
+	site_list_frames(session, code, &frames);
+	vector_each (frame, &frames) {
+		struct source_line outer = site_line(session, frame);
+
+		if (outer.path && !source_is_of_system(outer.path)) {
+			line = outer;
+			break;
+		}
+	}
+	vector_deinit(&frames);
+	return source_line_format(line, false, text);
 }
 
 bool member_has_threads_to_show(const struct layout_sharing *sharing, u32 row)
@@ -41,6 +61,26 @@ void member_format_threads(const struct layout_sharing *sharing, u32 row, size_t
 		text_format(text, " and %zu more", count - shown);
 }
 
+/* With the members that hold it, since the inner names of two atomics or locks are alike. */
+static void format_path(const struct layout *layout, u32 row, struct text *text)
+{
+	const struct layout_row *rows = layout->rows.items;
+	VECTOR(const char *) names = { 0 };
+
+	for (u32 depth = rows[row].depth; depth; row--) {
+		if (rows[row].depth != depth || !rows[row].member)
+			continue;
+		if (rows[row].member->name && !rows[row].member->is_base)
+			vector_push(&names, rows[row].member->name);
+		depth--;
+	}
+	if (!names.count)
+		text_add(text, layout->hot->type->name);
+	for (size_t i = names.count; i--;)
+		text_format(text, "%s%s", names.items[i], i ? "." : "");
+	vector_deinit(&names);
+}
+
 static void format_partner(const struct layout_sharing *sharing,
 			   const struct member_conflict *conflict, u32 row, struct text *text)
 {
@@ -52,14 +92,13 @@ static void format_partner(const struct layout_sharing *sharing,
 	}
 
 	const struct layout *layout = sharing->layout;
-	const struct member *member = layout->rows.items[other].member;
-	const char *name = member && member->name ? member->name : layout->hot->type->name;
-	if (other == row && (conflict->is_in_one_object || layout->hot->type->kind != DATA_STRUCT))
+	bool is_neighbour = !conflict->is_in_one_object && layout->hot->type->kind == DATA_STRUCT;
+	if (other == row && !is_neighbour) {
 		text_add(text, "its other elements");
-	else if (conflict->is_in_one_object || layout->hot->type->kind != DATA_STRUCT)
-		text_add(text, name);
-	else
-		text_format(text, "a neighbour's %s", name);
+		return;
+	}
+	text_add(text, is_neighbour ? "a neighbour's " : "");
+	format_path(layout, other, text);
 }
 
 void member_format_conflicts(const struct layout_sharing *sharing, u32 row, struct text *text)

@@ -22,3 +22,9 @@ void member_format_threads(const struct layout_sharing *sharing, u32 row, size_t
 
 /* Appends "false sharing with consumed; true sharing", or nothing. */
 void member_format_conflicts(const struct layout_sharing *sharing, u32 row, struct text *text);
+
+/*
+ * Like site_format_line(). But for code that was inlined from a system header, as all of
+ * std::atomic is, it adds the line of the program that calls for it.
+ */
+bool format_own_line(const struct session *session, const struct site *code, struct text *text);

@@ -8,7 +8,8 @@
 
 enum {
 	USUAL_USES = 24,
-	NAME_WIDTH = 48
+	NAME_WIDTH = 48,
+	LEAST_PERCENT_PARALLEL = 10 /* below it, to find nothing says little */
 };
 
 static void add_name(const char *name, const struct sharing_style *style, struct text *text)
@@ -39,7 +40,7 @@ static void print_data(const struct sharing *sharing, const struct shared_line *
 		}
 		if (line_use_format_variable(sharing, line, use, &variable)) {
 			text_add(&data, type ? ", variable " : "variable ");
-			add_name(text_string(&variable), style, &data);
+			name_add(text_string(&variable), !style->full_symbols, &data);
 		}
 		if (data.count && interner_add(&known, data.items, data.count) == count)
 			text_format(text, "%s%s\n", margin, text_string(&data));
@@ -71,7 +72,8 @@ static use_row_vector choose_uses(const struct sharing *sharing, const struct sh
 		row->rank = row->use - sharing->uses.items;
 		format_thread(row->use->thread_name, row->use->tid, &row->thread);
 		line_use_format_member(row->use, &member);
-		add_name(member.count ? text_string(&member) : "-", style, &row->member);
+		name_add(member.count ? text_string(&member) : "-", !style->full_symbols,
+			 &row->member);
 	}
 	vector_sort_by(&rows, rank);
 	return rows;
@@ -89,7 +91,7 @@ static void print_code(const struct session *session, const struct site *code,
 
 	size_t bare = text->count;
 	text_char(text, ' ');
-	if (style->hides_source || !site_format_line(session, code, false, text))
+	if (style->hides_source || !format_own_line(session, code, text))
 		text->count = bare;
 }
 
@@ -189,6 +191,11 @@ void sharing_findings_print(const struct sharing_findings *findings, u32 line_si
 			       "compares the two.\n");
 }
 
+static double percent_parallel(const struct sharing *sharing)
+{
+	return percent_of(sharing->tally->parallel_samples, sharing->tally->timer_samples);
+}
+
 static void print_coverage(const struct sharing *sharing, struct text *text)
 {
 	text_format(text,
@@ -198,7 +205,7 @@ static void print_coverage(const struct sharing *sharing, struct text *text)
 		    percent_of(sharing->samples_with_address, sharing->samples),
 		    sharing->thread_count, sharing->thread_count == 1 ? "" : "s");
 	text_format(text, "# Samples taken while another thread ran: %.1f%%\n",
-		    percent_of(sharing->tally->parallel_samples, sharing->tally->timer_samples));
+		    percent_parallel(sharing));
 	text_add(text, "# These samples show who uses a cache line, and when. They do not count "
 		       "cache misses.\n\n");
 }
@@ -233,8 +240,54 @@ static void print_absence(const struct sharing *sharing, struct text *text)
 		text_add(text, "No contended cache line was found, but no two threads were seen to "
 			       "run at once.\n"
 			       "Record on a machine with idle CPUs.\n");
+	else if (percent_parallel(sharing) < LEAST_PERCENT_PARALLEL)
+		text_add(text,
+			 "No contended cache line was found, but the threads seldom ran at once.\n"
+			 "If the machine was busy, record again when it has idle CPUs.\n");
 	else
 		text_add(text, "No contended cache line was found.\n");
+}
+
+/* Contention in a large array is spread thinly, and adds up only by its code. */
+static void print_cool_lines(const struct sharing *sharing, size_t first,
+			     const struct sharing_style *style, struct text *text)
+{
+	DICT(struct {
+		struct location key;
+		u64 samples;
+		unsigned kinds;
+	}) by_code = { 0 };
+	const struct site *hottest = NULL;
+	u64 samples = 0, most = 0;
+	unsigned kinds = 0;
+
+	for (size_t line = first; line < sharing->lines.count; line++) {
+		struct slice uses = sharing->lines.items[line].uses;
+
+		for (size_t i = uses.start; i < uses.end; i++) {
+			const struct line_use *use = &sharing->uses.items[i];
+			u32 id = dict_intern(&by_code, use->code.location);
+
+			samples += use->samples;
+			by_code.items[id].kinds |= use->kinds;
+			by_code.items[id].samples += use->kinds ? use->samples : 0;
+			if (by_code.items[id].samples > most) {
+				most = by_code.items[id].samples;
+				hottest = &use->code;
+				kinds = by_code.items[id].kinds;
+			}
+		}
+	}
+	text_format(text,
+		    "# Contended lines below 0.1%% of the samples: %zu, with %.2f%% in all; "
+		    "--show-all lists them.\n",
+		    sharing->lines.count - first, percent_of(samples, sharing->samples));
+	if (hottest) {
+		text_format(text, "# The hottest code in them has %s: ", sharing_name(kinds));
+		print_code(sharing->profile->session, hottest, style, text);
+		text_char(text, '\n');
+	}
+	dict_deinit(&by_code);
 }
 
 void sharing_print(const struct sharing *sharing, const struct sharing_style *style,
@@ -242,7 +295,6 @@ void sharing_print(const struct sharing *sharing, const struct sharing_style *st
 {
 	size_t shown = style->shows_all ? sharing->lines.count : sharing_hot_line_count(sharing);
 	struct sharing_findings findings = { 0 };
-	u64 hidden_samples = 0;
 
 	print_coverage(sharing, text);
 	if (!sharing->lines.count)
@@ -251,13 +303,7 @@ void sharing_print(const struct sharing *sharing, const struct sharing_style *st
 		print_line(sharing, &sharing->lines.items[i], style, text);
 		sharing_findings_add(&findings, sharing, &sharing->lines.items[i]);
 	}
-	for (size_t i = shown; i < sharing->lines.count; i++)
-		hidden_samples += sharing->lines.items[i].samples;
-	if (hidden_samples)
-		text_format(text,
-			    "# Contended lines below 0.1%% of the samples: %zu, with %.2f%% in "
-			    "all; --show-all lists them.\n",
-			    sharing->lines.count - shown,
-			    percent_of(hidden_samples, sharing->samples));
+	if (shown < sharing->lines.count)
+		print_cool_lines(sharing, shown, style, text);
 	sharing_findings_print(&findings, sharing->tally->line_size, text);
 }

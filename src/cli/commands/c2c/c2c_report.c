@@ -130,6 +130,8 @@ static struct error *load(struct c2c_report *report)
 
 	sharing_add_needs(workspace_header(workspace), &needs);
 	needs.keep.line_size *= report->doubles_lines ? 2 : 1;
+	workspace->options.types.ignores_kernel =
+		line_source_of(workspace_header(workspace)) == LINES_FROM_TIMER;
 	return workspace_load(workspace, &report->selection, &needs);
 }
 
