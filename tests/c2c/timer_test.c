@@ -101,6 +101,15 @@ TEST(the_load_of_an_update_stands_for_its_store)
 	assert_contains(report(r), "second (102) 8 8 counters.consumed 20 20 false update+0x0");
 }
 
+TEST(an_update_may_advance_its_pointer_before_the_store)
+{
+	start_timer(r);
+	run_together(r, 20, { FIRST, READ_PRODUCED, HEAP }, { SECOND, LOAD_TO_SHIFT, HEAP });
+	assert_string_equal(report(r), NOTHING);
+	run_together(r, 20, { FIRST, READ_PRODUCED, HEAP }, { SECOND, LOAD_TO_SWEEP, HEAP });
+	assert_contains(report(r), "20 20 false sweep+0x0");
+}
+
 TEST(a_static_variable_is_named)
 {
 	start_timer(r);

@@ -34,13 +34,15 @@ static const char source[] =
 	"void count_inline(long *n) { increment(n); }\n"
 	"struct queue { struct slot head, tail; };\n"
 	"void count_head(struct queue *q) { q->head.count++; }\n"
-	"void count_tail(struct queue *q) { q->tail.count++; }\n";
+	"void count_tail(struct queue *q) { q->tail.count++; }\n"
+	"void sweep(void) { asm(\"mov 8(%rdi), %rax; add $16, %rdi; mov %rax, -8(%rdi)\"); }\n"
+	"void shift(void) { asm(\"mov 8(%rdi), %rax; add $16, %rdi; mov %rax, 8(%rdi)\"); }\n";
 
 static const char *const functions[ACTIONS] = {
 	"idle",	      "produce",    "consume",	    "read_produced", "read_limit",
 	"count_slot", "set_weight", "count_long",   "free",	     "cfree@GLIBC_2.2.5",
 	"_int_free",  "count_hits", "count_misses", "count_inline",  "count_head",
-	"count_tail", "update",	    "follow",
+	"count_tail", "update",	    "follow",	    "sweep",	     "shift",
 };
 
 static struct extent extents[ACTIONS];

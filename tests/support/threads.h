@@ -24,6 +24,8 @@ enum action {
 	COUNT_TAIL,
 	LOAD_TO_UPDATE, /* loads `consumed`, and stores it two instructions later */
 	LOAD_TO_FOLLOW, /* loads `consumed`, and stores to that of another object */
+	LOAD_TO_SWEEP,	/* loads at 8, advances the pointer, and stores to the same place */
+	LOAD_TO_SHIFT,	/* the same, but stores to the next element */
 	ACTIONS
 };
 

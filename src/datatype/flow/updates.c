@@ -19,18 +19,45 @@ static bool changes_address(const struct step *step, const struct memory_operand
 	       (memory->index < REGISTERS && step->written & BIT(memory->index));
 }
 
+static bool adds_constant(const struct step *step)
+{
+	return (step->operation == DO_ADD || step->operation == DO_SUBTRACT) &&
+	       step->to.kind == OPERAND_REGISTER && step->to.size == sizeof(u64) &&
+	       step->left.kind == OPERAND_REGISTER && step->left.number == step->to.number &&
+	       step->from.kind == OPERAND_IMMEDIATE && step->factor.kind == OPERAND_OTHER;
+}
+
+/*
+ * A loop often advances its pointer between the load and the store. This makes the operand name the
+ * same place after the step, or returns false if it cannot.
+ */
+static bool keep_place(struct memory_operand *memory, const struct step *step)
+{
+	if (!changes_address(step, memory))
+		return true;
+	if (!adds_constant(step))
+		return false;
+
+	u64 times = (memory->base == step->to.number) +
+		    (memory->index == step->to.number ? memory->scale : 0);
+	u64 moved = times * (u64)step->immediate;
+	memory->displacement =
+		(s64)((u64)memory->displacement + (step->operation == DO_ADD ? -moved : moved));
+	return true;
+}
+
 static bool stores_back(const step_vector *steps)
 {
 	if (!steps->count || !step_accesses_memory(&steps->items[0]))
 		return false;
 
-	const struct memory_operand *loaded = &steps->items[0].memory;
+	struct memory_operand loaded = steps->items[0].memory;
 	vector_each (step, steps) {
 		if (step_accesses_memory(step) && step->memory.is_written &&
-		    are_one_place(&step->memory, loaded))
+		    are_one_place(&step->memory, &loaded))
 			return true;
 		if (step->flow != FLOW_ON || step->operation == DO_TRAP ||
-		    changes_address(step, loaded))
+		    !keep_place(&loaded, step))
 			break;
 	}
 	return false;
