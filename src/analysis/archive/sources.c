@@ -11,12 +11,12 @@ struct seen {
 struct wanted_source {
 	char *compiled;
 	const struct source_file *file;
-	const struct object *object; /* the first that has lines in it */
-	s64 built;		     /* the date of its binary, or 0 */
+	u32 object; /* the first that has lines in it */
+	s64 built;  /* the date of its binary, or 0 */
 };
 
 struct missing_sources {
-	const struct object *key;
+	u32 key; /* the object */
 	const char *first;
 	size_t count;
 };
@@ -25,7 +25,7 @@ struct gathering {
 	struct source_files *sources;
 	DICT(struct seen) seen; /* functions, the paths of lines, and source files */
 	VECTOR(struct wanted_source) wanted;
-	const struct object *object; /* whose lines are being noted */
+	u32 object; /* whose lines are being noted */
 };
 
 static bool is_new(struct gathering *gathering, const void *thing, const void *within)
@@ -121,10 +121,11 @@ static void omit_missing(struct packer *packer, const struct gathering *gatherin
 		missing->count++;
 	}
 	vector_each (missing, &binaries) {
+		const char *name = session_object(packer->session, missing->key)->name;
 		AUTO_FREE char *subject =
 			missing->count == 1 ? string_copy(missing->first)
 					    : string_format("%s and %zu more of %s", missing->first,
-							    missing->count - 1, missing->key->name);
+							    missing->count - 1, name);
 
 		packer_omit(packer, "source", subject, "not found; --prefix DIR looks under DIR");
 	}
@@ -151,7 +152,7 @@ void pack_sources(struct packer *packer, struct source_files *sources)
 		struct image *image = session_image(packer->session, site->location.object);
 		if (!image_has_lines(image))
 			continue;
-		gathering.object = site->object;
+		gathering.object = site->location.object;
 		note_line(&gathering, image, site_line(packer->session, site));
 		if (site->symbol && !site_is_inlined(site) &&
 		    is_new(&gathering, site->symbol, NULL))
