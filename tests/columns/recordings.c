@@ -128,9 +128,11 @@ void save_accesses(struct recording *r)
 	put_string(feature(r, FEATURE_ARCH), "x86_64");
 	set_sockets(r, (u32[]){ 2, 3 }, 2);
 	set_clock(r);
-	add_event(r, (struct event_spec){ "accesses", TYPE_RAW, .flags = ATTR_USE_CLOCK,
-					  .fields = fields, .registers = REGISTER_AX,
-					  .clock = CLOCK_MONOTONIC });
+	add_event(r,
+		  (struct event_spec){ "accesses", TYPE_RAW,
+				       .flags = ATTR_USE_CLOCK | UINT64_C(2) << ATTR_PRECISE_SHIFT,
+				       .fields = fields, .registers = REGISTER_AX,
+				       .clock = CLOCK_MONOTONIC });
 	start_binary(r, "loop");
 	add_comm(r, TEST_PID, WORKER_TID, "worker17");
 	add_namespaces(r);
