@@ -11,6 +11,7 @@ sources += files(
   'number.c',
   'output.c',
   'pool.c',
+  'radix.c',
   'sort.c',
   'suggest.c',
   'text.c',

@@ -4,6 +4,7 @@
 #include "base/interner.h"
 #include "base/number.h"
 #include "base/pool.h"
+#include "base/radix.h"
 #include "base/sort.h"
 #include "base/suggest.h"
 #include "support/test.h"
@@ -70,6 +71,30 @@ TEST(base_sort_is_stable_however_much_is_in_order_already)
 		}
 		assert_int_equal(sum, count * (count + 1) / 2);
 		vector_deinit(&items);
+	}
+}
+
+TEST(base_radix_sort_is_stable_on_any_number_of_workers)
+{
+	enum {
+		COUNT = 100000
+	};
+	const u64 masks[] = { 0, 0x30, 0x8000000ff0000401, UINT64_MAX };
+	AUTO_FREE struct tagged_key *keys = NEW_ARRAY(struct tagged_key, COUNT);
+	const u64 seed = 4;
+
+	for (unsigned round = 0; round < ARRAY_SIZE(masks); round++) {
+		struct pool *pool = pool_create(1 + round);
+
+		for (size_t i = 0; i < COUNT; i++)
+			keys[i] = (struct tagged_key){ hash_mix(i, seed) & masks[round], i };
+		radix_sort(keys, COUNT, pool);
+		for (const struct tagged_key *key = keys; key < keys + COUNT; key++) {
+			assert_true(key->key == (hash_mix(key->item, seed) & masks[round]));
+			assert_true(key == keys || key[-1].key < key->key ||
+				    (key[-1].key == key->key && key[-1].item < key->item));
+		}
+		pool_destroy(pool);
 	}
 }
 
