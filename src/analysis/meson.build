@@ -68,6 +68,7 @@ sources += files(
   'stacks/sample_tree.c',
   'table/add_up.c',
   'table/adder.c',
+  'table/addresses.c',
   'table/dimension.c',
   'table/order.c',
   'table/paths.c',

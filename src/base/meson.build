@@ -4,6 +4,7 @@ sources += files(
   'error.c',
   'file.c',
   'hash.c',
+  'heap.c',
   'interner.c',
   'mapped_file.c',
   'memory.c',

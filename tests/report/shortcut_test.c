@@ -1,5 +1,5 @@
 /* Long recordings take faster routes. Each must give what sample-by-sample arithmetic gives. */
-#include "support/test.h"
+#include "support/screen.h"
 
 enum {
 	FUNCTIONS = 6,
@@ -118,4 +118,70 @@ TEST(shortcuts_add_up_the_same_rows_on_any_grid_of_workers)
 		    text_string(&expected));
 	run("perch report --jobs 1 >alone && for jobs in 2 5 12; do "
 	    "perch report --jobs $jobs | cmp - alone || exit; done");
+}
+
+/* The periods and the ranks of the addresses do not fit in one word together. */
+TEST(shortcuts_sort_many_rows_by_period_and_then_by_address)
+{
+	enum {
+		ROWS = 40000,
+		PERIODS = 4
+	};
+	const u64 unnamed = LOAD_ADDRESS + 0x100000;
+	const u64 periods[PERIODS] = { BIT(54), 3, 2, 1 };
+	AUTO_TEXT struct text expected = { 0 };
+
+	start_app(r);
+	add_mmap(r, TEST_PID, unnamed, 0x100000, 0, "/stripped", 0);
+	for (u64 i = 0; i < ROWS; i++) {
+		u64 row = i * 7919 % ROWS;
+
+		add_sample(r, (struct sample_spec){ .ip = unnamed + 1 + row,
+						    .period = periods[row ? 1 + row % 3 : 0] });
+	}
+	save(r);
+	for (u64 period = 0; period < PERIODS; period++) {
+		for (u64 row = 0; row < ROWS; row++) {
+			if (period == (row ? 1 + row % 3 : 0))
+				text_format(&expected, "%" PRIu64 " [.] 0x%016" PRIx64 "\n",
+					    periods[period], 1 + row);
+		}
+	}
+	assert_rows("perch report -F period,sym -s period,sym --jobs 1", text_string(&expected));
+	assert_rows("perch report -F period,sym -s period,sym --jobs 3", text_string(&expected));
+}
+
+/* The rows are searched in slices, and the last one is in none of the first. */
+TEST(shortcuts_keep_the_cursor_on_its_row_in_a_long_table)
+{
+	const u64 unnamed = LOAD_ADDRESS + 0x100000;
+
+	start_app(r);
+	add_app_sample(r, "leaf", 1000);
+	add_mmap(r, TEST_PID, unnamed, 0x100000, 0, "/stripped", 0);
+	for (u64 row = 1; row <= 1000; row++)
+		add_sample(r, (struct sample_spec){ .ip = unnamed + row });
+	save(r);
+	assert_shows("report -s dso,sym --jobs 3", "<End>d", "> 0.05% [.] 0x00000000000003e8\n");
+	assert_shows("report -s dso,sym --jobs 3", "<End>o\025sym<Enter>",
+		     "> 0.05% [.] 0x00000000000003e8\n");
+}
+
+TEST(shortcuts_give_an_unnamed_address_one_row_for_each_mode)
+{
+	const u64 first = LOAD_ADDRESS + 0x100000, second = LOAD_ADDRESS + 0x200000;
+
+	start_app(r);
+	add_mmap(r, TEST_PID, first, 0x1000, 0, "/first", 0);
+	add_mmap(r, TEST_PID, second, 0x1000, 0, "/second", 0);
+	add_sample(r, (struct sample_spec){ .ip = first + 9, .period = 2 });
+	add_sample(r, (struct sample_spec){ .ip = first + 8 });
+	add_sample(r, (struct sample_spec){ .ip = 8, .mode = MODE_KERNEL, .period = 2 });
+	add_sample(r, (struct sample_spec){ .ip = second + 8 });
+	add_app_sample(r, "leaf", 2);
+	save(r);
+	assert_rows("perch report -F period,sym -s sym", "2 [.] leaf\n"
+							 "2 [k] 0x0000000000000008\n"
+							 "2 [.] 0x0000000000000008\n"
+							 "2 [.] 0x0000000000000009\n");
 }

@@ -98,7 +98,9 @@ static void make_rows(void *data, size_t item, unsigned worker)
 	size_t prefixes = prefix_count(grid);
 
 	/* There is usually a row for each tuple, and a few more. */
-	dict_reserve(&adder->rows, (prefixes + prefixes / 8) / grid->parts.count);
+	size_t expected = (prefixes + prefixes / 8) / grid->parts.count;
+	dict_reserve(&adder->rows, expected);
+	vector_reserve(&adder->sums, expected * grid->level.row_size);
 	adder_walk(adder);
 }
 

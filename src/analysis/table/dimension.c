@@ -1,6 +1,6 @@
 #include "analysis/table/dimension.h"
 
-#include "base/sort.h"
+#include "base/radix.h"
 
 enum {
 	MODE_PREFIX_LENGTH = 4
@@ -78,33 +78,33 @@ static int compare_values(const void *left, const void *right, void *data)
 	return order ? order : strcmp(a->label.text, b->label.text);
 }
 
-struct unknown_value {
-	struct key_value key;
-	u32 id;
-};
-
 /* Unknown values can be very many, so they are radix sorted instead of compared. */
 void dimension_rank(struct dimension *dimension)
 {
-	VECTOR(struct unknown_value) unknown = { 0 };
+	struct dimension_value *values = dimension->values.items;
+	VECTOR(struct tagged_key) unknown = { 0 };
 	id_vector known = { 0 };
 	u32 rank = 0;
 
 	for (u32 id = 0; id < dimension->values.count; id++) {
-		if (dimension->values.items[id].key.scope)
-			vector_push(&unknown, { dimension->values.items[id].key, id });
+		if (values[id].label.rank)
+			continue; /* it came with its rank, from addresses_finish() */
+		if (values[id].key.scope)
+			vector_push(&unknown, { values[id].key.scope, id });
 		else
 			vector_push(&known, id);
 	}
 	vector_sort(&known, compare_values, dimension);
 	for (size_t i = 0; i < known.count; i++) {
 		rank += i && compare_values(&known.items[i - 1], &known.items[i], dimension) != 0;
-		dimension->values.items[known.items[i]].label.rank = rank;
+		values[known.items[i]].label.rank = rank;
 	}
-	vector_sort_by(&unknown, key.scope);
-	vector_sort_by(&unknown, key.number);
+	radix_sort(unknown.items, unknown.count, NULL);
 	vector_each (value, &unknown)
-		dimension->values.items[value->id].label.rank = ++rank;
+		value->key = values[value->item].key.number;
+	radix_sort(unknown.items, unknown.count, NULL);
+	vector_each (value, &unknown)
+		values[value->item].label.rank = ++rank;
 	vector_deinit(&known);
 	vector_deinit(&unknown);
 }

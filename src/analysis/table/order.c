@@ -1,63 +1,176 @@
 /*
- * Chooses the rows to show and puts them in order. The sort is a stable one, run once for each
- * criterion from the least important to the most.
+ * Chooses the rows to show and puts them in order. Each row's criteria are packed into a few words,
+ * usually one. The rows are sorted by their first word, and each run of equal ones by the next.
  */
 #include "analysis/table/table.h"
 
-#include "base/sort.h"
+#include "base/radix.h"
 
-struct candidate {
-	u64 criterion;
-	u32 row;
+enum {
+	ROWS_PER_SLICE = 16 << 10
 };
 
-struct candidates {
-	VECTOR(struct candidate) sorted;
-	id_vector rows; /* in id order, for sequential memory access */
-	u64 *criteria;	/* each row's value for the current criterion */
-	u64 *packed;	/* each row's pending criteria, the more important in higher bits */
-	unsigned packed_bits;
+/* Rows with lower values come first. */
+struct criterion {
+	u64 (*value)(const struct table *table, u32 row, const struct criterion *criterion);
+	const struct field *field;
+	size_t series;
 };
 
-static void sort_by_packed(struct candidates *candidates)
+struct sorter {
+	const struct table *table;
+	struct pool *pool;
+	id_vector rows;	     /* in id order; the arrays of values and words are parallel to this */
+	VECTOR(u64 *) words; /* the more important criteria are in earlier words and higher bits */
+	unsigned free_bits;  /* of the last word */
+
+	/* The criterion that is being added. */
+	struct criterion criterion;
+	u64 *values;
+	_Atomic u64 varying;
+};
+
+static u64 by_parent(const struct table *table, u32 row, const struct criterion *criterion)
 {
-	vector_each (candidate, &candidates->sorted)
-		candidate->criterion = candidates->packed[candidate->row];
-	vector_sort_by(&candidates->sorted, criterion);
-	candidates->packed_bits = 0;
+	return (u32)(table->rows.items[row].parent + 1);
 }
 
-/* Only the bits in which rows differ are kept, so that several criteria usually share one sort. */
-static void pack_criteria(struct candidates *candidates)
+static u64 by_key(const struct table *table, u32 row, const struct criterion *criterion)
 {
-	const u64 *criteria = candidates->criteria;
-	u64 varying = 0;
+	return criterion->field->level <= table->rows.items[row].key.level
+		       ? table_key_value(table, row, criterion->field)->label.rank
+		       : 0;
+}
 
-	vector_each (row, &candidates->rows)
-		varying |= criteria[*row] ^ criteria[candidates->rows.items[0]];
-	if (!varying)
+static u64 by_metric(const struct table *table, u32 row, const struct criterion *criterion)
+{
+	const struct field *field = criterion->field;
+	u64 bits = table_sums(table, row, criterion->series)[field->index];
+
+	if (field->metric->style == METRIC_AVERAGE) {
+		double average = table_value(table, row, field, criterion->series);
+
+		memcpy(&bits, &average, sizeof(bits)); /* positive doubles sort as their bits do */
+	}
+	return ~bits;
+}
+
+static u64 by_distance_from_root(const struct table *table, u32 row,
+				 const struct criterion *criterion)
+{
+	u16 depth = table->rows.items[row].depth;
+
+	return table->query->options.graph.order == ORDER_CALLER ? (u16)~depth : depth;
+}
+
+static void find_values(void *data, size_t item, unsigned worker)
+{
+	struct sorter *sorter = data;
+	const struct criterion *criterion = &sorter->criterion;
+	struct slice slice = slice_at(item, sorter->rows.count, ROWS_PER_SLICE);
+	u64 first = criterion->value(sorter->table, sorter->rows.items[0], criterion), varying = 0;
+
+	for (size_t i = slice.start; i < slice.end; i++) {
+		sorter->values[i] =
+			criterion->value(sorter->table, sorter->rows.items[i], criterion);
+		varying |= sorter->values[i] ^ first;
+	}
+	sorter->varying |= varying;
+}
+
+static void pack_values(void *data, size_t item, unsigned worker)
+{
+	const struct sorter *sorter = data;
+	struct slice slice = slice_at(item, sorter->rows.count, ROWS_PER_SLICE);
+	u64 varying = sorter->varying, *words = *vector_last(&sorter->words);
+	unsigned lowest = __builtin_ctzll(varying);
+
+	for (size_t i = slice.start; i < slice.end; i++)
+		words[i] |= (sorter->values[i] & varying) >> lowest << sorter->free_bits;
+}
+
+/* Adds the next less important criterion. Only the bits in which rows differ are kept. */
+static void add_criterion(struct sorter *sorter, struct criterion criterion)
+{
+	size_t slices = slice_count(sorter->rows.count, ROWS_PER_SLICE);
+
+	sorter->criterion = criterion;
+	sorter->varying = 0;
+	pool_run(sorter->pool, slices, find_values, sorter);
+	if (!sorter->varying)
 		return;
 
-	unsigned lowest = __builtin_ctzll(varying), bits = 64 - __builtin_clzll(varying) - lowest;
-	if (candidates->packed_bits + bits > 64)
-		sort_by_packed(candidates);
-
-	unsigned shift = candidates->packed_bits;
-	vector_each (row, &candidates->rows)
-		candidates->packed[*row] = (shift ? candidates->packed[*row] : 0) |
-					   (criteria[*row] & varying) >> lowest << shift;
-	candidates->packed_bits += bits;
+	unsigned bits = 64 - __builtin_clzll(sorter->varying) - __builtin_ctzll(sorter->varying);
+	if (bits > sorter->free_bits) {
+		vector_push(&sorter->words, NEW_ARRAY(u64, sorter->rows.count));
+		sorter->free_bits = 64;
+	}
+	sorter->free_bits -= bits;
+	pool_run(sorter->pool, slices, pack_values, sorter);
 }
 
-/* `value` is an expression over `row`, the id of a row. */
-#define SORT_BY(candidates, value)                                                                 \
-	do {                                                                                       \
-		vector_each (id, &(candidates)->rows) {                                            \
-			u32 row = *id;                                                             \
-			(candidates)->criteria[row] = (value);                                     \
-		}                                                                                  \
-		pack_criteria(candidates);                                                         \
-	} while (0)
+static void add_metric(struct sorter *sorter, const struct field *field)
+{
+	const struct event_set *event_set = sorter->table->event_set;
+
+	add_criterion(sorter, (struct criterion){ by_metric, field, event_set->lead });
+	for (size_t series = 0; series < event_set->series.count; series++) {
+		if (series != event_set->lead)
+			add_criterion(sorter, (struct criterion){ by_metric, field, series });
+	}
+	if (field->metric->common_sum == SUM_CHILDREN &&
+	    sorter->table->query->options.graph.style != GRAPH_NONE)
+		add_criterion(sorter, (struct criterion){ by_distance_from_root });
+}
+
+static void add_criteria(struct sorter *sorter)
+{
+	const struct query *query = sorter->table->query;
+
+	sorter->values = memory_resize(NULL, sorter->rows.count, sizeof(u64));
+	if (query->levels > 1)
+		add_criterion(sorter, (struct criterion){ by_parent });
+	vector_each (id, &query->order) {
+		const struct field *field = &query->fields.items[*id];
+
+		if (field->metric)
+			add_metric(sorter, field);
+		else if (query->levels > 1 ||
+			 sorter->table->paths.dimensions[field->index].values.count > 1)
+			add_criterion(sorter, (struct criterion){ by_key, field });
+	}
+	free(sorter->values);
+}
+
+/*
+ * Rows can look identical, as same-named static functions do. Such ties are broken by something
+ * other than row ids, which depend on the workers.
+ */
+static u64 tie_breaker(const struct table *table, u32 row)
+{
+	const struct path_origin *origin = &table->rows.items[row].origin;
+
+	return hash_mix(origin->first, table->profile->sites[origin->location].location.offset) >>
+	       40;
+}
+
+/* Sorts rows that agree in all the words before `word`. An item is an index in sorter->rows. */
+static void sort_from(const struct sorter *sorter, size_t word, struct tagged_key *keys,
+		      size_t count)
+{
+	bool are_tied = word == sorter->words.count;
+
+	for (struct tagged_key *key = keys; key < keys + count; key++)
+		key->key = are_tied ? tie_breaker(sorter->table, sorter->rows.items[key->item])
+				    : sorter->words.items[word][key->item];
+	radix_sort(keys, count, sorter->pool);
+	for (size_t start = 0, end = 0; !are_tied && start < count; start = end) {
+		while (end < count && keys[end].key == keys[start].key)
+			end++;
+		if (end - start > 1)
+			sort_from(sorter, word + 1, keys + start, end - start);
+	}
+}
 
 static bool reaches_limit(const struct table *table, u32 row)
 {
@@ -68,78 +181,22 @@ static bool reaches_limit(const struct table *table, u32 row)
 		table->query->options.percent_limit);
 }
 
-/* Returns a sort key that is lowest for the largest value. */
-static u64 metric_rank(const struct table *table, u32 row, const struct field *field, size_t series)
-{
-	double average =
-		field->metric->style == METRIC_AVERAGE ? table_value(table, row, field, series) : 0;
-	u64 bits = table_sums(table, row, series)[field->index];
+/* The rows in order. An item is a row, and its key is its parent plus 1. */
+typedef VECTOR(struct tagged_key) sorted_rows;
 
-	if (field->metric->style == METRIC_AVERAGE)
-		memcpy(&bits, &average, sizeof(bits)); /* positive doubles sort as their bits do */
-	return ~bits;
-}
-
-static void sort_by_metric(const struct table *table, struct candidates *candidates,
-			   const struct field *field)
-{
-	const struct graph_options *graph = &table->query->options.graph;
-	const struct row *rows = table->rows.items;
-	size_t lead = table->event_set->lead;
-
-	/* If two functions tie on Children, put first the one that is nearer the graph's root. */
-	if (field->metric->common_sum == SUM_CHILDREN && graph->style != GRAPH_NONE)
-		SORT_BY(candidates,
-			graph->order == ORDER_CALLER ? (u16)~rows[row].depth : rows[row].depth);
-	for (size_t series = table->event_set->series.count; series-- > 0;) {
-		if (series != lead)
-			SORT_BY(candidates, metric_rank(table, row, field, series));
-	}
-	SORT_BY(candidates, metric_rank(table, row, field, lead));
-}
-
-static void sort_rows(const struct table *table, struct candidates *candidates)
-{
-	const struct query *query = table->query;
-	const struct row *rows = table->rows.items;
-	const struct site *sites = table->profile->sites;
-
-	/*
-	 * Rows can look identical, as same-named static functions do. Break such ties by something
-	 * other than row ids, which depend on the workers.
-	 */
-	SORT_BY(candidates, hash_mix(rows[row].origin.first,
-				     sites[rows[row].origin.location].location.offset) >>
-				    40);
-	for (size_t i = query->order.count; i-- > 0;) {
-		const struct field *field = &query->fields.items[query->order.items[i]];
-
-		if (field->metric)
-			sort_by_metric(table, candidates, field);
-		else
-			SORT_BY(candidates, field->level <= rows[row].key.level
-						    ? table_key_value(table, row, field)->label.rank
-						    : 0);
-	}
-}
-
-/*
- * Appends a parent's rows to `shown`. `candidates` are sorted by parent, with the top level first.
- */
-static void show_children(struct table *table, const struct candidates *candidates, u32 parent,
+/* Appends a parent's rows to `shown`, each followed by the rows below it. */
+static void show_children(struct table *table, const sorted_rows *sorted, u32 parent,
 			  unsigned levels_below)
 {
 	u32 wanted = parent + 1;
-	size_t at = vector_partition_point(&candidates->sorted, candidate,
-					   candidate->criterion < wanted);
+	size_t at = vector_partition_point(sorted, row, row->key < wanted);
 
-	for (; at < candidates->sorted.count && candidates->sorted.items[at].criterion == wanted;
-	     at++) {
-		u32 id = candidates->sorted.items[at].row;
+	for (; at < sorted->count && sorted->items[at].key == wanted; at++) {
+		u32 id = sorted->items[at].item;
 
 		vector_push(&table->shown, id);
 		if (levels_below) {
-			show_children(table, candidates, id, levels_below - 1);
+			show_children(table, sorted, id, levels_below - 1);
 			table->rows.items[id].lacks_children = *vector_last(&table->shown) == id;
 		}
 	}
@@ -147,22 +204,31 @@ static void show_children(struct table *table, const struct candidates *candidat
 
 void table_sort(struct table *table)
 {
-	AUTO_FREE u64 *criteria = NEW_ARRAY(u64, table->rows.count);
-	AUTO_FREE u64 *packed = NEW_ARRAY(u64, table->rows.count);
-	struct candidates candidates = { .criteria = criteria, .packed = packed };
+	struct sorter sorter = { table, table->profile->session->pool };
+	sorted_rows sorted = { 0 };
 
+	vector_reserve(&sorter.rows, table->rows.count);
 	for (u32 row = 0; row < table->rows.count; row++) {
-		if (reaches_limit(table, row)) {
-			vector_push(&candidates.rows, row);
-			vector_push(&candidates.sorted, { .row = row });
-		}
+		if (reaches_limit(table, row))
+			vector_push(&sorter.rows, row);
 	}
-	sort_rows(table, &candidates);
-	SORT_BY(&candidates, (u32)(table->rows.items[row].parent + 1));
-	sort_by_packed(&candidates);
-	vector_each (candidate, &candidates.sorted)
-		candidate->criterion = criteria[candidate->row];
-	show_children(table, &candidates, NO_ID, table->query->levels - 1);
-	vector_deinit(&candidates.rows);
-	vector_deinit(&candidates.sorted);
+	add_criteria(&sorter);
+
+	vector_reserve(&sorted, sorter.rows.count);
+	for (size_t i = 0; i < sorter.rows.count; i++)
+		vector_push(&sorted, { .item = i });
+	sort_from(&sorter, 0, sorted.items, sorted.count);
+	vector_each (row, &sorted) {
+		if (sorter.rows.count < table->rows.count)
+			row->item = sorter.rows.items[row->item];
+		row->key = table->query->levels > 1 ? by_parent(table, row->item, NULL) : 0;
+	}
+	vector_reserve(&table->shown, sorted.count);
+	show_children(table, &sorted, NO_ID, table->query->levels - 1);
+
+	vector_each (words, &sorter.words)
+		free(*words);
+	vector_deinit(&sorter.words);
+	vector_deinit(&sorter.rows);
+	vector_deinit(&sorted);
 }

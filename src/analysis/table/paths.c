@@ -32,8 +32,9 @@ struct share {
 struct builder {
 	struct projection projection;
 	VECTOR(struct share) shares;
-	bool takes_all;	     /* most samples are shown, so treat every location as in use */
+	bool takes_all;	     /* most stacks are shown, so treat every location as in use */
 	const u32 *frame_of; /* by location */
+	size_t frame_count;
 };
 
 static struct selection_reader reader_of(const struct builder *builder, const struct share *share)
@@ -62,7 +63,9 @@ static void survey_share(void *data, size_t item, unsigned worker)
 	struct share share = builder->shares.items[item];
 	struct selection_reader reader = reader_of(builder, &share);
 
-	reader.skips_stacks = builder->takes_all;
+	reader.skips_stacks =
+		builder->takes_all ||
+		!(builder->projection.is_parent || projection_keeps_stacks(&builder->projection));
 	while (selection_read(&reader)) {
 		for (size_t i = 0; i < reader.count; i++) {
 			if (reader.batch[i].is_shown)
@@ -182,6 +185,17 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 		add_to_path(&builder->projection, share, ids[i], &batch[i]);
 }
 
+/* Each frame is usually on a path of its own, unless the share has too few entries for that. */
+static void reserve_paths(const struct builder *builder, struct share *share)
+{
+	size_t expected = MIN(builder->frame_count, share->slice.end - share->slice.start);
+
+	hash_index_reserve(&share->paths.index, expected);
+	vector_reserve(&share->paths.values, expected);
+	vector_reserve(&share->origins, expected);
+	vector_reserve(&share->sums, expected * builder->projection.query->sums);
+}
+
 static void make_paths(void *data, size_t item, unsigned worker)
 {
 	struct builder *builder = data;
@@ -189,6 +203,7 @@ static void make_paths(void *data, size_t item, unsigned worker)
 	struct selection_reader reader = reader_of(builder, &share);
 	id_vector words = { 0 };
 
+	reserve_paths(builder, &share);
 	while (selection_read(&reader))
 		add_batch(builder, &share, reader.batch, reader.count, &words);
 	vector_deinit(&words);
@@ -260,7 +275,8 @@ void paths_init(struct paths *paths, const struct table_source *source, const st
 		paths->dimensions[i].field = query_key(query, i);
 	vector_extend(&paths->totals, profile->by_event.count);
 	projection_init(&builder.projection, source, query);
-	builder.takes_all = shows_most(&builder.projection, event_set);
+	builder.takes_all = projection_keeps_stacks(&builder.projection) &&
+			    shows_most(&builder.projection, event_set);
 	deal_shares(&builder, event_set);
 
 	pool_run(pool, builder.shares.count, survey_share, &builder);
@@ -275,6 +291,7 @@ void paths_init(struct paths *paths, const struct table_source *source, const st
 	AUTO_FREE u32 *frame_of = reduce_locations(paths, &builder.projection, builder.takes_all);
 	hash_index_deinit(&paths->tuples.index);
 	builder.frame_of = frame_of;
+	builder.frame_count = paths->frames.count;
 	pool_run(pool, builder.shares.count, make_paths, &builder);
 
 	vector_each (share, &builder.shares)

@@ -43,7 +43,7 @@ struct paths {
 	id_vector node_locations; /* for each node, a location that shows it */
 
 	VECTOR(struct span) all;     /* each a struct path */
-	VECTOR(struct arena) arenas; /* the memory of the paths */
+	VECTOR(struct arena) arenas; /* the memory of the paths, and of the labels of addresses */
 	VECTOR(struct path_origin) origins;
 	VECTOR(u64) sums; /* query->sums for each path */
 

@@ -1,12 +1,32 @@
 #include "analysis/table/projection.h"
 
-static bool *find_hidden_locations(const struct profile *profile, const struct filter *rows)
-{
-	bool *is_hidden = NEW_ARRAY(bool, profile_location_count(profile));
+enum {
+	LOCATIONS_PER_SLICE = 16 << 10,
+	REMEMBERED_OBJECTS = 64
+};
 
-	for (u32 location = 0; location < profile_location_count(profile); location++)
-		is_hidden[location] = !filter_admits_site(rows, &profile->sites[location]);
-	return is_hidden;
+/* Unless symbols are filtered, a location shares the fate of any with the same object and mode. */
+static void find_hidden_locations(void *data, size_t item, unsigned worker)
+{
+	const struct projection *projection = data;
+	const struct profile *profile = projection->profile;
+	const struct filter *filter = &projection->query->options.rows;
+	struct slice slice = slice_at(item, profile_location_count(profile), LOCATIONS_PER_SLICE);
+	bool is_by_object = filter_detail(filter) != DETAIL_SYMBOL;
+	const struct site *latest[REMEMBERED_OBJECTS] = { 0 };
+
+	for (size_t location = slice.start; location < slice.end; location++) {
+		const struct site *site = &profile->sites[location];
+		const struct site **like = &latest[site->location.object % REMEMBERED_OBJECTS];
+
+		if (is_by_object && *like && (*like)->object == site->object &&
+		    (*like)->location.mode == site->location.mode)
+			projection->makes_no_row[location] =
+				projection->makes_no_row[*like - profile->sites];
+		else
+			projection->makes_no_row[location] = !filter_admits_site(filter, site);
+		*like = site;
+	}
 }
 
 void projection_init(struct projection *projection, const struct table_source *source,
@@ -15,6 +35,7 @@ void projection_init(struct projection *projection, const struct table_source *s
 	const struct query_options *options = &query->options;
 	const struct profile *profile = source->selection->profile;
 	const struct pattern parent = { selection_parent_regex(&options->selection), true };
+	size_t locations = profile_location_count(profile);
 
 	*projection = (struct projection){
 		source,
@@ -22,10 +43,13 @@ void projection_init(struct projection *projection, const struct table_source *s
 		profile,
 		query,
 		query->uses_parent ? pattern_match_locations(&parent, profile) : NULL,
-		filter_admits_all(&options->rows) ? NULL
-						  : find_hidden_locations(profile, &options->rows),
-		NEW_ARRAY(atomic_bool, profile_location_count(profile)),
+		.is_in_use = NEW_ARRAY(atomic_bool, locations),
 	};
+	if (filter_admits_all(&options->rows))
+		return;
+	projection->makes_no_row = NEW_ARRAY(bool, locations);
+	pool_run(profile->session->pool, slice_count(locations, LOCATIONS_PER_SLICE),
+		 find_hidden_locations, projection);
 }
 
 void projection_deinit(struct projection *projection)
@@ -67,8 +91,7 @@ bool projection_makes_row(const struct projection *projection, const struct sele
 size_t projection_list_path(const struct projection *projection, const struct selected *samples,
 			    u32 *locations)
 {
-	const struct query_options *options = &projection->query->options;
-	size_t depth = options->children || options->graph.style != GRAPH_NONE ? samples->depth : 0;
+	size_t depth = projection_keeps_stacks(projection) ? samples->depth : 0;
 
 	locations[0] = samples->location;
 	for (size_t i = 0; i < depth; i++)

@@ -38,6 +38,13 @@ static inline bool projection_hides(const struct projection *projection, u32 loc
 	return projection->makes_no_row && projection->makes_no_row[location];
 }
 
+static inline bool projection_keeps_stacks(const struct projection *projection)
+{
+	const struct query_options *options = &projection->query->options;
+
+	return options->children || options->graph.style != GRAPH_NONE;
+}
+
 /* Whether shown samples add to at least one row. */
 bool projection_makes_row(const struct projection *projection, const struct selected *samples);
 

@@ -1,5 +1,6 @@
 #include "analysis/table/reducer.h"
 
+#include "analysis/table/addresses.h"
 #include "profile/location_lines.h"
 
 struct frame_key {
@@ -9,7 +10,7 @@ struct frame_key {
 
 struct shared_frame {
 	struct frame_key key;
-	u32 frame;
+	u32 frame; /* plus 1 */
 };
 
 struct reduction {
@@ -19,7 +20,9 @@ struct reduction {
 	u32 *values;		   /* one parallel array for each key; 0 for context keys */
 	u32 *nodes;		   /* NO_ID for a location that is a node of its own */
 	struct source_line *lines; /* by location; NULL unless the query uses lines */
-	DICT(struct shared_frame) shared_frames;
+	struct addresses *addresses; /* by key */
+	u32 *first_frames; /* by tuple, the first frame that locations may share, plus 1 */
+	DICT(struct shared_frame) shared_frames; /* the others */
 };
 
 static struct subject subject_for(const struct projection *projection)
@@ -46,25 +49,48 @@ u32 reduce_context(struct paths *paths, const struct projection *projection, u32
 	return interner_add(&paths->tuples, tuple, query->keys.count * sizeof(u32));
 }
 
-/* `values` has a place for each location. */
-static void find_values(const struct reduction *reduction, size_t key, u32 *values)
+/* Subjects that wait to be identified together, each with its index among the locations. */
+struct subject_batch {
+	struct subject subjects[HASH_BATCH];
+	u32 indexes[HASH_BATCH];
+	size_t count;
+};
+
+static void identify_batch(struct dimension *dimension, struct subject_batch *batch, u32 *values)
+{
+	u32 ids[HASH_BATCH] = { 0 };
+
+	dimension_identify(dimension, batch->subjects, batch->count, ids);
+	for (size_t i = 0; i < batch->count; i++)
+		values[batch->indexes[i]] = ids[i];
+	batch->count = 0;
+}
+
+/* Addresses that stand in for symbols are only collected, for addresses_finish(). */
+static void find_values(const struct reduction *reduction, size_t key)
 {
 	const id_vector *locations = &reduction->locations;
-	struct subject subjects[HASH_BATCH];
+	struct dimension *dimension = &reduction->paths->dimensions[key];
+	bool is_of_symbols = dimension->field->key->identify == key_identify_symbol;
+	u32 *values = reduction->values + key * locations->count;
+	struct subject subject = subject_for(reduction->projection);
+	struct addresses addresses = { dimension, subject, locations, values };
+	struct subject_batch batch = { 0 };
 
-	for (size_t done = 0; done < locations->count; done += HASH_BATCH) {
-		size_t count = MIN(HASH_BATCH, locations->count - done);
-
-		for (size_t i = 0; i < count; i++) {
-			u32 location = locations->items[done + i];
-
-			subjects[i] = subject_for(reduction->projection);
-			subjects[i].site = &reduction->projection->profile->sites[location];
-			subjects[i].line = reduction->lines ? &reduction->lines[location] : NULL;
+	for (u32 i = 0; i < locations->count; i++) {
+		subject.site = &subject.profile->sites[locations->items[i]];
+		if (is_of_symbols && !subject.site->symbol) {
+			addresses_add(&addresses, i, subject.site);
+			continue;
 		}
-		dimension_identify(&reduction->paths->dimensions[key], subjects, count,
-				   values + done);
+		subject.line = reduction->lines ? &reduction->lines[locations->items[i]] : NULL;
+		batch.subjects[batch.count] = subject;
+		batch.indexes[batch.count] = i;
+		if (++batch.count == HASH_BATCH)
+			identify_batch(dimension, &batch, values);
 	}
+	identify_batch(dimension, &batch, values);
+	reduction->addresses[key] = addresses;
 }
 
 /* Keeps one representative of the locations that share an id, whatever order they arrive in. */
@@ -134,8 +160,35 @@ static void examine_locations(void *data, size_t item, unsigned worker)
 		if (query->options.graph.style != GRAPH_NONE)
 			find_nodes(reduction);
 	} else if (query_key(query, key)->key->of_code) {
-		find_values(reduction, key, reduction->values + key * reduction->locations.count);
+		find_values(reduction, key);
 	}
+}
+
+static struct frame_key key_of(const struct reduction *reduction, const struct frame *frame)
+{
+	const struct branch_note *note =
+		tally_note(&reduction->projection->profile->tally, frame->location);
+
+	return (struct frame_key){ frame->values, frame->node, frame->is_hidden,
+				   note ? *note : (struct branch_note){ 0 } };
+}
+
+/*
+ * Returns where the id of an equal frame, plus 1, is or belongs. Most tuples have only one frame,
+ * which needs no hash lookup.
+ */
+static u32 *find_shared(struct reduction *reduction, const struct frame *frame)
+{
+	u32 *first = &reduction->first_frames[frame->values];
+
+	if (!*first)
+		return first;
+
+	struct frame_key key = key_of(reduction, frame);
+	struct frame_key first_key = key_of(reduction, &reduction->paths->frames.items[*first - 1]);
+	if (memcmp(&key, &first_key, sizeof(key)) == 0)
+		return first;
+	return &dict_add(&reduction->shared_frames, key)->frame;
 }
 
 static u32 add_frame(struct reduction *reduction, u32 location, u32 values, u32 node)
@@ -143,24 +196,19 @@ static u32 add_frame(struct reduction *reduction, u32 location, u32 values, u32 
 	struct paths *paths = reduction->paths;
 	struct frame frame = { values, node, location,
 			       projection_hides(reduction->projection, location) };
-	size_t known = reduction->shared_frames.count;
 
 	if (node == NO_ID) {
 		frame.node = paths->node_locations.count;
 		vector_push(&paths->node_locations, location);
 	} else {
-		const struct branch_note *note =
-			tally_note(&reduction->projection->profile->tally, location);
-		struct shared_frame *shared = dict_add(
-			&reduction->shared_frames, { values, node, frame.is_hidden,
-						     note ? *note : (struct branch_note){ 0 } });
+		u32 *shared = find_shared(reduction, &frame);
 
-		if (reduction->shared_frames.count == known) {
-			offer_location(reduction, &paths->frames.items[shared->frame].location,
+		if (*shared) {
+			offer_location(reduction, &paths->frames.items[*shared - 1].location,
 				       location);
-			return shared->frame;
+			return *shared - 1;
 		}
-		shared->frame = paths->frames.count;
+		*shared = paths->frames.count + 1;
 	}
 	vector_push(&paths->frames, frame);
 	return paths->frames.count - 1;
@@ -199,6 +247,8 @@ static void add_frames(struct reduction *reduction, u32 *frame_of)
 	AUTO_FREE u32 *first_with = NEW_ARRAY(u32, paths->dimensions[leading].values.count);
 	AUTO_FREE u32 *tuple = NEW_ARRAY(u32, keys);
 
+	reduction->first_frames = NEW_ARRAY(u32, interner_count(&paths->tuples) + total);
+	vector_reserve(&paths->tuples.values, paths->dimensions[leading].values.count);
 	vector_reserve(&paths->frames, total);
 	for (size_t i = 0; i < total; i++) {
 		u32 location = reduction->locations.items[i];
@@ -211,6 +261,28 @@ static void add_frames(struct reduction *reduction, u32 *frame_of)
 					       &first_with[tuple[leading]]),
 				  reduction->nodes[i]);
 	}
+}
+
+/*
+ * Without call graphs nothing shows a hidden location, so the first can stand for all of them.
+ * Takes the others off the list, and returns the first or NO_ID.
+ */
+static u32 keep_one_hidden(struct reduction *reduction)
+{
+	const struct projection *projection = reduction->projection;
+	u32 first_hidden = NO_ID;
+	size_t kept = 0;
+
+	if (!projection->makes_no_row || projection->query->options.graph.style != GRAPH_NONE)
+		return NO_ID;
+	vector_each (location, &reduction->locations) {
+		if (first_hidden == NO_ID && projection_hides(projection, *location))
+			first_hidden = *location;
+		if (*location == first_hidden || !projection_hides(projection, *location))
+			reduction->locations.items[kept++] = *location;
+	}
+	reduction->locations.count = kept;
+	return first_hidden;
 }
 
 static void rank_dimension(void *dimensions, size_t key, unsigned worker)
@@ -232,19 +304,31 @@ u32 *reduce_locations(struct paths *paths, const struct projection *projection, 
 	}
 	if (query_uses_lines(projection->query))
 		reduction.lines = profile_find_lines(profile, &reduction.locations);
+
+	u32 hidden = keep_one_hidden(&reduction);
 	reduction.values = NEW_ARRAY(u32, keys * reduction.locations.count);
 	reduction.nodes = NEW_ARRAY(u32, reduction.locations.count);
+	reduction.addresses = NEW_ARRAY(struct addresses, keys);
 	pool_run(profile->session->pool, keys + 1, examine_locations, &reduction);
+	for (size_t key = 0; key < keys; key++)
+		addresses_finish(&reduction.addresses[key], paths, profile->session->pool);
 
 	/* All values are known, so other workers can rank them while the frames are added. */
 	struct job ranking;
 	pool_start(profile->session->pool, &ranking, keys, rank_dimension, paths->dimensions);
 	add_frames(&reduction, frame_of);
+	for (u32 location = 0; hidden != NO_ID && location < profile->tally.locations.count;
+	     location++) {
+		if (projection_hides(projection, location))
+			frame_of[location] = frame_of[hidden];
+	}
 	pool_finish(profile->session->pool, &ranking);
 
 	free(reduction.values);
 	free(reduction.nodes);
 	free(reduction.lines);
+	free(reduction.addresses);
+	free(reduction.first_frames);
 	vector_deinit(&reduction.locations);
 	dict_deinit(&reduction.shared_frames);
 	return frame_of;

@@ -1,5 +1,7 @@
 #include "analysis/table/table.h"
 
+#include <limits.h>
+
 double table_value(const struct table *table, u32 row, const struct field *field, size_t series)
 {
 	const u64 *sums = table_sums(table, row, series);
@@ -115,14 +117,27 @@ static bool applies(const struct table *table, const struct field *field)
 	return !field->only_value && (!field->trace.name || has_event_of(table, &field->trace));
 }
 
+/* No row can need more than this. */
+static int width_limit(const struct table *table, const struct field *field)
+{
+	int widest = 0;
+
+	if (is_formatted_by_row(table, field))
+		return INT_MAX;
+	vector_each (value, &table->paths.dimensions[field->index].values)
+		widest = MAX(widest, value->width);
+	return widest;
+}
+
 static void measure_key(void *data, size_t key, unsigned worker)
 {
 	const struct table *table = data;
 	const struct field *field = query_key(table->query, key);
 	int width = MAX(field->key->least_width, (int)field->trace.width);
+	int limit = width_limit(table, field);
 	AUTO_TEXT struct text scratch = { 0 };
 
-	for (u32 row = 0; row < table->rows.count; row++) {
+	for (u32 row = 0; row < table->rows.count && width < limit; row++) {
 		if (table->rows.items[row].key.level != field->level)
 			continue;
 

@@ -6,7 +6,8 @@
 enum {
 	GRAPH_MARGIN = 3,
 	INDENT_PER_BRANCH = 2,
-	LEAST_NAME_WIDTH = 30
+	LEAST_NAME_WIDTH = 30,
+	LINES_PER_SLICE = 64
 };
 
 void histogram_refold(struct view *view)
@@ -29,14 +30,47 @@ void histogram_refold(struct view *view)
 	}
 }
 
+struct row_search {
+	const struct outline *outline;
+	u64 name;
+	bool by_last_key;
+	_Atomic size_t found; /* the first line so far that has the name, or SIZE_MAX */
+};
+
+static void search_lines(void *data, size_t item, unsigned worker)
+{
+	struct row_search *search = data;
+	const struct outline *outline = search->outline;
+	struct slice slice = slice_at(item, outline->lines.count, LINES_PER_SLICE);
+	size_t found = search->found;
+	u32 rows[LINES_PER_SLICE] = { 0 };
+
+	if (found < slice.start)
+		return;
+	for (size_t i = slice.start; i < slice.end; i++)
+		rows[i - slice.start] = outline->lines.items[i].row;
+	table_warm_rows(outline->table, rows, slice.end - slice.start);
+	for (size_t i = slice.start; i < slice.end; i++) {
+		const struct outline_line *line = &outline->lines.items[i];
+
+		if (line->kind != LINE_ROW || outline_name_row(outline->table, line->row,
+							       search->by_last_key) != search->name)
+			continue;
+		while (i < found && !atomic_compare_exchange_weak(&search->found, &found, i))
+			continue;
+		return;
+	}
+}
+
+/* A row that is gone takes a look at every line, so all workers search. */
 static size_t find_row(const struct histogram *histogram, u64 name, bool by_last_key)
 {
-	vector_each (line, &histogram->outline.lines) {
-		if (line->kind == LINE_ROW &&
-		    outline_name_row(&histogram->table, line->row, by_last_key) == name)
-			return line - histogram->outline.lines.items;
-	}
-	return SIZE_MAX;
+	struct row_search search = { &histogram->outline, name, by_last_key, SIZE_MAX };
+
+	pool_run(histogram->table.profile->session->pool,
+		 slice_count(histogram->outline.lines.count, LINES_PER_SLICE), search_lines,
+		 &search);
+	return search.found;
 }
 
 /* Moves the cursor back to its row or, if that is gone, to a row with the same last key value. */

@@ -1,5 +1,9 @@
 #include "view/tui/views/outline.h"
 
+enum {
+	LOOK_AHEAD = 16
+};
+
 void folds_set(struct folds *folds, u64 key, bool is_open, bool is_deep)
 {
 	*dict_add(&folds->all, key) = (struct fold){ key, ++folds->clock, is_open, is_deep };
@@ -84,8 +88,7 @@ static void add_graph(const struct layer *layer, struct outline_line line, struc
 
 u64 outline_name_row(const struct table *table, u32 row, bool by_last_key)
 {
-	const struct symbol *symbol =
-		table->profile->sites[table->rows.items[row].origin.location].symbol;
+	const struct site *site = &table->profile->sites[table->rows.items[row].origin.location];
 	u64 hash = 0;
 
 	for (size_t key = 0; key < table->query->keys.count; key++) {
@@ -93,11 +96,13 @@ u64 outline_name_row(const struct table *table, u32 row, bool by_last_key)
 
 		if (field->level > table->rows.items[row].key.level)
 			continue;
-		hash = hash_string(by_last_key ? 0 : hash_mix(hash, key),
-				   table_key_value(table, row, field)->label.text);
+
+		const struct dimension_value *value = table_key_value(table, row, field);
+		hash = hash_string(by_last_key ? 0 : hash_mix(hash, key), value->label.text);
 		/* Static functions may share a name. */
-		if (field->key->identify == key_identify_symbol && symbol)
-			hash = hash_mix(hash, symbol->start);
+		if (field->key->identify == key_identify_symbol && !value->key.scope &&
+		    site->symbol)
+			hash = hash_mix(hash, site->symbol->start);
 	}
 	return hash;
 }
@@ -114,6 +119,8 @@ static size_t add_rows(const struct layer *layer, size_t at, u32 level, struct f
 		const struct row *row = &table->rows.items[line.row];
 		struct fold for_row = above;
 
+		if (at + LOOK_AHEAD < shown->count)
+			prefetch_object(&table->rows.items[shown->items[at + LOOK_AHEAD]]);
 		if (row->key.level > level)
 			continue; /* its parent is folded */
 		if (!has_levels_below && !row->occurrence_count) {
@@ -136,8 +143,17 @@ static size_t add_rows(const struct layer *layer, size_t at, u32 level, struct f
 
 void outline_lay_out(struct outline *outline, const struct folds *folds)
 {
+	const struct table *table = outline->table;
+
 	outline->lines.count = 0;
-	add_rows(&(struct layer){ outline, folds }, 0, 0, folds->everything);
+	vector_reserve(&outline->lines, table->shown.count);
+	if (table->query->levels > 1 || table->occurrences.count) {
+		add_rows(&(struct layer){ outline, folds }, 0, 0, folds->everything);
+		return;
+	}
+	/* Nothing can be unfolded, which spares a cache miss for each row. */
+	vector_each (row, &table->shown)
+		vector_push(&outline->lines, { .row = *row, .mark = ' ' });
 }
 
 void outline_deinit(struct outline *outline)
