@@ -34,6 +34,7 @@ bench: all
 
 scale: all
 	@scripts/install-packages libc6-dbg python3-dbg time
+	ninja -C $(BUILD) bench/many-rows
 	@bench/scale $(BUILD)/perch
 
 install: all
