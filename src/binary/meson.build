@@ -20,6 +20,7 @@ sources += files(
   'dwarf/functions.c',
   'dwarf/inlines.c',
   'dwarf/line_header.c',
+  'dwarf/line_index.c',
   'dwarf/line_program.c',
   'dwarf/lines.c',
   'dwarf/location_list.c',

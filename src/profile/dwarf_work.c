@@ -3,6 +3,10 @@
 #include "base/sort.h"
 #include "binary/dwarf/debug_info.h"
 
+enum {
+	INDEXED_CODE_PER_SHARE = 64 << 10 /* in bytes */
+};
+
 struct placed_location {
 	u64 address;
 	u32 location;
@@ -11,7 +15,7 @@ struct placed_location {
 struct work_share {
 	struct {
 		const void *owner; /* the debug info, or the image that has none */
-		size_t reader;
+		size_t part;	   /* the number of a reader, or of a stretch of indexed code */
 	} key;
 	VECTOR(struct placed_location) locations;
 };
@@ -21,11 +25,33 @@ struct dwarf_work {
 	DICT(struct work_share) shares;
 	dwarf_work_function *function;
 	void *data;
+	bool only_lines;
 };
 
 static void load_debug_info(void *data, size_t item, unsigned worker)
 {
-	image_debug_info(((struct dwarf_work *)data)->images.items[item]);
+	const struct dwarf_work *work = data;
+
+	if (work->only_lines)
+		image_load_lines(work->images.items[item]);
+	else
+		image_debug_info(work->images.items[item]);
+}
+
+/* NULL if there is no work for the site. */
+static struct work_share *share_of(struct dwarf_work *work, struct image *image,
+				   const struct site *site)
+{
+	u64 address = site->symbol->start;
+
+	/* An index of lines needs no lock, so any division will do. */
+	if (work->only_lines && image_line_index(image))
+		return dict_add(&work->shares, { image, address / INDEXED_CODE_PER_SHARE });
+
+	const struct debug_info *info = image_debug_info(image);
+	if (info)
+		return dict_add(&work->shares, { info, debug_info_reader_of(info, address) });
+	return object_is_in_kernel(site->object) ? dict_add(&work->shares, { image, 0 }) : NULL;
 }
 
 static void do_share(void *data, size_t item, unsigned worker)
@@ -48,12 +74,10 @@ static int compare_largest_first(const void *left, const void *right, void *cont
 	return COMPARE(b->locations.count, a->locations.count);
 }
 
-void dwarf_work_run(const struct profile *profile, const bool *is_chosen,
-		    dwarf_work_function *function, void *data)
+static void run(const struct profile *profile, const bool *is_chosen, struct dwarf_work work)
 {
 	const struct session *session = profile->session;
 	AUTO_FREE bool *is_listed = NEW_ARRAY(bool, session->images.count);
-	struct dwarf_work work = { .function = function, .data = data };
 
 	for (u32 location = 0; location < profile->tally.locations.count; location++) {
 		const struct site *site = &profile->sites[location];
@@ -70,20 +94,27 @@ void dwarf_work_run(const struct profile *profile, const bool *is_chosen,
 		if (!is_chosen[location] || !site->symbol)
 			continue;
 
-		struct image *image = session_image(session, site->location.object);
-		const struct debug_info *info = image_debug_info(image);
-		if (!info && !object_is_in_kernel(site->object))
-			continue;
-
 		struct work_share *share =
-			dict_add(&work.shares,
-				 { info ? (const void *)info : image,
-				   info ? debug_info_reader_of(info, site->symbol->start) : 0 });
-		vector_push(&share->locations,
-			    { site->symbol->start + site->symbol_offset, location });
+			share_of(&work, session_image(session, site->location.object), site);
+		if (share)
+			vector_push(&share->locations,
+				    { site->symbol->start + site->symbol_offset, location });
 	}
 	vector_sort(&work.shares, compare_largest_first, NULL);
 	pool_run(session->pool, work.shares.count, do_share, &work);
 	vector_deinit(&work.images);
 	dict_deinit(&work.shares);
+}
+
+void dwarf_work_run(const struct profile *profile, const bool *is_chosen,
+		    dwarf_work_function *function, void *data)
+{
+	run(profile, is_chosen, (struct dwarf_work){ .function = function, .data = data });
+}
+
+void dwarf_work_run_for_lines(const struct profile *profile, const bool *is_chosen,
+			      dwarf_work_function *function, void *data)
+{
+	run(profile, is_chosen,
+	    (struct dwarf_work){ .function = function, .data = data, .only_lines = true });
 }

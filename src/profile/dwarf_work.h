@@ -15,3 +15,7 @@ typedef void dwarf_work_function(void *data, const u32 *locations, size_t count)
  */
 void dwarf_work_run(const struct profile *profile, const bool *is_chosen,
 		    dwarf_work_function *function, void *data);
+
+/* The same for a function that asks only for source lines, which can be much cheaper to load. */
+void dwarf_work_run_for_lines(const struct profile *profile, const bool *is_chosen,
+			      dwarf_work_function *function, void *data);

@@ -28,7 +28,7 @@ struct source_line *profile_find_lines(const struct profile *profile, const id_v
 
 	vector_each (location, locations)
 		is_wanted[*location] = true;
-	dwarf_work_run(profile, is_wanted, find_lines, &search);
+	dwarf_work_run_for_lines(profile, is_wanted, find_lines, &search);
 
 	/* JIT code has lines without DWARF, and DWARF may have lines for code without a symbol. */
 	vector_each (location, locations) {

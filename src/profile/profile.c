@@ -48,13 +48,17 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 static void load_object(void *data, size_t item, unsigned worker)
 {
 	const struct naming *naming = data;
+	const struct dwarf_forecast *dwarf = &naming->dwarf;
 	struct image *image =
 		session_image(naming->profile->session, naming->objects.items[item].object);
 
 	image_load(image);
-	if (naming->dwarf.of_all ||
-	    (naming->dwarf.function &&
-	     symbols_find_named(image_symbols(image), naming->dwarf.function)))
+	if (!dwarf->of_all &&
+	    !(dwarf->function && symbols_find_named(image_symbols(image), dwarf->function)))
+		return;
+	if (dwarf->only_lines)
+		image_load_lines(image);
+	else
 		image_debug_info(image);
 }
 
@@ -200,6 +204,7 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
 	dwarf.of_all |= adds_inlined;
+	dwarf.only_lines &= !adds_inlined;
 	if (session->detail == DETAIL_SYMBOL)
 		load_objects(profile, dwarf);
 	profile->sites = NEW_ARRAY(struct site, tally->locations.count);

@@ -12,6 +12,7 @@
 struct dwarf_forecast {
 	bool of_all;
 	const char *function; /* the binaries that have a symbol of this name, unless it is NULL */
+	bool only_lines;      /* neither inlined calls nor types will be read */
 };
 
 struct profile_needs {

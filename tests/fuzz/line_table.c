@@ -10,13 +10,16 @@ static void add_line(struct source_line line, struct text *text)
 
 static void look_up_lines(const struct fuzzed_binary *binary)
 {
-	struct debug_info *info = image_debug_info(binary->image);
 	AUTO_TEXT struct text text = { 0 };
 
+	image_load_lines(binary->image);
+
+	struct debug_info *info = image_debug_info(binary->image);
 	for (u64 offset = 0; info && offset < binary->code_size; offset += 4) {
 		u64 address = binary->code_start + offset;
 
 		text.count = 0;
+		add_line(image_line_at(binary->image, address), &text);
 		add_line(lines_find(info, address), &text);
 		add_line(inlines_function_line(info, address), &text);
 		for (const struct inlined_call *call = inlines_find(info, address, true); call;

@@ -12,6 +12,7 @@ void workspace_widen_needs(const struct workspace *workspace,
 
 	needs->detail = DETAIL_SYMBOL;
 	needs->types = true;
+	needs->dwarf.only_lines = false;
 	keep->merges_threads = false;
 	keep->marks_returns = true;
 	keep->facets |= sample_types & SAMPLE_BRANCH_STACK ? FACET_BRANCHES : 0;

@@ -92,8 +92,8 @@ static void index_units(struct debug_info *info, struct dwarf_file *file)
 		for (ptrdiff_t next = 0;
 		     (next = die_ranges(&unit, next, &base, &start, &end)) > 0;) {
 			if (!is_dropped_code(&unit, start) && start < end)
-				vector_push(&info->ranges, { start, end, dwarf_dieoffset(&unit),
-							     dealt });
+				vector_push(&info->ranges,
+					    { start, end, dwarf_dieoffset(&unit), dealt });
 		}
 	}
 	vector_sort_by(&info->ranges, start);
@@ -114,7 +114,7 @@ static void index_bare_unit(struct debug_info *info, struct dwarf_file *file)
 		vector_push(&info->ranges, { 0, UINT64_MAX, dwarf_dieoffset(&unit) });
 }
 
-static bool has_mark_of_folding_linker(const struct elf_file *file)
+bool linker_may_fold(const struct elf_file *file)
 {
 	struct elf_section section = elf_file_section(file, ".comment");
 
@@ -138,6 +138,12 @@ static struct debug_info *create_empty(size_t reader_count)
 	return info;
 }
 
+bool lacks_shared_dwarf(const struct elf_file *file, const struct elf_file *shared)
+{
+	return (!shared || shared->is_cut_short) &&
+	       elf_file_section(file, ".gnu_debugaltlink").handle;
+}
+
 struct debug_info *debug_info_create(const struct elf_file *file, const struct elf_file *shared,
 				     struct pool *pool)
 {
@@ -148,9 +154,8 @@ struct debug_info *debug_info_create(const struct elf_file *file, const struct e
 	plain_elf_init(&info->plain, file, false, pool);
 	if (shared)
 		plain_elf_init(&info->shared, shared, false, pool);
-	info->lacks_shared = (!shared || shared->is_cut_short) &&
-			     elf_file_section(file, ".gnu_debugaltlink").handle;
-	info->linker_folds = has_mark_of_folding_linker(file);
+	info->lacks_shared = lacks_shared_dwarf(file, shared);
+	info->linker_folds = linker_may_fold(file);
 	open_reader(info, &info->readers.items[0]);
 	index_units(info, info->readers.items[0].own);
 	index_bare_unit(info, info->readers.items[0].own);
@@ -377,7 +382,8 @@ size_t debug_info_lot_count(const struct debug_info *info)
 	return MIN(MAX(by_size, FEWEST_LOTS), MOST_LOTS);
 }
 
-static void visit_packaged_types(struct unit unit, size_t lot, size_t lots, unit_function *function, void *data)
+static void visit_packaged_types(struct unit unit, size_t lot, size_t lots, unit_function *function,
+				 void *data)
 {
 	struct split_units *split = &unit.reader->split;
 	u64 signature;

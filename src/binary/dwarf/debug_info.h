@@ -77,6 +77,7 @@ bool debug_info_is_split(const struct debug_info *info);
 
 /* Whether it was linked by lld, mold or gold, which can fold the functions of different units. */
 bool debug_info_linker_folds(const struct debug_info *info);
+bool linker_may_fold(const struct elf_file *file);
 
 /*
  * A linker leaves the ranges of code that it has dropped at address 0, or at 1 where 0 ends a list.
@@ -104,6 +105,9 @@ struct dwarf_trouble debug_info_trouble(struct debug_info *info);
 
 /* Whether dwz has moved parts of it to a file that is not at hand. Takes NULL too. */
 bool debug_info_lacks_shared(const struct debug_info *info);
+
+/* The same for the files that debug_info_create() would be given. */
+bool lacks_shared_dwarf(const struct elf_file *file, const struct elf_file *shared);
 
 /* The number of the reader that debug_info_unit() takes for the address. */
 size_t debug_info_reader_of(const struct debug_info *info, u64 address);

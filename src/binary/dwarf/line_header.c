@@ -4,9 +4,10 @@
 #include "binary/dwarf/line_table.h"
 
 struct header_reader {
-	struct dwarf_reader *reader;
-	Dwarf_Die *unit;
 	struct cursor at;
+	const struct span *sections; /* for the strings */
+	struct arena *arena;
+	unsigned damaged; /* a bit for each section that lacks a string */
 	bool has_long_offsets;
 	string_vector directories;
 };
@@ -20,11 +21,13 @@ static u64 read_offset(struct header_reader *header)
 
 static const char *string_in(struct header_reader *header, enum dwarf_section section)
 {
-	struct cursor strings = die_section(header->unit, section, read_offset(header));
-	const char *string = cursor_string(&strings);
+	struct cursor strings = cursor_over(header->sections[section], false);
 
+	cursor_take(&strings, read_offset(header));
+
+	const char *string = cursor_string(&strings);
 	if (strings.overrun)
-		die_mark_damaged(header->unit, section);
+		header->damaged |= BIT(section);
 	return strings.overrun ? NULL : string;
 }
 
@@ -69,8 +72,7 @@ static const char *join(struct header_reader *header, u64 directory, const char 
 	if (!name || name[0] == '/' || directory >= header->directories.count ||
 	    !header->directories.items[directory])
 		return name;
-	return arena_format(&header->reader->arena, "%s/%s", header->directories.items[directory],
-			    name);
+	return arena_format(header->arena, "%s/%s", header->directories.items[directory], name);
 }
 
 /* Since DWARF 5, a list begins by saying which fields its entries have. */
@@ -113,37 +115,65 @@ static void read_old_lists(struct header_reader *header, struct line_table *tabl
 	}
 }
 
-static void read_header(struct header_reader *header, struct line_table *table)
+/* Reads as far as the lists. Returns what follows the table. */
+static struct cursor read_parameters(struct header_reader *header, struct line_table *table)
 {
-	struct cursor *at = &header->at;
-	u64 size = cursor_u32(at);
+	struct cursor *at = &header->at, rest = *at;
+	u64 size = cursor_u32(&rest);
 
 	header->has_long_offsets = size == UINT32_MAX;
-	*at = cursor_over(cursor_take(at, header->has_long_offsets ? cursor_u64(at) : size),
-			  at->big_endian);
-
-	u16 version = cursor_u16(at);
-	cursor_take(at, version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
+	*at = cursor_over(cursor_take(&rest, header->has_long_offsets ? cursor_u64(&rest) : size),
+			  rest.big_endian);
+	table->version = cursor_u16(at);
+	cursor_take(at, table->version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
 
 	u64 header_size = read_offset(header);
 	table->program = *at;
 	cursor_take(&table->program, header_size);
 	table->address_step = cursor_u8(at);
-	cursor_take(at, version >= 4 ? 2 : 1); /* for bundles of operations, and is_stmt */
+	cursor_take(at, table->version >= 4 ? 2 : 1); /* for bundles of operations, and is_stmt */
 	table->line_base = (int8_t)cursor_u8(at);
 	table->line_range = cursor_u8(at);
 	table->operand_counts = cursor_take(at, (u8)(cursor_u8(at) - 1));
-	if (version >= 5) {
+	if (at->overrun || !table->line_range || table->version < 2 || table->version > 5)
+		cursor_fail(&table->program);
+	return rest;
+}
+
+static void read_header(struct header_reader *header, struct line_table *table)
+{
+	read_parameters(header, table);
+	if (table->version >= 5) {
 		read_described_list(header, &header->directories);
 		read_described_list(header, &table->files);
 	} else {
 		read_old_lists(header, table);
 	}
-	if (at->overrun || !table->line_range || version < 2 || version > 5)
+	if (header->at.overrun)
 		cursor_fail(&table->program);
 	/* `perf inject --jit` lists no file in the header, which leaves only the unused entry 0. */
-	if (version < 5 && table->files.count == 1)
+	if (table->version < 5 && table->files.count == 1)
 		line_table_define_files(table);
+}
+
+struct line_table line_table_skim(struct cursor *at)
+{
+	struct header_reader header = { *at };
+	struct line_table table = { 0 };
+
+	*at = read_parameters(&header, &table);
+	return table;
+}
+
+bool line_table_read_alone(struct line_table *table, struct cursor at,
+			   const struct span sections[DWARF_SECTIONS], struct arena *arena)
+{
+	struct header_reader header = { at, sections, arena };
+
+	read_header(&header, table);
+	table->directory = header.directories.count ? header.directories.items[0] : NULL;
+	vector_deinit(&header.directories);
+	return table->directory && !header.damaged && !table->program.overrun;
 }
 
 struct line_table *line_table_of(struct dwarf_reader *reader, Dwarf_Die *unit)
@@ -153,13 +183,14 @@ struct line_table *line_table_of(struct dwarf_reader *reader, Dwarf_Die *unit)
 	if (known)
 		return known;
 
+	const struct dwarf_file *file = dwarf_file_of(unit->cu);
 	struct line_table table = { die_string(unit, DW_AT_comp_dir) };
-	struct header_reader header = {
-		reader, unit,
-		die_section(unit, DEBUG_LINE, die_number(unit, DW_AT_stmt_list, UINT64_MAX))
-	};
+	struct header_reader header = { die_section(unit, DEBUG_LINE,
+						    die_number(unit, DW_AT_stmt_list, UINT64_MAX)),
+					file->sections, &reader->arena };
 	read_header(&header, &table);
-	table.file = dwarf_file_of(unit->cu)->source;
+	table.file = file->source;
+	table.file->damaged |= header.damaged;
 	if (table.program.overrun && dwarf_hasattr(unit, DW_AT_stmt_list))
 		die_mark_damaged(unit, DEBUG_LINE);
 	vector_deinit(&header.directories);

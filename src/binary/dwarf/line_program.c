@@ -1,112 +1,48 @@
-/* The rows of a line table, which are the output of a small program. */
-#include <dwarf.h>
-
+/* All the rows of a unit's line table. */
 #include "base/sort.h"
-#include "binary/dwarf/line_table.h"
-
-struct line_machine {
-	struct line_table *table;
-	struct line_row row;
-	size_t first_of_sequence;
-	string_vector *files; /* receives the files that the program defines, unless it is NULL */
-};
-
-static const struct line_row first_row = { .line = 1, .file = 1 };
+#include "binary/dwarf/line_machine.h"
 
 /* Of the rows for one address, only the last is of an instruction. */
-static void emit(struct line_machine *machine, struct line_row row)
+static void add_row(struct line_table *table, size_t first_of_sequence, struct line_row row)
 {
-	typeof(machine->table->rows) *rows = &machine->table->rows;
-
-	if (rows->count > machine->first_of_sequence && vector_last(rows)->address == row.address)
-		rows->count--;
-	vector_push(rows, row);
+	if (table->rows.count > first_of_sequence &&
+	    vector_last(&table->rows)->address == row.address)
+		table->rows.count--;
+	vector_push(&table->rows, row);
 }
 
-static void end_sequence(struct line_machine *machine)
+static void end_sequence(struct line_table *table, size_t first, u64 address)
 {
-	typeof(machine->table->rows) *rows = &machine->table->rows;
-	const struct plain_elf *file = machine->table->file;
+	bool is_module = table->file && table->file->is_relocated;
 
-	emit(machine, (struct line_row){ machine->row.address, 0, NO_ID });
+	add_row(table, first, (struct line_row){ address, 0, NO_ID });
 	/* Code that the linker dropped is left at address 0, where only a module has real code. */
-	if (rows->count == machine->first_of_sequence + 1 ||
-	    (!rows->items[machine->first_of_sequence].address && !(file && file->is_relocated)))
-		rows->count = machine->first_of_sequence;
-	*machine = (struct line_machine){ machine->table, first_row, rows->count, machine->files };
+	if (table->rows.count == first + 1 || (!table->rows.items[first].address && !is_module))
+		table->rows.count = first;
 }
 
-static void run_extended(struct line_machine *machine, struct cursor *program)
+static __attribute__((flatten)) void run_program(struct line_table *table, string_vector *files)
 {
-	struct cursor operation =
-		cursor_over(cursor_take(program, cursor_uleb(program)), program->big_endian);
-	u8 code = cursor_u8(&operation);
+	struct line_machine machine = line_machine_start(table);
+	size_t first_of_sequence = 0;
 
-	if (code == DW_LNE_end_sequence)
-		end_sequence(machine);
-	else if (code == DW_LNE_define_file && machine->files)
-		vector_push(machine->files, cursor_string(&operation));
-	else if (code == DW_LNE_set_address)
-		machine->row.address = operation.left == sizeof(u32) ? cursor_u32(&operation)
-								     : cursor_u64(&operation);
-}
+	machine.files = files;
+	while (machine.program.left) {
+		enum line_event event = line_machine_step(&machine);
 
-static void run_standard(struct line_machine *machine, struct cursor *program, u8 code)
-{
-	const struct line_table *table = machine->table;
-	struct line_row *row = &machine->row;
-
-	switch (code) {
-	case DW_LNS_copy:
-		emit(machine, *row);
-		break;
-	case DW_LNS_advance_pc:
-		row->address += table->address_step * cursor_uleb(program);
-		break;
-	case DW_LNS_advance_line:
-		row->line += (u32)cursor_sleb(program);
-		break;
-	case DW_LNS_set_file:
-		row->file = MIN(cursor_uleb(program), NO_ID - 1);
-		break;
-	case DW_LNS_const_add_pc:
-		row->address += table->address_step *
-				((UINT8_MAX - 1 - table->operand_counts.size) / table->line_range);
-		break;
-	case DW_LNS_fixed_advance_pc:
-		row->address += cursor_u16(program);
-		break;
-	default:
-		for (int i = 0; i < table->operand_counts.bytes[code - 1]; i++)
-			cursor_uleb(program);
-	}
-}
-
-static void run_program(struct line_table *table, string_vector *files)
-{
-	struct line_machine machine = { table, first_row, .files = files };
-	struct cursor program = table->program;
-
-	while (program.left) {
-		u8 code = cursor_u8(&program);
-		int special = code - 1 - (int)table->operand_counts.size;
-
-		if (special >= 0) {
-			machine.row.address +=
-				(u64)table->address_step * (special / table->line_range);
-			machine.row.line += table->line_base + special % table->line_range;
-			emit(&machine, machine.row);
-		} else if (code) {
-			run_standard(&machine, &program, code);
-		} else {
-			run_extended(&machine, &program);
+		if (event == LINE_ROW) {
+			add_row(table, first_of_sequence, machine.row);
+		} else if (event == LINE_END_OF_SEQUENCE) {
+			end_sequence(table, first_of_sequence, machine.row.address);
+			first_of_sequence = table->rows.count;
+			machine.row = FIRST_LINE_ROW;
 		}
 	}
 	/* A whole program ends with the end of a sequence. */
 	if (table->file && table->program.left &&
-	    (program.overrun || table->rows.count > machine.first_of_sequence))
+	    (machine.program.overrun || table->rows.count > first_of_sequence))
 		plain_elf_mark_damaged(table->file, DEBUG_LINE);
-	table->rows.count = machine.first_of_sequence;
+	table->rows.count = first_of_sequence;
 }
 
 void line_table_define_files(struct line_table *table)

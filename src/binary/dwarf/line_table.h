@@ -20,6 +20,7 @@ struct line_table {
 	/* What it takes to read the rows. */
 	struct cursor program;
 	struct span operand_counts;
+	u16 version;
 	u8 address_step, line_range;
 	int8_t line_base;
 	struct plain_elf *file; /* which is told of any damage; may be NULL */
@@ -30,6 +31,16 @@ struct line_table {
 
 /* Reads only the header. A unit with no table, or a damaged one, has one that is empty. */
 struct line_table *line_table_of(struct dwarf_reader *reader, Dwarf_Die *unit);
+
+/* Steps over the table at *at, and reads only what it takes to run its program. */
+struct line_table line_table_skim(struct cursor *at);
+
+/*
+ * Reads the header of a table of DWARF 5, which names its own directory and so needs no unit.
+ * Returns whether the header is whole. The caller frees the vector of files in either case.
+ */
+bool line_table_read_alone(struct line_table *table, struct cursor at,
+			   const struct span sections[DWARF_SECTIONS], struct arena *arena);
 
 /* For line_table_of(): adds the files that the program defines, as DWARF 2 to 4 allow. */
 void line_table_define_files(struct line_table *table);

@@ -90,10 +90,16 @@ static bool unpack(const struct packed_section *section, void *plain)
 	return false;
 }
 
-struct span plain_section(const struct elf_file *file, const char *name, void **block)
+struct packed_section packed_section_named(const struct elf_file *file, const char *name)
 {
 	struct elf_section found = elf_file_section(file, name);
-	struct packed_section section = describe(file, &found);
+
+	return describe(file, &found);
+}
+
+struct span plain_section(const struct elf_file *file, const char *name, void **block)
+{
+	struct packed_section section = packed_section_named(file, name);
 
 	if (!section.compression)
 		return section.bytes;

@@ -69,5 +69,8 @@ static inline void plain_elf_mark_damaged(struct plain_elf *plain, enum dwarf_se
 	plain->damaged |= BIT(section);
 }
 
+/* Tells how a section is stored, without inflating it. A missing section has the size 0. */
+struct packed_section packed_section_named(const struct elf_file *file, const char *name);
+
 /* The bytes of one section, inflated if need be into *block, which the caller frees. */
 struct span plain_section(const struct elf_file *file, const char *name, void **block);

@@ -96,6 +96,18 @@ struct debug_info *image_debug_info(struct image *image)
 	return with_part(loaded(image), PART_DEBUG_INFO)->debug_info;
 }
 
+void image_load_lines(struct image *image)
+{
+	if (!with_part(loaded(image), PART_LINE_INDEX)->line_index)
+		image_debug_info(image);
+}
+
+struct line_index *image_line_index(struct image *image)
+{
+	image = loaded(image);
+	return image->has_loaded[PART_LINE_INDEX] ? image->line_index : NULL;
+}
+
 struct dwarf_trouble image_dwarf_trouble(struct image *image)
 {
 	if (image->has_loaded[PART_SYMBOLS] && image->twin)
@@ -141,7 +153,7 @@ bool image_has_lines(struct image *image)
 {
 	if (image->object.kind == OBJECT_JIT_DUMP)
 		return jit_lines_of(image)->rows.count;
-	return image_debug_info(image_with_dwarf(image));
+	return image_line_index(image) || image_debug_info(image_with_dwarf(image));
 }
 
 struct source_line image_line_at(struct image *image, u64 address)
@@ -150,7 +162,12 @@ struct source_line image_line_at(struct image *image, u64 address)
 		return jit_lines_find(jit_lines_of(image), address);
 
 	struct image *source = image_with_dwarf(image);
-	return lines_find(image_debug_info(source), address + image_distance(image, source));
+	struct source_line line;
+
+	address += image_distance(image, source);
+	return line_index_find(image_line_index(source), address, &line)
+		       ? line
+		       : lines_find(image_debug_info(source), address);
 }
 
 struct source_line image_find_line(struct image *image, u64 offset)

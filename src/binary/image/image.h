@@ -107,6 +107,15 @@ bool image_is_relocatable(struct image *image);
 struct debug_info *image_debug_info(struct image *image);
 
 /*
+ * For a command that will ask for source lines, but not for inlined calls or types. Loads an index
+ * of the lines where that is quicker, and otherwise the debug info.
+ */
+void image_load_lines(struct image *image);
+
+/* NULL unless image_load_lines() has made one. */
+struct line_index *image_line_index(struct image *image);
+
+/*
  * For a kernel without DWARF, asks debuginfod for its vmlinux, and returns the image of that. It
  * has addresses of its own. In any other case, returns the image itself. The download is large, so
  * only source lines, types and code that is nowhere else lead to it.

@@ -33,6 +33,7 @@ static void kernel_file_deinit(struct kernel_file *file)
 static void image_destroy(struct image *image)
 {
 	debug_info_destroy(image->debug_info);
+	line_index_destroy(image->line_index);
 	elf_file_close(image->shared_dwarf);
 	free(image->shared_dwarf_path);
 	symbols_deinit(&image->slots);

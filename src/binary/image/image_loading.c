@@ -268,6 +268,16 @@ static void load_module_debug_info(struct image *image)
 				   image->symbols);
 }
 
+static const struct elf_file *shared_dwarf_of(struct image *image)
+{
+	if (!image->shared_dwarf_path) {
+		image->shared_dwarf = search_shared_dwarf(&image->search, image->dwarf_file);
+		image->shared_dwarf_path =
+			search_shared_dwarf_path(&image->search, image->dwarf_file);
+	}
+	return image->shared_dwarf;
+}
+
 static void load_debug_info(struct image *image)
 {
 	const struct elf_file *file = image->dwarf_file;
@@ -278,14 +288,22 @@ static void load_debug_info(struct image *image)
 	}
 	if (!file)
 		return;
-	image->shared_dwarf = search_shared_dwarf(&image->search, file);
-	image->shared_dwarf_path = search_shared_dwarf_path(&image->search, file);
-	image->debug_info = debug_info_create(file, image->shared_dwarf, image->search.pool);
+	image->debug_info = debug_info_create(file, shared_dwarf_of(image), image->search.pool);
 	if (image->debug_info)
 		debug_info_connect(image->debug_info, &image->search, &image->object,
 				   image->symbols);
 	else if (image->go.version)
 		image->debug_info = debug_info_create_for_go(&image->go);
+}
+
+/* The index saves nothing once the debug info is loaded, and would not report a missing file. */
+static void load_line_index(struct image *image)
+{
+	const struct elf_file *file = image->dwarf_file;
+
+	if (file && !image->has_loaded[PART_DEBUG_INFO] &&
+	    !lacks_shared_dwarf(file, shared_dwarf_of(image)))
+		image->line_index = line_index_create(file, image->symbols, image->search.pool);
 }
 
 static void load_slots(struct image *image)
@@ -339,6 +357,7 @@ void image_load_part(struct image *image, enum image_part part)
 	static void (*const loaders[IMAGE_PARTS])(struct image *) = {
 		[PART_SYMBOLS] = load_symbols,
 		[PART_DEBUG_INFO] = load_debug_info,
+		[PART_LINE_INDEX] = load_line_index,
 		[PART_SLOTS] = load_slots,
 		[PART_POINTERS] = load_pointers,
 		[PART_FRAME_TABLE] = load_frame_table,

@@ -6,6 +6,7 @@
 #include "base/dict.h"
 #include "base/interner.h"
 #include "base/text.h"
+#include "binary/dwarf/line_index.h"
 #include "binary/go/go_table.h"
 #include "binary/image/image.h"
 #include "binary/kernel/kernel_text.h"
@@ -41,6 +42,7 @@ struct image_cache {
 enum image_part {
 	PART_SYMBOLS,
 	PART_DEBUG_INFO,
+	PART_LINE_INDEX,
 	PART_JIT_LINES,
 	PART_SLOTS,
 	PART_POINTERS,
@@ -76,6 +78,7 @@ struct image {
 	/* Each of these is loaded at first use. */
 	atomic_bool has_loaded[IMAGE_PARTS];
 	struct debug_info *debug_info;
+	struct line_index *line_index; /* only by image_load_lines() */
 	struct elf_file *shared_dwarf;
 	char *shared_dwarf_path; /* where it should be */
 	struct jit_lines jit_lines;

@@ -17,6 +17,9 @@ static struct error *load(struct annotation *annotation)
 	needs.detail = DETAIL_SYMBOL;
 	needs.dwarf.function = options->function;
 	needs.types = is_about_data(options) || options->code_with_type;
+	/* The source form and the summary of lines ask where the function is declared. */
+	needs.dwarf.only_lines = !needs.types && options->listing.style.form != LISTING_SOURCE &&
+				 !options->listing.style.shows_lines;
 	if (events_sample_types(&header->events) & SAMPLE_BRANCH_STACK)
 		needs.keep.facets |= FACET_BRANCHES;
 	if (options->data_types)
