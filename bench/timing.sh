@@ -5,7 +5,7 @@ perch=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 mkdir -p "$(dirname "$perch")/bench"
 cd "$(dirname "$perch")/bench"
-ln -sf "$here"/{compile,deep.js,interpret.py,spawn} .
+ln -sf "$here"/{compile,deep.js,interpret.py,spawn,start-ceph} .
 
 # usage: record TOOL FILE OPTIONS_AND_COMMAND. Keeps a file that is there, and warms the page cache.
 record() {
