@@ -37,7 +37,8 @@ static void run_items(struct pool *pool, struct job *job, unsigned worker)
 {
 	job->busy++;
 	pthread_mutex_unlock(&pool->lock);
-	for (size_t item; (item = __atomic_fetch_add(&job->claimed, 1, __ATOMIC_RELAXED)) < job->count;)
+	for (size_t item;
+	     (item = __atomic_fetch_add(&job->claimed, 1, __ATOMIC_RELAXED)) < job->count;)
 		job->function(job->data, item, worker);
 	pthread_mutex_lock(&pool->lock);
 	if (job->is_queued)

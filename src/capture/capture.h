@@ -58,7 +58,7 @@ struct capture_options {
 	bool with_thread_counts;
 	bool starts_paused;
 	bool is_drained_late; /* at times, as while a file is being finished */
-	bool overwrites; /* samples stay in their rings, for capture_snapshot() */
+	bool overwrites;      /* samples stay in their rings, for capture_snapshot() */
 	bool has_clock;
 	clockid_t clock;
 

@@ -142,9 +142,10 @@ static struct error *count_for_threads(struct planned_event *event, const struct
 				       struct notices *notices)
 {
 	if (scope->kind == SCOPE_CPUS) {
-		notices_add(notices,
-			    (struct notice){ NOTICE_IGNORED, .cure = "record a command, or use -p" },
-			    "-s was ignored, because whole CPUs have no counts for each thread");
+		notices_add(
+			notices,
+			(struct notice){ NOTICE_IGNORED, .cure = "record a command, or use -p" },
+			"-s was ignored, because whole CPUs have no counts for each thread");
 		return NULL;
 	}
 	if (event->attr.read_format & READ_GROUP)

@@ -26,7 +26,8 @@ TEST(thread_counts_add_up_the_counters_of_all_cpus)
 						    "  100  10200        12\n"
 						    "  100    101  12345678\n");
 	assert_contains(run("perch report -T --format json").out,
-			"\"thread_counts\":[{\"pid\":100,\"tid\":10200,\"event\":\"faults\",\"count\":12},");
+			"\"thread_counts\":[{\"pid\":100,\"tid\":10200,\"event\":\"faults\","
+			"\"count\":12},");
 	assert_lacks(run("perch report --format json").out, "thread_counts");
 	assert_refused("perch report -T --format csv", "as text or JSON");
 }
@@ -76,7 +77,8 @@ TEST(thread_counts_include_the_first_thread)
 {
 	need_recording();
 	build_toucher();
-	assert_rows("perch record -s -e cpu-clock:u,page-faults:u ./toucher; " THOUSANDS, "1\n2\n3\n4\n");
+	assert_rows("perch record -s -e cpu-clock:u,page-faults:u ./toucher; " THOUSANDS,
+		    "1\n2\n3\n4\n");
 	assert_rows("perch record -s -i -e cpu-clock:u,page-faults:u ./toucher; " THOUSANDS, "4\n");
 }
 

@@ -16,7 +16,7 @@ TEST(web_shows_the_proposal_beside_the_present_layout)
 		add_sample(r, (struct sample_spec){ .ip = i % 4 ? of_node : of_pair });
 	save(r);
 	run("perch report --html p.html && " BROWSE "'p.html#view=types' print '.advice .lines' "
-						    "print '.arrangement > *' print '.advice pre'");
+	    "print '.arrangement > *' print '.advice pre'");
 	assert_contains(
 		last_result().rows,
 		"2 → 1 cache lines, 75.0%: sum sum.c:3\n"

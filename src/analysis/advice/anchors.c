@@ -6,8 +6,9 @@
 /* Code reads such a member to learn what an object is, and so does it through another type. */
 static bool is_tag(const struct declared_member *member)
 {
-	static const char *const endings[] = { "type", "kind",	 "tag",	  "class",  "klass", "magic",
-					       "vtbl", "vtable", "refcnt", "refcount", "family" };
+	static const char *const endings[] = { "type",	 "kind",     "tag",   "class",
+					       "klass",	 "magic",    "vtbl",  "vtable",
+					       "refcnt", "refcount", "family" };
 	size_t length = member->name ? strlen(member->name) : 0;
 
 	array_each (ending, endings) {
@@ -41,7 +42,8 @@ static bool is_divider(const struct advice *advice, const struct declared_member
 
 	if (declaration->language == LANGUAGE_RUST)
 		return false;
-	if (declaration->language == LANGUAGE_GO && member->name && string_equals(member->name, "_"))
+	if (declaration->language == LANGUAGE_GO && member->name &&
+	    string_equals(member->name, "_"))
 		return true;
 	return !member->type->size ||
 	       (member->stated_alignment >= MIN(advice->usage.line_size, 64) &&

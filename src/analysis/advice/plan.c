@@ -78,8 +78,8 @@ void planner_deinit(struct planner *planner)
  * A run of bit-fields is one memory location, which two threads may not write at once. So two runs
  * that become neighbours get a zero-width bit-field between them.
  */
-static struct declared_member member_to_add(const struct planner *planner, const struct piece *piece,
-					    u32 index)
+static struct declared_member member_to_add(const struct planner *planner,
+					    const struct piece *piece, u32 index)
 {
 	struct declared_member member = whole_of(planner)->members[piece->first + index];
 	const struct arrangement *arrangement = &planner->arrangement;
@@ -169,7 +169,8 @@ static void place_after_filling(struct planner *planner, struct slice section,
 }
 
 /* Places cold pieces in their order until the end reaches the limit. */
-static void place_cold_until(struct planner *planner, struct slice section, u64 limit, u64 alignment)
+static void place_cold_until(struct planner *planner, struct slice section, u64 limit,
+			     u64 alignment)
 {
 	for (size_t id = section.start; id < section.end && planner->placement.end < limit; id++) {
 		const struct piece *piece = &planner->pieces.items[id];
@@ -181,7 +182,8 @@ static void place_cold_until(struct planner *planner, struct slice section, u64 
 
 static void place_cold(struct planner *planner, struct slice section, bool sorts)
 {
-	for (u64 alignment = sorts ? planner->advice->present.alignment : 1; alignment; alignment /= 2)
+	for (u64 alignment = sorts ? planner->advice->present.alignment : 1; alignment;
+	     alignment /= 2)
 		place_cold_until(planner, section, UINT64_MAX, alignment);
 }
 
@@ -191,7 +193,8 @@ static void place_apart(struct planner *planner, struct slice section, const str
 	const struct advice *advice = planner->advice;
 	u64 line = 8 * advice->usage.line_size;
 
-	if (advice->declaration.language == LANGUAGE_C || advice->declaration.language == LANGUAGE_CXX) {
+	if (advice->declaration.language == LANGUAGE_C ||
+	    advice->declaration.language == LANGUAGE_CXX) {
 		fill(planner, section, round_up(planner->placement.end, line));
 		place(planner, piece, advice->usage.line_size);
 		return;
@@ -212,7 +215,8 @@ static void take_step(struct planner *planner, struct slice section, const struc
 		fill(planner, section, round_up(end, line));
 	if (step->approach == APPROACH_AFTER_GAP)
 		place_cold_until(planner, section, end + line, 1);
-	(step->approach == APPROACH_APART ? place_apart : place_after_filling)(planner, section, piece);
+	(step->approach == APPROACH_APART ? place_apart : place_after_filling)(planner, section,
+									       piece);
 }
 
 static void arrange_section(struct planner *planner, const struct plan *plan, struct slice section)
@@ -240,7 +244,8 @@ void planner_carry_out(struct planner *planner, const struct plan *plan)
 	planner->arrangement.members.count = pieces[0].first;
 	memset(planner->is_placed, 0, count * sizeof(*planner->is_placed));
 	for (struct slice section = { 0 }; section.end < count; section.start = section.end) {
-		while (section.end < count && pieces[section.end].section == pieces[section.start].section)
+		while (section.end < count &&
+		       pieces[section.end].section == pieces[section.start].section)
 			section.end++;
 		arrange_section(planner, plan, section);
 	}

@@ -131,13 +131,15 @@ static void find_accesses(const struct tracker *tracker, struct function_accesse
 }
 
 void tracker_run(struct function_accesses *accesses, struct function_outline *outline,
-		 const struct program_index *index, u64 address, const address_count_vector *samples)
+		 const struct program_index *index, u64 address,
+		 const address_count_vector *samples)
 {
 	struct tracker tracker = { { .index = index },
 				   index,
 				   index->arch,
 				   index->btf ? &btf_source : &dwarf_source,
-				   address, .outline = outline };
+				   address,
+				   .outline = outline };
 
 	*accesses = (struct function_accesses){ 0 };
 	tracker.routes = &(struct routes){ &accesses->names };

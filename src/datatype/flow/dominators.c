@@ -11,7 +11,8 @@ static u32 *new_ids(u32 count)
 
 static struct neighbour_lists list_neighbours(const arc_vector *arcs, u32 count, bool backwards)
 {
-	struct neighbour_lists lists = { NEW_ARRAY(u32, count + 1), NEW_ARRAY(u32, arcs->count + 1) };
+	struct neighbour_lists lists = { NEW_ARRAY(u32, count + 1),
+					 NEW_ARRAY(u32, arcs->count + 1) };
 
 	vector_each (arc, arcs)
 		lists.starts[backwards ? arc->to : arc->from]++;
@@ -83,8 +84,9 @@ static bool sweep(struct dominators *dominators)
 
 void dominators_init(struct dominators *dominators, const arc_vector *arcs, u32 count, u32 root)
 {
-	*dominators = (struct dominators){ count, new_ids(count), list_neighbours(arcs, count, true),
-					   .rank = new_ids(count), .first_rank = new_ids(count) };
+	*dominators =
+		(struct dominators){ count, new_ids(count), list_neighbours(arcs, count, true),
+				     .rank = new_ids(count), .first_rank = new_ids(count) };
 	search_depth_first(dominators, arcs, root);
 	dominators->immediate[root] = root;
 	for (int sweeps = 0; sweeps < MOST_SWEEPS && sweep(dominators);)

@@ -21,7 +21,8 @@ static u32 registers_set_for(const struct step *call)
 {
 	u32 written = 0;
 
-	for (const struct step *step = call; !step->starts_block && step[-1].flow != FLOW_CALL; step--)
+	for (const struct step *step = call; !step->starts_block && step[-1].flow != FLOW_CALL;
+	     step--)
 		written |= step[-1].written;
 	return written;
 }
@@ -41,9 +42,11 @@ static void add_arguments(const struct tracker *tracker, const struct state *sta
 		if (!(written & BIT(holder)))
 			continue;
 
-		struct reference reference = tracker_resolve_bytes(tracker, state, index, holder, 1);
+		struct reference reference =
+			tracker_resolve_bytes(tracker, state, index, holder, 1);
 		if (reference.finding.offset)
-			add_use(tracker, index, reference, (struct memory_operand){ .size = 1, .is_read = true });
+			add_use(tracker, index, reference,
+				(struct memory_operand){ .size = 1, .is_read = true });
 	}
 }
 
@@ -59,7 +62,8 @@ void tracker_note_uses(const struct tracker *tracker, const struct state *state,
 	if (step->is_pair) {
 		struct step half = step_second_half(step);
 
-		add_use(tracker, index, tracker_resolve_as(tracker, state, index, &half), half.memory);
+		add_use(tracker, index, tracker_resolve_as(tracker, state, index, &half),
+			half.memory);
 	}
 }
 
@@ -100,8 +104,9 @@ void tracker_note_blocks(const struct tracker *tracker)
 		/* Hubs come last and have no code. */
 		vector_push(&tracker->outline->blocks,
 			    { block->end ? steps[block->first].address : UINT64_MAX,
-			      block->end ? steps[block->end - 1].address + steps[block->end - 1].size
-					 : UINT64_MAX,
+			      block->end
+				      ? steps[block->end - 1].address + steps[block->end - 1].size
+				      : UINT64_MAX,
 			      loops[id], before.immediate[id], next == exit ? NO_ID : next,
 			      next != NO_ID });
 	}
@@ -131,5 +136,6 @@ u32 function_outline_block_at(const struct function_outline *outline, u64 addres
 {
 	size_t at = vector_partition_point(&outline->blocks, block, block->end <= address);
 
-	return at < outline->blocks.count && outline->blocks.items[at].start <= address ? at : NO_ID;
+	return at < outline->blocks.count && outline->blocks.items[at].start <= address ? at
+											: NO_ID;
 }

@@ -30,10 +30,11 @@ static bool read_member(struct syntax_reader *reader, const struct btf_type *out
 {
 	const struct btf_member *record = &btf_members(outer)[index];
 
-	*member = (struct declared_member){ syntax_name(reader, name_at(reader, record->name_off)),
-					    read_id(reader, record->type, true),
-					    btf_member_bit_offset(outer, index),
-					    .bits = MIN(btf_member_bitfield_size(outer, index), 64) };
+	*member =
+		(struct declared_member){ syntax_name(reader, name_at(reader, record->name_off)),
+					  read_id(reader, record->type, true),
+					  btf_member_bit_offset(outer, index),
+					  .bits = MIN(btf_member_bitfield_size(outer, index), 64) };
 	return member->type;
 }
 
@@ -54,10 +55,12 @@ static void fill_tagged(struct syntax_reader *reader, const struct btf_type *rec
 		struct declared_member member = { 0 };
 
 		if (btf_is_enum(record)) {
-			member.name = syntax_name(reader, name_at(reader, btf_enum(record)[i].name_off));
+			member.name =
+				syntax_name(reader, name_at(reader, btf_enum(record)[i].name_off));
 			member.position = btf_enum(record)[i].val;
 		} else if (btf_is_enum64(record)) {
-			member.name = syntax_name(reader, name_at(reader, btf_enum64(record)[i].name_off));
+			member.name = syntax_name(reader,
+						  name_at(reader, btf_enum64(record)[i].name_off));
 			member.position = btf_enum64_value(&btf_enum64(record)[i]);
 		} else if (!read_member(reader, record, i, &member)) {
 			type->is_irregular = true;
@@ -73,10 +76,12 @@ static void fill_function(struct syntax_reader *reader, const struct btf_type *r
 {
 	declared_vector parameters = { 0 };
 
-	*type = (struct type_syntax){ SYNTAX_FUNCTION, .target = read_id(reader, record->type, false),
+	*type = (struct type_syntax){ SYNTAX_FUNCTION,
+				      .target = read_id(reader, record->type, false),
 				      .has_length = true };
 	for (u32 i = 0; i < btf_vlen(record) && syntax_may_go_on(reader); i++)
-		vector_push(&parameters, { .type = read_id(reader, btf_params(record)[i].type, false) });
+		vector_push(&parameters,
+			    { .type = read_id(reader, btf_params(record)[i].type, false) });
 	syntax_take_members(reader, type, &parameters);
 }
 
@@ -98,19 +103,20 @@ static void fill(struct syntax_reader *reader, const void *description, bool is_
 		*type = (struct type_syntax){ SYNTAX_POINTER, NULL, "*",
 					      read_id(reader, record->type, false), sizeof(u64) };
 	} else if (btf_is_array(record)) {
-		*type = (struct type_syntax){ SYNTAX_ARRAY,
-					      .target = read_id(reader, btf_array(record)->type, is_deep),
-					      .length = btf_array(record)->nelems,
-					      .has_length = true };
+		*type = (struct type_syntax){
+			SYNTAX_ARRAY, .target = read_id(reader, btf_array(record)->type, is_deep),
+			.length = btf_array(record)->nelems, .has_length = true
+		};
 	} else if (btf_is_func_proto(record)) {
 		fill_function(reader, record, type);
 	} else if (btf_is_mod(record)) {
 		*type = (struct type_syntax){ SYNTAX_QUALIFIER,
 					      .target = read_id(reader, record->type, is_deep),
-					      .qualifier = btf_is_const(record)	     ? QUALIFIER_CONST
-							   : btf_is_volatile(record) ? QUALIFIER_VOLATILE
-							   : btf_is_restrict(record) ? QUALIFIER_RESTRICT
-										     : 0 };
+					      .qualifier =
+						      btf_is_const(record)	? QUALIFIER_CONST
+						      : btf_is_volatile(record) ? QUALIFIER_VOLATILE
+						      : btf_is_restrict(record) ? QUALIFIER_RESTRICT
+										: 0 };
 	}
 }
 
@@ -139,8 +145,8 @@ void btf_declaration_read(struct syntax_reader *reader, u64 tag)
 
 	reader->declaration->whole = read_id(reader, reader->origin->btf_id, true);
 	for (size_t i = embeddings.start; i < embeddings.end; i++)
-		reader->declaration->is_in_union |= btf_is_union(
-			record_of(reader, btf_reader_id(btf, btf->index->embeddings.items[i].entry)));
+		reader->declaration->is_in_union |= btf_is_union(record_of(
+			reader, btf_reader_id(btf, btf->index->embeddings.items[i].entry)));
 	for (u32 id = 1; id < btf__type_cnt(btf->btf); id++)
 		compare_start(reader, record_of(reader, id));
 }

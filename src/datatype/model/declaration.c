@@ -65,8 +65,8 @@ const struct type_syntax *syntax_keep(struct syntax_reader *reader, struct type_
 	return arena_copy(&reader->declaration->arena, type, sizeof(*type));
 }
 
-const struct type_syntax *syntax_read(struct syntax_reader *reader, const void *entry, const void *description, bool is_deep,
-				      syntax_filler *fill)
+const struct type_syntax *syntax_read(struct syntax_reader *reader, const void *entry,
+				      const void *description, bool is_deep, syntax_filler *fill)
 {
 	static const struct type_syntax unreadable = { SYNTAX_NAME, "?", .is_irregular = true };
 	const struct known_syntax *known = dict_find(&reader->known, { entry, is_deep });

@@ -25,7 +25,9 @@ static void add_names(json_t *names, const struct declared_member *member, int *
 		return;
 	if (member->name)
 		json_array_append_new(names, json_of_string(member->name));
-	for (u32 i = 0; !member->name && syntax_has_members(type) && i < type->member_count && --*visits_left > 0; i++)
+	for (u32 i = 0; !member->name && syntax_has_members(type) && i < type->member_count &&
+			--*visits_left > 0;
+	     i++)
 		add_names(names, &type->members[i], visits_left);
 }
 
@@ -60,7 +62,8 @@ static json_t *describe_member(const struct advice *advice, const struct arrange
 	return data;
 }
 
-static json_t *describe_arrangement(const struct advice *advice, const struct arrangement *arrangement)
+static json_t *describe_arrangement(const struct advice *advice,
+				    const struct arrangement *arrangement)
 {
 	u64 allocated = advice_allocated_size(advice, arrangement->size);
 	json_t *members = json_array();
@@ -93,12 +96,14 @@ static json_t *describe_use(const struct advice_list *list, const struct advice 
 			json_array_append_new(members, name_of(advice, i));
 	}
 	use_format_line(use, &line);
-	return json_pack("{so so sb so so so so so so}", "name", json_of_string(symbol_name(use->function.symbol)),
-			 "line", take_text(&line), "is_loop", use->is_loop, "overhead",
+	return json_pack("{so so sb so so so so so so}", "name",
+			 json_of_string(symbol_name(use->function.symbol)), "line",
+			 take_text(&line), "is_loop", use->is_loop, "overhead",
 			 json_of_real(advice_list_percent(list, use->period)), "members", members,
 			 "lines_before", json_of_rounded(before.aligned), "lines_after",
-			 json_of_rounded(after.aligned), "mean_lines_before", json_of_real(before.anywhere),
-			 "mean_lines_after", json_of_real(after.anywhere));
+			 json_of_rounded(after.aligned), "mean_lines_before",
+			 json_of_real(before.anywhere), "mean_lines_after",
+			 json_of_real(after.anywhere));
 }
 
 static void put_lists(json_t *data, const struct advice_list *list, const struct advice *advice)
@@ -115,7 +120,8 @@ static void put_lists(json_t *data, const struct advice_list *list, const struct
 	for (const struct remark_kind *kind = remark_kinds; kind->name; kind++) {
 		kind->format(advice, &text);
 		if (text.count)
-			json_array_append_new(remarks, json_pack("{ss so}", "kind", kind->name, "text", take_text(&text)));
+			json_array_append_new(remarks, json_pack("{ss so}", "kind", kind->name,
+								 "text", take_text(&text)));
 	}
 	json_put(data, "functions", functions);
 	json_put(data, "cold", cold);
@@ -127,7 +133,8 @@ json_t *json_of_advice(const struct advice_list *list, const struct advice *advi
 	const struct declaration *declaration = &advice->declaration;
 	AUTO_TEXT struct text text = { 0 };
 	json_t *data = json_pack("{so so ss}", "name", json_of_string(advice->type->name), "object",
-				 json_of_string(advice->object->long_name), "verdict", verdict_name(advice->verdict));
+				 json_of_string(advice->object->long_name), "verdict",
+				 verdict_name(advice->verdict));
 
 	advice_format_verdict(list, advice, &text);
 	json_put(data, "summary", take_text(&text));
@@ -137,7 +144,8 @@ json_t *json_of_advice(const struct advice_list *list, const struct advice *advi
 	json_put(data, "declared_at", take_text(&text));
 	json_put(data, "samples", json_of_count(advice->cost.samples));
 	json_put(data, "overhead", json_of_real(advice_list_percent(list, advice->cost.period)));
-	json_put(data, "at_stake", json_of_real(advice_list_percent(list, advice_period_at_stake(advice))));
+	json_put(data, "at_stake",
+		 json_of_real(advice_list_percent(list, advice_period_at_stake(advice))));
 	json_put(data, "line_size", json_of_count(advice->usage.line_size));
 	put_lists(data, list, advice);
 	if (advice->verdict == VERDICT_REORDER)

@@ -34,7 +34,8 @@ static void link_type(const struct advice_list *list, const struct hot_types *ty
 
 void web_add_advice(const struct web_models *models, json_t *event_set)
 {
-	const struct advice_request request = { .percent_limit = LEAST_PERCENT, .most = MOST_WEB_ADVICE };
+	const struct advice_request request = { .percent_limit = LEAST_PERCENT,
+						.most = MOST_WEB_ADVICE };
 	json_t *data = json_object_get(event_set, "types");
 	struct advice_list list;
 
@@ -54,6 +55,7 @@ void web_add_advice(const struct web_models *models, json_t *event_set)
 		web_append(data, "advice", one);
 	}
 	for (size_t i = 0; i < models->types.count; i++)
-		link_type(&list, types, &types->all.items[i], json_array_get(json_object_get(data, "all"), i));
+		link_type(&list, types, &types->all.items[i],
+			  json_array_get(json_object_get(data, "all"), i));
 	advice_list_deinit(&list);
 }

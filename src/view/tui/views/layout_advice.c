@@ -21,7 +21,8 @@ static void list_side(const struct advice *advice, const struct arrangement *arr
 		u64 period = advice_period_of(advice, arranged);
 
 		if (offset > filled)
-			text_format(text, "%6s %5" PRIu64 " (hole of %" PRIu64 ")\n", "", filled, offset - filled);
+			text_format(text, "%6s %5" PRIu64 " (hole of %" PRIu64 ")\n", "", filled,
+				    offset - filled);
 		if (offset / advice->usage.line_size > line) {
 			line = offset / advice->usage.line_size;
 			text_format(text, "%12s --- cache line %" PRIu64 " ---\n", "", line);
@@ -69,10 +70,13 @@ static void print_sides(const struct advice *advice, int screen_width, struct te
 static const struct data_type *selected_struct(const struct view *view)
 {
 	const struct layout_view *state = view->state;
-	const struct layout_row *row = &state->layout.rows.items[state->lines.items[view->cursor].row];
-	u32 depth = row->kind == LAYOUT_OPENING || row->kind == LAYOUT_CLOSING ? row->depth + 1 : row->depth;
+	const struct layout_row *row =
+		&state->layout.rows.items[state->lines.items[view->cursor].row];
+	u32 depth = row->kind == LAYOUT_OPENING || row->kind == LAYOUT_CLOSING ? row->depth + 1
+									       : row->depth;
 
-	while (row > state->layout.rows.items && (row->kind != LAYOUT_OPENING || row->depth >= depth))
+	while (row > state->layout.rows.items &&
+	       (row->kind != LAYOUT_OPENING || row->depth >= depth))
 		row--;
 
 	const struct data_type *type = row->type;
@@ -89,7 +93,8 @@ void layout_show_advice(struct view *view)
 	AUTO_TEXT struct text text = { 0 };
 	struct advice_list list;
 
-	workspace_advice(ui->workspace, ui_event_set(ui), &(struct advice_request){ .type = type }, &list);
+	workspace_advice(ui->workspace, ui_event_set(ui), &(struct advice_request){ .type = type },
+			 &list);
 	vector_each (advice, &list.all) {
 		advice_print_heading(&list, advice, &style, &text);
 		if (advice->verdict == VERDICT_REORDER)
