@@ -118,6 +118,8 @@ TEST(shortcuts_add_up_the_same_rows_on_any_grid_of_workers)
 		    text_string(&expected));
 	run("perch report --jobs 1 >alone && for jobs in 2 5 12; do "
 	    "perch report --jobs $jobs | cmp - alone || exit; done");
+	run("perch report --html alone.html --jobs 1 && perch report --html many.html --jobs 12 && "
+	    "cmp alone.html many.html");
 }
 
 /* The periods and the ranks of the addresses do not fit in one word together. */

@@ -24,7 +24,7 @@ enum {
 };
 
 enum {
-	TRACKS_PER_PIECE = 4096
+	POSITIONS_PER_PIECE = 2048
 };
 
 /* Some tracks with whole keys, which one worker packs. The page reads the pieces as one text. */
@@ -286,12 +286,13 @@ static void pack_piece(void *data, size_t item, unsigned worker)
 	vector_deinit(&packer.sums);
 }
 
+/* The number of tracks depends on the workers that counted them, so only keys decide the cuts. */
 static void cut_pieces(struct packing *packing, const track_vector *tracks)
 {
 	for (size_t start = 0, end; start < tracks->count; start = end) {
-		end = MIN(start + TRACKS_PER_PIECE, tracks->count);
-		while (end < tracks->count && tracks->items[end].key == tracks->items[end - 1].key)
-			end++;
+		u64 limit = (tracks->items[start].key >> 32) + POSITIONS_PER_PIECE;
+
+		end = vector_partition_point(tracks, track, track->key >> 32 < limit);
 		vector_push(&packing->pieces, { tracks, { start, end } });
 	}
 }
