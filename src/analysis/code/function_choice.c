@@ -67,7 +67,8 @@ static bool keep_exact_matches(candidate_dict *candidates, const char *typed)
 			candidates->items[kept++] = *candidate;
 		}
 	}
-	candidates->count = kept ?: candidates->count;
+	if (kept)
+		candidates->count = kept;
 	return kept;
 }
 
