@@ -53,15 +53,16 @@ static bool belongs_to_recording(const struct packing *packing, const struct elf
 	       file->archive || (vmlinux && string_equals(file->path, vmlinux));
 }
 
-static bool may_pack(const struct packing *packing, const struct elf_file *file, const char *kind)
+static bool may_pack(const struct packing *packing, const struct elf_file *file, const char *kind,
+		     const char *subject)
 {
 	if (file->header.e_type == ET_CORE) {
-		packer_omit(packing->packer, kind, file->path, "it is a core dump");
+		packer_omit(packing->packer, kind, subject, "it is a core dump");
 		return false;
 	}
 	if (belongs_to_recording(packing, file) || packer_may_take(packing->packer, file->path))
 		return true;
-	packer_omit(packing->packer, kind, file->path, PRIVATE_REASON);
+	packer_omit(packing->packer, kind, subject, PRIVATE_REASON);
 	return false;
 }
 
@@ -141,12 +142,13 @@ void pack_elf_files(struct packer *packer, u32 id)
 	struct image_files files = image_files(image);
 	struct packing packing = { packer, object };
 
-	if (files.binary && !may_pack(&packing, files.binary, kind_of(object)))
+	/* Paths to one file share it, and it has the path of whichever was opened first. */
+	if (files.binary && !may_pack(&packing, files.binary, kind_of(object), object->long_name))
 		return;
 	if (files.binary)
 		add_file(&packing, &object->build_id, object->kind == OBJECT_VDSO ? "vdso" : "elf",
 			 files.binary, kind_of(object));
-	if (files.debug && may_pack(&packing, files.debug, "debug file"))
+	if (files.debug && may_pack(&packing, files.debug, "debug file", files.debug->path))
 		add_file(&packing, &object->build_id, "debug", files.debug, "debug file");
 	add_dwarf(&packing, image);
 	if (!packer->is_sampled[id])
