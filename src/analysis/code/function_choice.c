@@ -67,8 +67,7 @@ static bool keep_exact_matches(candidate_dict *candidates, const char *typed)
 			candidates->items[kept++] = *candidate;
 		}
 	}
-	if (kept)
-		candidates->count = kept;
+	candidates->count = kept ?: candidates->count;
 	return kept;
 }
 
@@ -139,14 +138,21 @@ static const struct object *object_without_symbols(const struct profile *profile
 	return NULL;
 }
 
+/* The candidates must be sorted. Returns NULL if there are none. */
+static const struct candidate *best_of(const candidate_dict *candidates)
+{
+	return candidates->count ? candidates->items : NULL;
+}
+
 static struct error *refuse(const struct profile *profile, const candidate_dict *candidates,
 			    const char *typed)
 {
+	const struct candidate *best = best_of(candidates);
 	const struct object *unnamed = object_without_symbols(profile);
 	AUTO_TEXT struct text message = { 0 };
 	AUTO_TEXT struct text others = { 0 };
 
-	if (candidates->count && candidates->items->match > MATCH_SUBSTRING)
+	if (best && best->match > MATCH_SUBSTRING)
 		return error_create("the filters leave none of the samples of %s", typed);
 	if (strstr(typed, "+0x") && !profile->session->options.groups_unnamed)
 		return error_create("'%s' names code without a symbol; add --group-unnamed", typed);
@@ -164,7 +170,7 @@ static struct error *refuse(const struct profile *profile, const candidate_dict 
 static struct error *choose(const struct profile *profile, struct name_set *chosen,
 			    const candidate_dict *candidates, const char *typed)
 {
-	const struct candidate *best = candidates->count ? candidates->items : NULL;
+	const struct candidate *best = best_of(candidates);
 	AUTO_TEXT struct text names = { 0 };
 
 	if (!best || !best->samples || best->match <= MATCH_SUBSTRING)
