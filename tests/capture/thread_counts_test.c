@@ -87,5 +87,6 @@ TEST(thread_counts_leave_out_threads_that_cannot_be_told_apart)
 	need_recording();
 	run("perch record -s sh -c 'spin 10; sleep 60 & echo $! >pid'; kill $(cat pid)");
 	assert_notice("2 threads have no counts");
-	assert_rows("perch report -T | sed '1,/PID *TID/d' | wc -l", "1\n");
+	/* ThreadSanitizer gives the recorder's child a second thread, which ends at its exec. */
+	assert_rows("perch report -T | sed '1,/PID *TID/d' | awk '$1 == $2' | wc -l", "1\n");
 }
