@@ -71,7 +71,9 @@ static void build_toucher(void)
 	run("cc -pthread touch.c -o toucher");
 }
 
-#define THOUSANDS "perch report -T | sed '1,/PID *TID/d' | awk '{ print int($4 / 1000) }' | sort"
+/* ThreadSanitizer gives the recorder's child a second thread, which ends with no count at exec. */
+#define COUNTED "perch report -T | sed '1,/PID *TID/d' | awk '$3'"
+#define THOUSANDS COUNTED " | awk '{ print int($4 / 1000) }' | sort"
 
 TEST(thread_counts_include_the_first_thread)
 {
@@ -87,6 +89,5 @@ TEST(thread_counts_leave_out_threads_that_cannot_be_told_apart)
 	need_recording();
 	run("perch record -s sh -c 'spin 10; sleep 60 & echo $! >pid'; kill $(cat pid)");
 	assert_notice("2 threads have no counts");
-	/* ThreadSanitizer gives the recorder's child a second thread, which ends at its exec. */
-	assert_rows("perch report -T | sed '1,/PID *TID/d' | awk '$1 == $2' | wc -l", "1\n");
+	assert_rows(COUNTED " | wc -l", "1\n");
 }
