@@ -58,7 +58,7 @@ static void assert_all_addresses_are_right(void)
 	assert_addresses_are_right("on_data");
 	assert_addresses_are_right("on_heap");
 	assert_addresses_are_right("on_stack");
-	assert_rows("perch report -q --no-children -g none -F sym,symbol_daddr,locked | "
+	assert_rows("perch report -q --no-children -g none -d known -F sym,symbol_daddr,locked | "
 		    "sed -n 's/+0x.*Yes.*//p' | sort -u",
 		    "[.] on_bss [.] zeroed\n[.] on_data [.] filled\n");
 }
