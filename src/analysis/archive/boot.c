@@ -10,6 +10,7 @@
 #include "binary/symbols/symbol_lists.h"
 #include "capture/boot_copy.h"
 #include "perfdata/archive.h"
+#include "session/cures.h"
 
 struct sampled_function {
 	u64 key; /* its address */
@@ -215,7 +216,7 @@ void pack_boot_files(struct packer *packer, const id_vector *objects)
 	if (!add_copy(&boot, "kcore", "kernel code") && !add_running_code(&boot) &&
 	    lacks_vmlinux(&boot))
 		packer_omit(packer, "kernel code", KERNEL_NAME,
-			    "not found, so it will have no listings or types; record as root, or "
-			    "give its vmlinux with -k");
+			    "not found, so it will have no listings or types; " CURE_FOR_KERNEL_CODE
+			    ", or give its vmlinux with -k");
 	add_types(&boot);
 }
