@@ -48,22 +48,7 @@ static void compile(const char *flags, const char *afterwards)
 
 static void save_sweep(struct recording *r)
 {
-	AUTO_FREE char *addresses = string_copy(
-		run("objdump -d -j .text work/program | grep -o '^ *[0-9a-f]*:.[0-9a-f ]*.[a-z]' | "
-		    "awk 'NR <= 40 || NR %% 16 == 0'")
-			.out);
-
-	r->has_stacks = true;
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "work/program");
-	for (char *rest = addresses, *line; (line = string_next_line(&rest));) {
-		u64 address = strtoull(line, NULL, 16);
-
-		add_sample(r, (struct sample_spec){ .ip = address,
-						    .chain_length = 2,
-						    .chain = (u64[]){ CHAIN_USER, address } });
-	}
-	save(r);
+	save_sweep_with_stacks(r, "work/program", "NR <= 40 || NR % 16 == 0");
 }
 
 /* First the files are gone, and then others stand in their places. */

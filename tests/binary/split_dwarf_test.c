@@ -25,24 +25,10 @@ static void build(const char *compiler, const char *suffix, const char *flags)
 	    compiler, suffix, flags);
 }
 
-/* Samples with stacks, which inlined frames need, on each instruction. */
 static void save_sweep(struct recording *r)
 {
-	AUTO_FREE char *addresses = string_copy(
-		run("objdump -d -j .text program | grep -o '^ *[0-9a-f]*:.[0-9a-f ]*.[a-z]'").out);
-
 	recording_deinit(r);
-	r->has_stacks = true;
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "program");
-	for (char *rest = addresses, *line; (line = string_next_line(&rest));) {
-		u64 address = strtoull(line, NULL, 16);
-
-		add_sample(r, (struct sample_spec){ .ip = address,
-						    .chain_length = 2,
-						    .chain = (u64[]){ CHAIN_USER, address } });
-	}
-	save(r);
+	save_sweep_with_stacks(r, "program", "1");
 }
 
 static void assert_same_as_whole(struct recording *r, const char *compiler, const char *suffix,

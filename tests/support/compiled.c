@@ -114,3 +114,24 @@ void add_branch_sample(struct recording *recording, struct sample_spec sample,
 	add_sample(recording, sample);
 	text_deinit(&stack.text);
 }
+
+void save_sweep_with_stacks(struct recording *recording, const char *path, const char *choice)
+{
+	AUTO_FREE char *addresses = string_copy(
+		run("objdump -d -j .text %s | grep -o '^ *[0-9a-f]*:.[0-9a-f ]*.[a-z]' | awk '%s'",
+		    path, choice)
+			.out);
+
+	recording->has_stacks = true;
+	add_event(recording, (struct event_spec){ "cycles" });
+	start_binary(recording, path);
+	for (char *rest = addresses, *line; (line = string_next_line(&rest));) {
+		u64 address = strtoull(line, NULL, 16);
+
+		add_sample(recording,
+			   (struct sample_spec){ .ip = address,
+						 .chain_length = 2,
+						 .chain = (u64[]){ CHAIN_USER, address } });
+	}
+	save(recording);
+}
