@@ -2,13 +2,16 @@
 
 #include "base/sort.h"
 #include "binary/arch/arch.h"
-#include "datatype/flow/outline.h"
 #include "datatype/flow/string_calls.h"
 #include "datatype/model/program_index.h"
 #include "profile/dwarf_work.h"
 #include "session/cures.h"
 
 #define LEAST_PERCENT_WORTH_TELLING 1.0
+
+enum {
+	MOST_KEPT_CODE = 512 << 10 /* in bytes; each takes about 20 to keep */
+};
 
 static void load_types(void *data, size_t item, unsigned worker)
 {
@@ -106,6 +109,11 @@ void typing_deinit(struct typing *typing)
 		vector_deinit(&typing->skidded[object]);
 	vector_each (access, &typing->accesses)
 		free((char *)access->naming.name);
+	vector_each (function, &typing->kept) {
+		function_accesses_deinit(&function->accesses);
+		function_outline_deinit(&function->outline);
+	}
+	dict_deinit(&typing->kept);
 	string_samples_deinit(&typing->strings);
 	free(typing->skidded);
 	free(typing->indexes);
@@ -113,39 +121,62 @@ void typing_deinit(struct typing *typing)
 	vector_deinit(&typing->is_found);
 }
 
-void typing_analyse(const struct typing *typing, const struct site *site,
-		    struct function_accesses *accesses)
+/* The caller has set only `outline` in the tracking, if anything. */
+static void track(const struct typing *typing, const struct site *site, struct tracking tracking,
+		  struct function_accesses *accesses)
 {
-	const struct program_index *index = typing->indexes[site->location.object];
+	u32 object = site->location.object;
 
 	*accesses = (struct function_accesses){ 0 };
-	if (!index)
+	if (!typing->indexes[object])
 		return;
 
-	u64 distance = distance_to_index(typing, site->location.object);
-	function_accesses_init(accesses, index, site->symbol->start + distance,
-			       &typing->skidded[site->location.object]);
-	vector_each (access, &accesses->all)
-		access->own.address -= distance;
-}
-
-void typing_outline(const struct typing *typing, const struct site *site,
-		    struct function_outline *outline)
-{
-	const struct program_index *index = typing->indexes[site->location.object];
-
-	*outline = (struct function_outline){ 0 };
-	if (!index)
+	u64 distance = distance_to_index(typing, object);
+	tracking.index = typing->indexes[object];
+	tracking.address = site->symbol->start + distance;
+	tracking.skidded = &typing->skidded[object];
+	function_accesses_init(accesses, &tracking);
+	vector_each (instruction, &accesses->all)
+		instruction->address -= distance;
+	if (!tracking.outline)
 		return;
-
-	u64 distance = distance_to_index(typing, site->location.object);
-	function_outline_init(outline, index, site->symbol->start + distance);
-	vector_each (block, &outline->blocks) {
+	vector_each (block, &tracking.outline->blocks) {
 		if (block->start == block->end)
 			continue;
 		block->start -= distance;
 		block->end -= distance;
 	}
+}
+
+static struct kept_function *kept_function_of(const struct typing *typing, const struct site *site)
+{
+	return dict_find(&typing->kept, { site->location.object, site->symbol->start });
+}
+
+const struct function_accesses *typing_analyse(const struct typing *typing, const struct site *site,
+					       struct function_accesses *storage)
+{
+	const struct kept_function *kept = kept_function_of(typing, site);
+
+	*storage = (struct function_accesses){ 0 };
+	if (kept && kept->is_analysed)
+		return &kept->accesses;
+	track(typing, site, (struct tracking){ 0 }, storage);
+	return storage;
+}
+
+const struct function_outline *typing_outline(const struct typing *typing, const struct site *site,
+					      struct function_outline *storage)
+{
+	const struct kept_function *kept = kept_function_of(typing, site);
+	struct function_accesses accesses;
+
+	*storage = (struct function_outline){ 0 };
+	if (kept && kept->is_analysed)
+		return &kept->outline;
+	track(typing, site, (struct tracking){ .outline = storage }, &accesses);
+	function_accesses_deinit(&accesses);
+	return storage;
 }
 
 struct site typing_access_site(const struct typing *typing, u32 location)
@@ -205,25 +236,44 @@ static u64 address_of(const struct site *site)
 	return site->symbol->start + site->symbol_offset;
 }
 
-static void analyse_locations(void *data, const u32 *locations, size_t count)
+/* Counts the locations at the start of the list that are in one function, inlined or not. */
+static size_t count_in_function(const struct typing *typing, const u32 *locations, size_t count)
 {
-	struct typing *typing = data;
-	struct function_accesses accesses = { 0 };
-	const struct symbol *analysed = NULL;
+	const struct site *sites = typing->profile->sites, *first = &sites[locations[0]];
+	size_t same = 1;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct site *site = &typing->profile->sites[locations[i]];
+	while (same < count && sites[locations[same]].symbol->start == first->symbol->start &&
+	       sites[locations[same]].location.object == first->location.object)
+		same++;
+	return same;
+}
 
-		if (!i || site->symbol != analysed) {
-			function_accesses_deinit(&accesses);
-			typing_analyse(typing, site, &accesses);
-			analysed = site->symbol;
-		}
-		keep_access(typing, locations[i],
-			    function_accesses_at(&accesses, address_of(site),
-						 is_skidded(typing, locations[i])));
+static void analyse_function(struct typing *typing, const u32 *locations, size_t count)
+{
+	const struct site *sites = typing->profile->sites, *first = &sites[locations[0]];
+	struct kept_function *kept = kept_function_of(typing, first);
+	struct function_accesses storage;
+
+	if (kept && !kept->is_analysed) {
+		track(typing, first, (struct tracking){ .outline = &kept->outline },
+		      &kept->accesses);
+		kept->is_analysed = true;
 	}
-	function_accesses_deinit(&accesses);
+
+	const struct function_accesses *accesses = typing_analyse(typing, first, &storage);
+	for (size_t i = 0; i < count; i++)
+		keep_access(typing, locations[i],
+			    function_accesses_at(accesses, address_of(&sites[locations[i]]),
+						 is_skidded(typing, locations[i])));
+	function_accesses_deinit(&storage);
+}
+
+static void analyse_locations(void *typing, const u32 *locations, size_t count)
+{
+	for (size_t at = 0, same; at < count; at += same) {
+		same = count_in_function(typing, locations + at, count - at);
+		analyse_function(typing, locations + at, same);
+	}
 }
 
 struct string_job {
@@ -253,17 +303,20 @@ static void analyse_callers(void *data, const u32 *callers, size_t count)
 {
 	const struct string_job *job = data;
 	const struct site *sites = job->typing->profile->sites;
-	struct function_accesses accesses = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		if (!i || sites[callers[i]].symbol != sites[callers[i - 1]].symbol) {
-			function_accesses_deinit(&accesses);
-			typing_analyse(job->typing, &sites[callers[i]], &accesses);
+	for (size_t at = 0; at < count;) {
+		size_t end = at + count_in_function(job->typing, callers + at, count - at);
+		struct function_accesses storage;
+		const struct function_accesses *accesses =
+			typing_analyse(job->typing, &sites[callers[at]], &storage);
+
+		for (; at < end; at++) {
+			vector_each (location, &job->by_caller[callers[at]])
+				type_string_sample(job->typing, *location, &sites[callers[at]],
+						   accesses);
 		}
-		vector_each (location, &job->by_caller[callers[i]])
-			type_string_sample(job->typing, *location, &sites[callers[i]], &accesses);
+		function_accesses_deinit(&storage);
 	}
-	function_accesses_deinit(&accesses);
 }
 
 static void type_string_samples(struct typing *typing, const bool *is_wanted)
@@ -294,6 +347,40 @@ static bool is_of_wait(const struct typing *typing, u32 location)
 	return sampled >= typing->first_of_waits && sampled < typing->first_skidded;
 }
 
+static int compare_hottest_first(const void *left, const void *right, void *context)
+{
+	const struct kept_function *a = left, *b = right;
+
+	return COMPARE(b->samples, a->samples) ?: COMPARE(a->key.start, b->key.start);
+}
+
+/* Any other function is analysed again when it is asked for, with the same result. */
+static void choose_kept_functions(struct typing *typing, const u64 *samples)
+{
+	DICT(struct kept_function) sampled = { 0 };
+	u64 room = MOST_KEPT_CODE;
+
+	for (u32 location = 0; location < profile_location_count(typing->profile); location++) {
+		const struct site *site = &typing->profile->sites[location];
+
+		if (!samples[location] || !site->symbol || !typing->indexes[site->location.object])
+			continue;
+
+		struct kept_function *function =
+			dict_add(&sampled, { site->location.object, site->symbol->start });
+		function->samples += samples[location];
+		function->size = site->symbol->end - site->symbol->start;
+	}
+	vector_sort(&sampled, compare_hottest_first, NULL);
+	vector_each (function, &sampled) {
+		if (function->size > room)
+			continue;
+		room -= function->size;
+		dict_intern(&typing->kept, function->key);
+	}
+	dict_deinit(&sampled);
+}
+
 void typing_find_accesses(struct typing *typing, const u64 *samples)
 {
 	const struct profile *profile = typing->profile;
@@ -313,6 +400,8 @@ void typing_find_accesses(struct typing *typing, const u64 *samples)
 		else
 			is_wanted[location] = true;
 	}
+	if (typing->options.revisits_code && !typing->kept.count)
+		choose_kept_functions(typing, samples);
 	dwarf_work_run(profile, is_wanted, analyse_locations, typing);
 	if (typing->strings.all.count)
 		type_string_samples(typing, is_wanted);

@@ -4,15 +4,25 @@
  */
 #pragma once
 
-#include "datatype/flow/access.h"
+#include "datatype/flow/outline.h"
 #include "profile/string_samples.h"
-
-struct function_outline;
 
 struct type_options {
 	bool hex_offsets;
 	bool corrects_skid;  /* charge an imprecise sample to the preceding instruction */
 	bool ignores_kernel; /* the answer has no use for its types, so no notice asks for them */
+	bool revisits_code; /* listings or advice will follow, so hot functions are worth keeping */
+};
+
+/* A hot function, whose analysis serves its samples, its listing and the advice. */
+struct kept_function {
+	struct {
+		u64 object, start;
+	} key;
+	u64 samples, size;
+	bool is_analysed;
+	struct function_accesses accesses;
+	struct function_outline outline;
 };
 
 /* A zeroed struct may be passed to typing_deinit(). */
@@ -28,6 +38,7 @@ struct typing {
 	size_t object_count;
 	VECTOR(struct access) accesses; /* by location; they own their names */
 	VECTOR(bool) is_found;
+	DICT(struct kept_function) kept;
 };
 
 /* Gives the profile's imprecise samples locations of their own, which reallocates its sites. */
@@ -56,13 +67,16 @@ static inline u32 typing_toucher(const struct typing *typing, u32 location)
 	return sample && typing_access(typing, location)->type ? sample->key.caller : location;
 }
 
-/* Analyses the site's function. The result is empty unless its binary has been indexed. */
-void typing_analyse(const struct typing *typing, const struct site *site,
-		    struct function_accesses *accesses);
+/*
+ * Returns the accesses of the site's function, which are empty unless its binary has been indexed.
+ * Unless the typing has kept them, they are made in `storage`, which the caller always deinits.
+ */
+const struct function_accesses *typing_analyse(const struct typing *typing, const struct site *site,
+					       struct function_accesses *storage);
 
 /* Like that, for the function's outline. Only its blocks have addresses of the site's image. */
-void typing_outline(const struct typing *typing, const struct site *site,
-		    struct function_outline *outline);
+const struct function_outline *typing_outline(const struct typing *typing, const struct site *site,
+					      struct function_outline *storage);
 
 /* Returns the instruction that made a location's access, which may precede the sampled one. */
 struct site typing_access_site(const struct typing *typing, u32 location);

@@ -76,16 +76,12 @@ static void write_source(const struct data_type *type)
 	declaration_deinit(&advice.declaration);
 }
 
-static void fuzz_outline(const struct program_index *index, u64 address)
+static void check_outline(const struct function_outline *outline)
 {
-	struct function_outline outline;
-
-	function_outline_init(&outline, index, address);
-	if (outline.uses.count) {
-		write_source(outline.uses.items[0].access.type);
-		write_source(vector_last(&outline.uses)->access.type);
+	if (outline->uses.count) {
+		write_source(outline->uses.items[0].access.type);
+		write_source(vector_last(&outline->uses)->access.type);
 	}
-	function_outline_deinit(&outline);
 }
 
 void fuzz_type_tracking(const struct fuzzed_binary *binary)
@@ -96,15 +92,18 @@ void fuzz_type_tracking(const struct fuzzed_binary *binary)
 	struct program_index *index = program_index_create(binary->image, binary->pool);
 	vector_each (symbol, &image_symbols(binary->image)->all) {
 		struct function_accesses accesses;
+		struct function_outline outline = { 0 };
 
 		if (symbol->start - binary->code_start >= binary->code_size)
 			continue;
-		function_accesses_init(&accesses, index, symbol->start,
-				       &(address_count_vector){ 0 });
-		vector_each (instruction, &accesses.all)
-			check_access(&instruction->own);
+		function_accesses_init(&accesses, &(struct tracking){ index, symbol->start,
+								      &(address_count_vector){ 0 },
+								      .outline = &outline });
+		vector_each (access, &accesses.details)
+			check_access(access);
+		check_outline(&outline);
 		function_accesses_deinit(&accesses);
-		fuzz_outline(index, symbol->start);
+		function_outline_deinit(&outline);
 	}
 	program_index_destroy(index);
 }

@@ -14,9 +14,13 @@ static void outline_functions(void *data, const u32 *locations, size_t count)
 {
 	const struct hot_code *code = data;
 
-	for (size_t i = 0; i < count; i++)
-		typing_outline(code->typing, site_at(code, locations[i]),
-			       &code->functions.items[code->function_of[locations[i]]].outline);
+	for (size_t i = 0; i < count; i++) {
+		struct outlined_function *function =
+			&code->functions.items[code->function_of[locations[i]]];
+
+		function->outline = *typing_outline(code->typing, site_at(code, locations[i]),
+						    &function->storage);
+	}
 }
 
 /* A sample in memcpy() or its kind counts at the call, if that gave it a type. */
@@ -174,7 +178,7 @@ void hot_code_init(struct hot_code *code, const struct selection *selection,
 void hot_code_deinit(struct hot_code *code)
 {
 	vector_each (function, &code->functions) {
-		function_outline_deinit(&function->outline);
+		function_outline_deinit(&function->storage);
 		free(function->frequencies);
 		free(function->loops);
 	}

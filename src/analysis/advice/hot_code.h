@@ -23,7 +23,8 @@ struct hot_loop {
 
 struct outlined_function {
 	const struct hot_function *function;
-	struct function_outline outline;
+	struct function_outline outline; /* borrowed from the typing or from `storage` */
+	struct function_outline storage;
 	enum frequency *frequencies; /* by block */
 	struct hot_loop *loops;	     /* by the block at the head, and then the code outside them */
 };

@@ -138,13 +138,18 @@ static void find_traffic(struct listing *listing)
 
 static void find_accesses(struct listing *listing)
 {
-	typing_analyse(listing->annotator->typing, &listing->function->start, &listing->accesses);
-	vector_each (one, &listing->accesses.all) {
-		u64 offset = one->own.address - listing->function->start.symbol->start;
-		struct listing_row *row = &listing->rows.items[listing_row_at(listing, offset)];
+	const struct site *start = &listing->function->start;
+	const struct function_accesses *accesses =
+		typing_analyse(listing->annotator->typing, start, &listing->accesses);
 
-		if (row->instruction->address == one->own.address)
-			row->access = &one->own;
+	for (size_t i = 0; i < accesses->all.count; i++) {
+		u64 address = accesses->all.items[i].address;
+		struct listing_row *row =
+			&listing->rows
+				 .items[listing_row_at(listing, address - start->symbol->start)];
+
+		if (row->instruction->address == address)
+			row->access = function_access(accesses, i);
 	}
 }
 

@@ -48,7 +48,7 @@ struct listing {
 	struct image *image;
 	instruction_vector instructions;
 	VECTOR(struct listing_row) rows;
-	struct function_accesses accesses;
+	struct function_accesses accesses; /* empty if the typing has kept them */
 	bool has_blocks;
 	struct function_ipc ipc;
 	int mnemonic_width;

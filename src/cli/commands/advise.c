@@ -242,6 +242,7 @@ static struct error *run(struct invocation *invocation)
 
 	advising.input.adds_up = true;
 	advising.input.opening.types.corrects_skid = true;
+	advising.input.opening.types.revisits_code = true;
 	advising.input.opening.event_sets =
 		(struct event_set_options){ HYBRID_TOTAL_ONLY, GROUP_NOTHING };
 

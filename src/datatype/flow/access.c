@@ -2,6 +2,12 @@
 #include "datatype/flow/kernel_idioms.h"
 #include "datatype/flow/tracker.h"
 
+/* The details that all instructions without a memory operand share. */
+enum {
+	DETAIL_OF_NO_MEMORY,
+	DETAIL_OF_STACK
+};
+
 static bool decode_function(struct tracker *tracker)
 {
 	code_range_vector parts = { 0 };
@@ -83,18 +89,11 @@ static bool involves_canary(const struct state *state, const struct step *step,
 static struct access access_of(const struct tracker *tracker, const struct state *state, u32 index)
 {
 	const struct step *step = &tracker->steps.items[index];
-	struct access access = { step->uses_stack ? ACCESS_STACK : ACCESS_NO_MEMORY,
-				 step->address };
-
-	if (!step_accesses_memory(step))
-		return access;
-
 	struct reference reference = state ? tracker_resolve(tracker, state, index)
 					   : (struct reference){ .outcome = ACCESS_NO_VARIABLE };
-	access.outcome = reference.outcome;
-	access.is_read = step->memory.is_read;
-	access.is_written = step->memory.is_written;
-	access.size = step->memory.size;
+	struct access access = { reference.outcome, .is_read = step->memory.is_read,
+				 .is_written = step->memory.is_written, .size = step->memory.size };
+
 	if (state && reference.address.kind == VALUE_FRAME &&
 	    involves_canary(state, step, reference.address)) {
 		access.outcome = ACCESS_CANARY;
@@ -107,10 +106,26 @@ static struct access access_of(const struct tracker *tracker, const struct state
 	return access;
 }
 
+static void add_instruction(const struct tracker *tracker, const struct state *state, u32 index,
+			    struct function_accesses *accesses)
+{
+	const struct step *step = &tracker->steps.items[index];
+	u32 own = step->uses_stack ? DETAIL_OF_STACK : DETAIL_OF_NO_MEMORY;
+
+	if (step_accesses_memory(step)) {
+		own = accesses->details.count;
+		vector_push(&accesses->details, access_of(tracker, state, index));
+	}
+	vector_push(&accesses->all, { step->address, own });
+}
+
 static void find_accesses(const struct tracker *tracker, struct function_accesses *accesses)
 {
 	struct state state = { 0 };
 
+	vector_reserve(&accesses->all, tracker->steps.count);
+	vector_push(&accesses->details, { ACCESS_NO_MEMORY });
+	vector_push(&accesses->details, { ACCESS_STACK });
 	for (u32 id = 0; id < tracker->graph.blocks.count; id++) {
 		const struct flow_block *block = &tracker->graph.blocks.items[id];
 		bool is_reached = tracker_enter(tracker, id, &state);
@@ -118,8 +133,7 @@ static void find_accesses(const struct tracker *tracker, struct function_accesse
 		for (u32 step = block->first; step < block->end; step++) {
 			if (is_reached)
 				tracker_apply_hints(tracker, &state, step);
-			vector_push(&accesses->all,
-				    { access_of(tracker, is_reached ? &state : NULL, step) });
+			add_instruction(tracker, is_reached ? &state : NULL, step, accesses);
 			if (is_reached && tracker->steps.items[step].flow == FLOW_CALL)
 				tracker_note_string_call(tracker, &state, step, accesses);
 			if (is_reached && tracker->outline)
@@ -130,16 +144,12 @@ static void find_accesses(const struct tracker *tracker, struct function_accesse
 	}
 }
 
-void tracker_run(struct function_accesses *accesses, struct function_outline *outline,
-		 const struct program_index *index, u64 address,
-		 const address_count_vector *samples)
+void function_accesses_init(struct function_accesses *accesses, const struct tracking *tracking)
 {
-	struct tracker tracker = { { .index = index },
-				   index,
-				   index->arch,
-				   index->btf ? &btf_source : &dwarf_source,
-				   address,
-				   .outline = outline };
+	const struct program_index *index = tracking->index;
+	struct tracker tracker = { { .index = index }, index,
+				   index->arch,	       index->btf ? &btf_source : &dwarf_source,
+				   tracking->address,  .outline = tracking->outline };
 
 	*accesses = (struct function_accesses){ 0 };
 	tracker.routes = &(struct routes){ &accesses->names };
@@ -159,8 +169,8 @@ void tracker_run(struct function_accesses *accesses, struct function_outline *ou
 		if (tracker_infer(&tracker))
 			tracker_solve(&tracker);
 		find_accesses(&tracker, accesses);
-		tracker_find_causes(&tracker, accesses, samples);
-		if (outline)
+		tracker_find_causes(&tracker, accesses, tracking->skidded);
+		if (tracker.outline)
 			tracker_note_blocks(&tracker);
 	}
 	tracker.source->unlock(&tracker);
@@ -178,15 +188,10 @@ void tracker_run(struct function_accesses *accesses, struct function_outline *ou
 	vector_deinit(&tracker.steps);
 }
 
-void function_accesses_init(struct function_accesses *accesses, const struct program_index *index,
-			    u64 address, const address_count_vector *samples)
-{
-	tracker_run(accesses, NULL, index, address, samples);
-}
-
 void function_accesses_deinit(struct function_accesses *accesses)
 {
 	vector_deinit(&accesses->all);
+	vector_deinit(&accesses->details);
 	vector_deinit(&accesses->string_calls);
 	interner_deinit(&accesses->names);
 }
@@ -194,18 +199,20 @@ void function_accesses_deinit(struct function_accesses *accesses)
 struct access function_accesses_at(const struct function_accesses *accesses, u64 address,
 				   bool skids)
 {
-	size_t at = vector_partition_point(&accesses->all, one, one->own.address < address);
+	size_t at = vector_partition_point(&accesses->all, one, one->address < address);
 
 	if (!accesses->all.count)
 		return (struct access){ ACCESS_NO_DEBUG_INFO, address };
-	if (at == accesses->all.count || accesses->all.items[at].own.address != address)
+	if (at == accesses->all.count || accesses->all.items[at].address != address)
 		return (struct access){ ACCESS_NO_INSTRUCTION, address };
 
-	const struct instruction_access *found = &accesses->all.items[at];
-	if (!skids)
-		return found->own;
-	return found->before == NO_ID ? (struct access){ ACCESS_NO_PREDECESSOR, address }
-				      : accesses->all.items[found->before].own;
+	if (skids && accesses->all.items[at].before == NO_ID)
+		return (struct access){ ACCESS_NO_PREDECESSOR, address };
+
+	size_t cause = skids ? accesses->all.items[at].before : at;
+	struct access access = *function_access(accesses, cause);
+	access.address = accesses->all.items[cause].address;
+	return access;
 }
 
 bool accesses_are_of_one_member(const struct access *a, const struct access *b)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "datatype/model/member_search.h"
 
+struct function_outline;
 struct program_index;
 
 /* The outcomes from ACCESS_NO_INSTRUCTION on are the reasons for showing "(unknown)". */
@@ -50,9 +51,11 @@ struct access {
 };
 
 struct instruction_access {
-	struct access own;
-	u32 before; /* the index of the instruction that causes imprecise samples here; NO_ID if
-		       unsure */
+	u64 address;
+	u32 own; /* an index into the function's `details` */
+
+	/* The index of the instruction that causes imprecise samples here, or NO_ID if unsure. */
+	u32 before;
 };
 
 /* See string_calls.h. */
@@ -64,6 +67,7 @@ struct string_call {
 
 struct function_accesses {
 	VECTOR(struct instruction_access) all; /* by address */
+	VECTOR(struct access) details; /* without addresses, since instructions share them */
 	VECTOR(struct string_call) string_calls;
 	struct interner names;
 };
@@ -74,13 +78,26 @@ struct address_count {
 
 typedef VECTOR(struct address_count) address_count_vector;
 
-/*
- * Analyses the whole function that has code at the address, with its cold parts. `samples` are the
- * binary's imprecise ones by address, which tell what paths were taken.
- */
-void function_accesses_init(struct function_accesses *accesses, const struct program_index *index,
-			    u64 address, const address_count_vector *samples);
+/* What is wanted of one function. */
+struct tracking {
+	const struct program_index *index;
+	u64 address; /* of any of its code */
+
+	/* The binary's imprecise samples by address, which tell what paths were taken. */
+	const address_count_vector *skidded;
+	struct function_outline *outline; /* an empty one to fill in as well, or NULL */
+};
+
+/* Analyses the whole function, with its cold parts. */
+void function_accesses_init(struct function_accesses *accesses, const struct tracking *tracking);
 void function_accesses_deinit(struct function_accesses *accesses);
+
+/* Returns the access of the instruction with this index, without its address. */
+static inline const struct access *function_access(const struct function_accesses *accesses,
+						   size_t instruction)
+{
+	return &accesses->details.items[accesses->all.items[instruction].own];
+}
 
 /*
  * Returns the access of the instruction at `address`. With `skids`, returns the access of the

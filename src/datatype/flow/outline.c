@@ -116,16 +116,6 @@ void tracker_note_blocks(const struct tracker *tracker)
 	vector_deinit(&backwards);
 }
 
-void function_outline_init(struct function_outline *outline, const struct program_index *index,
-			   u64 address)
-{
-	struct function_accesses accesses;
-
-	*outline = (struct function_outline){ 0 };
-	tracker_run(&accesses, outline, index, address, &(address_count_vector){ 0 });
-	function_accesses_deinit(&accesses);
-}
-
 void function_outline_deinit(struct function_outline *outline)
 {
 	vector_deinit(&outline->blocks);

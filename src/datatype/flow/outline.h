@@ -1,6 +1,7 @@
 /*
  * The outline of a function: its loops, which blocks run whenever others do, and the members that
- * each block uses. It is what tells which members are used together. Any thread may make one.
+ * each block uses. It is what tells which members are used together. It is made by
+ * function_accesses_init(), and stays empty if the function cannot be analysed.
  */
 #pragma once
 
@@ -27,9 +28,6 @@ struct function_outline {
 	VECTOR(struct member_use) uses;
 };
 
-/* The outline is empty if the function cannot be analysed. */
-void function_outline_init(struct function_outline *outline, const struct program_index *index,
-			   u64 address);
 void function_outline_deinit(struct function_outline *outline);
 
 /* Returns the block with the code at an address, or NO_ID. */

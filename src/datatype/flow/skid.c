@@ -56,7 +56,7 @@ u32 cause_of_finishing(const step_vector *steps, u32 index)
 
 static bool is_quick(const struct cause_search *search, u32 step)
 {
-	return search->accesses->all.items[step].own.outcome == ACCESS_NO_MEMORY &&
+	return function_access(search->accesses, step)->outcome == ACCESS_NO_MEMORY &&
 	       !search->tracker->steps.items[step].is_slow;
 }
 
@@ -67,20 +67,20 @@ static u32 likelier(const struct cause_search *search, u32 a, u32 b)
 		return NO_ID;
 	if (is_quick(search, a) || is_quick(search, b))
 		return is_quick(search, a) ? b : a;
-	return accesses_agree(&search->accesses->all.items[a].own,
-			      &search->accesses->all.items[b].own)
+	return accesses_agree(function_access(search->accesses, a),
+			      function_access(search->accesses, b))
 		       ? a
 		       : NO_ID;
 }
 
 static bool is_on_stack(const struct cause_search *search, u32 step)
 {
-	return search->accesses->all.items[step].own.outcome == ACCESS_STACK;
+	return function_access(search->accesses, step)->outcome == ACCESS_STACK;
 }
 
 static bool is_load_of_data(const struct cause_search *search, u32 step)
 {
-	return search->accesses->all.items[step].own.is_read && !is_on_stack(search, step);
+	return function_access(search->accesses, step)->is_read && !is_on_stack(search, step);
 }
 
 static void count_samples(struct cause_search *search, const address_count_vector *samples)

@@ -194,11 +194,6 @@ struct reference tracker_resolve_bytes(const struct tracker *tracker, const stru
 void tracker_note_string_call(const struct tracker *tracker, const struct state *state, u32 step,
 			      struct function_accesses *accesses);
 
-/* As function_accesses_init(), and fills in an empty outline too unless that is NULL. */
-void tracker_run(struct function_accesses *accesses, struct function_outline *outline,
-		 const struct program_index *index, u64 address,
-		 const address_count_vector *samples);
-
 /* These add to the tracker's outline. */
 void tracker_note_uses(const struct tracker *tracker, const struct state *state, u32 index);
 void tracker_note_blocks(const struct tracker *tracker);

@@ -125,6 +125,7 @@ static struct error *load(struct report *report)
 	}
 	if (report->input.is_graphical)
 		workspace_widen_needs(workspace, &selected, &needs);
+	workspace->options.types.revisits_code = page_is_wanted(&report->page);
 	if (page_is_wanted(&report->page))
 		web_add_needs(workspace, &selected, &needs);
 	if (page_is_wanted(&report->page) && !asked->children && !selected.branches)

@@ -23,15 +23,15 @@ static void follow_data(struct view *view)
 	const struct typing *typing = workspace_type_indexes(view->ui->workspace);
 	struct site site = selected_site(view);
 	u64 address = site.symbol->start + site.symbol_offset;
-	struct function_accesses accesses;
+	struct function_accesses storage;
+	const struct function_accesses *accesses =
+		typing_analyse(typing, &listed_of(view)->function.start, &storage);
+	struct access access = function_accesses_at(accesses, address, false);
 
-	typing_analyse(typing, &listed_of(view)->function.start, &accesses);
-
-	struct access access = function_accesses_at(&accesses, address, false);
 	if (access.outcome == ACCESS_NO_MEMORY &&
 	    typing_skids(typing, ui_event_set(view->ui)->events.items[0]))
-		access = function_accesses_at(&accesses, address, true);
-	function_accesses_deinit(&accesses);
+		access = function_accesses_at(accesses, address, true);
+	function_accesses_deinit(&storage);
 	open_layout(view->ui, &access, site.object);
 }
 
