@@ -1,6 +1,7 @@
 sources += files(
   'arena.c',
   'build_id.c',
+  'decompressor.c',
   'error.c',
   'file.c',
   'hash.c',

@@ -1,6 +1,6 @@
 sources += files(
-  'decompressor.c',
   'libarchive.c',
+  'plain_reader.c',
   'tarball.c',
   'tarball_writer.c',
   'unpack.c',

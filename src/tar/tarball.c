@@ -5,9 +5,10 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "base/decompressor.h"
 #include "base/file.h"
-#include "tar/decompressor.h"
 #include "tar/members.h"
+#include "tar/plain_reader.h"
 
 #define TAR_MAGIC "ustar"
 
@@ -26,18 +27,18 @@ static bool has_tar_magic(struct span start)
 
 bool tarball_is_recognised(struct span start)
 {
-	return decompressor_knows(start) || has_tar_magic(start);
+	return codec_of(start) || has_tar_magic(start);
 }
 
 bool file_is_tarball(int fd)
 {
-	struct decompressor *decompressor = decompressor_create(fd);
+	struct plain_reader *reader = plain_reader_create(fd);
 	struct span start;
-	struct error *error = decompressor_next(decompressor, &start);
+	struct error *error = plain_reader_next(reader, &start);
 	bool is_tarball = !error && has_tar_magic(start);
 
 	error_destroy(error);
-	decompressor_destroy(decompressor);
+	plain_reader_destroy(reader);
 	return is_tarball;
 }
 

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "tar/decompressor.h"
 #include "tar/libarchive.h"
 #include "tar/members.h"
+#include "tar/plain_reader.h"
 
 enum {
 	MOST_MEMBERS = 1000000,
@@ -19,7 +19,7 @@ struct unpacking {
 	struct tarball *tarball;
 	struct libarchive library;
 	struct archive *archive;
-	struct decompressor *decompressor;
+	struct plain_reader *reader;
 	struct error *failure; /* of the callback, which explains the library's own */
 	u64 limit;
 	u64 stream_size, contents_size; /* a sparse member is larger than its part of the stream */
@@ -34,7 +34,7 @@ static struct error *too_large(const struct unpacking *unpacking)
 
 static struct error *next_block(struct unpacking *unpacking, struct span *block)
 {
-	TRY(decompressor_next(unpacking->decompressor, block));
+	TRY(plain_reader_next(unpacking->reader, block));
 	unpacking->stream_size += block->size;
 	return unpacking->stream_size > unpacking->limit ? too_large(unpacking) : NULL;
 }
@@ -214,10 +214,10 @@ struct error *tarball_unpack(struct tarball *tarball, int fd)
 	unpacking.archive = unpacking.library.read_new();
 	if (!unpacking.archive)
 		memory_exhausted(NULL);
-	unpacking.decompressor = decompressor_create(fd);
+	unpacking.reader = plain_reader_create(fd);
 
 	struct error *error = read_members(&unpacking);
 	unpacking.library.read_free(unpacking.archive);
-	decompressor_destroy(unpacking.decompressor);
+	plain_reader_destroy(unpacking.reader);
 	return error_first(unpacking.failure, error);
 }
