@@ -222,6 +222,18 @@ static size_t ring_size(const struct capture *capture, const struct capture_opti
 	return size;
 }
 
+static struct error *check_room_for_stacks(const struct plan *plan, size_t ring_size)
+{
+	vector_each (event, &plan->events) {
+		if (event->attr.user_stack_size >= ring_size)
+			return error_create(
+				"--overwrite: a buffer of %zuK cannot hold one sample with %u "
+				"bytes of stack; raise -m",
+				ring_size >> 10, event->attr.user_stack_size);
+	}
+	return NULL;
+}
+
 /* Rings that are overwritten lose samples without a trace, so nothing else would tell the user. */
 static struct error *map_rings(struct capture *capture, const struct capture_options *options)
 {
@@ -235,7 +247,7 @@ static struct error *map_rings(struct capture *capture, const struct capture_opt
 					 .cure = "raise ulimit -l or kernel.perf_event_mlock_kb" },
 			"a snapshot holds only %zuK of each CPU's samples, and not %zuK",
 			size >> 10, wanted >> 10);
-	return NULL;
+	return options->overwrites ? check_room_for_stacks(&capture->plan, size) : NULL;
 }
 
 struct error *capture_open(struct capture **opened, const struct capture_options *options,
@@ -375,6 +387,11 @@ struct error *capture_snapshot(struct capture *capture, struct text *records, u6
 
 			*whole_since = MAX(*whole_since,
 					   record_time(capture->header->events.all.items, &oldest));
+		} else if (was_overwritten) {
+			notices_add(capture->notices,
+				    (struct notice){ NOTICE_LOST, .cure = "raise -m" },
+				    "a snapshot has nothing of a CPU whose buffer was smaller than "
+				    "its newest sample");
 		}
 	}
 	return NULL;

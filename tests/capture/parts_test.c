@@ -161,6 +161,24 @@ TEST(overwriting_keeps_the_newest_samples_and_all_names)
 	assert_lacks(last_result().err, "incomplete");
 }
 
+/* A copy of the stack that just fits leaves no room for the rest of its sample. */
+TEST(overwriting_says_when_a_buffer_cannot_hold_one_sample)
+{
+	long page = sysconf(_SC_PAGESIZE);
+
+	need_recording();
+	if (page > 32 << 10) /* no sample is that large */
+		return;
+	run_failing(1,
+		    "perch record --overwrite -m 1 -e cpu-clock:u --call-graph dwarf,%ld touch ran",
+		    page);
+	assert_contains(last_result().err, "cannot hold one sample");
+	run("! test -e ran && ! test -e perf.data");
+	run("perch record --overwrite -m 1 -e cpu-clock:u --call-graph dwarf,%ld spin 20",
+	    page - 8);
+	assert_notice("smaller than its newest sample; raise -m");
+}
+
 /* Each mapping has a path of 2 KB, so their records take more than the recorder will hold. */
 TEST(overwriting_keeps_the_names_when_their_history_is_cut)
 {
