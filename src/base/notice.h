@@ -30,6 +30,12 @@ struct notice {
 	double percent;	   /* the share of samples or stacks affected; 0 if unknown */
 	bool names_source; /* the message has the recording's name in it already */
 
+	/*
+	 * For a message whose figures vary. Notices of several recordings say the same if they have
+	 * the same topic, or without one, the same message.
+	 */
+	const char *topic;
+
 	/* notices_add() fills these in. */
 	const char *source; /* which of several recordings it is about, or NULL */
 	const char *message;
@@ -53,6 +59,13 @@ void notices_add_error(struct notices *notices, enum notice_kind kind, struct er
 		       const char *consequence);
 
 void notices_add_all(struct notices *notices, const struct notices *more);
+
+/*
+ * Fills an empty list with the notices as they are to be shown. Where three recordings or more have
+ * notices that say the same, the one with the largest share stands for all, and names their
+ * sources.
+ */
+void notices_condense(struct notices *condensed, const struct notices *notices);
 
 /* Returns the topmost parent, which stores the notices that are added to this list. */
 static inline const struct notices *notices_root(const struct notices *notices)

@@ -116,14 +116,18 @@ static void say_notice(const struct notice *notice)
 /* Regressions come last, where they are seen. */
 static void say_notices(const struct notices *notices, bool quiet)
 {
-	vector_each (notice, &notices->all) {
+	struct notices shown = { 0 };
+
+	notices_condense(&shown, notices);
+	vector_each (notice, &shown.all) {
 		if (notice->kind != NOTICE_REGRESSION && !quiet)
 			say_notice(notice);
 	}
-	vector_each (notice, &notices->all) {
+	vector_each (notice, &shown.all) {
 		if (notice->kind == NOTICE_REGRESSION)
 			say_notice(notice);
 	}
+	notices_deinit(&shown);
 }
 
 static int finish(struct invocation *invocation, struct error *error)

@@ -14,9 +14,18 @@ struct culprit {
 	u64 samples;
 	const char *name;
 	char *cure;
+	bool is_jit; /* its name differs in every run */
 };
 
 typedef VECTOR(struct culprit) culprit_vector;
+
+static struct culprit culprit_of(const struct session *session, u32 id, u64 samples, char *cure)
+{
+	const struct object *object = id == NO_ID ? NULL : session_object(session, id);
+
+	return (struct culprit){ samples, object ? object->long_name : "[unknown]", cure,
+				 object && object_is_jit(object) };
+}
 
 static int compare_worst_first(const void *left, const void *right, void *context)
 {
@@ -56,10 +65,15 @@ static void add_notice_on_culprits(const struct session *session, culprit_vector
 			    culprit->name, is_new ? culprit->cure : "as for the line above");
 	}
 	mention_unlisted(culprits->count, &notice);
+
+	const struct culprit *worst = culprits->count ? culprits->items : NULL;
+	AUTO_FREE char *topic =
+		string_format("%s %s", trouble, worst && !worst->is_jit ? worst->name : "");
 	if (always || percent_of(affected, whole) >= least_percent_worth_telling)
 		notices_add(session->notices,
-			    (struct notice){ kind, .percent = percent_of(affected, whole) }, "%s",
-			    text_string(&notice));
+			    (struct notice){ kind, .percent = percent_of(affected, whole),
+					     .topic = topic },
+			    "%s", text_string(&notice));
 	vector_each (culprit, culprits)
 		free(culprit->cure);
 	vector_deinit(culprits);
@@ -74,12 +88,9 @@ void notices_of_stacks(const struct session *session, const struct stack_health 
 			u32 object = fault->key.object;
 
 			if (fault->key.end == end && fault->samples)
-				vector_push(&culprits,
-					    { fault->samples,
-					      object == NO_ID
-						      ? "[unknown]"
-						      : session_object(session, object)->long_name,
-					      cure_for_stacks(session, health, object, end) });
+				vector_push(&culprits, culprit_of(session, object, fault->samples,
+								  cure_for_stacks(session, health,
+										  object, end)));
 		}
 		add_notice_on_culprits(session, &culprits, health->stacks, NOTICE_BROKEN_STACKS,
 				       "stacks", stack_end_description(end), false);
@@ -162,8 +173,7 @@ void notices_of_coverage(const struct session *session, const struct coverage *c
 		char *cure = samples ? cure_for_symbols(session, object) : NULL;
 
 		if (cure) {
-			vector_push(&culprits,
-				    { samples, session_object(session, object)->long_name, cure });
+			vector_push(&culprits, culprit_of(session, object, samples, cure));
 			enum image_trouble trouble = image_trouble(session_image(session, object));
 
 			saw_other_build |= trouble == IMAGE_OTHER_BUILD || trouble == IMAGE_CHANGED;
@@ -181,7 +191,8 @@ void notices_of_coverage(const struct session *session, const struct coverage *c
 		notices_add(session->notices,
 			    (struct notice){
 				    NOTICE_NOT_DECODED,
-				    .percent = percent_of(coverage->in_guests, coverage->samples) },
+				    .percent = percent_of(coverage->in_guests, coverage->samples),
+				    .topic = "guests" },
 			    "%.1f%% of the samples are in virtual machines; they count in the "
 			    "totals but are not shown",
 			    percent_of(coverage->in_guests, coverage->samples));
@@ -196,13 +207,14 @@ void notices_of_records(const struct session *session)
 	u64 lost = MAX(census->lost_samples, census->lost_records);
 
 	if (lost)
-		notices_add(notices,
-			    (struct notice){
-				    NOTICE_LOST,
-				    .cure = "record again with a larger -m or a lower -F",
-				    .percent = percent_of(lost, saturating_add(samples, lost)) },
-			    "%" PRIu64 " samples (%.1f%%) were lost while recording", lost,
-			    percent_of(lost, saturating_add(samples, lost)));
+		notices_add(
+			notices,
+			(struct notice){ NOTICE_LOST,
+					 .cure = "record again with a larger -m or a lower -F",
+					 .percent = percent_of(lost, saturating_add(samples, lost)),
+					 .topic = "lost samples" },
+			"%" PRIu64 " samples (%.1f%%) were lost while recording", lost,
+			percent_of(lost, saturating_add(samples, lost)));
 	if (unreadable)
 		notices_add(notices,
 			    (struct notice){ NOTICE_DAMAGED,
@@ -212,10 +224,12 @@ void notices_of_records(const struct session *session)
 			    " samples in all",
 			    session->reader.name, unreadable, samples);
 	if (census->late)
-		notices_add(notices, (struct notice){ NOTICE_INFO },
-			    "%" PRIu64
-			    " records were written out of order; they were used, but late",
-			    census->late);
+		notices_add(
+			notices,
+			(struct notice){ NOTICE_INFO, .percent = percent_of(census->late, samples),
+					 .topic = "late records" },
+			"%" PRIu64 " records were written out of order; they were used, but late",
+			census->late);
 	if (census->records[RECORD_AUXTRACE])
 		notices_add(notices, (struct notice){ NOTICE_NOT_DECODED },
 			    "the recording has an AUX trace (Intel PT, Arm SPE or the "

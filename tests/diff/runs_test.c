@@ -224,3 +224,36 @@ TEST(diff_gate_finds_simulated_regressions)
 	assert_true(simulate_gate((struct experiment){ busy, { 3, 3 }, .overall_growth = 9 },
 				  100) >= 95);
 }
+
+/* Each run has 100 samples, of which some are in a library that is missing. */
+static void save_partial_run(struct recording *r, const char *path, const char *library,
+			     unsigned unnamed)
+{
+	const u64 start = 0x7f0000000000;
+
+	add_event(r,
+		  (struct event_spec){ "cpu-clock", TYPE_SOFTWARE, .flags = ATTR_EXCLUDE_KERNEL });
+	start_program(r, &app);
+	add_mmap(r, TEST_PID, start, 0x1000, 0, library, 0);
+	add_time(r, "leaf", 100 - unnamed);
+	while (unnamed--)
+		add_sample(r, (struct sample_spec){ .ip = start, .period = MILLISECOND });
+	write_recording(r, path);
+	recording_deinit(r);
+}
+
+TEST(diff_of_runs_gives_a_notice_once_for_all_that_share_it)
+{
+	save_partial_run(r, "a1", "/gone/one.so", 10);
+	save_partial_run(r, "a2", "/gone/one.so", 30);
+	save_partial_run(r, "b1", "/gone/one.so", 20);
+	save_partial_run(r, "b2", "/gone/two.so", 40);
+	assert_rows(RUNS "--exact-names 2>&1 >/dev/null | grep '^perch' | cut -c 1-60",
+		    "perch: a2 (the worst; also a1, b1): 30.0% of the samples hav\n"
+		    "perch: a1, b1, a2, b2: only user space was recorded; for tim\n"
+		    "perch: b2: 40.0% of the samples have no symbol:\n");
+	assert_rows(RUNS "-q --format json | grep -o 'only user space'", "only user space\n");
+	run("perch diff a1 a2");
+	assert_notice("a1: 10.0% of the samples");
+	assert_notice("a2: 30.0% of the samples");
+}

@@ -100,12 +100,15 @@ void json_close_list(json_t *members, struct text *text)
 json_t *json_of_notices(const struct notices *notices)
 {
 	json_t *texts = json_array();
+	struct notices shown = { 0 };
 
-	vector_each (notice, &notices->all) {
+	notices_condense(&shown, notices);
+	vector_each (notice, &shown.all) {
 		AUTO_FREE char *text = notice_text(notice);
 
 		if (notice->kind != NOTICE_REGRESSION)
 			json_array_append_new(texts, json_of_string(text));
 	}
+	notices_deinit(&shown);
 	return texts;
 }
