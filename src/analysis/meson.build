@@ -66,6 +66,7 @@ sources += files(
   'stacks/flame_search.c',
   'stacks/neighbours.c',
   'stacks/sample_tree.c',
+  'stacks/stack_trie.c',
   'table/add_up.c',
   'table/adder.c',
   'table/addresses.c',

@@ -1,5 +1,10 @@
 #include "tally/time_log.h"
 
+enum {
+	BLOCK_ITEMS = 4096,
+	RECENT_ITEMS = 8192 /* older ones have left the cache, and are rarely of the same step */
+};
+
 /* A time of 0 means that none is known, so the first step begins at 1. */
 static u64 start_of_step(u64 time, u64 step)
 {
@@ -17,43 +22,61 @@ static bool absorb(struct timed *earlier, const struct timed *next)
 	return true;
 }
 
+static struct logged *item_at(const struct time_log *log, size_t index)
+{
+	return &log->blocks.items[index / BLOCK_ITEMS][index % BLOCK_ITEMS];
+}
+
+static void add_item(struct time_log *log, struct logged logged)
+{
+	if (log->count % BLOCK_ITEMS == 0)
+		vector_push(&log->blocks, memory_resize(NULL, BLOCK_ITEMS, sizeof(logged)));
+	*item_at(log, log->count++) = logged;
+}
+
 void time_log_add(struct time_log *log, u64 step, u32 entry, struct timed timed, bool lasts)
 {
 	if (lasts && (timed.period >= step || timed.time % step + timed.period > step)) {
-		vector_push(&log->unsorted, { timed, entry });
+		add_item(log, (struct logged){ timed, entry });
 		return;
 	}
 	if (entry >= log->latest.count)
 		vector_extend(&log->latest, entry + 1 - log->latest.count);
 
-	u32 *latest = &log->latest.items[entry];
+	size_t *latest = &log->latest.items[entry];
 	timed.time = start_of_step(timed.time, step);
-	if (*latest && absorb(&log->unsorted.items[*latest - 1].timed, &timed))
+	if (*latest && log->count - *latest < RECENT_ITEMS &&
+	    absorb(&item_at(log, *latest - 1)->timed, &timed))
 		return;
-	vector_push(&log->unsorted, { timed, entry });
-	*latest = log->unsorted.count;
+	add_item(log, (struct logged){ timed, entry });
+	*latest = log->count;
+}
+
+static void drop_unsorted(struct time_log *log)
+{
+	vector_each (block, &log->blocks)
+		free(*block);
+	vector_deinit(&log->blocks);
+	vector_deinit(&log->latest);
 }
 
 /* A counting sort. Each entry is filled from its end, which leaves `starts` at its beginning. */
 void time_log_finish(struct time_log *log, size_t entry_count)
 {
 	log->starts = NEW_ARRAY(size_t, entry_count + 1);
-	log->all = NEW_ARRAY(struct timed, log->unsorted.count);
-	vector_each (logged, &log->unsorted)
-		log->starts[logged->entry]++;
+	log->all = memory_resize(NULL, log->count, sizeof(*log->all));
+	for (size_t i = 0; i < log->count; i++)
+		log->starts[item_at(log, i)->entry]++;
 	for (size_t entry = 0; entry < entry_count; entry++)
 		log->starts[entry + 1] += log->starts[entry];
-	for (size_t i = log->unsorted.count; i-- > 0;)
-		log->all[--log->starts[log->unsorted.items[i].entry]] =
-			log->unsorted.items[i].timed;
-	vector_deinit(&log->unsorted);
-	vector_deinit(&log->latest);
+	for (size_t i = log->count; i-- > 0;)
+		log->all[--log->starts[item_at(log, i)->entry]] = item_at(log, i)->timed;
+	drop_unsorted(log);
 }
 
 void time_log_deinit(struct time_log *log)
 {
-	vector_deinit(&log->unsorted);
-	vector_deinit(&log->latest);
+	drop_unsorted(log);
 	free(log->all);
 	free(log->starts);
 }

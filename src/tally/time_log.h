@@ -25,8 +25,9 @@ struct logged {
 
 /* The times of a tally part's entries. A zeroed struct is empty. */
 struct time_log {
-	VECTOR(struct logged) unsorted;
-	id_vector latest; /* by entry: 1 more than the index of its latest short item, or 0 */
+	VECTOR(struct logged *) blocks; /* of the items in the order in which they came */
+	size_t count;
+	VECTOR(size_t) latest; /* by entry: 1 more than the index of its latest short item, or 0 */
 
 	/* After time_log_finish(), the times of entry N are those from starts[N] to starts[N + 1].
 	 */
@@ -38,6 +39,11 @@ struct time_log {
 void time_log_add(struct time_log *log, u64 step, u32 entry, struct timed timed, bool lasts);
 void time_log_finish(struct time_log *log, size_t entry_count);
 void time_log_deinit(struct time_log *log);
+
+static inline bool timed_has_time(const struct timed *timed)
+{
+	return timed->time && timed->time < FIRST_FAKE_TIME;
+}
 
 /* Whether a wait or a run is a single one, with its true start. */
 static inline bool timed_is_exact(const struct timed *timed, u64 step)

@@ -1,7 +1,8 @@
 #include "analysis/advice/arrangement.h"
 
 enum {
-	MOST_LINES = 256 /* that are told apart */
+	NEAR_LINES = 64, /* which are all that most structs have */
+	MOST_LINES = 256 /* beyond those, that are told apart */
 };
 
 void arrangement_init(struct arrangement *arrangement, const struct type_syntax *whole)
@@ -51,6 +52,7 @@ static u64 start_step(const struct arrangement *arrangement, const struct type_u
 }
 
 struct line_set {
+	u64 near; /* a bit for each line */
 	u64 lines[MOST_LINES];
 	size_t count;
 };
@@ -58,6 +60,12 @@ struct line_set {
 /* Returns whether the line is new. */
 static bool line_set_add(struct line_set *set, u64 line)
 {
+	if (line < NEAR_LINES) {
+		bool is_new = !(set->near & BIT(line));
+
+		set->near |= BIT(line);
+		return is_new;
+	}
 	for (size_t i = set->count; i-- > 0;) {
 		if (set->lines[i] == line)
 			return false;
@@ -74,7 +82,7 @@ static double count_lines(const struct arrangement *arrangement, const struct jo
 	struct line_set seen;
 	double count = 0;
 
-	seen.count = 0;
+	seen.near = seen.count = 0;
 	vector_each (touch, &use->touches) {
 		u64 first = start + arrangement->positions[touch->member] / 8 + touch->offset;
 		u64 last = first + touch->size - 1;
@@ -84,7 +92,7 @@ static double count_lines(const struct arrangement *arrangement, const struct jo
 		count += touch->is_scattered ? touch->likelihood : 0;
 		for (u64 line = first >> line_shift;
 		     !touch->is_scattered && line <= last >> line_shift; line++)
-			count += line_set_add(&seen, line) ? touch->likelihood : 0;
+			count += line_set_add(&seen, line) * touch->likelihood;
 	}
 	return count;
 }

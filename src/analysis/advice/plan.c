@@ -5,13 +5,21 @@ static const struct type_syntax *whole_of(const struct planner *planner)
 	return planner->advice->declaration.whole;
 }
 
-static bool is_fixed(const struct planner *planner, u32 member, bool keeps_ends)
+static bool is_fixed(const struct advice *advice, u32 member, bool keeps_ends)
 {
-	const struct type_syntax *whole = whole_of(planner);
+	const struct type_syntax *whole = advice->declaration.whole;
 	bool is_last_array = member + 1 == whole->member_count &&
 			     syntax_meaning(whole->members[member].type)->form == SYNTAX_ARRAY;
 
-	return planner->advice->anchors[member] || (keeps_ends && (!member || is_last_array));
+	return advice->anchors[member] || (keeps_ends && (!member || is_last_array));
+}
+
+bool has_free_end(const struct advice *advice)
+{
+	u32 last = advice->declaration.whole->member_count - 1;
+
+	return !is_fixed(advice, 0, false) ||
+	       is_fixed(advice, last, true) != is_fixed(advice, last, false);
 }
 
 static void cut_pieces(struct planner *planner, bool keeps_ends)
@@ -29,7 +37,7 @@ static void cut_pieces(struct planner *planner, bool keeps_ends)
 
 		struct piece *piece = vector_last(&planner->pieces);
 		piece->count++;
-		piece->is_fixed |= is_fixed(planner, i, keeps_ends);
+		piece->is_fixed |= is_fixed(planner->advice, i, keeps_ends);
 		piece->alignment = MAX(piece->alignment, placement_alignment(whole, member));
 		planner->piece_of[i] = planner->pieces.count - 1;
 	}

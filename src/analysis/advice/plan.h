@@ -55,6 +55,9 @@ struct planner {
 void planner_init(struct planner *planner, const struct advice *advice, bool keeps_ends);
 void planner_deinit(struct planner *planner);
 
+/* Whether `keeps_ends` fixes any member that is not anchored already. */
+bool has_free_end(const struct advice *advice);
+
 void planner_carry_out(struct planner *planner, const struct plan *plan);
 
 /* Sets the advice's `anchors`. */

@@ -353,9 +353,9 @@ static double run_search(struct advice *advice, bool keeps_ends, double to_beat)
 void search_arrangement(struct advice *advice)
 {
 	enum source_language language = advice->declaration.language;
-	double cost = language == LANGUAGE_C || language == LANGUAGE_CXX
-			      ? run_search(advice, true, INFINITY)
-			      : INFINITY;
+	bool may_rely = language == LANGUAGE_C || language == LANGUAGE_CXX;
+	double cost =
+		may_rely && has_free_end(advice) ? run_search(advice, true, INFINITY) : INFINITY;
 
 	run_search(advice, false, cost - COST_OF_MOVING_ENDS);
 }

@@ -61,6 +61,27 @@ struct shown_line {
 	} key;
 };
 
+struct known_file {
+	struct {
+		const char *path, *directory;
+	} key;
+	const struct source_file *file;
+};
+
+typedef DICT(struct known_file) file_dict;
+
+/* Inlined code changes files all the time, and a search takes a lock that all workers share. */
+static const struct source_file *find_file(const struct listing *listing,
+					   const struct source_line *line, file_dict *files)
+{
+	struct known_file *known = dict_add(files, { line->path, line->directory });
+
+	if (!known->file)
+		known->file = source_files_find(listing->annotator->sources, line,
+						image_binary(listing->image));
+	return known->file;
+}
+
 /*
  * A source line is shown each time that its code appears. The few lines of context before it, such
  * as a signature, are shown only once.
@@ -69,6 +90,7 @@ static void find_lines(struct listing *listing)
 {
 	const struct listing_row *last = &(struct listing_row){ 0 };
 	DICT(struct shown_line) shown = { 0 };
+	file_dict files = { 0 };
 
 	vector_each (row, &listing->rows) {
 		row->line = image_line_at(listing->image, row->instruction->address);
@@ -76,8 +98,7 @@ static void find_lines(struct listing *listing)
 			continue;
 		row->source = row->line.path == last->line.path
 				      ? last->source
-				      : source_files_find(listing->annotator->sources, &row->line,
-							  image_binary(listing->image));
+				      : find_file(listing, &row->line, &files);
 		dict_intern(&shown, { row->source, row->line.number });
 		if (row->source != last->source || row->line.number != last->line.number)
 			row->first_new_line = row->line.number;
@@ -89,6 +110,7 @@ static void find_lines(struct listing *listing)
 			dict_intern(&shown, { row->source, --row->first_new_line });
 	}
 	dict_deinit(&shown);
+	dict_deinit(&files);
 }
 
 static void find_blocks(struct listing *listing)

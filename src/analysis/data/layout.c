@@ -142,6 +142,8 @@ static void add_members(struct layout *layout, const struct layout_row *outer,
 		filled = MAX(filled, member->offset + member->size);
 		chosen.count = 0;
 		choose_visits(layout, type, i, visits, &chosen);
+		if (layout->is_of_access && !chosen.count)
+			continue;
 		add_member(layout,
 			   (struct layout_row){ LAYOUT_MEMBER, outer->depth + 1,
 						outer->offset + member->offset, member->size,
@@ -268,8 +270,8 @@ void layout_init(struct layout *layout, const struct hot_types *types, const str
 
 void layout_init_for_access(struct layout *layout, const struct layout *whole, u32 location)
 {
-	*layout =
-		(struct layout){ whole->types, whole->hot, .has_variables = whole->has_variables };
+	*layout = (struct layout){ whole->types, whole->hot, .has_variables = whole->has_variables,
+				   .is_of_access = true };
 	add_rows(layout, &(id_vector){ &location, 1 });
 }
 

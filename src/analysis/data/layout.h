@@ -89,11 +89,13 @@ struct layout {
 	struct interner names; /* of a scalar's variables */
 	struct arena arena;
 	bool has_variables; /* which take the place of a scalar's members */
+	bool is_of_access;
 };
 
 void layout_init(struct layout *layout, const struct hot_types *types, const struct hot_type *hot);
 
-/* The layout of the same type with only the samples at one of its locations. */
+/* The layout of the same type with only the samples at one of its locations, and only the members
+ * that they reach. */
 void layout_init_for_access(struct layout *layout, const struct layout *whole, u32 location);
 void layout_deinit(struct layout *layout);
 

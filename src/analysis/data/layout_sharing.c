@@ -7,10 +7,14 @@ static void add_samples(void *data, const struct selected *samples)
 {
 	struct thread_costs *costs = data;
 	const struct profile *profile = costs->sharing->profile;
+	u32 location = profile_in_real_function(profile, samples->location);
+
+	if (!costs->is_typed[location])
+		return;
+
 	const struct context *context = tally_context(&profile->tally, samples->context);
 	struct thread_cost *cost =
-		dict_add(&costs->all, { profile_in_real_function(profile, samples->location),
-					context->thread.pid, context->thread.tid });
+		dict_add(&costs->all, { location, context->thread.pid, context->thread.tid });
 
 	if (!cost->samples || context->thread.moment > cost->moment) {
 		cost->name = profile_thread(profile, context).name;
@@ -20,10 +24,15 @@ static void add_samples(void *data, const struct selected *samples)
 }
 
 void thread_costs_init(struct thread_costs *costs, const struct selection *selection,
-		       const struct event_set *event_set, const struct sharing *sharing)
+		       const struct event_set *event_set, const struct typing *typing,
+		       const struct sharing *sharing)
 {
+	u32 locations = profile_location_count(selection->profile);
+
 	assert(!selection->profile->merges_threads);
-	*costs = (struct thread_costs){ sharing };
+	*costs = (struct thread_costs){ sharing, NEW_ARRAY(bool, locations) };
+	for (u32 location = 0; location < locations; location++)
+		costs->is_typed[location] = typing_access(typing, location)->type;
 	vector_each (event, &event_set->series.items[event_set->lead].events)
 		selection_visit(selection, *event, false, add_samples, costs);
 	vector_sort_by(&costs->all, key.location);
@@ -32,6 +41,7 @@ void thread_costs_init(struct thread_costs *costs, const struct selection *selec
 void thread_costs_deinit(struct thread_costs *costs)
 {
 	dict_deinit(&costs->all);
+	free(costs->is_typed);
 }
 
 struct known_thread {
@@ -75,23 +85,45 @@ static void add_cost(struct known_thread *known, const struct thread_cost *cost,
 	thread->writes += writes ? cost->samples : 0;
 }
 
+/* What is known of one of the layout's locations, which is in a row at each depth. */
+struct known_place {
+	u32 key; /* the location */
+	bool reads, writes;
+	struct slice costs;
+};
+
+typedef DICT(struct known_place) place_dict;
+
+static void find_places(const struct layout *layout, const struct thread_costs *costs,
+			place_dict *places)
+{
+	const struct typing *typing = layout->types->typing;
+
+	vector_each (location, &layout->hot->locations) {
+		struct known_place *place = dict_add(places, *location);
+
+		place->reads = typing_access(typing, *location)->is_read;
+		place->writes = writes_at(typing, *location);
+		place->costs = (struct slice){
+			vector_partition_point(&costs->all, one, one->key.location < *location),
+			vector_partition_point(&costs->all, one, one->key.location <= *location)
+		};
+	}
+}
+
 static struct slice add_threads(struct layout_sharing *sharing, const struct layout_row *row,
-				const struct thread_costs *costs)
+				const struct thread_costs *costs, const place_dict *places)
 {
 	const struct layout *layout = sharing->layout;
 	DICT(struct known_thread) known = { 0 };
 	size_t start = sharing->threads.count;
 
 	for (size_t i = row->locations.start; i < row->locations.end; i++) {
-		u32 location = layout->locations.items[i];
-		bool reads = typing_access(layout->types->typing, location)->is_read;
-		bool writes = writes_at(layout->types->typing, location);
+		const struct known_place *place = dict_find(places, layout->locations.items[i]);
 
-		for (size_t at =
-			     vector_partition_point(&costs->all, one, one->key.location < location);
-		     at < costs->all.count && costs->all.items[at].key.location == location; at++)
+		for (size_t at = place->costs.start; at < place->costs.end; at++)
 			add_cost(dict_add(&known, costs->all.items[at].key.tid),
-				 &costs->all.items[at], reads, writes);
+				 &costs->all.items[at], place->reads, place->writes);
 	}
 	vector_sort(&known, compare_threads, NULL);
 	vector_each (one, &known)
@@ -199,10 +231,15 @@ static void add_conflicts(struct layout_sharing *sharing, const struct sharing *
 void layout_sharing_init(struct layout_sharing *sharing, const struct layout *layout,
 			 const struct thread_costs *costs)
 {
+	place_dict places = { 0 };
+
 	*sharing = (struct layout_sharing){ layout, costs->sharing->samples_with_address > 0,
 					    NEW_ARRAY(struct member_sharing, layout->rows.count) };
+	find_places(layout, costs, &places);
 	for (size_t row = 0; row < layout->rows.count; row++)
-		sharing->rows[row].threads = add_threads(sharing, &layout->rows.items[row], costs);
+		sharing->rows[row].threads =
+			add_threads(sharing, &layout->rows.items[row], costs, &places);
+	dict_deinit(&places);
 	add_conflicts(sharing, costs->sharing);
 }
 

@@ -23,15 +23,18 @@ struct thread_cost {
 	u64 samples;
 };
 
-/* The shown samples of an event set's lead series, by location and thread. */
+/* The shown samples of an event set's lead series that have a type, by location and thread. */
 struct thread_costs {
 	const struct sharing *sharing;
+	bool *is_typed;		      /* by location */
 	DICT(struct thread_cost) all; /* sorted by location, which invalidates dict lookups */
 };
 
-/* The sharing must be that of the selection, and must outlive the costs. */
+/* The typing and the sharing must be those of the selection, and the sharing must outlive the
+ * costs. */
 void thread_costs_init(struct thread_costs *costs, const struct selection *selection,
-		       const struct event_set *event_set, const struct sharing *sharing);
+		       const struct event_set *event_set, const struct typing *typing,
+		       const struct sharing *sharing);
 void thread_costs_deinit(struct thread_costs *costs);
 
 struct member_thread {

@@ -1,12 +1,7 @@
 #include "analysis/stacks/sample_tree.h"
 
-#include "base/sort.h"
-
-struct grower {
-	struct sample_tree *tree;
-	const u32 *frame_of, *group_of;
-	id_vector trail; /* the nodes of the last stack, which the next mostly begins with */
-};
+#include "analysis/stacks/stack_trie.h"
+#include "base/radix.h"
 
 unsigned sample_tree_marks(const struct sample_tree *tree, u32 location, const struct site *site)
 {
@@ -23,12 +18,6 @@ unsigned sample_tree_marks(const struct sample_tree *tree, u32 location, const s
 									 : 0) |
 	       (tree->is_parent && tree->is_parent[location] ? MARK_PARENT : 0) |
 	       (filter_admits_site(&tree->query->options.rows, site) ? 0 : MARK_NO_ROW);
-}
-
-static void visit_samples(const struct sample_tree *tree, selection_visitor *visit, void *data)
-{
-	vector_each (event, &tree->event_set->events)
-		selection_visit(&tree->selection, *event, true, visit, data);
 }
 
 static void survey_samples(void *data, const struct selected *samples)
@@ -74,7 +63,12 @@ void sample_tree_init(struct sample_tree *tree, const struct selection *selectio
 		tree->is_parent = pattern_match_locations(
 			&(struct pattern){ selection_parent_regex(asked), true }, profile);
 	selection_init(&tree->selection, profile, &tree->options);
-	visit_samples(tree, survey_samples, tree);
+}
+
+void sample_tree_survey(struct sample_tree *tree)
+{
+	vector_each (event, &tree->event_set->events)
+		selection_visit(&tree->selection, *event, true, survey_samples, tree);
 }
 
 void sample_tree_deinit(struct sample_tree *tree)
@@ -84,55 +78,20 @@ void sample_tree_deinit(struct sample_tree *tree)
 	free(tree->is_parent);
 	free(tree->samples_through);
 	free(tree->has_context);
-	dict_deinit(&tree->nodes);
-	dict_deinit(&tree->leaves);
-	vector_deinit(&tree->sums);
-	vector_deinit(&tree->order);
+	vector_deinit(&tree->nodes);
 	vector_deinit(&tree->sources);
+	vector_deinit(&tree->order);
+	vector_deinit(&tree->leaf_starts);
 }
 
-static u32 add_node(struct sample_tree *tree, u32 parent, u32 frame)
-{
-	u32 node = dict_intern(&tree->nodes, { parent, frame });
-
-	tree->nodes.items[node].depth = parent == NO_ID ? 0 : tree->nodes.items[parent].depth + 1;
-	return node;
-}
-
-/* Returns the leaf's id. The caller adds to its sums. */
-static u32 add_leaf(struct sample_tree *tree, struct sample_leaf leaf, u64 samples)
-{
-	u32 id = dict_intern(&tree->leaves, leaf.key);
-
-	vector_extend(&tree->sums, tree->leaves.count * tree->query->sums - tree->sums.count);
-	tree->nodes.items[leaf.key.node].samples += samples;
-	return id;
-}
-
-static u32 add_stack(struct grower *grower, const struct selected *samples)
-{
-	id_vector *trail = &grower->trail;
-	u32 node = SAMPLE_ROOT;
-
-	for (size_t level = 0; level < samples->depth; level++) {
-		u32 frame = grower->frame_of[samples->stack[samples->depth - 1 - level]];
-
-		if (level == trail->count ||
-		    grower->tree->nodes.items[trail->items[level]].key.frame != frame) {
-			trail->count = level;
-			vector_push(trail, add_node(grower->tree, node, frame));
-		}
-		node = trail->items[level];
-	}
-	return node;
-}
-
-static void add_metrics(const struct sample_tree *tree, const struct selected *samples, u64 *sums)
+void sample_tree_add_metrics(const struct sample_tree *tree, const struct leaf_source *source,
+			     u64 *sums)
 {
 	const struct profile *profile = tree->selection.profile;
-	const struct contribution contribution = { tally_context(&profile->tally, samples->context),
-						   profile->sites[samples->taken_at].location.mode,
-						   samples->samples, samples->period };
+	const struct context *context = tally_context(&profile->tally, source->context);
+	const struct contribution contribution = { context,
+						   profile->sites[source->taken_at].location.mode,
+						   source->samples, source->period };
 
 	vector_each (field, &tree->query->fields) {
 		if (field->metric && field->metric->amount)
@@ -140,128 +99,162 @@ static void add_metrics(const struct sample_tree *tree, const struct selected *s
 				field->metric->amount(field->metric, field->bin, &contribution);
 	}
 	if (tree->query->latency_sum)
-		sums[tree->query->latency_sum] += selected_latency(&tree->selection, samples);
+		sums[tree->query->latency_sum] +=
+			latency_of(&profile->latency, context, source->period);
 }
 
-void sample_tree_add_sums(const struct sample_tree *tree, const struct selected *samples, u64 *sums)
+void sample_tree_leaf_sums(const struct sample_tree *tree, size_t leaf, u64 *sums)
 {
-	sums[SUM_SAMPLES] += samples->samples;
-	sums[SUM_PERIOD] += samples->period;
-	if (tree->query->sums > COMMON_SUMS)
-		add_metrics(tree, samples, sums);
+	memset(sums, 0, tree->query->sums * sizeof(*sums));
+	for (size_t i = tree->leaf_starts.items[leaf]; i < tree->leaf_starts.items[leaf + 1]; i++)
+		sample_tree_add_sums(tree, sample_tree_source(tree, i), sums);
 }
 
-static void add_samples(void *data, const struct selected *samples)
+struct leaf_source sample_tree_source_of(const struct sample_tree *tree,
+					 const struct selected *samples)
 {
-	struct grower *grower = data;
-	struct sample_leaf leaf = { { add_stack(grower, samples),
-				      grower->frame_of[samples->location],
-				      grower->group_of[samples->context] } };
-	struct sample_tree *tree = grower->tree;
-	struct leaf_source source = { *samples, add_leaf(tree, leaf, samples->samples) };
+	timed_list times = tree->selection.profile->log_step
+				   ? selected_times(&tree->selection, samples)
+				   : (timed_list){ 0 };
 
-	sample_tree_add_sums(tree, samples, sample_tree_sums(tree, source.leaf));
-	source.samples.stack = NULL;
-	source.samples.depth = 0;
-	if (tree->selection.profile->log_step)
-		vector_push(&tree->sources, source);
+	return (struct leaf_source){ .context = samples->context,
+				     samples->taken_at,
+				     times.count,
+				     times.items,
+				     samples->samples,
+				     samples->period };
 }
 
-static void add_up_nodes(struct sample_tree *tree)
-{
-	struct sample_node *nodes = tree->nodes.items;
-
-	for (size_t node = tree->nodes.count; --node > SAMPLE_ROOT;)
-		nodes[nodes[node].key.parent].samples += nodes[node].samples;
-}
-
-/* Builds the tree again, without the nodes that have fewer samples than `least`. */
-static void cut_nodes(struct sample_tree *tree, u64 least)
-{
-	struct sample_tree old = *tree;
-	AUTO_FREE u32 *new_node = NEW_ARRAY(u32, old.nodes.count);
-	AUTO_FREE u32 *new_leaf = NEW_ARRAY(u32, old.leaves.count);
-
-	tree->nodes = (sample_node_dict){ 0 };
-	tree->leaves = (sample_leaf_dict){ 0 };
-	tree->sums = (typeof(tree->sums)){ 0 };
-	tree->cut_samples = 0;
-	add_node(tree, NO_ID, NO_ID);
-	for (u32 id = SAMPLE_ROOT + 1; id < old.nodes.count; id++) {
-		const struct sample_node *node = &old.nodes.items[id];
-		u32 parent = new_node[node->key.parent];
-
-		new_node[id] =
-			tree->nodes.items[parent].key.frame == CUT_FRAME
-				? parent
-				: add_node(tree, parent,
-					   node->samples < least ? CUT_FRAME : node->key.frame);
-	}
-	for (u32 id = 0; id < old.leaves.count; id++) {
-		struct sample_leaf leaf = old.leaves.items[id];
-		const u64 *old_sums = sample_tree_sums(&old, id);
-
-		leaf.key.node = new_node[leaf.key.node];
-		if (tree->nodes.items[leaf.key.node].key.frame == CUT_FRAME)
-			tree->cut_samples += old_sums[SUM_SAMPLES];
-		new_leaf[id] = add_leaf(tree, leaf, old_sums[SUM_SAMPLES]);
-		for (size_t i = 0; i < tree->query->sums; i++)
-			sample_tree_sums(tree, new_leaf[id])[i] += old_sums[i];
-	}
-	vector_each (source, &tree->sources)
-		source->leaf = new_leaf[source->leaf];
-	add_up_nodes(tree);
-	dict_deinit(&old.nodes);
-	dict_deinit(&old.leaves);
-	vector_deinit(&old.sums);
-}
-
-struct ranked {
-	u64 rank, tie_breaker;
-	u32 id;
+struct grower {
+	struct sample_tree *tree;
+	const u32 *frame_of, *group_of;
+	struct stack_trie trie; /* the sources refer to its nodes until the tree has its own */
 };
 
-typedef VECTOR(struct ranked) ranked_vector;
-
-/* The position of each node in a depth-first walk that takes siblings in the order of frames. */
-static u32 *number_depth_first(const struct sample_tree *tree)
+static void add_event(struct grower *grower, u32 event)
 {
-	const struct sample_node *nodes = tree->nodes.items;
-	u32 *positions = NEW_ARRAY(u32, tree->nodes.count);
-	AUTO_FREE u32 *descendants = NEW_ARRAY(u32, tree->nodes.count);
-	AUTO_FREE u32 *placed_below = NEW_ARRAY(u32, tree->nodes.count);
-	ranked_vector children = { 0 };
+	struct sample_tree *tree = grower->tree;
+	struct selection_reader reader = { &tree->selection,
+					   event,
+					   { 0, selection_length(&tree->selection, event) } };
 
-	for (u32 node = tree->nodes.count; --node > SAMPLE_ROOT;) {
-		descendants[nodes[node].key.parent] += 1 + descendants[node];
-		vector_push(&children, { (u64)nodes[node].key.parent << 32 | nodes[node].key.frame,
-					 .id = node });
-	}
-	vector_sort_by(&children, rank);
-	vector_each (child, &children) {
-		u32 parent = nodes[child->id].key.parent;
+	vector_reserve(&tree->sources, reader.left.end);
+	while (selection_read(&reader)) {
+		struct trie_stack stacks[HASH_BATCH];
+		size_t count = 0;
 
-		positions[child->id] = positions[parent] + 1 + placed_below[parent];
-		placed_below[parent] += 1 + descendants[child->id];
+		for (const struct selected *one = reader.batch; one < reader.batch + reader.count;
+		     one++) {
+			if (!one->is_shown)
+				continue;
+			stacks[count++] = (struct trie_stack){ one->stack, one->depth };
+			vector_push(&tree->sources, sample_tree_source_of(tree, one));
+			vector_last(&tree->sources)->frame = grower->frame_of[one->location];
+			vector_last(&tree->sources)->group = grower->group_of[one->context];
+			tree->samples += one->samples;
+		}
+		stack_trie_add(&grower->trie, stacks, count, grower->frame_of);
+		for (size_t i = 0; i < count; i++)
+			tree->sources.items[tree->sources.count - count + i].node = stacks[i].node;
 	}
-	vector_deinit(&children);
-	return positions;
 }
 
-static void order_leaves(struct sample_tree *tree)
+/* Builds the trie again, without the nodes that fewer samples than `least` pass through. */
+static void cut_nodes(struct grower *grower, u64 least)
 {
-	AUTO_FREE u32 *positions = number_depth_first(tree);
-	ranked_vector leaves = { 0 };
+	struct sample_tree *tree = grower->tree;
+	struct stack_trie old = grower->trie, *trie = &grower->trie;
+	AUTO_FREE u64 *samples = NEW_ARRAY(u64, old.nodes.count);
+	AUTO_FREE u32 *new_node = NEW_ARRAY(u32, old.nodes.count);
 
-	vector_each (leaf, &tree->leaves)
-		vector_push(&leaves, { positions[leaf->key.node],
-				       (u64)leaf->key.frame << 32 | leaf->key.group,
-				       leaf - tree->leaves.items });
-	vector_sort_by(&leaves, tie_breaker);
-	vector_sort_by(&leaves, rank);
-	vector_each (leaf, &leaves)
-		vector_push(&tree->order, leaf->id);
-	vector_deinit(&leaves);
+	vector_each (source, &tree->sources)
+		samples[source->node] += source->samples;
+	for (size_t id = old.nodes.count; --id > TRIE_ROOT;)
+		samples[old.nodes.items[id].key.parent] += samples[id];
+
+	stack_trie_init(trie);
+	for (u32 id = TRIE_ROOT + 1; id < old.nodes.count; id++) {
+		struct trie_edge edge = old.nodes.items[id].key;
+		u32 parent = new_node[edge.parent];
+
+		new_node[id] = trie->nodes.items[parent].key.frame == CUT_FRAME
+				       ? parent
+				       : dict_intern(&trie->nodes,
+						     { parent, samples[id] < least ? CUT_FRAME
+										   : edge.frame });
+	}
+	tree->cut_samples = 0;
+	vector_each (source, &tree->sources) {
+		source->node = new_node[source->node];
+		if (trie->nodes.items[source->node].key.frame == CUT_FRAME)
+			tree->cut_samples += source->samples;
+	}
+	stack_trie_deinit(&old);
+}
+
+/* Fills the tree's order and the starts of its leaves. `positions` go by the nodes of the trie. */
+static void find_leaves(struct sample_tree *tree, const u32 *positions)
+{
+	const struct profile *profile = tree->selection.profile;
+	const struct leaf_source *sources = tree->sources.items;
+	size_t count = tree->sources.count;
+	AUTO_FREE struct tagged_key *keys = NEW_ARRAY(struct tagged_key, count);
+	AUTO_FREE u64 *places = NEW_ARRAY(u64, count);
+
+	for (size_t id = 0; id < count; id++) {
+		u32 thread = tally_context(&profile->tally, sources[id].context)->thread.tid;
+
+		keys[id] = (struct tagged_key){ (u64)sources[id].group << 32 | thread, id };
+		places[id] = (u64)positions[sources[id].node] << 32 | sources[id].frame;
+	}
+	radix_sort(keys, count, profile->session->pool);
+	/* The group moves to the upper half of the tag, to tell the leaves apart in the end. */
+	for (struct tagged_key *key = keys; key < keys + count; key++)
+		*key = (struct tagged_key){ places[key->item], key->key >> 32 << 32 | key->item };
+	radix_sort(keys, count, profile->session->pool);
+
+	tree->order.count = tree->leaf_starts.count = 0;
+	vector_reserve(&tree->order, count);
+	for (size_t i = 0; i < count; i++) {
+		if (!i || keys[i].key != keys[i - 1].key ||
+		    keys[i].item >> 32 != keys[i - 1].item >> 32)
+			vector_push(&tree->leaf_starts, i);
+		vector_push(&tree->order, (u32)keys[i].item);
+	}
+	vector_push(&tree->leaf_starts, count);
+}
+
+static void take_nodes(struct sample_tree *tree, const struct stack_trie *trie,
+		       const u32 *positions)
+{
+	struct sample_node *nodes = vector_extend(&tree->nodes, trie->nodes.count);
+
+	for (u32 id = TRIE_ROOT + 1; id < trie->nodes.count; id++) {
+		struct trie_edge edge = trie->nodes.items[id].key;
+
+		nodes[positions[id]] =
+			(struct sample_node){ edge.frame, nodes[positions[edge.parent]].depth + 1 };
+	}
+	vector_each (source, &tree->sources)
+		source->node = positions[source->node];
+}
+
+/* Completes the tree, unless its nodes and leaves would exceed the budget. */
+static bool finish_within(const struct grower *grower, size_t budget)
+{
+	struct sample_tree *tree = grower->tree;
+	size_t nodes = grower->trie.nodes.count;
+
+	if (nodes > budget)
+		return false;
+
+	AUTO_FREE u32 *positions = stack_trie_number_depth_first(
+		&grower->trie, tree->selection.profile->session->pool);
+	find_leaves(tree, positions);
+	if (sample_tree_leaf_count(tree) > budget - nodes)
+		return false;
+	take_nodes(tree, &grower->trie, positions);
+	return true;
 }
 
 void sample_tree_grow(struct sample_tree *tree, const u32 *frame_of, const u32 *group_of,
@@ -270,15 +263,14 @@ void sample_tree_grow(struct sample_tree *tree, const u32 *frame_of, const u32 *
 	struct grower grower = { tree, frame_of, group_of };
 
 	assert(!tree->nodes.count);
-	add_node(tree, NO_ID, NO_ID);
-	visit_samples(tree, add_samples, &grower);
-	vector_deinit(&grower.trail);
-	add_up_nodes(tree);
+	stack_trie_init(&grower.trie);
+	vector_each (event, &tree->event_set->events)
+		add_event(&grower, *event);
 
 	/* With two nodes, the root and CUT_FRAME, there is nothing left to cut. */
 	for (u64 least = 2;
-	     least && tree->nodes.count > 2 && tree->nodes.count + tree->leaves.count > budget;
+	     !finish_within(&grower, least && grower.trie.nodes.count > 2 ? budget : SIZE_MAX);
 	     least *= 2)
-		cut_nodes(tree, least);
-	order_leaves(tree);
+		cut_nodes(&grower, least);
+	stack_trie_deinit(&grower.trie);
 }

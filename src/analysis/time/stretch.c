@@ -1,10 +1,20 @@
 #include "analysis/time/stretch.h"
 
+/* The samples of a lane in one step of the log are one stretch, whatever code they are in. */
+struct sampled_step {
+	struct {
+		u64 time;
+		u32 lane, is_marked;
+	} key;
+	u64 amount, samples;
+};
+
 struct gatherer {
 	struct timeline *timeline;
 	const struct selection *selection;
 	const struct event *event;	 /* that is being visited */
 	VECTOR(struct number_set) cores; /* the CPUs of each core PMU */
+	DICT(struct sampled_step) steps;
 };
 
 static s32 core_type_of(const struct gatherer *gatherer, s32 cpu)
@@ -16,21 +26,29 @@ static s32 core_type_of(const struct gatherer *gatherer, s32 cpu)
 	return -1;
 }
 
-static void add_stretch(struct gatherer *gatherer, const struct context_thread *thread, s32 cpu,
-			struct stretch stretch)
+/* Returns NO_ID if the lanes are those of CPUs, and the CPU is not known. */
+static u32 lane_of(struct gatherer *gatherer, const struct context_thread *thread, s32 cpu)
 {
 	struct timeline *timeline = gatherer->timeline;
 	bool is_of_cpu = timeline->options.kind == LANES_OF_CPUS;
 
-	if (!stretch.time || stretch.time >= FIRST_FAKE_TIME || (is_of_cpu && cpu < 0))
-		return;
+	if (is_of_cpu && cpu < 0)
+		return NO_ID;
 
-	struct lane *lane =
-		dict_add(&timeline->lanes, { is_of_cpu ? core_type_of(gatherer, cpu) : thread->pid,
-					     is_of_cpu ? cpu : thread->tid });
+	u32 id = dict_intern(&timeline->lanes,
+			     { is_of_cpu ? core_type_of(gatherer, cpu) : thread->pid,
+			       is_of_cpu ? cpu : thread->tid });
+	struct lane *lane = &timeline->lanes.items[id];
+	lane->moment = MAX(lane->moment, thread->moment);
+	return id;
+}
+
+static void add_stretch(const struct gatherer *gatherer, u32 id, struct stretch stretch)
+{
+	struct lane *lane = &gatherer->timeline->lanes.items[id];
+
 	lane->first = MIN(lane->first ?: UINT64_MAX, stretch.time);
 	lane->last = MAX(lane->last, stretch_end(&stretch));
-	lane->moment = MAX(lane->moment, thread->moment);
 	stretch_add(&stretch, stretch.amount, &lane->total);
 	vector_push(&lane->stretches, stretch);
 }
@@ -61,29 +79,59 @@ static u64 estimate_running(const struct gatherer *gatherer, const struct timed 
 		       : timed->samples * (NS_PER_SECOND / gatherer->event->attr.period);
 }
 
+static void add_to_step(struct gatherer *gatherer, u32 lane, const struct timed *timed,
+			bool is_marked)
+{
+	struct sampled_step *step = dict_add(&gatherer->steps, { timed->time, lane, is_marked });
+
+	step->amount += estimate_running(gatherer, timed);
+	step->samples += timed->samples;
+}
+
+static void add_steps(struct gatherer *gatherer)
+{
+	vector_each (step, &gatherer->steps)
+		add_stretch(gatherer, step->key.lane,
+			    (struct stretch){ step->key.time, step->amount,
+					      MIN(step->samples, UINT32_MAX), STRETCH_SAMPLES,
+					      .is_marked = step->key.is_marked });
+	dict_deinit(&gatherer->steps);
+}
+
+static void add_wait(const struct gatherer *gatherer, u32 lane, const struct context *context,
+		     const struct timed *timed, bool is_marked)
+{
+	add_stretch(gatherer, lane,
+		    (struct stretch){ timed->time, timed->period, timed->samples,
+				      context->wait.state == STATE_RUNNABLE ? STRETCH_RUNNABLE
+									    : STRETCH_BLOCKED,
+				      timed_is_exact(timed, gatherer->timeline->profile->log_step),
+				      is_marked });
+}
+
 /* The samples of the idle threads, which all have the id 0, are no work. */
 static void add_entry(void *data, const struct selected *samples)
 {
 	struct gatherer *gatherer = data;
-	const struct profile *profile = gatherer->timeline->profile;
-	const struct context *context = tally_context(&profile->tally, samples->context);
+	const struct timeline *timeline = gatherer->timeline;
+	const struct context *context = tally_context(&timeline->profile->tally, samples->context);
 	timed_list times = selected_times(gatherer->selection, samples);
-	bool is_wait = gatherer->event->role == ROLE_OFF_CPU;
-	struct stretch stretch = {
-		.kind = !is_wait				? STRETCH_SAMPLES
-			: context->wait.state == STATE_RUNNABLE ? STRETCH_RUNNABLE
-								: STRETCH_BLOCKED,
-		.is_marked = is_marked(gatherer->timeline->options.marked, samples),
-	};
+	bool has_mark = is_marked(timeline->options.marked, samples);
+	u32 lane = NO_ID;
 
 	if (!context->thread.tid)
 		return;
 	vector_each (timed, &times) {
-		stretch.time = timed->time;
-		stretch.amount = is_wait ? timed->period : estimate_running(gatherer, timed);
-		stretch.samples = timed->samples;
-		stretch.lasts = is_wait && timed_is_exact(timed, profile->log_step);
-		add_stretch(gatherer, &context->thread, timed->cpu, stretch);
+		if (!timed_has_time(timed))
+			continue;
+		if (lane == NO_ID || timeline->options.kind == LANES_OF_CPUS)
+			lane = lane_of(gatherer, &context->thread, timed->cpu);
+		if (lane == NO_ID)
+			continue;
+		if (gatherer->event->role == ROLE_OFF_CPU)
+			add_wait(gatherer, lane, context, timed, has_mark);
+		else
+			add_to_step(gatherer, lane, timed, has_mark);
 	}
 }
 
@@ -92,16 +140,19 @@ static void add_event(struct gatherer *gatherer, u32 event)
 	gatherer->event = &session_events(gatherer->timeline->profile->session)->all.items[event];
 	selection_visit(gatherer->selection, event, gatherer->timeline->options.marked, add_entry,
 			gatherer);
+	add_steps(gatherer);
 }
 
 static void add_run(void *data, const struct context_thread *thread, const struct timed *timed)
 {
 	struct gatherer *gatherer = data;
+	u32 lane = timed_has_time(timed) ? lane_of(gatherer, thread, timed->cpu) : NO_ID;
 
-	add_stretch(
-		gatherer, thread, timed->cpu,
-		(struct stretch){ timed->time, timed->period, timed->samples, STRETCH_RUNNING,
-				  timed_is_exact(timed, gatherer->timeline->profile->log_step) });
+	if (lane != NO_ID)
+		add_stretch(gatherer, lane,
+			    (struct stretch){
+				    timed->time, timed->period, timed->samples, STRETCH_RUNNING,
+				    timed_is_exact(timed, gatherer->timeline->profile->log_step) });
 }
 
 /*

@@ -119,13 +119,6 @@ static void choose_buckets(struct timeline *timeline, const struct selection *se
 	}
 }
 
-u32 timeline_bucket_of(const struct timeline *timeline, u64 time)
-{
-	return time < timeline->start ? 0
-				      : MIN((time - timeline->start) / timeline->bucket_length,
-					    timeline->bucket_count - 1);
-}
-
 static void spread(const struct timeline *timeline, const struct stretch *stretch,
 		   struct lane_times *cells)
 {
@@ -151,6 +144,21 @@ void timeline_fill(const struct timeline *timeline, struct slice lanes, struct l
 	}
 }
 
+struct slice timeline_fill_lane(const struct timeline *timeline, const struct lane *lane,
+				struct lane_times *cells)
+{
+	if (!timeline->bucket_count)
+		return (struct slice){ 0 };
+
+	struct slice life = { timeline_bucket_of(timeline, lane->first),
+			      timeline_bucket_of(timeline, lane->last) + 1 };
+
+	memset(cells + life.start, 0, (life.end - life.start) * sizeof(*cells));
+	vector_each (stretch, &lane->stretches)
+		spread(timeline, stretch, cells);
+	return life;
+}
+
 enum cell_state timeline_cell_state(const struct timeline *timeline, const struct lane_times *cell)
 {
 	if (cell->runnable > cell->running && cell->runnable >= MAX(cell->blocked / 4, 1))
@@ -166,9 +174,10 @@ static u64 fullest_cell(const struct timeline *timeline)
 	AUTO_FREE struct lane_times *cells = NEW_ARRAY(struct lane_times, timeline->bucket_count);
 	u64 fullest = 1;
 
-	for (size_t lane = 0; lane < timeline->lanes.count; lane++) {
-		timeline_fill(timeline, (struct slice){ lane, lane + 1 }, cells);
-		for (u32 bucket = 0; bucket < timeline->bucket_count; bucket++)
+	vector_each (lane, &timeline->lanes) {
+		struct slice life = timeline_fill_lane(timeline, lane, cells);
+
+		for (size_t bucket = life.start; bucket < life.end; bucket++)
 			fullest = MAX(fullest, cells[bucket].running);
 	}
 	return fullest;

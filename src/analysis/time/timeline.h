@@ -124,10 +124,19 @@ void timeline_deinit(struct timeline *timeline);
 void timeline_align_buckets(struct timeline *timeline, struct time_piece span, u64 least_length);
 
 /* A time outside the buckets is in the nearest one. */
-u32 timeline_bucket_of(const struct timeline *timeline, u64 time);
+static inline u32 timeline_bucket_of(const struct timeline *timeline, u64 time)
+{
+	return time < timeline->start ? 0
+				      : MIN((time - timeline->start) / timeline->bucket_length,
+					    timeline->bucket_count - 1);
+}
 
 /* Adds up some lanes into `cells`, which has room for each bucket. */
 void timeline_fill(const struct timeline *timeline, struct slice lanes, struct lane_times *cells);
+
+/* Fills only the cells of the buckets in which the lane lives, and returns those buckets. */
+struct slice timeline_fill_lane(const struct timeline *timeline, const struct lane *lane,
+				struct lane_times *cells);
 
 static inline u64 timeline_bucket_start(const struct timeline *timeline, u32 bucket)
 {

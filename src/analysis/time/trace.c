@@ -26,11 +26,6 @@ void trace_add_needs(struct profile_needs *needs, const struct header *header)
 		needs->keep.facets |= FACET_STATE | FACET_WAKER;
 }
 
-static bool has_time(const struct timed *timed)
-{
-	return timed->time && timed->time < FIRST_FAKE_TIME;
-}
-
 static void widen(struct time_piece *span, struct time_piece more)
 {
 	span->start = MIN(span->start ?: UINT64_MAX, more.start);
@@ -71,7 +66,7 @@ static void add_entry(void *data, const struct selected *samples)
 	u32 stack = interner_add(&tracer->gathered, tracer->frames.items,
 				 tracer->frames.count * sizeof(u32));
 	vector_each (timed, &times) {
-		if (has_time(timed))
+		if (timed_has_time(timed))
 			add_item(tracer, (struct trace_item){ *timed, stack, samples->context });
 		else if (tracer->takes_waits)
 			tracer->timeless_waiting += timed->period;
@@ -82,7 +77,7 @@ static void add_entry(void *data, const struct selected *samples)
 
 static void add_run(void *trace, const struct context_thread *ids, const struct timed *run)
 {
-	if (!has_time(run))
+	if (!timed_has_time(run))
 		return;
 
 	struct trace_thread *thread =

@@ -263,6 +263,6 @@ const struct thread_costs *workspace_thread_costs(struct workspace *workspace,
 
 	if (!costs->sharing)
 		thread_costs_init(costs, &workspace->selection, event_set,
-				  workspace_sharing(workspace));
+				  workspace_accesses(workspace), workspace_sharing(workspace));
 	return costs;
 }

@@ -18,12 +18,12 @@ const struct option page_option_rows[] = {
 	{ 0 },
 };
 
-static struct error *write_page(const char *path, const struct text *page, bool is_private)
+static struct error *write_page(const char *path, json_t *page, bool is_private)
 {
 	struct output_file file;
 
 	TRY(output_file_open(&file, path, is_private));
-	text_bytes(&file.output.text, page->items, page->count);
+	web_print_page(page, &file.output);
 	return output_file_close(&file, NULL);
 }
 
@@ -58,19 +58,22 @@ static struct error *open_page(const char *path)
 }
 
 /* The file stays, as a browser may read it long after its opener has ended. */
-static struct error *open_privately(const struct text *page, struct notices *notices)
+static struct error *open_privately(json_t *page, struct notices *notices)
 {
 	AUTO_FREE char *path = file_temporary_template(SUFFIX);
 	AUTO_CLOSE int fd = mkostemps(path, strlen(SUFFIX), O_CLOEXEC);
+	struct output output = { fd };
 
-	if (fd < 0 || !file_write(fd, page->items, page->count))
+	if (fd < 0)
 		return error_from_errno("cannot write %s", path);
+	web_print_page(page, &output);
+	TRY(error_within(output_finish(&output), "%s", path));
 	notices_add(notices, (struct notice){ NOTICE_INFO }, "the page is %s", path);
 	return open_page(path);
 }
 
-static struct error *deliver(const struct page_options *options, const struct text *page,
-			     bool is_private, struct invocation *invocation)
+static struct error *deliver(const struct page_options *options, json_t *page, bool is_private,
+			     struct invocation *invocation)
 {
 	const char *path = options->path;
 
@@ -79,7 +82,7 @@ static struct error *deliver(const struct page_options *options, const struct te
 	if (string_equals(path, "-") && options->opens)
 		return error_create("--gtk cannot open a page on standard output");
 	if (string_equals(path, "-")) {
-		text_bytes(&invocation->output.text, page->items, page->count);
+		web_print_page(page, &invocation->output);
 		return NULL;
 	}
 	TRY(write_page(path, page, is_private));
@@ -93,11 +96,10 @@ struct error *page_show_report(const struct page_options *options, const struct 
 	size_t more = input->opening.session.further_count;
 	AUTO_FREE char *name =
 		more ? string_format("%s and %zu more", first, more) : string_copy(first);
-	AUTO_TEXT struct text page = { 0 };
+	json_auto_t *page = web_describe_report(&input->workspace, query, name);
 
-	web_print_report(&input->workspace, query, name, &page);
 	progress_line_stop(&input->progress);
-	return deliver(options, &page, workspace_is_private(&input->workspace), invocation);
+	return deliver(options, page, workspace_is_private(&input->workspace), invocation);
 }
 
 struct error *page_show_diff(const struct page_options *page_options,
@@ -105,11 +107,11 @@ struct error *page_show_diff(const struct page_options *page_options,
 			     const struct comparison_options *options,
 			     struct invocation *invocation)
 {
-	AUTO_TEXT struct text page = { 0 };
+	json_auto_t *page = NULL;
 	bool is_private = false;
 
 	for (size_t i = 0; i < recordings->count; i++)
 		is_private |= workspace_is_private(&recordings->workspaces[i]);
-	TRY(web_print_diff(recordings, options, &page));
-	return deliver(page_options, &page, is_private, invocation);
+	TRY(web_describe_diff(recordings, options, &page));
+	return deliver(page_options, page, is_private, invocation);
 }

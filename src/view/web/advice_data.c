@@ -52,7 +52,7 @@ void web_add_advice(const struct web_models *models, json_t *event_set)
 			json_object_del(one, "before");
 			json_object_del(one, "after");
 		}
-		web_append(data, "advice", one);
+		web_append(data, "advice", web_seal(one));
 	}
 	for (size_t i = 0; i < models->types.count; i++)
 		link_type(&list, types, &types->all.items[i],

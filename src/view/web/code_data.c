@@ -8,7 +8,8 @@ enum {
 	LONGEST_GAP = 40 /* of lines without code that are shown */
 };
 
-struct code_job {
+struct web_code {
+	struct job job;
 	const struct web_models *models;
 	struct annotator annotator;
 	json_t **listings;
@@ -29,17 +30,35 @@ struct listing_writer {
 	DICT(struct written_line) lines; /* number 0 is the heading of a file */
 	struct interner texts, accesses; /* many instructions share one */
 	struct text instructions;	 /* packed */
+	struct text line_list;		 /* a JSON array that is still open */
 	struct text text;
 	json_t *data;
 };
 
-static json_t *why_no_text(const struct source_file *file)
+static const char *why_no_text(const struct source_file *file)
 {
 	if (file->lines.count)
 		return NULL;
-	return json_string(file->is_too_large
-				   ? "This file is larger than 64 MB."
-				   : "This file was not found. --prefix DIR looks under DIR.");
+	return file->is_too_large ? "This file is larger than 64 MB."
+				  : "This file was not found. --prefix DIR looks under DIR.";
+}
+
+/* Takes the line's text from the writer. Lines are too many to make an object of each. */
+static void write_line(struct listing_writer *writer, s64 number, const char *problem)
+{
+	struct text *json = &writer->line_list;
+	const char *text = text_string(&writer->text);
+
+	text_add(json, writer->lines.count > 1 ? ",{\"number\":" : "{\"number\":");
+	text_signed(json, number, 0);
+	text_add(json, ",\"text\":");
+	web_write_string(text, strlen(text), json);
+	if (problem) {
+		text_add(json, ",\"problem\":");
+		web_write_string(problem, strlen(problem), json);
+	}
+	text_char(json, '}');
+	writer->text.count = 0;
 }
 
 /* Adds a line unless it is there already, or has neither code nor text. */
@@ -53,10 +72,7 @@ static void add_line(struct listing_writer *writer, const struct source_file *fi
 	else if (!source_file_format_line(file, (int)number, true, &writer->text) && !has_code)
 		return;
 	dict_intern(&writer->lines, { file, number });
-	web_append(writer->data, "lines",
-		   json_pack("{sI so so*}", "number", (json_int_t)number, "text",
-			     web_text(&writer->text), "problem",
-			     number ? NULL : why_no_text(file)));
+	write_line(writer, number, number ? NULL : why_no_text(file));
 }
 
 /* The function's own file comes first. */
@@ -105,13 +121,15 @@ static void find_costly_lines(const struct listing *listing, const struct listed
 static void add_source(struct listing_writer *writer, const struct listed_function *listed)
 {
 	const struct listing *listing = &writer->listing;
+	const struct source_file *file = NULL;
 	source_line_vector lines = { 0 };
 
 	find_costly_lines(listing, listed, &lines);
 	vector_each (line, &lines) {
-		const struct source_file *file = file_of(listing, line);
 		s64 number = line->number, end = number + 1 + CONTEXT_LINES;
 
+		if (!file || line->path != line[-1].path || line->directory != line[-1].directory)
+			file = file_of(listing, line);
 		if (line != vector_last(&lines) && source_lines_share_file(line, &line[1]) &&
 		    line[1].number - number <= LONGEST_GAP)
 			end = line[1].number;
@@ -238,27 +256,32 @@ static struct error *add_code(struct listing_writer *writer, const struct annota
 
 static void list_function(void *data, size_t item, unsigned worker)
 {
-	const struct code_job *job = data;
-	const struct listed_function *listed = &job->models->listings.items[item];
+	const struct web_code *code = data;
+	const struct listed_function *listed = &code->models->listings.items[item];
 	const struct site *start = &listed->function.start;
-	struct listing_writer writer = { job->models };
+	struct listing_writer writer = { code->models };
 
-	job->listings[item] = writer.data = json_pack(
-		"{so so s[] s[] s[] s[] s[]}", "function",
-		web_index(web_functions_find(job->models->functions, start->symbol, start->object)),
-		"object", web_string(start->object->long_name), "lines", "callLines", "texts",
-		"accesses", "blocks");
+	writer.data = json_pack("{so so s[] s[] s[] s[]}", "function",
+				web_index(web_functions_find(code->models->functions, start->symbol,
+							     start->object)),
+				"object", web_string(start->object->long_name), "callLines",
+				"texts", "accesses", "blocks");
+	text_char(&writer.line_list, '[');
 
-	struct error *error = add_code(&writer, &job->annotator, listed);
-	json_put(writer.data, "instructions", web_text(&writer.instructions));
+	struct error *error = add_code(&writer, &code->annotator, listed);
+	text_char(&writer.line_list, ']');
+	json_put(writer.data, "lines", web_written(&writer.line_list));
+	json_put(writer.data, "instructions", web_packed(&writer.instructions));
 	if (error)
 		json_put(writer.data, "error", web_string(error->message));
+	code->listings[item] = web_seal(writer.data);
 	error_destroy(error);
 	listing_deinit(&writer.listing);
 	dict_deinit(&writer.lines);
 	interner_deinit(&writer.texts);
 	interner_deinit(&writer.accesses);
 	text_deinit(&writer.instructions);
+	text_deinit(&writer.line_list);
 	text_deinit(&writer.text);
 }
 
@@ -274,21 +297,32 @@ static void add_limits(const struct web_models *models, json_t *event_set)
 			      "slow one.");
 }
 
-void web_add_code(const struct web_models *models, json_t *event_set)
+struct web_code *web_start_code(const struct web_models *models)
 {
-	AUTO_FREE json_t **listings = NEW_ARRAY(json_t *, models->listings.count);
-	struct code_job job = { models,
-				workspace_annotator(models->workspace, models->event_set,
-						    models->query->options.style.disassembler,
-						    LISTING_LINES | LISTING_TYPES),
-				listings };
+	struct web_code *code = NEW(struct web_code);
+
+	code->models = models;
+	code->annotator = workspace_annotator(models->workspace, models->event_set,
+					      models->query->options.style.disassembler,
+					      LISTING_LINES | LISTING_TYPES);
+	code->listings = NEW_ARRAY(json_t *, models->listings.count);
+	pool_start(models->profile->session->pool, &code->job, models->listings.count,
+		   list_function, code);
+	return code;
+}
+
+void web_finish_code(struct web_code *code, json_t *event_set)
+{
+	const struct web_models *models = code->models;
 	json_t *data = json_pack("{s[] s[]}", "listings", "counters");
 
-	pool_run(models->workspace->session->pool, models->listings.count, list_function, &job);
+	pool_finish(models->profile->session->pool, &code->job);
 	for (size_t i = 0; i < models->listings.count; i++)
-		web_append(data, "listings", listings[i]);
-	vector_each (column, &job.annotator.blocks->counters.columns)
+		web_append(data, "listings", code->listings[i]);
+	vector_each (column, &code->annotator.blocks->counters.columns)
 		web_append(data, "counters", web_string(column->event));
 	add_limits(models, event_set);
 	json_put(event_set, "code", data);
+	free(code->listings);
+	free(code);
 }

@@ -11,13 +11,16 @@ static void add_run(const struct diff_run *run, const struct side *side,
 				     &run->query,
 				     event_set,
 				     functions,
+				     .recording = run->name,
 				     .most_frames = MOST_WEB_FRAMES / side->run_count,
 				     .source = run->source };
 
 	functions->renames = &run->renames;
 	sample_tree_init(&models.tree, run->source.selection, &run->query, event_set);
+	sample_tree_survey(&models.tree);
 	web_models_init(&models);
-	web_add_samples(&models, run->name, data);
+	web_number_frames(&models);
+	web_add_samples(&models, data);
 	web_models_deinit(&models);
 }
 
@@ -49,8 +52,8 @@ static json_t *describe_pairing(const struct diff_workspace *diff, const struct 
 	return data;
 }
 
-struct error *web_print_diff(const struct diff_workspace *diff,
-			     const struct comparison_options *options, struct text *text)
+struct error *web_describe_diff(const struct diff_workspace *diff,
+				const struct comparison_options *options, json_t **described)
 {
 	const struct side *before = &diff->sides.items[0], *after = &diff->sides.items[1];
 	struct web_functions functions;
@@ -64,7 +67,7 @@ struct error *web_print_diff(const struct diff_workspace *diff,
 	web_functions_init(&functions);
 	functions.exact_names = options->exact_names;
 
-	json_t *page = web_page(functions.data, diff->runs->source.selection->options);
+	json_t *page = web_page(diff->runs->source.selection->options);
 	vector_each (pairing, &diff->pairings.all) {
 		if (count_runs(after, pairing))
 			web_append(page, "eventSets",
@@ -75,7 +78,9 @@ struct error *web_print_diff(const struct diff_workspace *diff,
 		web_append(page, "recordings", web_recording(run_profile(run)->session, run->name));
 	json_put(page, "sideNames",
 		 json_pack("[oo]", web_string(before->name), web_string(after->name)));
-	web_print_page(page, notices_root(run_profile(diff->runs)->session->notices), text);
-	web_functions_deinit(&functions);
+	json_put(page, "functions", web_functions_finish(&functions));
+	json_put(page, "notices",
+		 json_of_notices(notices_root(run_profile(diff->runs)->session->notices)));
+	*described = page;
 	return NULL;
 }

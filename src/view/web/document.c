@@ -3,6 +3,7 @@
 #include "view/format/header_text.h"
 #include "view/format/selection_text.h"
 #include "view/format/short_name.h"
+#include "view/web/web.h"
 
 /* The page's HTML, styles and scripts, up to where its data begins. The script `embed` makes it. */
 extern const unsigned char web_shell[];
@@ -28,14 +29,6 @@ json_t *web_text(struct text *text)
 	return value;
 }
 
-json_t *web_text_within(struct text *text, size_t *room)
-{
-	if (text->count > *room)
-		return NULL;
-	*room -= text->count;
-	return web_text(text);
-}
-
 json_t *web_clock_time(u64 time)
 {
 	return json_sprintf("%" PRIu64, time);
@@ -44,26 +37,6 @@ json_t *web_clock_time(u64 time)
 json_t *web_index(u32 index)
 {
 	return index == NO_ID ? NULL : json_integer(index);
-}
-
-json_t *web_strings(const struct interner *strings)
-{
-	json_t *array = json_array();
-
-	for (u32 id = 0; id < interner_count(strings); id++)
-		json_array_append_new(array, web_string(interner_value(strings, id)));
-	return array;
-}
-
-/* Digits have five bits, the lowest first. A digit from the alphabet's upper half is the last. */
-void web_pack(struct text *packed, u64 number)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (; number >= 32; number /= 32)
-		text_char(packed, digits[number % 32]);
-	text_char(packed, digits[32 + number]);
 }
 
 void web_append(json_t *object, const char *key, json_t *value)
@@ -107,36 +80,20 @@ json_t *web_recording(const struct session *session, const char *name)
 	return json_pack("{so so}", "name", json_of_path(name), "header", web_text(&header));
 }
 
-json_t *web_page(json_t *functions, const struct selection_options *selected)
+json_t *web_page(const struct selection_options *selected)
 {
 	AUTO_TEXT struct text options = { 0 };
 
 	selection_format_transforms(selected, 0, &options);
 	selection_format_filters(selected, 0, &options);
-	return json_pack("{s[] s[] sO so sb}", "recordings", "eventSets", "functions", functions,
-			 "options", web_text(&options), "countsBranches",
+	return json_pack("{s[] s[] so sb}", "recordings", "eventSets", "options",
+			 web_text(&options), "countsBranches",
 			 selected->branches == BRANCHES_AS_SAMPLES);
 }
 
-/* Without a '<', nothing in the data can end its element or begin a comment. */
-static int add_escaped(const char *bytes, size_t size, void *text)
+void web_print_page(json_t *page, struct output *output)
 {
-	const char *end = bytes + size;
-
-	for (const char *found; (found = memchr(bytes, '<', end - bytes)); bytes = found + 1) {
-		text_bytes(text, bytes, found - bytes);
-		text_add(text, "\\u003c");
-	}
-	text_bytes(text, bytes, end - bytes);
-	return 0;
-}
-
-void web_print_page(json_t *page, const struct notices *notices, struct text *text)
-{
-	json_put(page, "notices", json_of_notices(notices));
-	text_add(text, (const char *)web_shell);
-	/* The page may go to a terminal, and notices and file names may hold any characters. */
-	json_dump_callback(page, add_escaped, text, JSON_COMPACT | JSON_ENSURE_ASCII);
-	text_add(text, "</script>\n");
-	json_decref(page);
+	text_add(&output->text, (const char *)web_shell);
+	web_output(page, output);
+	text_add(&output->text, "</script>\n");
 }

@@ -18,7 +18,8 @@ void web_models_init(struct web_models *models)
 			web_key_value(models, key, (struct subject){ 0 });
 	}
 
-	AUTO_FREE struct web_frame *cut = memory_zeroed(1, web_frame_size(models));
+	struct web_frame *cut =
+		(void *)vector_extend(&models->scratch, 2 * web_frame_size(models) / sizeof(u32));
 	*cut = (struct web_frame){ CUT_FUNCTION, MARK_NO_ROW, NO_ID,
 				   NO_ID,	 NO_ID,	      .call_line = NO_ID };
 	interner_append(&models->frames, cut, web_frame_size(models));
@@ -35,9 +36,13 @@ void web_models_deinit(struct web_models *models)
 	vector_each (listed, &models->listings)
 		dict_deinit(&listed->call_lines);
 	dict_deinit(&models->listings);
+	vector_each (listed, &models->types)
+		vector_deinit(&listed->locations);
 	dict_deinit(&models->types);
 	interner_deinit(&models->frames);
 	free(models->touch_of);
+	free(models->group_of);
+	vector_deinit(&models->scratch);
 	free(models->frame_of);
 }
 
@@ -87,6 +92,7 @@ static void find_values(const struct web_models *models, const struct site *site
 		const struct key *kind = key->dimension.field->key;
 		u32 *value = &frame->values[key - models->keys.items];
 
+		*value = 0;
 		if (kind->needs == NEEDS_TYPES && is_call)
 			*value = value_at_call(models, key, *site);
 		else if (kind->of_code)
@@ -113,10 +119,9 @@ static u32 intern_call_line(struct web_models *models, u32 listing, const struct
 }
 
 /* Describes the location as `site` has it, apart from the call and the access there. */
-static struct web_frame *describe(struct web_models *models, u32 location, const struct site *site,
-				  bool is_call)
+static void describe(struct web_models *models, u32 location, const struct site *site, bool is_call,
+		     struct web_frame *frame)
 {
-	struct web_frame *frame = memory_zeroed(1, web_frame_size(models));
 	u32 listing = web_listing_of(models, web_call_site(models->profile, location).symbol);
 
 	*frame = (struct web_frame){
@@ -131,7 +136,6 @@ static struct web_frame *describe(struct web_models *models, u32 location, const
 		.call_line = intern_call_line(models, listing, site),
 	};
 	find_values(models, site, is_call, frame);
-	return frame;
 }
 
 u32 web_frame_of(struct web_models *models, u32 location)
@@ -143,9 +147,16 @@ u32 web_frame_of(struct web_models *models, u32 location)
 		return models->frame_of[location];
 
 	const struct site call_site = web_call_site(profile, location);
-	AUTO_FREE struct web_frame *call = describe(models, location, &call_site, true);
-	AUTO_FREE struct web_frame *frame = describe(models, location, &profile->sites[location],
-						     profile_is_call(profile, location));
+	struct web_frame *call = (void *)models->scratch.items;
+	struct web_frame *frame = (void *)(models->scratch.items + size / sizeof(u32));
+
+	describe(models, location, &call_site, true, call);
+	if (site_is_inlined(&profile->sites[location]) || models->query->uses_types)
+		describe(models, location, &profile->sites[location],
+			 profile_is_call(profile, location), frame);
+	else
+		memcpy(frame, call, size);
+
 	u32 id = interner_add(&models->frames, call, size);
 
 	/* As in the selection, an inlined frame also passes filters under its host's name. */
@@ -176,5 +187,5 @@ json_t *web_pack_frames(const struct web_models *models)
 		for (size_t key = 0; key < models->keys.count; key++)
 			web_pack(&packed, frame->values[key]);
 	}
-	return web_text(&packed);
+	return web_packed(&packed);
 }

@@ -7,17 +7,21 @@
 
 void web_functions_init(struct web_functions *functions)
 {
-	*functions =
-		(struct web_functions){ .data = json_pack("[{ss ss}]", "name", "[frames left out]",
-							  "kind", "cut") };
+	*functions = (struct web_functions){ 0 };
+	text_char(&functions->json, '[');
+	web_write(json_pack("{ss ss}", "name", "[frames left out]", "kind", "cut"),
+		  &functions->json);
 	interner_append(&functions->identities, "", 0);
 }
 
-void web_functions_deinit(struct web_functions *functions)
+json_t *web_functions_finish(struct web_functions *functions)
 {
+	AUTO_TEXT struct text json = functions->json;
+
 	interner_deinit(&functions->identities);
 	dict_deinit(&functions->sites);
-	json_decref(functions->data);
+	text_char(&json, ']');
+	return web_written(&json);
 }
 
 static const char *kind_of(const struct site *site)
@@ -101,9 +105,12 @@ static u32 intern_function(struct web_functions *functions, const struct session
 		format_identity(session, site, &identity);
 
 	const char *name = text_string(&identity);
+	size_t known = interner_count(&functions->identities);
 	u32 id = interner_add(&functions->identities, name, identity.count);
-	if (id == json_array_size(functions->data))
-		json_array_append_new(functions->data, describe_function(functions, site, name));
+	if (id == known) {
+		text_char(&functions->json, ',');
+		web_write(describe_function(functions, site, name), &functions->json);
+	}
 	return id;
 }
 

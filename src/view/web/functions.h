@@ -22,7 +22,7 @@ struct web_functions {
 
 	struct interner identities;
 	DICT(struct web_function_site) sites;
-	json_t *data;
+	struct text json; /* an array that is still open */
 };
 
 enum {
@@ -30,7 +30,9 @@ enum {
 };
 
 void web_functions_init(struct web_functions *functions);
-void web_functions_deinit(struct web_functions *functions);
+
+/* Returns the array of all the functions, and frees the rest. */
+json_t *web_functions_finish(struct web_functions *functions);
 
 /* Returns the id of the site's function, and adds the function if it is new. */
 u32 web_functions_add(struct web_functions *functions, const struct session *session,

@@ -60,9 +60,11 @@ sources += files(
   'sample_data.c',
   'table_data.c',
   'time_data.c',
+  'type_choice.c',
   'type_data.c',
   'wait_data.c',
   'weights.c',
+  'written.c',
 )
 sources += custom_target(
   input: page_files,

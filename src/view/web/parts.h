@@ -49,7 +49,11 @@ struct listed_type {
 		u64 layout;
 		const char *object;
 	} key;
+	const struct hot_type *hot;
+	id_vector locations; /* in the order of their touches */
 };
+
+struct web_lanes;
 
 /* One key of the table, with the values that it takes in the samples. */
 struct web_key {
@@ -64,7 +68,8 @@ struct web_models {
 	const struct event_set *event_set;
 	struct web_functions *functions;
 	struct sample_tree tree;
-	u32 most_frames; /* of the tree; 0 for MOST_WEB_FRAMES */
+	u32 most_frames;       /* of the tree; 0 for MOST_WEB_FRAMES */
+	const char *recording; /* its name, if the page has several */
 
 	struct workspace *workspace;
 	struct table_source source;
@@ -72,30 +77,56 @@ struct web_models {
 	DICT(struct listed_function) listings;
 	DICT(struct listed_type) types;
 	u32 *touch_of; /* by location: 1 more than the index of its access to a type, or 0 */
+	struct web_lanes *lanes; /* between web_gather_lanes() and web_add_timeline() */
 
+	u32 *group_of;		/* by context */
+	json_t *groups;		/* until web_add_samples() takes them */
 	struct interner frames; /* each a struct web_frame */
 	u32 *frame_of;		/* by location; CUT_FRAME until web_frame_of() is asked */
+	id_vector scratch;	/* room for two frames */
 };
 
-/* A report's parts must be made in this order, as the later ones refer to the earlier. */
-void web_choose_listings(struct web_models *models, json_t *event_set);
-void web_add_types(struct web_models *models, json_t *event_set);
-void web_add_advice(const struct web_models *models, json_t *event_set);
-void web_add_table(struct web_models *models, json_t *event_set);
-void web_add_samples(struct web_models *models, const char *recording, json_t *event_set);
-void web_add_keys(struct web_models *models, json_t *event_set);
-void web_add_code(const struct web_models *models, json_t *event_set);
-void web_add_timeline(const struct web_models *models, json_t *event_set);
+/*
+ * A report's parts are made in three stages, and those of one stage can be made side by side. Those
+ * marked "any thread" use no model of the workspace. report_data.c runs them.
+ *
+ * The first stage chooses what the page holds.
+ */
+void web_gather_lanes(struct web_models *models); /* any thread */
+void web_choose_types(struct web_models *models, json_t *event_set);
+void web_choose_listings(struct web_models *models,
+			 json_t *event_set); /* after the tree's survey */
+
+/* The second gives an index to all that the parts refer to. */
+void web_number_frames(struct web_models *models); /* any thread; and the groups of contexts */
+void web_add_table(struct web_models *models, id_vector *row_locations, json_t *event_set);
+void web_add_row_frames(struct web_models *models, const id_vector *row_locations,
+			json_t *event_set); /* after both */
+
+/* The third adds no function, frame or value of a key. */
+void web_add_samples(struct web_models *models, json_t *event_set); /* any thread */
+void web_add_timeline(struct web_models *models,
+		      json_t *event_set); /* any thread; after the samples */
+void web_add_query(struct web_models *models, json_t *event_set); /* any thread */
+void web_add_types(const struct web_models *models, json_t *event_set);
+void web_add_advice(const struct web_models *models, json_t *event_set); /* after the types */
+
+/* The other workers make the listings between these two calls. */
+struct web_code *web_start_code(const struct web_models *models);
+void web_finish_code(struct web_code *code, json_t *event_set);
 
 /* Adds the longest waits, if there are any, to the page's own object. */
 void web_add_waits(struct workspace *workspace, struct web_functions *functions, json_t *page);
 
-/* The caller has filled in the members up to the tree. */
+/* The caller has filled in the members before `keys`. */
 void web_models_init(struct web_models *models);
 void web_models_deinit(struct web_models *models);
 
 /* The index of the page's frame for a location. The first call for the location adds it. */
 u32 web_frame_of(struct web_models *models, u32 location);
+
+/* An order of locations that does not depend on the workers. */
+int web_compare_locations(const struct typing *typing, u32 a, u32 b);
 
 /* The site of the function that is not inlined, at the location's address. */
 struct site web_call_site(const struct profile *profile, u32 location);

@@ -1,5 +1,5 @@
 /* The samples with their stacks, from which the page adds up every view but the report's table. */
-#include "base/sort.h"
+#include "base/radix.h"
 #include "view/web/frames.h"
 
 /* Contexts that the page need not tell apart. They are compared as bytes. */
@@ -9,9 +9,9 @@ struct group {
 	u32 values[]; /* by key of the table, as ranks; the name of the thread follows them */
 };
 
-struct used_location {
-	u64 offset, rest;
-	u32 id;
+enum {
+	LEAVES_PER_PIECE = 16 << 10,
+	LOOK_AHEAD = 16
 };
 
 static size_t group_size(const struct web_models *models)
@@ -19,28 +19,60 @@ static size_t group_size(const struct web_models *models)
 	return offsetof(struct group, values) + models->keys.count * sizeof(u32);
 }
 
+typedef VECTOR(struct tagged_key) location_vector;
+
+static int compare_locations(const void *left, const void *right, void *typing)
+{
+	return web_compare_locations(typing, ((const struct tagged_key *)left)->item,
+				     ((const struct tagged_key *)right)->item);
+}
+
+/* Samples in memcpy() have a location for each caller, which a sort by address cannot tell apart.
+ */
+static void sort_string_samples(const struct typing *typing, location_vector *by_id)
+{
+	const struct string_samples *strings = &typing->strings;
+	size_t start = vector_partition_point(by_id, one, one->item < strings->first);
+	size_t end =
+		vector_partition_point(by_id, one, one->item < strings->first + strings->all.count);
+
+	if (start < end)
+		qsort_r(by_id->items + start, end - start, sizeof(*by_id->items), compare_locations,
+			(void *)typing);
+}
+
 /* The ids of locations depend on the workers, so frames are numbered in the order of addresses. */
 static void number_frames(struct web_models *models)
 {
-	VECTOR(struct used_location) used = { 0 };
+	const struct site *sites = models->profile->sites;
+	location_vector used = { 0 };
 
 	for (u32 id = 0; id < profile_location_count(models->profile); id++) {
-		const struct location *at = &models->profile->sites[id].location;
+		const struct location *at = &sites[id].location;
 
 		if (models->tree.samples_through[id])
-			vector_push(&used, { at->offset,
-					     (u64)at->object << 32 | at->mode << 17 |
+			vector_push(&used, { (u64)at->object << 32 | at->mode << 17 |
 						     at->is_return << 16 | at->level,
 					     id });
 	}
-	vector_sort_by(&used, rest);
-	vector_sort_by(&used, offset);
+	if (models->workspace)
+		sort_string_samples(&models->workspace->typing, &used);
+	radix_sort(used.items, used.count, models->profile->session->pool);
 	vector_each (location, &used)
-		web_frame_of(models, location->id);
+		location->key = sites[location->item].location.offset;
+	radix_sort(used.items, used.count, models->profile->session->pool);
+	for (size_t i = 0; i < used.count; i++) {
+		size_t ahead = used.items[MIN(i + LOOK_AHEAD, used.count - 1)].item;
+
+		prefetch_object(&sites[ahead]);
+		__builtin_prefetch(&models->frame_of[ahead]);
+		__builtin_prefetch(&models->touch_of[ahead]);
+		web_frame_of(models, used.items[i].item);
+	}
 	vector_deinit(&used);
 }
 
-/* Returns the value of each key in each context, and ranks the values of all keys. */
+/* Returns the value of each key in each context, and ranks those values. */
 static u32 *find_context_values(struct web_models *models)
 {
 	const struct tally *tally = &models->profile->tally;
@@ -48,9 +80,9 @@ static u32 *find_context_values(struct web_models *models)
 	u32 *values = NEW_ARRAY(u32, interner_count(&tally->contexts) * keys);
 
 	vector_each (key, &models->keys) {
-		bool is_of_context = !web_key_is_of_frame(key->dimension.field->key);
-
-		for (u32 id = 0; is_of_context && id < interner_count(&tally->contexts); id++) {
+		if (web_key_is_of_frame(key->dimension.field->key))
+			continue;
+		for (u32 id = 0; id < interner_count(&tally->contexts); id++) {
 			if (models->tree.has_context[id])
 				values[id * keys + (key - models->keys.items)] = web_key_value(
 					models, key,
@@ -102,7 +134,7 @@ static void describe_groups(const struct web_models *models, const struct intern
 		for (size_t i = 0; i < models->keys.count; i++)
 			web_pack(&packed, group->values[i]);
 	}
-	json_put(data, "groups", web_text(&packed));
+	json_put(data, "groups", web_packed(&packed));
 	json_put(data, "threads", web_strings(&threads));
 	interner_deinit(&threads);
 }
@@ -141,41 +173,60 @@ static u32 *add_groups(struct web_models *models, json_t *data)
 	return group_of;
 }
 
+void web_number_frames(struct web_models *models)
+{
+	number_frames(models);
+	models->groups = json_object();
+	models->group_of = add_groups(models, models->groups);
+}
+
 /* A stack is written as the number of outer frames that it shares with the last, and the rest. */
-static void pack_stack(const struct sample_tree *tree, u32 node, id_vector *last,
-		       struct text *packed)
+static void pack_stack(const struct sample_tree *tree, u32 last, u32 node, struct text *packed)
 {
 	const struct sample_node *nodes = tree->nodes.items;
-	size_t depth = nodes[node].depth, known = last->count, shared = depth;
 
-	vector_reserve(last, depth);
-	last->count = depth;
-	for (; shared && (shared > known || last->items[shared - 1] != node); shared--) {
-		last->items[shared - 1] = node;
-		node = nodes[node].key.parent;
+	web_pack(packed, nodes[node].depth - (node - last));
+	web_pack(packed, node - last);
+	while (last < node)
+		web_pack(packed, nodes[++last].frame);
+}
+
+struct leaf_packing {
+	const struct sample_tree *tree;
+	struct text *pieces;
+};
+
+static void pack_piece(void *data, size_t item, unsigned worker)
+{
+	const struct leaf_packing *packing = data;
+	const struct sample_tree *tree = packing->tree;
+	struct slice leaves = slice_at(item, sample_tree_leaf_count(tree), LEAVES_PER_PIECE);
+	AUTO_FREE u64 *sums = NEW_ARRAY(u64, tree->query->sums);
+	u32 last = item ? sample_tree_leaf(tree, leaves.start - 1)->node : SAMPLE_ROOT;
+	struct text packed = { 0 };
+
+	for (size_t id = leaves.start; id < leaves.end; id++) {
+		const struct leaf_source *leaf = sample_tree_leaf(tree, id);
+
+		pack_stack(tree, last, leaf->node, &packed);
+		web_pack(&packed, leaf->frame);
+		web_pack(&packed, leaf->group);
+		sample_tree_leaf_sums(tree, id, sums);
+		for (size_t i = 0; i < tree->query->sums; i++)
+			web_pack(&packed, sums[i]);
+		last = leaf->node;
 	}
-	web_pack(packed, shared);
-	web_pack(packed, depth - shared);
-	for (size_t level = shared; level < depth; level++)
-		web_pack(packed, nodes[last->items[level]].key.frame);
+	packing->pieces[item] = packed;
 }
 
 static json_t *pack_leaves(const struct sample_tree *tree)
 {
-	AUTO_TEXT struct text packed = { 0 };
-	id_vector last = { 0 };
+	size_t count = slice_count(sample_tree_leaf_count(tree), LEAVES_PER_PIECE);
+	AUTO_FREE struct text *pieces = NEW_ARRAY(struct text, count);
 
-	vector_each (id, &tree->order) {
-		const struct sample_leaf *leaf = &tree->leaves.items[*id];
-
-		pack_stack(tree, leaf->key.node, &last, &packed);
-		web_pack(&packed, leaf->key.frame);
-		web_pack(&packed, leaf->key.group);
-		for (size_t i = 0; i < tree->query->sums; i++)
-			web_pack(&packed, sample_tree_sums(tree, *id)[i]);
-	}
-	vector_deinit(&last);
-	return web_text(&packed);
+	pool_ask_favour(tree->selection.profile->session->pool, count, pack_piece,
+			&(struct leaf_packing){ tree, pieces });
+	return web_packed_pieces(pieces, count);
 }
 
 static void add_series(const struct web_models *models, const struct selection *selection,
@@ -194,8 +245,9 @@ static void add_series(const struct web_models *models, const struct selection *
 	}
 }
 
-void web_add_samples(struct web_models *models, const char *recording, json_t *event_set)
+void web_add_samples(struct web_models *models, json_t *event_set)
 {
+	const char *recording = models->recording;
 	struct sample_tree *tree = &models->tree;
 	const struct selection_options *asked = tree->asked;
 	u32 most_frames = models->most_frames ?: MOST_WEB_FRAMES;
@@ -204,10 +256,8 @@ void web_add_samples(struct web_models *models, const char *recording, json_t *e
 				 "needsParent", asked->only_with_parent, "hidesUnresolved",
 				 asked->hide_unresolved, "series");
 
-	number_frames(models);
-
-	AUTO_FREE u32 *group_of = add_groups(models, data);
-	sample_tree_grow(tree, models->frame_of, group_of, most_frames);
+	json_object_update_new(data, models->groups);
+	sample_tree_grow(tree, models->frame_of, models->group_of, most_frames);
 	add_series(models, models->source.selection, data);
 	json_put(data, "frames", web_pack_frames(models));
 	json_put(data, "stacks", pack_leaves(tree));
@@ -219,5 +269,5 @@ void web_add_samples(struct web_models *models, const char *recording, json_t *e
 			"the samples, have [frames left out] in place of their inner frames. "
 			"Callers and transforms miss those frames.",
 			recording ? " of " : "", recording ? recording : "", most_frames,
-			percent_of(tree->cut_samples, tree->nodes.items[SAMPLE_ROOT].samples));
+			percent_of(tree->cut_samples, tree->samples));
 }

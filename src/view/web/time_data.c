@@ -20,10 +20,10 @@ struct lane_run {
 };
 
 /* The lanes of CPUs have no `profile` if the recording cannot give them. */
-struct time_writer {
-	struct web_weights weights;
+struct web_lanes {
 	struct timeline threads, cpus;
-	struct time_piece span;
+	struct error *no_timeline, *no_cpus;
+	struct time_piece span; /* of the lanes and the weights */
 };
 
 /* Switch records of only some CPUs would fail the reading, and the other views do not need them. */
@@ -65,24 +65,38 @@ static struct lane_run look_of(const struct timeline *timeline, const struct lan
 				  percent_of_bucket(cell->blocked, timeline->bucket_length) };
 }
 
-static void pack_runs(const struct timeline *timeline, const struct lane_times *cells,
-		      struct text *packed)
+static void pack_run(const struct timeline *timeline, struct lane_run run, size_t length,
+		     struct text *packed)
 {
-	for (u32 start = 0, end; start < timeline->bucket_count; start = end) {
-		struct lane_run run = look_of(timeline, &cells[start]), next;
-
-		for (end = start + 1; end < timeline->bucket_count; end++) {
-			next = look_of(timeline, &cells[end]);
-			if (memcmp(&run, &next, sizeof(run)) != 0)
-				break;
-		}
-		web_pack(packed, end - start);
-		web_pack(packed, run.running);
-		if (timeline->has_waits) {
-			web_pack(packed, run.runnable);
-			web_pack(packed, run.blocked);
-		}
+	if (!length)
+		return;
+	web_pack(packed, length);
+	web_pack(packed, run.running);
+	if (timeline->has_waits) {
+		web_pack(packed, run.runnable);
+		web_pack(packed, run.blocked);
 	}
+}
+
+/* Most threads live for a small part of the time, and the buckets outside it are empty. */
+static void pack_runs(const struct timeline *timeline, const struct lane *lane,
+		      struct lane_times *cells, struct text *packed)
+{
+	struct slice life = timeline_fill_lane(timeline, lane, cells);
+	struct lane_run run = { 0 };
+	size_t start = 0;
+
+	for (size_t bucket = life.start; bucket <= life.end; bucket++) {
+		struct lane_run next = bucket < life.end ? look_of(timeline, &cells[bucket])
+							 : (struct lane_run){ 0 };
+
+		if (memcmp(&run, &next, sizeof(run)) == 0)
+			continue;
+		pack_run(timeline, run, bucket - start, packed);
+		run = next;
+		start = bucket;
+	}
+	pack_run(timeline, run, timeline->bucket_count - start, packed);
 }
 
 static void pack_name(s32 id, const char *name, struct interner *names, struct text *packed)
@@ -92,10 +106,8 @@ static void pack_name(s32 id, const char *name, struct interner *names, struct t
 }
 
 static void pack_group(const struct timeline *timeline, const struct lane_group *group,
-		       struct interner *names, struct text *packed)
+		       struct lane_times *cells, struct interner *names, struct text *packed)
 {
-	AUTO_FREE struct lane_times *cells = NEW_ARRAY(struct lane_times, timeline->bucket_count);
-
 	pack_name(group->id, group->name, names, packed);
 	web_pack(packed, group->lanes.end - group->lanes.start);
 	for (size_t i = group->lanes.start; i < group->lanes.end; i++) {
@@ -105,8 +117,7 @@ static void pack_group(const struct timeline *timeline, const struct lane_group 
 		web_pack(packed, lane->total.running);
 		web_pack(packed, lane->total.runnable);
 		web_pack(packed, lane->total.blocked);
-		timeline_fill(timeline, (struct slice){ i, i + 1 }, cells);
-		pack_runs(timeline, cells, packed);
+		pack_runs(timeline, lane, cells, packed);
 	}
 }
 
@@ -118,28 +129,33 @@ static bool add_lanes(const struct timeline *timeline, const char *key, size_t *
 
 	if (timeline->lanes.count * timeline->bucket_count > MOST_LANE_CELLS)
 		return false;
-	for (size_t i = 0; i < timeline->groups.count && packed.count <= *room; i++)
-		pack_group(timeline, &timeline->groups.items[i], &names, &packed);
 
-	json_t *groups = web_text_within(&packed, room);
-	if (groups)
+	AUTO_FREE struct lane_times *cells = NEW_ARRAY(struct lane_times, timeline->bucket_count);
+	for (size_t i = 0; i < timeline->groups.count && packed.count <= *room; i++)
+		pack_group(timeline, &timeline->groups.items[i], cells, &names, &packed);
+
+	bool fits = packed.count <= *room;
+	if (fits) {
+		*room -= packed.count;
 		json_put(data, key,
-			 json_pack("{so so sb sb sb}", "groups", groups, "names",
+			 json_pack("{so so sb sb sb}", "groups", web_packed(&packed), "names",
 				   web_strings(&names), "hasWaits", timeline->has_waits,
 				   "isEstimated", timeline->is_estimated, "knowsRunning",
 				   timeline->knows_running));
+	}
 	interner_deinit(&names);
-	return groups;
+	return fits;
 }
 
 /* Returns NULL if buckets of at least this length take more than `room` bytes. */
-static json_t *describe_buckets(struct time_writer *writer, u64 least_length, size_t room)
+static json_t *describe_buckets(const struct web_models *models, u64 least_length, size_t room)
 {
-	struct timeline *threads = &writer->threads, *cpus = &writer->cpus;
+	struct web_lanes *lanes = models->lanes;
+	struct timeline *threads = &lanes->threads, *cpus = &lanes->cpus;
 
-	timeline_align_buckets(threads, writer->span, least_length);
+	timeline_align_buckets(threads, lanes->span, least_length);
 	if (cpus->profile)
-		timeline_align_buckets(cpus, writer->span, least_length);
+		timeline_align_buckets(cpus, lanes->span, least_length);
 
 	json_t *data = json_pack("{so so so si}", "origin", web_clock_time(threads->origin),
 				 "start", web_clock_time(threads->start), "bucketLength",
@@ -147,7 +163,7 @@ static json_t *describe_buckets(struct time_writer *writer, u64 least_length, si
 				 (int)threads->bucket_count);
 	if (add_lanes(threads, "threads", &room, data) &&
 	    (!cpus->profile || add_lanes(cpus, "cpus", &room, data)) &&
-	    web_weights_add(&writer->weights, threads, room, data))
+	    web_weights_add(models, threads, room, data))
 		return data;
 	json_decref(data);
 	return NULL;
@@ -165,67 +181,65 @@ static void say_how_coarse(const struct timeline *timeline, json_t *event_set)
 }
 
 /* The buckets of a long recording are still as short as the rows of a heat map, if they fit. */
-static struct error *add_finest_buckets(struct time_writer *writer, size_t room, json_t *event_set)
+static struct error *add_finest_buckets(const struct web_models *models, size_t room,
+					json_t *event_set)
 {
-	u64 length = writer->span.end - writer->span.start;
+	const struct web_lanes *lanes = models->lanes;
+	u64 length = lanes->span.end - lanes->span.start;
 	u64 wanted = MIN(length / USUAL_BUCKETS, NS_PER_SECOND / HEAT_MAP_ROWS);
 	u64 least = MAX(wanted, length / MOST_BUCKETS);
 	json_t *data;
 
-	while (!(data = describe_buckets(writer, least, room))) {
-		if (writer->threads.bucket_length > length)
+	while (!(data = describe_buckets(models, least, room))) {
+		if (lanes->threads.bucket_length > length)
 			return error_create(
 				"the page has no room for so many threads and stacks; choose "
 				"some with --time, --pid or --comms");
-		least = writer->threads.bucket_length + 1;
+		least = lanes->threads.bucket_length + 1;
 	}
 	json_put(event_set, "timeline", data);
 	if (least > wanted)
-		say_how_coarse(&writer->threads, event_set);
+		say_how_coarse(&lanes->threads, event_set);
 	return NULL;
 }
 
-static void widen_span(struct time_piece *span, const struct timeline *timeline)
+void web_gather_lanes(struct web_models *models)
 {
-	vector_each (lane, &timeline->lanes)
-		*span = (struct time_piece){ MIN(span->start ?: UINT64_MAX, lane->first),
-					     MAX(span->end, lane->last) };
+	const struct workspace *workspace = models->workspace;
+	struct web_lanes *lanes = models->lanes = NEW(struct web_lanes);
+
+	lanes->no_timeline = check_timeline(workspace, &workspace->selected);
+	if (lanes->no_timeline)
+		return;
+	timeline_init(&lanes->threads, &workspace->selection, models->event_set,
+		      &(struct timeline_options){ 0 });
+	lanes->no_cpus = timeline_check(workspace->session, &workspace->selected, LANES_OF_CPUS);
+	if (!lanes->no_cpus)
+		timeline_init(&lanes->cpus, &workspace->selection, models->event_set,
+			      &(struct timeline_options){ LANES_OF_CPUS });
 }
 
 static struct error *add_timeline(const struct web_models *models, size_t room, json_t *event_set)
 {
-	struct workspace *workspace = models->workspace;
-	struct time_writer writer = { 0 };
+	struct web_lanes *lanes = models->lanes;
+	struct time_piece span = web_weights_span(models);
 
-	TRY(check_timeline(workspace, &workspace->selected));
-	web_weights_init(&writer.weights, models);
-	workspace_timeline(workspace, models->event_set, &(struct timeline_options){ 0 },
-			   &writer.threads);
-
-	struct error *no_cpus =
-		timeline_check(workspace->session, &workspace->selected, LANES_OF_CPUS);
-	if (no_cpus)
-		json_put(event_set, "noCpus", web_string(no_cpus->message));
-	else
-		workspace_timeline(workspace, models->event_set,
-				   &(struct timeline_options){ LANES_OF_CPUS }, &writer.cpus);
-	error_destroy(no_cpus);
-	writer.span = writer.weights.span;
-	widen_span(&writer.span, &writer.threads);
-	writer.span.end = MIN(writer.span.end, saturating_add(writer.span.start, LONGEST_SPAN));
-
-	struct error *error = writer.span.end ? add_finest_buckets(&writer, room, event_set)
-					      : error_create("no sample with a time is left");
-	timeline_deinit(&writer.threads);
-	timeline_deinit(&writer.cpus);
-	web_weights_deinit(&writer.weights);
-	return error;
+	if (lanes->no_cpus)
+		json_put(event_set, "noCpus", web_string(lanes->no_cpus->message));
+	vector_each (lane, &lanes->threads.lanes)
+		span = (struct time_piece){ MIN(span.start ?: UINT64_MAX, lane->first),
+					    MAX(span.end, lane->last) };
+	span.end = MIN(span.end, saturating_add(span.start, LONGEST_SPAN));
+	lanes->span = span;
+	return span.end ? add_finest_buckets(models, room, event_set)
+			: error_create("no sample with a time is left");
 }
 
-void web_add_timeline(const struct web_models *models, json_t *event_set)
+void web_add_timeline(struct web_models *models, json_t *event_set)
 {
+	struct web_lanes *lanes = models->lanes;
 	size_t room = MOST_WEB_TIME_BYTES / models->workspace->event_sets.all.count;
-	struct error *error = add_timeline(models, room, event_set);
+	struct error *error = lanes->no_timeline ?: add_timeline(models, room, event_set);
 
 	if (error)
 		json_put(event_set, "noTimeline", web_string(error->message));
@@ -235,4 +249,9 @@ void web_add_timeline(const struct web_models *models, json_t *event_set)
 			"Running time counts when its sample was taken, so at each end of the "
 			"range a thread may differ from --time by about one sample.");
 	error_destroy(error);
+	error_destroy(lanes->no_cpus);
+	timeline_deinit(&lanes->threads);
+	timeline_deinit(&lanes->cpus);
+	free(lanes);
+	models->lanes = NULL;
 }

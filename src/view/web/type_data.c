@@ -19,16 +19,24 @@ struct known_access {
 	} key;
 };
 
-struct type_writer {
-	struct web_models *models;
+struct type_job {
+	const struct web_models *models;
 	const struct hot_types *types;
-	json_t *touches; /* of all types */
+	const struct thread_costs *thread_costs;
+	struct described_type {
+		json_t *data;
+		bool lacks_members;
+	} * described;
+};
 
-	/* Of the type at hand. */
+struct type_writer {
+	const struct web_models *models;
 	struct layout layout;
 	struct layout_sharing sharing;
 	id_vector member_of; /* by row of the layout: its index among the members, or NO_ID */
 	DICT(struct known_access) accesses;
+	struct text touches;   /* packed */
+	struct interner lines; /* of the touches */
 	json_t *data;
 };
 
@@ -99,7 +107,7 @@ static void add_members(struct type_writer *writer, bool only_with_samples)
 		json_t *member = describe_member(row);
 		json_put(member, "step", json_integer(step == NO_ID ? -1 : (json_int_t)step));
 		describe_sharing(&writer->sharing, row - writer->layout.rows.items, member);
-		web_append(writer->data, "members", member);
+		web_append(writer->data, "members", web_seal(member));
 	}
 	vector_deinit(&next_steps);
 }
@@ -143,7 +151,7 @@ static json_t *describe_access(const struct type_writer *writer, u32 location)
 
 static u32 intern_access(struct type_writer *writer, u32 location)
 {
-	const struct access *access = typing_access(writer->types->typing, location);
+	const struct access *access = typing_access(writer->layout.types->typing, location);
 	size_t known = writer->accesses.count;
 	u64 hash = hash_mix(access->size, access->path.depth);
 	AUTO_TEXT struct text variable = { 0 };
@@ -157,119 +165,81 @@ static u32 intern_access(struct type_writer *writer, u32 location)
 
 	u32 id = dict_intern(&writer->accesses, { access->offset, hash });
 	if (id == known)
-		web_append(writer->data, "accesses", describe_access(writer, location));
+		web_append(writer->data, "accesses", web_seal(describe_access(writer, location)));
 	return id;
 }
 
-/* An imprecise sample lies after the instruction that made the access. */
+/* page/code_sums.js unpacks these. */
 static void add_touch(struct type_writer *writer, u32 location)
 {
-	struct web_models *models = writer->models;
-	const struct session *session = models->profile->session;
-	const struct access *access = typing_access(writer->types->typing, location);
-	struct site site = models->profile->sites[location];
-	u64 offset = access->address - site.symbol->start;
-	AUTO_TEXT struct text line_text = { 0 };
+	const struct web_models *models = writer->models;
+	const struct typing *typing = writer->layout.types->typing;
+	const struct access *access = typing_access(typing, location);
+	struct site toucher = typing_access_site(typing, location);
+	struct source_line line = site_line(models->profile->session, &toucher);
+	AUTO_TEXT struct text text = { 0 };
 
-	site.location.offset += offset - site.symbol_offset;
-
-	struct site toucher = site_of(session, site.location, DETAIL_SYMBOL);
-	struct source_line line = site_line(session, &toucher);
 	if (line.path) {
-		text_printable(&line_text, path_base(line.path));
-		text_format(&line_text, ":%d", line.number);
+		text_printable(&text, path_base(line.path));
+		text_char(&text, ':');
+		text_signed(&text, line.number, 0);
 	}
-	json_array_append_new(
-		writer->touches,
-		json_pack("{so so so so* so so sb sb}", "type", web_index(models->types.count - 1),
-			  "access", web_index(intern_access(writer, location)), "function",
-			  web_index(web_functions_add(models->functions, session, &toucher)),
-			  "listing", web_index(web_listing_of(models, toucher.symbol)), "at",
-			  json_of_count(toucher.symbol_offset), "line", web_text(&line_text),
-			  "reads", access->is_read, "writes", access->is_written));
-	models->touch_of[location] = json_array_size(writer->touches);
+	text_string(&text);
+	web_pack(&writer->touches, intern_access(writer, location));
+	web_pack(&writer->touches,
+		 web_functions_find(models->functions, toucher.symbol, toucher.object));
+	web_pack_index(&writer->touches, web_listing_of(models, toucher.symbol));
+	web_pack(&writer->touches, toucher.symbol_offset);
+	web_pack(&writer->touches, interner_add(&writer->lines, text.items, text.count));
+	web_pack(&writer->touches, access->is_read);
+	web_pack(&writer->touches, access->is_written);
 }
 
-static int compare_locations(const void *left, const void *right, void *profile)
+static void describe_type(void *data, size_t item, unsigned worker)
 {
-	u32 a = *(const u32 *)left, b = *(const u32 *)right;
-	const struct site *sites = ((const struct profile *)profile)->sites;
-	int order = location_compare(&sites[a].location, &sites[b].location);
+	const struct type_job *job = data;
+	const struct listed_type *listed = &job->models->types.items[item];
+	const struct hot_type *hot = listed->hot;
+	struct described_type *described = &job->described[item];
+	struct type_writer writer = { job->models };
 
-	return order ? order : COMPARE(a, b);
-}
-
-static void add_type(struct type_writer writer, const struct hot_type *hot, json_t *event_set)
-{
-	id_vector locations = { 0 };
-
-	dict_intern(&writer.models->types, { hot->type->layout, hot->object->long_name });
-	writer.data = json_pack("{so so* so s[] s[]}", "name", web_string(hot->type->name),
-				"shortName", web_short_name(hot->type->name), "object",
-				web_string(hot->object->long_name), "members", "accesses");
-	layout_init(&writer.layout, writer.types, hot);
-	layout_sharing_init(
-		&writer.sharing, &writer.layout,
-		workspace_thread_costs(writer.models->workspace, writer.models->event_set));
-	add_members(&writer, writer.layout.rows.count > MOST_WEB_MEMBERS);
-	if (writer.layout.rows.count > MOST_WEB_MEMBERS)
-		web_add_limit(event_set, "types", "%s shows only the members that have samples.",
-			      hot->type->name);
-	vector_each (location, &hot->locations)
-		vector_push(&locations, *location);
-	vector_sort(&locations, compare_locations, writer.models->profile);
-	vector_each (location, &locations)
+	described->data = writer.data =
+		json_pack("{so so* so s[] s[]}", "name", web_string(hot->type->name), "shortName",
+			  web_short_name(hot->type->name), "object",
+			  web_string(hot->object->long_name), "members", "accesses");
+	layout_init(&writer.layout, job->types, hot);
+	layout_sharing_init(&writer.sharing, &writer.layout, job->thread_costs);
+	described->lacks_members = writer.layout.rows.count > MOST_WEB_MEMBERS;
+	add_members(&writer, described->lacks_members);
+	vector_each (location, &listed->locations)
 		add_touch(&writer, *location);
-	web_append(json_object_get(event_set, "types"), "all", writer.data);
-	vector_deinit(&locations);
+	json_put(writer.data, "touches", web_packed(&writer.touches));
+	json_put(writer.data, "lines", web_strings(&writer.lines));
 	layout_sharing_deinit(&writer.sharing);
 	layout_deinit(&writer.layout);
 	vector_deinit(&writer.member_of);
 	dict_deinit(&writer.accesses);
+	text_deinit(&writer.touches);
+	interner_deinit(&writer.lines);
 }
 
-static void add_hot_types(struct web_models *models, json_t *event_set)
+void web_add_types(const struct web_models *models, json_t *event_set)
 {
-	const struct hot_types *types = workspace_hot_types(models->workspace, models->event_set);
-	const struct type_writer writer = {
-		models, types, json_object_get(json_object_get(event_set, "types"), "touches")
-	};
-
-	vector_each (hot, &types->all) {
-		if (models->types.count == MOST_WEB_TYPES ||
-		    !costs_reach(types->costs, hot->costs, models->query->options.percent_limit))
-			break;
-		add_type(writer, hot, event_set);
-	}
-	if (models->types.count < types->all.count)
-		web_add_limit(event_set, "types",
-			      "Only the %zu hottest of %zu types are here; `perch annotate "
-			      "--data-type` shows any.",
-			      models->types.count, types->all.count);
-}
-
-static void add_coverage(const struct web_models *models, json_t *event_set)
-{
-	struct type_coverage coverage =
-		workspace_type_coverage(models->workspace, models->event_set);
-	AUTO_TEXT struct text text = { 0 };
-
-	json_put(json_object_get(event_set, "types"), "lacksDebugInfo",
-		 json_boolean(coverage.by_outcome[ACCESS_NO_DEBUG_INFO] > coverage.samples / 2));
-	type_coverage_print(&coverage, &text);
-	text_string(&text);
-	for (char *rest = text.items, *line; (line = string_next_line(&rest));)
-		web_add_limit(event_set, "coverage", "%s", line + strspn(line, "# "));
-}
-
-void web_add_types(struct web_models *models, json_t *event_set)
-{
-	json_put(event_set, "types",
-		 json_pack("{so s[] s[]}", "lineSize",
-			   json_of_count(typing_line_size(&models->workspace->typing)), "all",
-			   "touches"));
-	if (models->query->options.selection.branches == BRANCHES_AS_SAMPLES)
+	if (!models->types.count)
 		return;
-	add_coverage(models, event_set);
-	add_hot_types(models, event_set);
+
+	AUTO_FREE struct described_type *described =
+		NEW_ARRAY(struct described_type, models->types.count);
+	struct type_job job = { models, workspace_hot_types(models->workspace, models->event_set),
+				workspace_thread_costs(models->workspace, models->event_set),
+				described };
+
+	pool_run(models->profile->session->pool, models->types.count, describe_type, &job);
+	for (size_t i = 0; i < models->types.count; i++) {
+		web_append(json_object_get(event_set, "types"), "all", described[i].data);
+		if (described[i].lacks_members)
+			web_add_limit(event_set, "types",
+				      "%s shows only the members that have samples.",
+				      models->types.items[i].hot->type->name);
+	}
 }

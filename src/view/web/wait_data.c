@@ -47,8 +47,8 @@ static json_t *describe_waits(const struct waits *waits, struct web_functions *f
 	}
 
 	json_t *data = json_pack("{so so so so}", "start", web_clock_time(start), "count",
-				 json_of_count(waits->count), "longest", web_text(&packed), "texts",
-				 web_strings(&texts));
+				 json_of_count(waits->count), "longest", web_packed(&packed),
+				 "texts", web_strings(&texts));
 	interner_deinit(&texts);
 	return data;
 }

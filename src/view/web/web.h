@@ -5,18 +5,26 @@
 #pragma once
 
 #include "analysis/workspace/diff.h"
+#include "base/output.h"
+#include "view/format/json.h"
 
 /* Adds what the timeline of a report's page needs, if the recording can give one. */
 void web_add_needs(const struct workspace *workspace, const struct selection_options *selected,
 		   struct profile_needs *needs);
 
-/* The workspace must have been loaded with workspace_widen_needs() and web_add_needs(). */
-void web_print_report(struct workspace *workspace, const struct query *query, const char *name,
-		      struct text *text);
+/*
+ * Returns the data of a report's page. The workspace must have been loaded with
+ * workspace_widen_needs() and web_add_needs().
+ */
+json_t *web_describe_report(struct workspace *workspace, const struct query *query,
+			    const char *name);
 
 /*
  * Compares the second side with the first, for each pairing that has both. Their workspaces must
  * have been widened, too. The table has the functions that reach `percent_limit` on either side.
  */
-struct error *web_print_diff(const struct diff_workspace *diff,
-			     const struct comparison_options *options, struct text *text);
+struct error *web_describe_diff(const struct diff_workspace *diff,
+				const struct comparison_options *options, json_t **page);
+
+/* Prints the page that holds the data. */
+void web_print_page(json_t *page, struct output *output);

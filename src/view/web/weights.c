@@ -1,7 +1,5 @@
 #include "view/web/weights.h"
 
-#include "base/sort.h"
-
 /* Neighbouring buckets that each have the same sums. Only a long wait makes more than one. */
 struct cell {
 	u32 bucket, span;
@@ -13,7 +11,7 @@ struct long_cell {
 	struct {
 		u32 bucket, span;
 	} key;
-	u32 cell;
+	u32 cell; /* as in `cell_at` */
 };
 
 /* These tell which numbers follow a cell's count of samples. */
@@ -24,52 +22,51 @@ enum {
 };
 
 enum {
-	POSITIONS_PER_PIECE = 2048
+	LEAVES_PER_PIECE = 2048,
+	TIMES_AHEAD = 12,
+	WORD_BITS = 64
 };
 
-/* Some tracks with whole keys, which one worker packs. The page reads the pieces as one text. */
-struct piece {
-	const track_vector *tracks;
-	struct slice slice;
-	struct text packed;
-};
-
+/*
+ * One worker packs each piece, and the page reads those of the stacks as one text. The wholes are
+ * the first piece, since that takes longest.
+ */
 struct packing {
-	const struct sample_tree *tree;
+	const struct web_models *models;
 	const struct timeline *timeline;
-	VECTOR(struct piece) pieces;
+	struct text *pieces;
 	size_t room;
 	atomic_size_t size; /* of all pieces so far */
 };
 
+/* Adds up the cells of one *key* at a time: a leaf or an event, and below that a thread. */
 struct packer {
 	const struct sample_tree *tree;
 	const struct timeline *timeline;
-	VECTOR(struct cell) cells; /* of one key */
+	VECTOR(struct cell) cells;
 	VECTOR(u64) sums;
-	u32 *cell_at; /* finds the cells of one bucket, and `long_cells` the others */
+	u32 *cell_at;  /* by bucket: 1 more than the index of the cell of that bucket alone, or 0 */
+	u64 *has_cell; /* a bit for each bucket, which finds those cells in their order */
+	struct slice used_words; /* of `has_cell` */
 	DICT(struct long_cell) long_cells;
-	u64 sample_period;
-	bool knows_period; /* the page has been told `sample_period` within this piece */
+
+	/* What the page has been told within this piece. */
+	u64 last_key, sample_period;
+	bool knows_period;
 	struct text packed;
 };
 
 static const struct context_thread *thread_of(const struct sample_tree *tree,
-					      const struct selected *samples)
+					      const struct leaf_source *source)
 {
-	return &tally_context(&tree->selection.profile->tally, samples->context)->thread;
+	return &tally_context(&tree->selection.profile->tally, source->context)->thread;
 }
 
-static bool are_waits(const struct sample_tree *tree, const struct selected *samples)
+static bool are_waits(const struct sample_tree *tree, const struct leaf_source *source)
 {
 	const struct events *events = session_events(tree->selection.profile->session);
 
-	return events->all.items[thread_of(tree, samples)->event].role == ROLE_OFF_CPU;
-}
-
-static bool has_time(const struct timed *timed)
-{
-	return timed->time && timed->time < FIRST_FAKE_TIME;
+	return events->all.items[thread_of(tree, source)->event].role == ROLE_OFF_CPU;
 }
 
 /* Several waits share an item only if they all lie within one step of the log. */
@@ -79,88 +76,85 @@ static u64 end_of(const struct timed *timed, bool is_wait)
 			      is_wait && timed->samples == 1 ? MAX(timed->period, 1) : 1);
 }
 
-static void find_counted(struct web_weights *weights, const struct selection *selection, u32 event)
+typedef void source_visitor(void *data, const struct leaf_source *source);
+
+/* Visits the samples that shares are of. The tree has all that are shown. */
+static void visit_counted(const struct web_models *models, u32 event, bool skips_shown,
+			  source_visitor *visit, void *data)
 {
+	const struct selection *selection = models->source.selection;
 	struct selection_reader reader = {
 		selection, event, { 0, selection_length(selection, event) }, .skips_stacks = true
 	};
 
 	while (selection_read(&reader)) {
-		for (size_t i = 0; i < reader.count; i++) {
+		for (const struct selected *one = reader.batch; one < reader.batch + reader.count;
+		     one++) {
 			struct totals totals = { 0 };
 
-			selection_add_to_totals(selection, &reader.batch[i],
-						reader.batch[i].is_shown, &totals);
-			if (totals.samples)
-				vector_push(&weights->counted, reader.batch[i]);
+			selection_add_to_totals(selection, one, one->is_shown, &totals);
+			if (!totals.samples || (skips_shown && one->is_shown))
+				continue;
+
+			struct leaf_source source = sample_tree_source_of(&models->tree, one);
+			visit(data, &source);
 		}
 	}
 }
 
-static void widen_span(struct web_weights *weights, const track_vector *tracks)
+struct span_search {
+	const struct sample_tree *tree;
+	struct time_piece span;
+};
+
+static void widen_span(void *data, const struct leaf_source *source)
 {
-	struct time_piece *span = &weights->span;
+	struct span_search *search = data;
+	struct time_piece span = search->span;
+	bool is_wait = are_waits(search->tree, source);
 
-	vector_each (track, tracks) {
-		timed_list times = selected_times(&weights->tree->selection, track->samples);
-		bool is_wait = are_waits(weights->tree, track->samples);
-
-		vector_each (timed, &times) {
-			if (has_time(timed))
-				*span = (struct time_piece){
-					MIN(span->start ?: UINT64_MAX, timed->time),
-					MAX(span->end, end_of(timed, is_wait))
-				};
-		}
+	for (const struct timed *timed = source->times; timed < source->times + source->time_count;
+	     timed++) {
+		if (timed_has_time(timed))
+			span = (struct time_piece){ MIN(span.start, timed->time),
+						    MAX(span.end, end_of(timed, is_wait)) };
 	}
+	search->span = span;
 }
 
-void web_weights_init(struct web_weights *weights, const struct web_models *models)
+struct time_piece web_weights_span(const struct web_models *models)
 {
-	const struct sample_tree *tree = &models->tree;
-	AUTO_FREE u64 *position_of = NEW_ARRAY(u64, tree->order.count + 1);
+	struct span_search search = { &models->tree, { UINT64_MAX, 0 } };
 
-	*weights = (struct web_weights){ tree };
-	for (size_t position = 0; position < tree->order.count; position++)
-		position_of[tree->order.items[position]] = position;
-	vector_each (source, &tree->sources)
-		vector_push(&weights->of_stacks,
-			    { position_of[source->leaf] << 32 |
-				      (u32)thread_of(tree, &source->samples)->tid,
-			      &source->samples });
+	vector_each (source, &models->tree.sources)
+		widen_span(&search, source);
 	vector_each (event, &models->event_set->events)
-		find_counted(weights, models->source.selection, *event);
-	vector_each (samples, &weights->counted)
-		vector_push(&weights->of_wholes,
-			    { (u64)thread_of(tree, samples)->event << 32, samples });
-	vector_sort_by(&weights->of_stacks, key);
-	vector_sort_by(&weights->of_wholes, key);
-	widen_span(weights, &weights->of_stacks);
-	widen_span(weights, &weights->of_wholes);
+		visit_counted(models, *event, true, widen_span, &search);
+	return search.span.end ? search.span : (struct time_piece){ 0 };
 }
 
-void web_weights_deinit(struct web_weights *weights)
+static void add_cell(struct packer *packer, u32 bucket, u32 span)
 {
-	vector_deinit(&weights->of_stacks);
-	vector_deinit(&weights->of_wholes);
-	vector_deinit(&weights->counted);
-}
+	size_t word = bucket / WORD_BITS;
 
-/* Returns the place for the index of a cell plus 1, which is 0 until there is such a cell. */
-static u32 *place_of_cell(struct packer *packer, u32 bucket, u32 span)
-{
-	return span == 1 ? &packer->cell_at[bucket]
-			 : &dict_add(&packer->long_cells, { bucket, span })->cell;
+	vector_push(&packer->cells, { bucket, span, .sums = packer->sums.count });
+	vector_extend(&packer->sums, packer->tree->query->sums);
+	if (span > 1)
+		return;
+	packer->has_cell[word] |= BIT(bucket % WORD_BITS);
+	packer->used_words = (struct slice){ MIN(packer->used_words.start, word),
+					     MAX(packer->used_words.end, word + 1) };
 }
 
 /* `part` has the samples and the period of each of the buckets. */
-static void add_to_cell(struct packer *packer, u32 bucket, u32 span, const struct selected *part)
+static inline void add_to_cell(struct packer *packer, u32 bucket, u32 span,
+			       const struct leaf_source *part)
 {
-	u32 *place = place_of_cell(packer, bucket, span);
+	u32 *place = span == 1 ? &packer->cell_at[bucket]
+			       : &dict_add(&packer->long_cells, { bucket, span })->cell;
 
 	if (!*place) {
-		vector_push(&packer->cells, { bucket, span, .sums = packer->sums.count });
-		vector_extend(&packer->sums, packer->tree->query->sums);
+		add_cell(packer, bucket, span);
 		*place = packer->cells.count;
 	}
 
@@ -170,15 +164,15 @@ static void add_to_cell(struct packer *packer, u32 bucket, u32 span, const struc
 }
 
 /* What has no time goes into a bucket after the last, which is in no range. */
-static void add_timed(struct packer *packer, struct selected *part, const struct timed *timed,
+static void add_timed(struct packer *packer, struct leaf_source *part, const struct timed *timed,
 		      bool is_wait)
 {
 	const struct timeline *timeline = packer->timeline;
 	u32 first = timeline->bucket_count, last = first;
 
-	if (has_time(timed)) {
+	if (timed_has_time(timed)) {
 		first = timeline_bucket_of(timeline, timed->time);
-		last = timeline_bucket_of(timeline, end_of(timed, is_wait) - 1);
+		last = is_wait ? timeline_bucket_of(timeline, end_of(timed, is_wait) - 1) : first;
 	}
 
 	u64 head = first == last ? timed->period
@@ -198,20 +192,27 @@ static void add_timed(struct packer *packer, struct selected *part, const struct
 	add_to_cell(packer, last, 1, part);
 }
 
-static int compare_cells(const void *left, const void *right, void *context)
+static void add_source(void *data, const struct leaf_source *source)
 {
-	const struct cell *a = left, *b = right;
+	struct packer *packer = data;
+	bool is_wait = are_waits(packer->tree, source);
+	struct leaf_source part = *source;
 
-	return COMPARE(a->bucket, b->bucket) ?: COMPARE(a->span, b->span);
+	for (u32 i = 0; i < source->time_count; i++)
+		add_timed(packer, &part, &source->times[i], is_wait);
 }
 
-static void pack_cell(struct packer *packer, const struct cell *cell)
+/* `place` is as in `cell_at`. Buckets are written as their distance from `last_bucket`. */
+static void pack_cell(struct packer *packer, u32 place, u32 *last_bucket)
 {
+	const struct cell *cell = &packer->cells.items[place - 1];
 	const u64 *sums = &packer->sums.items[cell->sums];
 	bool has_period = !packer->knows_period ||
 			  sums[SUM_PERIOD] != sums[SUM_SAMPLES] * packer->sample_period;
 	struct text *packed = &packer->packed;
 
+	web_pack(packed, cell->bucket - *last_bucket);
+	*last_bucket = cell->bucket;
 	web_pack(packed, sums[SUM_SAMPLES] * CELL_FLAGS + (has_period ? CELL_HAS_PERIOD : 0) +
 				 (cell->carried ? CELL_IS_CARRIED : 0));
 	if (has_period) {
@@ -227,104 +228,146 @@ static void pack_cell(struct packer *packer, const struct cell *cell)
 		web_pack(packed, sums[i]);
 }
 
-/* Packs the cells that have been added up, and forgets them. */
+static int compare_long_cells(const void *left, const void *right, void *context)
+{
+	const struct long_cell *a = left, *b = right;
+
+	return COMPARE(a->key.bucket, b->key.bucket) ?: COMPARE(a->key.span, b->key.span);
+}
+
+/* Packs the cells that have been added up, in the order of their buckets, and forgets them. */
 static void pack_cells(struct packer *packer)
 {
-	u32 bucket = 0;
+	const struct long_cell *long_cells = packer->long_cells.items;
+	size_t long_count = packer->long_cells.count, next = 0;
+	u32 last_bucket = 0;
 
-	vector_sort(&packer->cells, compare_cells, NULL);
+	vector_sort(&packer->long_cells, compare_long_cells, NULL);
 	web_pack(&packer->packed, packer->cells.count);
-	vector_each (cell, &packer->cells) {
-		web_pack(&packer->packed, cell->bucket - bucket);
-		pack_cell(packer, cell);
-		bucket = cell->bucket;
-		packer->cell_at[bucket] = 0;
+	for (size_t word = packer->used_words.start; word < packer->used_words.end; word++) {
+		for (u64 *bits = &packer->has_cell[word]; *bits; *bits &= *bits - 1) {
+			u32 bucket = word * WORD_BITS + __builtin_ctzll(*bits);
+
+			while (next < long_count && long_cells[next].key.bucket < bucket)
+				pack_cell(packer, long_cells[next++].cell, &last_bucket);
+			pack_cell(packer, packer->cell_at[bucket], &last_bucket);
+			packer->cell_at[bucket] = 0;
+		}
 	}
-	dict_deinit(&packer->long_cells);
+	while (next < long_count)
+		pack_cell(packer, long_cells[next++].cell, &last_bucket);
+	if (long_count)
+		dict_deinit(&packer->long_cells);
 	packer->cells.count = packer->sums.count = 0;
+	packer->used_words = (struct slice){ SIZE_MAX, 0 };
 }
 
-static void pack_key(struct packer *packer, u64 key, u64 last_key)
+/* Packs the key of the cells that have been added up, if there are any, and then the cells. */
+static void pack_key(struct packer *packer, u64 key)
 {
-	bool has_other_thread = (u32)key != (u32)last_key;
+	bool has_other_thread = (u32)key != (u32)packer->last_key;
 
-	web_pack(&packer->packed, 2 * ((key >> 32) - (last_key >> 32)) + has_other_thread);
+	if (!packer->cells.count)
+		return;
+	web_pack(&packer->packed, 2 * ((key >> 32) - (packer->last_key >> 32)) + has_other_thread);
 	if (has_other_thread)
 		web_pack(&packer->packed, (u32)key);
+	packer->last_key = key;
+	pack_cells(packer);
 }
 
-static void add_track(struct packer *packer, const struct track *track)
+/* The position is in the tree's order. */
+static u64 key_at(const struct sample_tree *tree, size_t leaf, size_t position)
 {
-	timed_list times = selected_times(&packer->tree->selection, track->samples);
-	bool is_wait = are_waits(packer->tree, track->samples);
-	struct selected part = *track->samples;
+	return (u64)leaf << 32 | (u32)thread_of(tree, sample_tree_source(tree, position))->tid;
+}
 
-	vector_each (timed, &times)
-		add_timed(packer, &part, timed, is_wait);
+static void pack_leaf(struct packer *packer, size_t leaf)
+{
+	const struct sample_tree *tree = packer->tree;
+	size_t end = tree->leaf_starts.items[leaf + 1];
+
+	for (size_t at = tree->leaf_starts.items[leaf]; at < end; at++) {
+		u64 key = key_at(tree, leaf, at);
+
+		__builtin_prefetch(
+			sample_tree_source(tree, MIN(at + TIMES_AHEAD, tree->order.count - 1))
+				->times);
+		add_source(packer, sample_tree_source(tree, at));
+		if (at + 1 == end || key_at(tree, leaf, at + 1) != key)
+			pack_key(packer, key);
+	}
+}
+
+static void pack_leaves(struct packer *packer, const struct packing *packing, size_t piece)
+{
+	const struct sample_tree *tree = packer->tree;
+	struct slice leaves = slice_at(piece, sample_tree_leaf_count(tree), LEAVES_PER_PIECE);
+
+	if (leaves.start)
+		packer->last_key =
+			key_at(tree, leaves.start - 1, tree->leaf_starts.items[leaves.start] - 1);
+	for (size_t leaf = leaves.start; leaf < leaves.end && packing->size <= packing->room;
+	     leaf++)
+		pack_leaf(packer, leaf);
+}
+
+static int compare_events(const void *left, const void *right, void *context)
+{
+	return COMPARE(*(const u32 *)left, *(const u32 *)right);
+}
+
+static void pack_wholes(struct packer *packer, const struct web_models *models)
+{
+	id_vector events = { 0 };
+
+	vector_each (event, &models->event_set->events)
+		vector_push(&events, *event);
+	vector_sort(&events, compare_events, NULL);
+	vector_each (event, &events) {
+		visit_counted(models, *event, false, add_source, packer);
+		pack_key(packer, (u64)*event << 32);
+	}
+	vector_deinit(&events);
 }
 
 static void pack_piece(void *data, size_t item, unsigned worker)
 {
 	struct packing *packing = data;
-	struct piece *piece = &packing->pieces.items[item];
-	const struct track *tracks = piece->tracks->items;
-	AUTO_FREE u32 *cell_at = NEW_ARRAY(u32, packing->timeline->bucket_count + 1);
-	struct packer packer = { packing->tree, packing->timeline, .cell_at = cell_at };
+	u32 buckets = packing->timeline->bucket_count + 1;
+	AUTO_FREE u32 *cell_at = NEW_ARRAY(u32, buckets);
+	AUTO_FREE u64 *has_cell = NEW_ARRAY(u64, buckets / WORD_BITS + 1);
+	struct packer packer = { &packing->models->tree,
+				 packing->timeline,
+				 .cell_at = cell_at,
+				 has_cell,
+				 { SIZE_MAX, 0 } };
 
-	for (size_t i = piece->slice.start;
-	     i < piece->slice.end && packing->size <= packing->room;) {
-		u64 key = tracks[i].key;
-
-		pack_key(&packer, key, i ? tracks[i - 1].key : 0);
-		for (; i < piece->slice.end && tracks[i].key == key; i++)
-			add_track(&packer, &tracks[i]);
-		pack_cells(&packer);
-	}
+	if (item)
+		pack_leaves(&packer, packing, item - 1);
+	else
+		pack_wholes(&packer, packing->models);
 	packing->size += packer.packed.count;
-	piece->packed = packer.packed;
+	packing->pieces[item] = packer.packed;
 	vector_deinit(&packer.cells);
 	vector_deinit(&packer.sums);
 }
 
-/* The number of tracks depends on the workers that counted them, so only keys decide the cuts. */
-static void cut_pieces(struct packing *packing, const track_vector *tracks)
+bool web_weights_add(const struct web_models *models, const struct timeline *timeline, size_t room,
+		     json_t *data)
 {
-	for (size_t start = 0, end; start < tracks->count; start = end) {
-		u64 limit = (tracks->items[start].key >> 32) + POSITIONS_PER_PIECE;
+	size_t count = 1 + slice_count(sample_tree_leaf_count(&models->tree), LEAVES_PER_PIECE);
+	AUTO_FREE struct text *pieces = NEW_ARRAY(struct text, count);
+	struct packing packing = { models, timeline, pieces, room };
 
-		end = vector_partition_point(tracks, track, track->key >> 32 < limit);
-		vector_push(&packing->pieces, { tracks, { start, end } });
-	}
-}
-
-static json_t *join_pieces(const struct packing *packing, const track_vector *tracks)
-{
-	AUTO_TEXT struct text packed = { 0 };
-
-	vector_each (piece, &packing->pieces) {
-		if (piece->tracks == tracks)
-			text_bytes(&packed, piece->packed.items, piece->packed.count);
-	}
-	return web_text(&packed);
-}
-
-bool web_weights_add(const struct web_weights *weights, const struct timeline *timeline,
-		     size_t room, json_t *data)
-{
-	struct packing packing = { weights->tree, timeline, .room = room };
-
-	/* The wholes have few keys, so their pieces take longest and should start first. */
-	cut_pieces(&packing, &weights->of_wholes);
-	cut_pieces(&packing, &weights->of_stacks);
-	pool_run(timeline->profile->session->pool, packing.pieces.count, pack_piece, &packing);
+	pool_ask_favour(models->profile->session->pool, count, pack_piece, &packing);
 
 	bool fits = packing.size <= room;
 	if (fits) {
-		json_put(data, "weights", join_pieces(&packing, &weights->of_stacks));
-		json_put(data, "wholes", join_pieces(&packing, &weights->of_wholes));
+		json_put(data, "weights", web_packed_pieces(pieces + 1, count - 1));
+		json_put(data, "wholes", web_packed(pieces));
 	}
-	vector_each (piece, &packing.pieces)
-		text_deinit(&piece->packed);
-	vector_deinit(&packing.pieces);
+	for (size_t i = 0; i < count; i++)
+		text_deinit(&pieces[i]);
 	return fits;
 }

@@ -7,13 +7,15 @@
  * @typedef {(number[] | undefined)[]} RowCosts A row without samples has no entry.
  * @typedef {{costs: number[], instructions: RowCosts, lines: RowCosts}} ListingCosts
  *
+ * @typedef {{type: number, access: number, function: number, listing?: number, at: number, line: string, reads: boolean, writes: boolean}} TypeTouch
  * @typedef {{touch: TypeTouch, period: number, reads: boolean, writes: boolean}} Toucher
  * @typedef {{costs: number[], members: RowCosts, read: number[], written: number[], touchers: Toucher[][]}} TypeCosts
  */
 
+const indexOrNone = (/** @type {number} */ number) => (number ? number - 1 : undefined);
+
 /** @param {PackedListing} listing @returns {Listing} */
 function unpackListing(listing) {
-	const indexOrNone = (/** @type {number} */ number) => (number ? number - 1 : undefined);
 	const instructions = unpackRecords(listing.instructions, 7, (numbers, at) => ({
 		at: numbers[at],
 		text: listing.texts[numbers[at + 1]],
@@ -25,6 +27,26 @@ function unpackListing(listing) {
 	}));
 	return { ...listing, instructions };
 }
+
+/** @param {DataType} type @param {number} index @returns {TypeTouch[]} */
+function unpackTouches({ touches, lines }, index) {
+	return unpackRecords(touches, 7, (numbers, at) => ({
+		type: index,
+		access: numbers[at],
+		function: numbers[at + 1],
+		listing: indexOrNone(numbers[at + 2]),
+		at: numbers[at + 3],
+		line: lines[numbers[at + 4]],
+		reads: !!numbers[at + 5],
+		writes: !!numbers[at + 6],
+	}));
+}
+
+/** @type {Map<DataType[], TypeTouch[]>} */
+const unpackedTouches = new Map();
+
+/** The touches of an event set's types, as its frames number them. */
+const touchesOf = (/** @type {DataType[]} */ types) => findOrAdd(unpackedTouches, types, () => types.flatMap(unpackTouches));
 
 /**
  * The costs of the frames where samples count.
@@ -121,7 +143,7 @@ function sumTypes({ types, series, lead }, frameCosts) {
 	}));
 	for (const [frame, costs] of frameCosts) {
 		if (frame.touch < 0) continue;
-		const touch = types.touches[frame.touch], { reads, writes } = touch, period = costs[lead];
+		const touch = touchesOf(types.all)[frame.touch], { reads, writes } = touch, period = costs[lead];
 		const sums = all[touch.type], { within, at } = types.all[touch.type].accesses[touch.access];
 		sums.costs = addCosts(sums.costs, costs);
 		for (const member of within) {

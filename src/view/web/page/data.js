@@ -33,7 +33,7 @@
  * @property {PackedTable} [table] As perch added it up, which holds until the page transforms stacks.
  * @property {Query} [query]
  * @property {{listings: PackedListing[], counters: string[]}} [code]
- * @property {{all: DataType[], touches: TypeTouch[], advice: Advice[], lineSize: number, lacksDebugInfo?: boolean}} [types]
+ * @property {{all: DataType[], advice: Advice[], lineSize: number, lacksDebugInfo?: boolean}} [types]
  * @property {PackedTimeline} [timeline]
  * @property {string} [noTimeline] Why there is none.
  * @property {string} [noCpus] Why it has no lanes of CPUs.
@@ -115,8 +115,9 @@
  * @property {Member[]} members The first is the type itself.
  * @property {number[]} [advice] On the type, and on structs within it.
  * @property {{within: number[], at: number[]}[]} accesses The members that each counts in, and ends at.
+ * @property {Packed} touches code_sums.js reads these. A frame refers to those of all types in turn.
+ * @property {string[]} lines Of the touches.
  * @typedef {{kind: "member" | "outer" | "hole", depth: number, step: number, offset: number, size: number, type: string, name: string, threads?: string, sharing?: string}} Member
- * @typedef {{type: number, access: number, function: number, listing?: number, at: number, line: string, reads: boolean, writes: boolean}} TypeTouch
  */
 
 /** @type {Data} */

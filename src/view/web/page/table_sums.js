@@ -44,7 +44,7 @@ function meaningOfRow({ query, types }, frame, level) {
 		fn: has(...FUNCTION_KEYS, ...LINE_KEYS) ? frame.fn : -1,
 		binary: has("dso") ? functions[frame.fn].object : undefined,
 		line: has(...LINE_KEYS) ? frame : undefined,
-		touch: has("type", ...MEMBER_KEYS) ? types?.touches[frame.touch] : undefined,
+		touch: types && has("type", ...MEMBER_KEYS) ? touchesOf(types.all)[frame.touch] : undefined,
 		isMember: has(...MEMBER_KEYS),
 	};
 }
