@@ -202,6 +202,7 @@ void debug_info_destroy(struct debug_info *info)
 		split_units_deinit(&reader->split);
 		dwarf_file_close(reader->own);
 		dwarf_file_close(reader->shared);
+		raw_units_deinit(&reader->raw);
 		dict_deinit(&reader->cache);
 		arena_deinit(&reader->arena);
 	}
@@ -429,6 +430,18 @@ bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *di
 	}
 	return split_units_die_at(&reader->split, bytes, die) ||
 	       dwarf_die_addr_die(reader->own->dwarf, (void *)bytes, die);
+}
+
+bool reader_raw_die_at(struct dwarf_reader *reader, const void *bytes, struct raw_die *die)
+{
+	Dwarf_Die found;
+
+	if (raw_die_recall(&reader->raw, bytes, die))
+		return true;
+	if (!reader_die_at(reader, bytes, &found))
+		return false;
+	*die = raw_die_of(&reader->raw, &found);
+	return true;
 }
 
 void unit_release(const struct unit *unit)

@@ -13,6 +13,7 @@
 #include "base/dict.h"
 #include "base/pool.h"
 #include "binary/dwarf/dwarf_trouble.h"
+#include "binary/dwarf/raw_die.h"
 #include "binary/dwarf/split_units.h"
 #include "binary/go/go_table.h"
 
@@ -32,6 +33,7 @@ struct dwarf_reader {
 	bool is_open, has_met_all_units;
 	struct dwarf_file *own, *shared; /* either may be NULL */
 	struct split_units split;
+	struct raw_units raw;
 	DICT(struct cached) cache;
 	struct arena arena;
 };
@@ -126,6 +128,7 @@ void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
 
 /* All readers read the same bytes, so any can find a DIE by the `addr` that another gave it. */
 bool reader_die_at(struct dwarf_reader *reader, const void *bytes, Dwarf_Die *die);
+bool reader_raw_die_at(struct dwarf_reader *reader, const void *bytes, struct raw_die *die);
 
 /* The root of the unit's functions and types, which split DWARF keeps in another file. */
 Dwarf_Die unit_contents(const struct unit *unit);

@@ -3,7 +3,6 @@
 #include <dwarf.h>
 
 #include "base/sort.h"
-#include "binary/dwarf/names.h"
 
 struct function_range {
 	u64 start, end;
@@ -14,29 +13,32 @@ typedef VECTOR(struct function_range) function_vector;
 
 static const char index_of_functions;
 
-static void add_ranges(function_vector *functions, Dwarf_Die *die)
+static void add_ranges(function_vector *functions, struct raw_die *die)
 {
+	Dwarf_Die handle = raw_die_handle(die);
 	Dwarf_Addr base, start, end;
 
-	if (dwarf_hasattr(die, DW_AT_declaration))
+	if (raw_die_has(die, DW_AT_declaration))
 		return;
 	/* GCC leaves no addresses to a function that it has folded into another. */
-	if (!dwarf_hasattr(die, DW_AT_inline) && !dwarf_hasattr(die, DW_AT_low_pc) &&
-	    !dwarf_hasattr(die, DW_AT_ranges))
-		vector_push(functions, { 0, 0, *die });
-	for (ptrdiff_t next = 0; (next = die_ranges(die, next, &base, &start, &end)) > 0;) {
-		if (is_dropped_code(die, start))
-			vector_push(functions, { 0, 0, *die });
+	if (!raw_die_has(die, DW_AT_low_pc) && !raw_die_has(die, DW_AT_ranges)) {
+		if (!raw_die_has(die, DW_AT_inline))
+			vector_push(functions, { 0, 0, handle });
+		return;
+	}
+	for (ptrdiff_t next = 0; (next = die_ranges(&handle, next, &base, &start, &end)) > 0;) {
+		if (is_dropped_code(&handle, start))
+			vector_push(functions, { 0, 0, handle });
 		else if (start < end)
-			vector_push(functions, { start, end, *die });
+			vector_push(functions, { start, end, handle });
 	}
 }
 
 /* OpenMP's parallel regions, lambdas and the methods of local classes lie within functions. */
-static void add_functions(function_vector *functions, Dwarf_Die *parent, bool is_c, int depth)
+static void add_functions(function_vector *functions, struct raw_die *parent, bool is_c, int depth)
 {
-	die_each_child (child, parent) {
-		int tag = dwarf_tag(&child);
+	raw_die_each_child (child, parent) {
+		int tag = raw_die_tag(&child);
 		bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
 		bool is_scope = tag == DW_TAG_namespace || tag == DW_TAG_module ||
 				tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
@@ -54,10 +56,11 @@ static const function_vector *functions_of(const struct unit *unit)
 	void **cached = reader_cache(unit->reader, unit->die.addr, &index_of_functions);
 
 	if (!*cached) {
-		Dwarf_Die root = unit_contents(unit);
+		Dwarf_Die contents = unit_contents(unit);
+		struct raw_die root = raw_die_of(&unit->reader->raw, &contents);
 		function_vector functions = { 0 };
 
-		add_functions(&functions, &root, die_is_in_c(&root), 0);
+		add_functions(&functions, &root, root.unit->is_in_c, 0);
 		vector_sort_by(&functions, start);
 		reader_keep(unit->reader, &functions);
 		*cached = arena_copy(&unit->reader->arena, &functions, sizeof(functions));

@@ -14,11 +14,16 @@ static void unlock(struct tracker *tracker)
 	unit_release(&(struct unit){ tracker->types.reader });
 }
 
-/* Returns the function with code at the address, or NULL, and sets `unit` to its unit. */
-static Dwarf_Die *function_at(const struct tracker *tracker, u64 address, struct unit *unit)
+/* Finds the function with code at the address. Sets `unit` to its unit, even if there is none. */
+static bool function_at(const struct tracker *tracker, u64 address, struct unit *unit,
+			struct raw_die *function)
 {
 	*unit = debug_info_unit_in(tracker->index->info, tracker->types.reader, address);
-	return unit->reader ? unit_function_at(unit, address) : NULL;
+
+	const Dwarf_Die *found = unit->reader ? unit_function_at(unit, address) : NULL;
+	if (found)
+		*function = raw_die_of(&unit->reader->raw, found);
+	return found;
 }
 
 /*
@@ -27,18 +32,19 @@ static Dwarf_Die *function_at(const struct tracker *tracker, u64 address, struct
  */
 struct bare_function {
 	const struct symbol *symbol; /* NULL if there is no prototype */
-	Dwarf_Die prototype;
+	struct raw_die prototype;
 	s64 this_offset;
 };
 
-static bool find_prototype(const struct unit *unit, const char *symbol, Dwarf_Die *found)
+static bool find_prototype(const struct unit *unit, const char *symbol, struct raw_die *found)
 {
-	Dwarf_Die root = unit_contents(unit);
+	Dwarf_Die contents = unit_contents(unit);
+	struct raw_die root = raw_die_of(&unit->reader->raw, &contents);
 
-	die_each_child (child, &root) {
-		const char *name = dwarf_tag(&child) != DW_TAG_subprogram
+	raw_die_each_child (child, &root) {
+		const char *name = raw_die_tag(&child) != DW_TAG_subprogram
 					   ? NULL
-					   : die_string(&child, DW_AT_linkage_name) ?: dwarf_diename(&child);
+					   : raw_die_string(&child, DW_AT_linkage_name) ?: raw_die_name(&child);
 
 		if (name && string_equals(name, symbol)) {
 			*found = child;
@@ -69,30 +75,30 @@ static struct bare_function bare_function_at(const struct tracker *tracker, cons
 static void find_parts(const struct tracker *tracker, code_range_vector *parts)
 {
 	struct unit unit;
-	Dwarf_Die *function = function_at(tracker, tracker->address, &unit);
-	const struct symbol *bare = function ? NULL : bare_function_at(tracker, &unit).symbol;
-	Dwarf_Addr base, start, end;
+	struct raw_die function;
 
-	if (bare)
-		vector_push(parts, { bare->start, bare->end });
-	for (ptrdiff_t next = 0;
-	     function && (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;)
+	if (!function_at(tracker, tracker->address, &unit, &function)) {
+		const struct symbol *bare = bare_function_at(tracker, &unit).symbol;
+
+		if (bare)
+			vector_push(parts, { bare->start, bare->end });
+		return;
+	}
+
+	Dwarf_Die handle = raw_die_handle(&function);
+	Dwarf_Addr base, start, end;
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(&handle, next, &base, &start, &end)) > 0;)
 		vector_push(parts, { start, end });
 }
 
 /* LLVM drops unused parameters and results of a local function, and does not rename it. */
-static bool keeps_prototype(Dwarf_Die *function)
+static bool keeps_prototype(struct raw_die *function)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Word convention;
-	Dwarf_Die root;
+	Dwarf_Die handle = raw_die_handle(function), root;
 
-	if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_calling_convention, &attribute),
-			    &convention) == 0 &&
-	    convention == DW_CC_nocall)
+	if (raw_die_number(function, DW_AT_calling_convention, 0) == DW_CC_nocall)
 		return false;
-	if (dwarf_hasattr_integrate(function, DW_AT_external) ||
-	    !dwarf_diecu(function, &root, NULL, NULL))
+	if (raw_die_inherits(function, DW_AT_external) || !dwarf_diecu(&handle, &root, NULL, NULL))
 		return true;
 	return !strstr(die_string(&root, DW_AT_producer) ?: "", "clang");
 }
@@ -100,12 +106,12 @@ static bool keeps_prototype(Dwarf_Die *function)
 static void read_variables(struct tracker *tracker)
 {
 	struct unit unit;
-	Dwarf_Die *function = function_at(tracker, tracker->address, &unit);
+	struct raw_die function;
 
-	if (function) {
-		variables_read(&tracker->variables, &tracker->types, &unit, function,
+	if (function_at(tracker, tracker->address, &unit, &function)) {
+		variables_read(&tracker->variables, &tracker->types, &unit, &function,
 			       &tracker->steps);
-		if (!keeps_prototype(function) ||
+		if (!keeps_prototype(&function) ||
 		    tracker_is_clone(tracker, tracker->steps.items[tracker->entry].address))
 			tracker->variables.returned = NULL;
 		return;
@@ -114,19 +120,19 @@ static void read_variables(struct tracker *tracker)
 	struct bare_function bare = bare_function_at(tracker, &unit);
 	variables_init(&tracker->variables, tracker->steps.count);
 	tracker->variables.arguments = tracker_arguments_of(
-		tracker, bare.prototype.addr, type_of_die(&tracker->types, &bare.prototype));
+		tracker, bare.prototype.bytes, type_of_die(&tracker->types, &bare.prototype));
 	tracker->variables.arguments.first_offset = bare.this_offset;
 }
 
 static struct callee callee_at(const struct tracker *tracker, u64 address)
 {
 	struct unit unit;
-	Dwarf_Die *function = function_at(tracker, address, &unit);
+	struct raw_die function;
 
-	if (!function)
+	if (!function_at(tracker, address, &unit, &function))
 		return (struct callee){ 0 };
-	return (struct callee){ true, dwarf_hasattr_integrate(function, DW_AT_noreturn),
-				type_of_die(&tracker->types, function), function->addr };
+	return (struct callee){ true, raw_die_inherits(&function, DW_AT_noreturn),
+				type_of_die(&tracker->types, &function), function.bytes };
 }
 
 static struct variable variable_of(const struct tracker *tracker, const void *entry)
@@ -138,9 +144,9 @@ static struct variable variable_of(const struct tracker *tracker, const void *en
 
 static struct data_type *struct_of(const struct tracker *tracker, const void *entry)
 {
-	Dwarf_Die die;
+	struct raw_die die;
 
-	return reader_die_at(tracker->types.reader, entry, &die)
+	return reader_raw_die_at(tracker->types.reader, entry, &die)
 		       ? type_defined_by(&tracker->types, &die)
 		       : NULL;
 }
@@ -148,14 +154,15 @@ static struct data_type *struct_of(const struct tracker *tracker, const void *en
 static struct data_type *parameter_of(const struct tracker *tracker, const void *callee,
 				      size_t position)
 {
-	Dwarf_Die function;
+	struct raw_die function;
 
-	if (!reader_die_at(tracker->types.reader, callee, &function) || !keeps_prototype(&function))
+	if (!reader_raw_die_at(tracker->types.reader, callee, &function) ||
+	    !keeps_prototype(&function))
 		return NULL;
-	die_each_child (child, &function) {
-		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+	raw_die_each_child (child, &function) {
+		if (raw_die_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
 			break;
-		if (dwarf_tag(&child) == DW_TAG_formal_parameter && !position--)
+		if (raw_die_tag(&child) == DW_TAG_formal_parameter && !position--)
 			return type_of_die(&tracker->types, &child);
 	}
 	return NULL;

@@ -77,12 +77,12 @@ bool place_next(struct place_reader *reader, struct variable_place *place)
 	return false;
 }
 
-struct variable_place place_of_frame_base(Dwarf_Die *function)
+struct variable_place place_of_frame_base(struct raw_die *function)
 {
 	struct place_reader reader = { .frame_base = &(struct variable_place){ 0 } };
 	Dwarf_Attribute attribute;
 
-	if (dwarf_attr(function, DW_AT_frame_base, &attribute))
+	if (raw_die_attribute(function, DW_AT_frame_base, &attribute))
 		location_is_single(&attribute, &reader.expression);
 	return read_place(&reader);
 }

@@ -25,4 +25,4 @@ struct place_reader {
 /* Yields the next piece whose place is known. Returns false at the end of the expression. */
 bool place_next(struct place_reader *reader, struct variable_place *place);
 
-struct variable_place place_of_frame_base(Dwarf_Die *function);
+struct variable_place place_of_frame_base(struct raw_die *function);

@@ -95,41 +95,40 @@ static void **cached_variable(const struct type_reader *types, const void *entry
 	return reader_cache(types->reader, entry, &kind);
 }
 
-const struct variable *variable_of_die(const struct type_reader *types, Dwarf_Die *die)
+const struct variable *variable_of_die(const struct type_reader *types, struct raw_die *die)
 {
-	const struct variable *known = *cached_variable(types, die->addr);
+	const struct variable *known = *cached_variable(types, die->bytes);
 
 	if (known)
 		return known;
 
-	struct variable found = { type_of_die(types, die), .name = dwarf_diename(die) };
-	return *cached_variable(types, die->addr) =
+	struct variable found = { type_of_die(types, die), .name = raw_die_name(die) };
+	return *cached_variable(types, die->bytes) =
 		       arena_copy(&types->reader->arena, &found, sizeof(found));
 }
 
 const struct variable *variable_of_entry(const struct type_reader *types, const void *entry)
 {
 	const struct variable *known = *cached_variable(types, entry);
-	Dwarf_Die die;
+	struct raw_die die;
 
-	return !known && reader_die_at(types->reader, entry, &die) ? variable_of_die(types, &die)
-								   : known;
+	return !known && reader_raw_die_at(types->reader, entry, &die)
+		       ? variable_of_die(types, &die)
+		       : known;
 }
 
 /* A variable, whose type and name are read at the first of its locations that is usable. */
 struct local {
-	Dwarf_Die *die;
+	struct raw_die *die;
 	const struct variable *described;
 };
 
 /* All inlined copies of a variable refer to one DIE for its type and its name. */
-static const struct variable *describe(const struct reading *reading, Dwarf_Die *die)
+static const struct variable *describe(const struct reading *reading, struct raw_die *die)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Die origin;
-	bool is_copy =
-		attribute_follow(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin) &&
-		!dwarf_hasattr(die, DW_AT_type);
+	struct raw_die origin;
+	bool is_copy = !raw_die_has(die, DW_AT_type) &&
+		       raw_die_follow_own(die, DW_AT_abstract_origin, &origin);
 
 	return variable_of_die(reading->types, is_copy ? &origin : die);
 }
@@ -148,18 +147,20 @@ static void add_entry(struct reading *reading, struct local *local,
 	}
 }
 
-static void add_variable(struct reading *reading, Dwarf_Die *die, Dwarf_Die *scope)
+static void add_variable(struct reading *reading, struct raw_die *die, struct raw_die *scope)
 {
 	struct local local = { die };
 	struct location_entry entry;
 	Dwarf_Attribute location;
 	Dwarf_Addr base;
 
-	if (!dwarf_attr(die, DW_AT_location, &location))
+	if (!raw_die_attribute(die, DW_AT_location, &location))
 		return;
 	if (location_is_single(&location, &entry.expression)) {
+		Dwarf_Die handle = raw_die_handle(scope);
+
 		for (ptrdiff_t next = 0;
-		     (next = dwarf_ranges(scope, next, &base, &entry.start, &entry.end)) > 0;)
+		     (next = dwarf_ranges(&handle, next, &base, &entry.start, &entry.end)) > 0;)
 			add_entry(reading, &local, &entry);
 		return;
 	}
@@ -168,38 +169,39 @@ static void add_variable(struct reading *reading, Dwarf_Die *die, Dwarf_Die *sco
 		add_entry(reading, &local, &entry);
 }
 
-static void add_call(struct reading *reading, Dwarf_Die *site)
+static void add_call(struct reading *reading, struct raw_die *site)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Addr returns_to;
-	Dwarf_Die callee;
+	struct raw_die callee;
 
-	if (dwarf_formaddr(dwarf_attr(site, DW_AT_call_return_pc, &attribute), &returns_to) != 0 &&
-	    dwarf_lowpc(site, &returns_to) != 0)
+	if (dwarf_formaddr(raw_die_attribute(site, DW_AT_call_return_pc, &attribute),
+			   &returns_to) != 0 &&
+	    dwarf_formaddr(raw_die_attribute(site, DW_AT_low_pc, &attribute), &returns_to) != 0)
 		return;
 
 	size_t after = vector_partition_point(reading->steps, step, step->address < returns_to);
 	if (!after || reading->steps->items[after - 1].flow != FLOW_CALL ||
-	    (!die_follow(site, DW_AT_call_origin, &callee) &&
-	     !die_follow(site, DW_AT_abstract_origin, &callee)))
+	    (!raw_die_follow(site, DW_AT_call_origin, &callee) &&
+	     !raw_die_follow(site, DW_AT_abstract_origin, &callee)))
 		return;
-	reading->steps->items[after - 1].ends_flow =
-		dwarf_hasattr_integrate(&callee, DW_AT_noreturn);
+	reading->steps->items[after - 1].ends_flow = raw_die_inherits(&callee, DW_AT_noreturn);
 	reading->variables->facts[after - 1].knows_callee = true;
-	reading->variables->facts[after - 1].callee = callee.addr;
+	reading->variables->facts[after - 1].callee = callee.bytes;
 	reading->variables->facts[after - 1].returned = type_of_die(reading->types, &callee);
 }
 
 /* Inner calls are read later, and so win. */
-static void add_inlined_call(struct reading *reading, Dwarf_Die *call)
+static void add_inlined_call(struct reading *reading, struct raw_die *call)
 {
 	const struct data_type *result = type_of_die(reading->types, call);
+	Dwarf_Die handle = raw_die_handle(call);
 	Dwarf_Addr base, start, end;
 
 	if (!result || result->kind != DATA_POINTER || !result->target ||
 	    result->target->kind != DATA_STRUCT)
 		return;
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(call, next, &base, &start, &end)) > 0;) {
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(&handle, next, &base, &start, &end)) > 0;) {
 		for (size_t step =
 			     vector_partition_point(reading->steps, one, one->address < start);
 		     step < reading->steps->count && reading->steps->items[step].address < end &&
@@ -210,10 +212,11 @@ static void add_inlined_call(struct reading *reading, Dwarf_Die *call)
 }
 
 /* `scope` is the innermost DIE around the parent's children that has code of its own. */
-static void read_scope(struct reading *reading, Dwarf_Die *parent, Dwarf_Die *scope, int depth)
+static void read_scope(struct reading *reading, struct raw_die *parent, struct raw_die *scope,
+		       int depth)
 {
-	die_each_child (child, parent) {
-		switch (depth < DEEPEST_DIE ? dwarf_tag(&child) : 0) {
+	raw_die_each_child (child, parent) {
+		switch (depth < DEEPEST_DIE ? raw_die_tag(&child) : 0) {
 		case DW_TAG_variable:
 		case DW_TAG_formal_parameter:
 			add_variable(reading, &child, scope);
@@ -228,8 +231,8 @@ static void read_scope(struct reading *reading, Dwarf_Die *parent, Dwarf_Die *sc
 		case DW_TAG_lexical_block:
 		case DW_TAG_GNU_formal_parameter_pack:
 			read_scope(reading, &child,
-				   dwarf_hasattr(&child, DW_AT_low_pc) ||
-						   dwarf_hasattr(&child, DW_AT_ranges)
+				   raw_die_has(&child, DW_AT_low_pc) ||
+						   raw_die_has(&child, DW_AT_ranges)
 					   ? &child
 					   : scope,
 				   depth + 1);
@@ -314,7 +317,7 @@ void variables_init(struct variables *variables, size_t steps)
 }
 
 void variables_read(struct variables *variables, const struct type_reader *types,
-		    const struct unit *unit, Dwarf_Die *function, step_vector *steps)
+		    const struct unit *unit, struct raw_die *function, step_vector *steps)
 {
 	struct reading reading = {
 		variables, types, steps, list_source_of(unit), place_of_frame_base(function),

@@ -68,7 +68,7 @@ struct variables {
 };
 
 /* Returns the type and the name that a DIE gives a variable. The reader keeps them. */
-const struct variable *variable_of_die(const struct type_reader *types, Dwarf_Die *die);
+const struct variable *variable_of_die(const struct type_reader *types, struct raw_die *die);
 
 /* The same for the DIE with these bytes, or NULL if there is none. */
 const struct variable *variable_of_entry(const struct type_reader *types, const void *entry);
@@ -78,7 +78,7 @@ void variables_init(struct variables *variables, size_t steps);
 
 /* Reads the function's variables, and marks the steps that call a noreturn function. */
 void variables_read(struct variables *variables, const struct type_reader *types,
-		    const struct unit *unit, Dwarf_Die *function, step_vector *steps);
+		    const struct unit *unit, struct raw_die *function, step_vector *steps);
 void variables_deinit(struct variables *variables);
 
 /*

@@ -28,6 +28,20 @@ static struct dwarf_reader *dwarf_of(const struct syntax_reader *reader)
 	return reader->origin->types.reader;
 }
 
+static struct raw_die raw_of(const struct syntax_reader *reader, const Dwarf_Die *die)
+{
+	return raw_die_of(&dwarf_of(reader)->raw, die);
+}
+
+/* Much quicker than die_number() where the attribute is missing. */
+static u64 own_number(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : 0;
+}
+
 static bool is_struct(Dwarf_Die *die)
 {
 	return dwarf_tag(die) == DW_TAG_structure_type || dwarf_tag(die) == DW_TAG_class_type;
@@ -48,7 +62,9 @@ static const struct type_syntax *read_die(struct syntax_reader *reader, Dwarf_Di
 		die_follow(die, DW_AT_signature, &whole);
 	is_deep |= is_tagged(&whole) && !dwarf_diename(&whole);
 	if (is_deep && is_tagged(&whole) && dwarf_hasattr(&whole, DW_AT_declaration)) {
-		const struct data_type *defined = type_defined_by(&reader->origin->types, &whole);
+		struct raw_die declared = raw_of(reader, &whole);
+		const struct data_type *defined =
+			type_defined_by(&reader->origin->types, &declared);
 
 		whole = defined && defined->origin ? defined->origin->die : whole;
 	}
@@ -120,11 +136,12 @@ static enum visibility visibility_of(Dwarf_Die *member, Dwarf_Die *outer)
 static bool read_member(struct syntax_reader *reader, Dwarf_Die *die, Dwarf_Die *outer,
 			struct declared_member *member)
 {
+	struct raw_die raw = raw_of(reader, die);
 	const char *name = dwarf_diename(die);
 	const struct type_syntax *type = read_target(reader, die, true);
 	struct member place = { .size = type ? type->size : 0 };
 
-	if (!type || !member_read_place(&place, die))
+	if (!type || !member_read_place(&place, &raw))
 		return false;
 	*member = (struct declared_member){
 		syntax_name(reader, name),

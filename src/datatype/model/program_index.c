@@ -34,46 +34,47 @@ bool entry_dict_add(entry_dict *entries, struct named_entry entry)
 	return entries->count > known || !kept->entry;
 }
 
-static u64 meaning_of(Dwarf_Die *definition)
+static u64 meaning_of(struct raw_die *definition)
 {
-	Dwarf_Die first;
-	const char *name = dwarf_child(definition, &first) == 0 ? dwarf_diename(&first) : NULL;
+	struct raw_die first;
+	const char *name = raw_die_first_child(definition, &first) ? raw_die_name(&first) : NULL;
 
-	return hash_string(die_number(definition, DW_AT_byte_size, 0), name ? name : "");
+	return hash_string(raw_die_number(definition, DW_AT_byte_size, 0), name ? name : "");
 }
 
-static void add_declaration(struct program_index *index, Dwarf_Die *die)
+static void add_declaration(struct program_index *index, struct raw_die *die)
 {
-	const char *linked = die_string(die, DW_AT_linkage_name), *name = dwarf_diename(die);
+	const char *linked = raw_die_string(die, DW_AT_linkage_name), *name = raw_die_name(die);
 
 	if (name)
 		entry_dict_add(
 			&index->declared_variables,
-			(struct named_entry){ hash_string(0, linked ? linked : name), die->addr });
+			(struct named_entry){ hash_string(0, linked ? linked : name), die->bytes });
 }
 
 /* A local variable that was optimised away may fit a symbol too, which then stays unknown. */
-static void add_unplaced(struct program_index *index, Dwarf_Die *die)
+static void add_unplaced(struct program_index *index, struct raw_die *die)
 {
 	const struct thread_symbol *symbol = thread_symbols_match(index->thread_symbols, die);
+	Dwarf_Die handle = raw_die_handle(die);
 	int line = 0;
 
 	if (!symbol)
 		return;
-	dwarf_decl_line(die, &line);
+	dwarf_decl_line(&handle, &line);
 	entry_dict_add(&index->unplaced_variables,
-		       (struct named_entry){ symbol->offset, die->addr, line });
+		       (struct named_entry){ symbol->offset, die->bytes, line });
 }
 
 static void add_variable(struct program_index *index, const struct list_source *source,
-			 Dwarf_Die *die)
+			 struct raw_die *die)
 {
 	struct dwarf_operation first, second = { 0 };
 	Dwarf_Attribute location;
 	struct cursor expression;
 
-	if (!dwarf_attr(die, DW_AT_location, &location)) {
-		if (dwarf_hasattr(die, DW_AT_external))
+	if (!raw_die_attribute(die, DW_AT_location, &location)) {
+		if (raw_die_has(die, DW_AT_external))
 			add_declaration(index, die);
 		add_unplaced(index, die);
 		return;
@@ -86,25 +87,24 @@ static void add_variable(struct program_index *index, const struct list_source *
 			  first.code == DW_OP_constx || first.code == DW_OP_GNU_const_index;
 	u64 address = is_indexed ? list_source_address(source, first.number) : first.number;
 	if (second.code == DW_OP_form_tls_address || second.code == DW_OP_GNU_push_tls_address)
-		vector_push(&index->variables[STORAGE_THREAD], { address, die->addr });
+		vector_push(&index->variables[STORAGE_THREAD], { address, die->bytes });
 	else if (!second.code && !expression.overrun && address &&
 		 (is_indexed || first.code == DW_OP_addr))
-		vector_push(&index->variables[STORAGE_STATIC], { address, die->addr });
+		vector_push(&index->variables[STORAGE_STATIC], { address, die->bytes });
 }
 
 /*
  * Returns the name hash of the DIE's struct type, or 0. An unnamed struct uses its typedef's name.
  */
-static u64 struct_tag_of(Dwarf_Die *typed)
+static u64 struct_tag_of(struct raw_die *typed)
 {
 	const char *name = NULL;
-	Dwarf_Die type = *typed;
+	struct raw_die type = *typed;
 
-	for (int hops = 0; hops < DEEPEST_DIE && die_follow(&type, DW_AT_type, &type); hops++) {
-		int tag = dwarf_tag(&type);
+	for (int hops = 0; hops < DEEPEST_DIE && raw_die_follow(&type, DW_AT_type, &type); hops++) {
+		int tag = raw_die_tag(&type);
 
-		name = is_struct(tag) || tag == DW_TAG_typedef ? dwarf_diename(&type) ?: name
-							       : name;
+		name = is_struct(tag) || tag == DW_TAG_typedef ? raw_die_name(&type) ?: name : name;
 		if (is_struct(tag))
 			return name ? hash_string(0, name) : 0;
 		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
@@ -122,25 +122,27 @@ void program_index_add_embedding(struct program_index *index, struct embedding e
 		*kept = embedding;
 }
 
-static void note_embedded(struct program_index *index, Dwarf_Die *outer, Dwarf_Die *member)
+static void note_embedded(struct program_index *index, struct raw_die *outer,
+			  struct raw_die *member)
 {
-	u64 tag = struct_tag_of(member), offset = die_number(member, DW_AT_data_member_location, 0);
-	const char *name = tag ? dwarf_diename(outer) : NULL;
+	u64 tag = struct_tag_of(member),
+	    offset = raw_die_number(member, DW_AT_data_member_location, 0);
+	const char *name = tag ? raw_die_name(outer) : NULL;
 
 	if (tag)
 		program_index_add_embedding(
 			index, (struct embedding){ { tag, hash_string(meaning_of(outer) + offset,
 								      name ? name : "") },
-						   outer->addr,
+						   outer->bytes,
 						   offset });
 }
 
 /* `scope` is the hash of the names around the parent's children. */
 static void survey_children(struct program_index *index, const struct list_source *source,
-			    Dwarf_Die *parent, u64 scope, int depth)
+			    struct raw_die *parent, u64 scope, int depth)
 {
-	die_each_child (child, parent) {
-		int tag = depth < DEEPEST_DIE ? dwarf_tag(&child) : 0;
+	raw_die_each_child (child, parent) {
+		int tag = depth < DEEPEST_DIE ? raw_die_tag(&child) : 0;
 
 		if (tag == DW_TAG_variable) {
 			add_variable(index, source, &child);
@@ -149,13 +151,13 @@ static void survey_children(struct program_index *index, const struct list_sourc
 		} else if (tag == DW_TAG_array_type) {
 			dict_intern(&index->elements, struct_tag_of(&child));
 		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
-			if (!dwarf_hasattr(&child, DW_AT_declaration))
+			if (!raw_die_has(&child, DW_AT_declaration))
 				survey_children(index, source, &child, scope, depth + 1);
 		} else if (tag == DW_TAG_namespace ||
-			   (is_struct(tag) && !dwarf_hasattr(&child, DW_AT_declaration))) {
-			const char *name = dwarf_diename(&child);
+			   (is_struct(tag) && !raw_die_has(&child, DW_AT_declaration))) {
+			const char *name = raw_die_name(&child);
 			u64 own = hash_string(scope, name ? name : "(anonymous namespace)");
-			struct named_entry definition = { own, child.addr, meaning_of(&child) };
+			struct named_entry definition = { own, child.bytes, meaning_of(&child) };
 
 			if (!is_struct(tag) || !name ||
 			    entry_dict_add(&index->definitions, definition))
@@ -165,12 +167,21 @@ static void survey_children(struct program_index *index, const struct list_sourc
 	}
 }
 
-static void survey_unit(void *index, const struct unit *unit)
-{
-	struct list_source source = list_source_of(unit);
-	Dwarf_Die root = unit_contents(unit);
+/* The abbreviations that one lot has needed are of little use afterwards, so no reader keeps them.
+ */
+struct lot {
+	struct program_index *part;
+	struct raw_units units;
+};
 
-	survey_children(index, &source, &root, 0, 0);
+static void survey_unit(void *data, const struct unit *unit)
+{
+	struct lot *lot = data;
+	struct list_source source = list_source_of(unit);
+	Dwarf_Die contents = unit_contents(unit);
+	struct raw_die root = raw_die_of(&lot->units, &contents);
+
+	survey_children(lot->part, &source, &root, 0, 0);
 }
 
 /* The first item inflates the location lists, which the survey does not read. */
@@ -178,11 +189,14 @@ static void survey_lot(void *data, size_t item, unsigned worker)
 {
 	struct survey *survey = data;
 
-	if (item)
-		debug_info_each_unit(survey->info, item - 1, worker, survey_unit,
-				     &survey->parts.items[item - 1]);
-	else
+	if (!item) {
 		debug_info_prepare_locations(survey->info);
+		return;
+	}
+
+	struct lot lot = { &survey->parts.items[item - 1] };
+	debug_info_each_unit(survey->info, item - 1, worker, survey_unit, &lot);
+	raw_units_deinit(&lot.units);
 }
 
 static void take_entries(entry_dict *into, entry_dict *from)
@@ -307,9 +321,9 @@ static const void *find_entry(const entry_dict *entries, u64 key)
 }
 
 bool program_index_definition(const struct program_index *index, struct dwarf_reader *reader,
-			      u64 identity, Dwarf_Die *die)
+			      u64 identity, struct raw_die *die)
 {
-	return reader_die_at(reader, find_entry(&index->definitions, identity), die);
+	return reader_raw_die_at(reader, find_entry(&index->definitions, identity), die);
 }
 
 const void *program_index_declaration(const struct program_index *index, const char *symbol)

@@ -87,7 +87,7 @@ struct program_index *program_index_create(struct image *image, struct pool *poo
 void program_index_destroy(struct program_index *index);
 
 bool program_index_definition(const struct program_index *index, struct dwarf_reader *reader,
-			      u64 identity, Dwarf_Die *die);
+			      u64 identity, struct raw_die *die);
 
 /* Returns the entry of an extern declaration, by the name of its symbol, or NULL. */
 const void *program_index_declaration(const struct program_index *index, const char *symbol);

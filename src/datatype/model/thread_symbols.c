@@ -49,15 +49,17 @@ void thread_symbols_read(thread_symbol_dict *symbols, struct image *image)
 }
 
 const struct thread_symbol *thread_symbols_match(const thread_symbol_dict *symbols,
-						 Dwarf_Die *variable)
+						 struct raw_die *variable)
 {
-	const char *name = symbols->count ? dwarf_diename(variable) : NULL;
+	const char *name = symbols->count ? raw_die_name(variable) : NULL;
 	const struct thread_symbol *symbol = name ? dict_find(symbols, hash_string(0, name)) : NULL;
 	Dwarf_Word size;
-	Dwarf_Die type;
+	struct raw_die type;
 
-	if (!symbol || symbol->is_ambiguous || dwarf_hasattr(variable, DW_AT_declaration) ||
-	    !die_follow(variable, DW_AT_type, &type))
+	if (!symbol || symbol->is_ambiguous || raw_die_has(variable, DW_AT_declaration) ||
+	    !raw_die_follow(variable, DW_AT_type, &type))
 		return NULL;
-	return dwarf_aggregate_size(&type, &size) == 0 && size == symbol->size ? symbol : NULL;
+
+	Dwarf_Die handle = raw_die_handle(&type);
+	return dwarf_aggregate_size(&handle, &size) == 0 && size == symbol->size ? symbol : NULL;
 }

@@ -20,4 +20,4 @@ void thread_symbols_read(thread_symbol_dict *symbols, struct image *image);
 
 /* Returns the symbol that may belong to a variable without a location, or NULL. */
 const struct thread_symbol *thread_symbols_match(const thread_symbol_dict *symbols,
-						 Dwarf_Die *variable);
+						 struct raw_die *variable);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "binary/dwarf/expression.h"
 #include "binary/dwarf/location_list.h"
-#include "binary/dwarf/names.h"
 #include "datatype/model/btf_reader.h"
 #include "datatype/model/type_origin.h"
 
@@ -13,15 +12,15 @@ enum {
 	MOST_MEMBERS = UINT16_MAX
 };
 
-static bool find_offset(Dwarf_Die *die, u64 *offset)
+static bool find_offset(struct raw_die *die, u64 *offset)
 {
 	Dwarf_Attribute attribute;
 	struct dwarf_operation operation;
 	struct cursor expression;
 
 	*offset = 0;
-	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
-		return !dwarf_hasattr(die, DW_AT_declaration);
+	if (!raw_die_attribute(die, DW_AT_data_member_location, &attribute))
+		return !raw_die_has(die, DW_AT_declaration);
 	if (dwarf_formudata(&attribute, offset) == 0)
 		return *offset < LARGEST_TYPE;
 	if (!location_is_single(&attribute, &expression) ||
@@ -32,23 +31,23 @@ static bool find_offset(Dwarf_Die *die, u64 *offset)
 }
 
 /* Before DWARF 5, bits are counted from the top of a word of the member's type. */
-static void place_bits(struct member *member, Dwarf_Die *die)
+static void place_bits(struct member *member, struct raw_die *die)
 {
-	if (!dwarf_hasattr(die, DW_AT_bit_size))
+	if (!raw_die_has(die, DW_AT_bit_size))
 		return;
 
-	u64 bits = MAX(MIN(own_number(die, DW_AT_bit_size), 64), 1);
-	u64 first = 8 * member->offset + own_number(die, DW_AT_data_bit_offset);
-	if (dwarf_hasattr(die, DW_AT_bit_offset))
-		first += 8 * die_number(die, DW_AT_byte_size, member->size) - bits -
-			 (s32)die_number(die, DW_AT_bit_offset, 0);
+	u64 bits = MAX(MIN(raw_die_own_number(die, DW_AT_bit_size), 64), 1);
+	u64 first = 8 * member->offset + raw_die_own_number(die, DW_AT_data_bit_offset);
+	if (raw_die_has(die, DW_AT_bit_offset))
+		first += 8 * raw_die_number(die, DW_AT_byte_size, member->size) - bits -
+			 (s32)raw_die_number(die, DW_AT_bit_offset, 0);
 	member->offset = first / 8 % LARGEST_TYPE;
 	member->first_bit = first % 8;
 	member->bits = bits;
 	member->size = (member->first_bit + bits + 7) / 8;
 }
 
-bool member_read_place(struct member *member, Dwarf_Die *die)
+bool member_read_place(struct member *member, struct raw_die *die)
 {
 	if (!find_offset(die, &member->offset))
 		return false;
@@ -56,11 +55,11 @@ bool member_read_place(struct member *member, Dwarf_Die *die)
 	return true;
 }
 
-static const char *member_name(struct arena *arena, Dwarf_Die *die, bool is_base)
+static const char *member_name(struct arena *arena, struct raw_die *die, bool is_base)
 {
-	Dwarf_Die base;
-	const char *name = is_base && die_follow(die, DW_AT_type, &base) ? dwarf_diename(&base)
-									 : dwarf_diename(die);
+	struct raw_die base;
+	const char *name = is_base && raw_die_follow(die, DW_AT_type, &base) ? raw_die_name(&base)
+									     : raw_die_name(die);
 
 	/* Compilers append a dot and the class name, which would look like a member path. */
 	if (name && string_starts(name, "_vptr"))
@@ -68,13 +67,13 @@ static const char *member_name(struct arena *arena, Dwarf_Die *die, bool is_base
 	return name ? string_make_printable(arena_copy(arena, name, strcspn(name, "<"))) : NULL;
 }
 
-static void add_members(member_vector *members, const struct type_reader *types, Dwarf_Die *parent,
-			int depth)
+static void add_members(member_vector *members, const struct type_reader *types,
+			struct raw_die *parent, int depth)
 {
-	die_each_child (child, parent) {
-		int tag = dwarf_tag(&child);
+	raw_die_each_child (child, parent) {
+		int tag = raw_die_tag(&child);
 		struct member member = { .is_base = tag == DW_TAG_inheritance,
-					 .is_tag = dwarf_tag(parent) == DW_TAG_variant_part };
+					 .is_tag = raw_die_tag(parent) == DW_TAG_variant_part };
 
 		if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < DEEPEST_TYPE)
 			add_members(members, types, &child, depth + 1);
@@ -93,15 +92,15 @@ static void add_members(member_vector *members, const struct type_reader *types,
 
 /* libstdc++'s nodes hold their values in raw bytes, whose template argument is the real type. */
 static void add_stored_value(member_vector *members, const struct type_reader *types,
-			     Dwarf_Die *buffer)
+			     struct raw_die *buffer)
 {
-	const char *name = dwarf_diename(buffer);
+	const char *name = raw_die_name(buffer);
 
 	if (!name || (!string_starts(name, "__aligned_buffer<") &&
 		      !string_starts(name, "__aligned_membuf<")))
 		return;
-	die_each_child (child, buffer) {
-		struct data_type *value = dwarf_tag(&child) == DW_TAG_template_type_parameter
+	raw_die_each_child (child, buffer) {
+		struct data_type *value = raw_die_tag(&child) == DW_TAG_template_type_parameter
 						  ? type_of_die(types, &child)
 						  : NULL;
 
@@ -114,14 +113,14 @@ static void add_stored_value(member_vector *members, const struct type_reader *t
  * A compiler only declares a class whose vtable is in another binary, as those of the streams are.
  * The pointer to that vtable is always first, and is the one member that can be known.
  */
-static void add_vtable_pointer(member_vector *members, struct type_origin *origin)
+static void add_vtable_pointer(member_vector *members, const struct type_reader *types,
+			       const struct raw_die *die)
 {
 	const struct data_type pointer = { DATA_POINTER, "void*", sizeof(u64) };
 
-	if (dwarf_hasattr(&origin->die, DW_AT_declaration) && !die_is_in_c(&origin->die))
+	if (raw_die_has(die, DW_AT_declaration) && !die->unit->is_in_c)
 		vector_push(members,
-			    { "_vptr",
-			      arena_copy(&origin->types.reader->arena, &pointer, sizeof(pointer)),
+			    { "_vptr", arena_copy(&types->reader->arena, &pointer, sizeof(pointer)),
 			      .size = pointer.size });
 }
 
@@ -131,11 +130,13 @@ static void read_members(member_vector *members, struct type_origin *origin)
 		btf_members_read(members, origin);
 		return;
 	}
-	add_stored_value(members, &origin->types, &origin->die);
+
+	struct raw_die die = raw_die_of(&origin->types.reader->raw, &origin->die);
+	add_stored_value(members, &origin->types, &die);
 	if (!members->count)
-		add_members(members, &origin->types, &origin->die, 0);
+		add_members(members, &origin->types, &die, 0);
 	if (!members->count)
-		add_vtable_pointer(members, origin);
+		add_vtable_pointer(members, &origin->types, &die);
 }
 
 static void expand(struct data_type *type, int depth);

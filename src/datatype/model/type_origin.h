@@ -31,13 +31,4 @@ void btf_members_read(member_vector *members, const struct type_origin *origin);
  * Sets the offset and the bits of a member whose `size` is that of its type. Returns false for a
  * static member, and for a virtual base, whose offset varies at run time.
  */
-bool member_read_place(struct member *member, Dwarf_Die *die);
-
-/* Much quicker than die_number() where the attribute is missing. */
-static inline u64 own_number(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : 0;
-}
+bool member_read_place(struct member *member, struct raw_die *die);

@@ -14,20 +14,22 @@ enum {
 /* Only the addresses of these are used, as tags for the two kinds of reader_cache() entry. */
 static const char type_of_entry, type_of_signature;
 
-static struct data_type *read_type(const struct type_reader *types, Dwarf_Die *die, int depth);
+static struct data_type *read_type(const struct type_reader *types, struct raw_die *die, int depth);
 
-static struct data_type *read_target(const struct type_reader *types, Dwarf_Die *die, int depth)
+static struct data_type *read_target(const struct type_reader *types, struct raw_die *die,
+				     int depth)
 {
-	Dwarf_Die target;
+	struct raw_die target;
 
-	return die_follow(die, DW_AT_type, &target) ? read_type(types, &target, depth + 1) : NULL;
+	return raw_die_follow(die, DW_AT_type, &target) ? read_type(types, &target, depth + 1)
+							: NULL;
 }
 
-static struct data_type *keep(const struct type_reader *types, Dwarf_Die *die,
+static struct data_type *keep(const struct type_reader *types, struct raw_die *die,
 			      struct data_type type, struct data_type *meaning)
 {
 	struct arena *arena = &types->reader->arena;
-	struct type_origin origin = { *types, *die, meaning };
+	struct type_origin origin = { *types, raw_die_handle(die), meaning };
 
 	type.name = arena_string(arena, type.name);
 	type.size = type.size < LARGEST_TYPE ? type.size : 0;
@@ -40,7 +42,7 @@ static struct data_type *keep(const struct type_reader *types, Dwarf_Die *die,
  * Deduplicates types, since every compilation unit repeats those of its headers. Structs are not
  * deduplicated: two that look alike may point to types that each unit defines differently.
  */
-static struct data_type *keep_once(const struct type_reader *types, Dwarf_Die *die,
+static struct data_type *keep_once(const struct type_reader *types, struct raw_die *die,
 				   struct data_type type, struct data_type *meaning)
 {
 	u64 signature = hash_string(hash_mix(hash_mix((uintptr_t)type.target, (uintptr_t)meaning) +
@@ -52,9 +54,9 @@ static struct data_type *keep_once(const struct type_reader *types, Dwarf_Die *d
 	return *kept = *kept ?: keep(types, die, type, meaning);
 }
 
-static const char *keyword_of(Dwarf_Die *die)
+static const char *keyword_of(struct raw_die *die)
 {
-	switch (dwarf_tag(die)) {
+	switch (raw_die_tag(die)) {
 	case DW_TAG_structure_type:
 		return "struct ";
 	case DW_TAG_class_type:
@@ -68,28 +70,26 @@ static const char *keyword_of(Dwarf_Die *die)
 	}
 }
 
-static u64 hash_members(u64 hash, Dwarf_Die *die, int depth);
+static u64 hash_members(u64 hash, struct raw_die *die, int depth);
 
 /* Hashes a DIE's type down to the first named type, whose name stands for its contents. */
-static u64 hash_type_of(u64 hash, Dwarf_Die *typed, int depth)
+static u64 hash_type_of(u64 hash, struct raw_die *typed, int depth)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Die type;
+	struct raw_die type;
 
-	if (depth > SHAPE_DEPTH ||
-	    !attribute_follow(dwarf_attr(typed, DW_AT_type, &attribute), &type))
+	if (depth > SHAPE_DEPTH || !raw_die_follow_own(typed, DW_AT_type, &type))
 		return hash;
 
-	const char *name = dwarf_diename(&type);
-	hash = hash_string(hash + dwarf_tag(&type), name ? name : "");
+	const char *name = raw_die_name(&type);
+	hash = hash_string(hash + raw_die_tag(&type), name ? name : "");
 	return name ? hash : hash_type_of(hash_members(hash, &type, depth + 2), &type, depth + 1);
 }
 
-static u64 hash_members(u64 hash, Dwarf_Die *die, int depth)
+static u64 hash_members(u64 hash, struct raw_die *die, int depth)
 {
-	die_each_child (child, die) {
-		int tag = dwarf_tag(&child);
-		const char *name = tag == DW_TAG_member ? dwarf_diename(&child) : NULL;
+	raw_die_each_child (child, die) {
+		int tag = raw_die_tag(&child);
+		const char *name = tag == DW_TAG_member ? raw_die_name(&child) : NULL;
 
 		if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
 			hash = hash_type_of(hash_string(hash + 1, name ? name : ""), &child, depth);
@@ -97,25 +97,27 @@ static u64 hash_members(u64 hash, Dwarf_Die *die, int depth)
 	return hash;
 }
 
-static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *die,
+static struct data_type *read_named(const struct type_reader *types, struct raw_die *die,
 				    enum data_kind kind, int depth)
 {
-	const char *own = dwarf_diename(die);
+	const char *own = raw_die_name(die);
 	AUTO_TEXT struct text name = { 0 };
-	Dwarf_Die definition;
+	Dwarf_Die handle = raw_die_handle(die);
+	struct raw_die definition;
 
 	text_add(&name, keyword_of(die));
-	if (name.count)
-		die_format_scopes(types->reader, die, &name);
+	if (name.count && !die->unit->is_in_c)
+		die_format_scopes(types->reader, &handle, &name);
 	text_printable(&name, own ? own : "{...}");
 
 	u64 identity = hash_string(0, text_string(&name) + strlen(keyword_of(die)));
-	if (kind == DATA_STRUCT && dwarf_hasattr(die, DW_AT_declaration) &&
+	if (kind == DATA_STRUCT && raw_die_has(die, DW_AT_declaration) &&
 	    program_index_definition(types->index, types->reader, identity, &definition))
 		return read_type(types, &definition, depth + 1);
 
-	struct data_type type = { kind, text_string(&name), own_number(die, DW_AT_byte_size),
-				  identity, own ? hash_string(0, own) : 0 };
+	struct data_type type = { kind, text_string(&name),
+				  raw_die_own_number(die, DW_AT_byte_size), identity,
+				  own ? hash_string(0, own) : 0 };
 	if (kind != DATA_STRUCT)
 		return keep_once(types, die, type, NULL);
 	if (!own)
@@ -127,13 +129,14 @@ static struct data_type *read_named(const struct type_reader *types, Dwarf_Die *
  * Outside C, a typedef is replaced by its target unless it names an anonymous struct, because names
  * such as value_type say less than the types that they stand for.
  */
-static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die *die, int depth)
+static struct data_type *read_typedef(const struct type_reader *types, struct raw_die *die,
+				      int depth)
 {
 	struct data_type *meaning = read_target(types, die, depth);
-	const char *own = dwarf_diename(die);
+	const char *own = raw_die_name(die);
 	bool names_it = meaning && meaning->kind == DATA_STRUCT && !meaning->tag;
 
-	if (!meaning || !own || (!names_it && !die_is_in_c(die)))
+	if (!meaning || !own || (!names_it && !die->unit->is_in_c))
 		return meaning;
 
 	AUTO_FREE char *name = string_make_printable(string_copy(own));
@@ -145,7 +148,7 @@ static struct data_type *read_typedef(const struct type_reader *types, Dwarf_Die
 	return keep_once(types, die, type, meaning);
 }
 
-static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
+static struct data_type *derive(const struct type_reader *types, struct raw_die *die,
 				struct data_type type, const char *suffix)
 {
 	AUTO_TEXT struct text name = { 0 };
@@ -157,19 +160,20 @@ static struct data_type *derive(const struct type_reader *types, Dwarf_Die *die,
 	return keep_once(types, die, type, NULL);
 }
 
-static u64 length_of(Dwarf_Die *range)
+static u64 length_of(struct raw_die *range)
 {
 	/* An upper bound that is missing, or is not a constant, gives 0. */
-	return die_number(range, DW_AT_count, die_number(range, DW_AT_upper_bound, UINT64_MAX) + 1);
+	return raw_die_number(range, DW_AT_count,
+			      raw_die_number(range, DW_AT_upper_bound, UINT64_MAX) + 1);
 }
 
-static struct data_type *read_array(const struct type_reader *types, Dwarf_Die *die, int depth)
+static struct data_type *read_array(const struct type_reader *types, struct raw_die *die, int depth)
 {
 	struct data_type *type = read_target(types, die, depth);
 	u64 lengths[MOST_DIMENSIONS] = { 0 };
 	size_t count = 0;
 
-	die_each_child (range, die) {
+	raw_die_each_child (range, die) {
 		if (count < MOST_DIMENSIONS)
 			lengths[count++] = length_of(&range);
 	}
@@ -183,14 +187,15 @@ static struct data_type *read_array(const struct type_reader *types, Dwarf_Die *
 	return type;
 }
 
-static struct data_type *make_type(const struct type_reader *types, Dwarf_Die *die, int depth)
+static struct data_type *make_type(const struct type_reader *types, struct raw_die *die, int depth)
 {
-	u64 encoding = dwarf_tag(die) == DW_TAG_base_type ? own_number(die, DW_AT_encoding) : 0;
-	Dwarf_Die whole;
+	u64 encoding =
+		raw_die_tag(die) == DW_TAG_base_type ? raw_die_own_number(die, DW_AT_encoding) : 0;
+	struct raw_die whole;
 
-	if (dwarf_hasattr(die, DW_AT_signature) && die_follow(die, DW_AT_signature, &whole))
+	if (raw_die_has(die, DW_AT_signature) && raw_die_follow(die, DW_AT_signature, &whole))
 		return read_type(types, &whole, depth + 1);
-	switch (dwarf_tag(die)) {
+	switch (raw_die_tag(die)) {
 	case DW_TAG_base_type:
 	case DW_TAG_enumeration_type:
 	case DW_TAG_ptr_to_member_type:
@@ -224,22 +229,22 @@ static struct data_type *make_type(const struct type_reader *types, Dwarf_Die *d
 	}
 }
 
-static struct data_type *read_type(const struct type_reader *types, Dwarf_Die *die, int depth)
+static struct data_type *read_type(const struct type_reader *types, struct raw_die *die, int depth)
 {
-	struct data_type *type = *reader_cache(types->reader, die->addr, &type_of_entry);
+	struct data_type *type = *reader_cache(types->reader, die->bytes, &type_of_entry);
 
 	if (type || depth > DEEPEST_TYPE)
 		return type;
 	type = make_type(types, die, depth);
-	return *reader_cache(types->reader, die->addr, &type_of_entry) = type;
+	return *reader_cache(types->reader, die->bytes, &type_of_entry) = type;
 }
 
-struct data_type *type_defined_by(const struct type_reader *types, Dwarf_Die *die)
+struct data_type *type_defined_by(const struct type_reader *types, struct raw_die *die)
 {
 	return read_type(types, die, 0);
 }
 
-struct data_type *type_of_die(const struct type_reader *types, Dwarf_Die *typed)
+struct data_type *type_of_die(const struct type_reader *types, struct raw_die *typed)
 {
 	return read_target(types, typed, 0);
 }

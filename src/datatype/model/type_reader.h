@@ -13,6 +13,6 @@ struct type_reader {
 };
 
 /* The type that a variable, member or function has. NULL for void. */
-struct data_type *type_of_die(const struct type_reader *types, Dwarf_Die *typed);
+struct data_type *type_of_die(const struct type_reader *types, struct raw_die *typed);
 
-struct data_type *type_defined_by(const struct type_reader *types, Dwarf_Die *die);
+struct data_type *type_defined_by(const struct type_reader *types, struct raw_die *die);
