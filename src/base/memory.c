@@ -64,8 +64,30 @@ void memory_tune(void)
 	free(in_huge_pages(checked(malloc(BEYOND_FIRST_HEAP)), HEAP_STEP));
 }
 
+/* realloc() always locks the heap, which threads share. malloc() and free() cache small blocks for
+ * each thread. */
+static void *grow_small(void *block, size_t size)
+{
+	size_t had = malloc_usable_size(block);
+
+	if (size <= had)
+		return block;
+
+	void *moved = memcpy(checked(malloc(size)), block, had);
+	free(block);
+	return moved;
+}
+
 void *memory_resize(void *block, size_t count, size_t size)
 {
+	enum {
+		LARGEST_CACHED = 1024
+	};
+	size_t total;
+
+	if (block && !__builtin_mul_overflow(count, size, &total) && total <= LARGEST_CACHED &&
+	    malloc_usable_size(block) <= LARGEST_CACHED)
+		return grow_small(block, total);
 	return in_huge_pages(checked(reallocarray(block, MAX(count, 1), size)), count * size);
 }
 
