@@ -19,6 +19,7 @@ static struct sample_places places_of(u64 type)
 		place_of(type, SAMPLE_IP),
 		place_of(type, SAMPLE_TID),
 		place_of(type, SAMPLE_TIME),
+		place_of(type, SAMPLE_CPU),
 		place_of(type, SAMPLE_PERIOD),
 	};
 }

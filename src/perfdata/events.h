@@ -25,7 +25,7 @@ enum {
  * the record header.
  */
 struct sample_places {
-	u8 id, ip, thread, time, period;
+	u8 id, ip, thread, time, cpu, period;
 };
 
 enum event_role {

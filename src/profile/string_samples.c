@@ -2,6 +2,10 @@
 
 #include "datatype/flow/string_calls.h"
 
+enum {
+	ENTRIES_PER_SLICE = 8 << 10
+};
+
 enum answer {
 	NOT_ASKED,
 	OTHER_CALL,
@@ -30,7 +34,7 @@ static u32 caller_of(const struct profile *profile, const struct tally_part *par
  * The call tells, and not the sampled function, which may have no symbol. That also guards against
  * frame pointers, whose chain passes over the caller of a function without a frame.
  */
-static bool is_string_call(const struct profile *profile, u32 caller, u8 *answers)
+static bool is_string_call(const struct profile *profile, u32 caller, _Atomic u8 *answers)
 {
 	const struct site *site = &profile->sites[caller];
 
@@ -45,21 +49,54 @@ static bool is_string_call(const struct profile *profile, u32 caller, u8 *answer
 	return answers[caller] == STRING_CALL;
 }
 
+struct caller_search {
+	const struct profile *profile;
+	const struct tally_part *part;
+	_Atomic u8 *answers; /* by location */
+	u32 *callers;	     /* by entry: its call of a string function, or NO_ID */
+};
+
+static void find_callers(void *data, size_t item, unsigned worker)
+{
+	const struct caller_search *search = data;
+	struct slice slice = slice_at(item, search->part->entries.count, ENTRIES_PER_SLICE);
+
+	for (size_t i = slice.start; i < slice.end; i++) {
+		u32 caller =
+			caller_of(search->profile, search->part, &search->part->entries.items[i]);
+
+		search->callers[i] =
+			caller != NO_ID && is_string_call(search->profile, caller, search->answers)
+				? caller
+				: NO_ID;
+	}
+}
+
+static void move_entries(struct string_samples *samples, const struct profile *profile,
+			 struct tally_part *part, _Atomic u8 *answers)
+{
+	AUTO_FREE u32 *callers = NEW_ARRAY(u32, part->entries.count);
+
+	pool_run(profile->session->pool, slice_count(part->entries.count, ENTRIES_PER_SLICE),
+		 find_callers, &(struct caller_search){ profile, part, answers, callers });
+	for (size_t i = 0; i < part->entries.count; i++) {
+		u32 *location = &part->entries.items[i].location;
+
+		if (callers[i] != NO_ID)
+			*location = samples->first +
+				    dict_intern(&samples->all, { *location, callers[i] });
+	}
+}
+
 void string_samples_init(struct string_samples *samples, struct profile *profile)
 {
 	struct tally *tally = &profile->tally;
-	AUTO_FREE u8 *answers = NEW_ARRAY(u8, profile_location_count(profile));
+	AUTO_FREE _Atomic u8 *answers = NEW_ARRAY(_Atomic u8, profile_location_count(profile));
 
 	*samples = (struct string_samples){ profile_location_count(profile) };
 	vector_each (part, &tally->parts) {
-		vector_each (entry, &part->entries) {
-			u32 caller = caller_of(profile, part, entry);
-
-			if (caller != NO_ID && is_string_call(profile, caller, answers))
-				entry->location =
-					samples->first +
-					dict_intern(&samples->all, { entry->location, caller });
-		}
+		if (interner_count(&part->stacks))
+			move_entries(samples, profile, part, answers);
 	}
 	profile->sites = memory_resize(profile->sites, samples->first + samples->all.count,
 				       sizeof(struct site));

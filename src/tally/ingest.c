@@ -227,8 +227,8 @@ static struct error *count_all(struct counting *counting)
 		return error_create(
 			"%s has no context switches; record with `perch record --off-cpu`",
 			session->reader.name);
-	counting->needs_whole_samples = needs_order || keep->branches || keep->facets ||
-					keep->most_frames || keep->log_step;
+	counting->needs_whole_samples =
+		needs_order || keep->branches || keep->facets || keep->most_frames;
 	if (keep->facets & FACET_PARALLELISM && !switch_records_of(session_events(session)))
 		notices_add(session->notices,
 			    (struct notice){ NOTICE_NOT_RECORDED, .cure = "record with --latency",

@@ -395,6 +395,24 @@ static void evict(struct shard *shard, const struct hot_spot *spot)
 			(struct queued_counts){ spot->period, spot->first, spot->samples });
 }
 
+/* Each sample is logged by its entry, so none can wait among the hot spots. */
+static const u8 *count_and_log_run(struct shard *shard, struct sample_run run, u64 after,
+				   u64 before, u64 usual_period)
+{
+	while (sample_run_next(&run)) {
+		u64 time = load_u64(run.at + run.places.time, false);
+		u64 period = sample_run_field(&run, run.places.period, false, usual_period);
+		s32 cpu = run.places.cpu ? (s32)load_u32(run.at + run.places.cpu, false) : -1;
+
+		if (time <= after || time >= before)
+			break;
+		shard->times[shard->queued] = (struct queued_time){ { time, period, 1, cpu } };
+		enqueue(shard, load_u64(run.at + run.places.ip, false), shard->last_view,
+			(struct queued_counts){ period, time, 1 });
+	}
+	return run.at;
+}
+
 /* Nearly every sample of a flat profile comes through this loop. */
 size_t shard_count_run(struct shard *shard, const struct event *event, const struct batch *batch,
 		       size_t at)
@@ -407,6 +425,8 @@ size_t shard_count_run(struct shard *shard, const struct event *event, const str
 
 	if (batch->big_endian || !batch->has_times || !run.places.ip || !run.places.time)
 		return at + size;
+	if (shard->options.log_step)
+		return count_and_log_run(shard, run, after, before, period) - batch->bytes;
 	if (!shard->hot)
 		shard->hot = NEW(struct hot_spots);
 	while (sample_run_next(&run)) {

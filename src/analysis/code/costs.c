@@ -17,9 +17,8 @@ struct series_sum {
 static void add_samples(void *data, const struct selected *samples)
 {
 	const struct series_sum *sum = data;
-	u32 location = profile_in_real_function(sum->costs->profile, samples->location);
 
-	costs_add(&costs_at(sum->costs, location)[sum->series],
+	costs_add(&costs_at(sum->costs, samples->location)[sum->series],
 		  &(struct cost){ samples->samples, samples->period }, 1);
 }
 
@@ -45,6 +44,22 @@ bool costs_has_samples(const struct costs *costs, u32 location)
 	for (size_t series = 0; series < costs_series_count(costs); series++)
 		samples += costs_at(costs, location)[series].samples;
 	return samples;
+}
+
+static void move_to_real_functions(const struct costs *costs)
+{
+	size_t series_count = costs_series_count(costs);
+
+	for (u32 location = 0; location < profile_location_count(costs->profile); location++) {
+		u32 real = costs_has_samples(costs, location)
+				   ? profile_in_real_function(costs->profile, location)
+				   : location;
+
+		if (real == location)
+			continue;
+		costs_add(costs_at(costs, real), costs_at(costs, location), series_count);
+		memset(costs_at(costs, location), 0, series_count * sizeof(struct cost));
+	}
 }
 
 static void add_up_functions(struct costs *costs)
@@ -90,6 +105,7 @@ void costs_init(struct costs *costs, const struct selection *selection,
 	costs->totals = costs_allocate(costs, 1, &costs->arena);
 	costs->by_location = costs_allocate(costs, profile->tally.locations.count, &costs->arena);
 	add_up_locations(costs, selection);
+	move_to_real_functions(costs);
 	for (u32 location = 0; location < profile->tally.locations.count; location++) {
 		const struct site *site = &profile->sites[location];
 

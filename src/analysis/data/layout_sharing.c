@@ -7,11 +7,11 @@ static void add_samples(void *data, const struct selected *samples)
 {
 	struct thread_costs *costs = data;
 	const struct profile *profile = costs->sharing->profile;
-	u32 location = profile_in_real_function(profile, samples->location);
 
-	if (!costs->is_typed[location])
+	if (!costs->may_be_typed[samples->location])
 		return;
 
+	u32 location = profile_in_real_function(profile, samples->location);
 	const struct context *context = tally_context(&profile->tally, samples->context);
 	struct thread_cost *cost =
 		dict_add(&costs->all, { location, context->thread.pid, context->thread.tid });
@@ -32,7 +32,9 @@ void thread_costs_init(struct thread_costs *costs, const struct selection *selec
 	assert(!selection->profile->merges_threads);
 	*costs = (struct thread_costs){ sharing, NEW_ARRAY(bool, locations) };
 	for (u32 location = 0; location < locations; location++)
-		costs->is_typed[location] = typing_access(typing, location)->type;
+		costs->may_be_typed[location] =
+			site_is_inlined(&selection->profile->sites[location]) ||
+			typing_access(typing, location)->type;
 	vector_each (event, &event_set->series.items[event_set->lead].events)
 		selection_visit(selection, *event, false, add_samples, costs);
 	vector_sort_by(&costs->all, key.location);
@@ -41,7 +43,7 @@ void thread_costs_init(struct thread_costs *costs, const struct selection *selec
 void thread_costs_deinit(struct thread_costs *costs)
 {
 	dict_deinit(&costs->all);
-	free(costs->is_typed);
+	free(costs->may_be_typed);
 }
 
 struct known_thread {

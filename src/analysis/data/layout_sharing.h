@@ -23,10 +23,11 @@ struct thread_cost {
 	u64 samples;
 };
 
-/* The shown samples of an event set's lead series that have a type, by location and thread. */
+/* The shown samples of an event set's lead series, by location and thread. Those without a type may
+ * be missing. */
 struct thread_costs {
 	const struct sharing *sharing;
-	bool *is_typed;		      /* by location */
+	bool *may_be_typed;	      /* by location */
 	DICT(struct thread_cost) all; /* sorted by location, which invalidates dict lookups */
 };
 

@@ -1,12 +1,18 @@
 #include "analysis/time/stretch.h"
 
-/* The samples of a lane in one step of the log are one stretch, whatever code they are in. */
-struct sampled_step {
-	struct {
-		u64 time;
-		u32 lane, is_marked;
-	} key;
-	u64 amount, samples;
+enum {
+	MOST_OPEN_STEPS = 1 << 16,
+	OPEN_STEPS_PER_ENTRY = 8,
+	SLOTS_BETWEEN_LANES = 40503 /* the golden section of the most, which spreads lanes evenly */
+};
+
+/*
+ * The samples of a lane in one step of the log are one stretch, whatever code they are in. They are
+ * added up in a slot that follows from the step, until another stretch needs that slot.
+ */
+struct open_step {
+	struct stretch stretch; /* it has no samples if the slot is free */
+	u32 lane;
 };
 
 struct gatherer {
@@ -14,7 +20,8 @@ struct gatherer {
 	const struct selection *selection;
 	const struct event *event;	 /* that is being visited */
 	VECTOR(struct number_set) cores; /* the CPUs of each core PMU */
-	DICT(struct sampled_step) steps;
+	struct open_step *open;
+	size_t open_count; /* a power of two */
 };
 
 static s32 core_type_of(const struct gatherer *gatherer, s32 cpu)
@@ -79,23 +86,30 @@ static u64 estimate_running(const struct gatherer *gatherer, const struct timed 
 		       : timed->samples * (NS_PER_SECOND / gatherer->event->attr.period);
 }
 
-static void add_to_step(struct gatherer *gatherer, u32 lane, const struct timed *timed,
-			bool is_marked)
+static void close_step(const struct gatherer *gatherer, const struct open_step *open)
 {
-	struct sampled_step *step = dict_add(&gatherer->steps, { timed->time, lane, is_marked });
-
-	step->amount += estimate_running(gatherer, timed);
-	step->samples += timed->samples;
+	if (open->stretch.samples)
+		add_stretch(gatherer, open->lane, open->stretch);
 }
 
-static void add_steps(struct gatherer *gatherer)
+static void add_to_step(const struct gatherer *gatherer, u32 lane, const struct timed *timed,
+			bool is_marked)
 {
-	vector_each (step, &gatherer->steps)
-		add_stretch(gatherer, step->key.lane,
-			    (struct stretch){ step->key.time, step->amount,
-					      MIN(step->samples, UINT32_MAX), STRETCH_SAMPLES,
-					      .is_marked = step->key.is_marked });
-	dict_deinit(&gatherer->steps);
+	u64 step = timed->time / gatherer->timeline->profile->log_step;
+	struct open_step *open = &gatherer->open[(step + (u64)lane * SLOTS_BETWEEN_LANES +
+						  is_marked * gatherer->open_count / 2) &
+						 (gatherer->open_count - 1)];
+	struct stretch *stretch = &open->stretch;
+
+	if (stretch->time != timed->time || open->lane != lane || stretch->is_marked != is_marked ||
+	    stretch->samples > UINT32_MAX - timed->samples) {
+		close_step(gatherer, open);
+		*open = (struct open_step){
+			{ timed->time, .kind = STRETCH_SAMPLES, .is_marked = is_marked }, lane
+		};
+	}
+	stretch->amount += estimate_running(gatherer, timed);
+	stretch->samples += timed->samples;
 }
 
 static void add_wait(const struct gatherer *gatherer, u32 lane, const struct context *context,
@@ -138,9 +152,17 @@ static void add_entry(void *data, const struct selected *samples)
 static void add_event(struct gatherer *gatherer, u32 event)
 {
 	gatherer->event = &session_events(gatherer->timeline->profile->session)->all.items[event];
+	for (gatherer->open_count = 1;
+	     gatherer->open_count <
+	     MIN(OPEN_STEPS_PER_ENTRY * selection_length(gatherer->selection, event),
+		 MOST_OPEN_STEPS);)
+		gatherer->open_count *= 2;
+	gatherer->open = NEW_ARRAY(struct open_step, gatherer->open_count);
 	selection_visit(gatherer->selection, event, gatherer->timeline->options.marked, add_entry,
 			gatherer);
-	add_steps(gatherer);
+	for (size_t i = 0; i < gatherer->open_count; i++)
+		close_step(gatherer, &gatherer->open[i]);
+	free(gatherer->open);
 }
 
 static void add_run(void *data, const struct context_thread *thread, const struct timed *timed)

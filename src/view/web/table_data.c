@@ -2,6 +2,8 @@
  * The report's table, column by column, and what the page needs to add it up again under
  * transforms. Each distinct text of a column is in the page once.
  */
+#include <float.h>
+
 #include "view/format/table_layout.h"
 #include "view/web/parts.h"
 
@@ -150,8 +152,13 @@ void web_add_table(struct web_models *models, id_vector *row_locations, json_t *
 {
 	struct table_writer writer = { models, .row_locations = row_locations };
 	const struct table *table = &writer.table;
+	struct query query = *models->query;
 
-	workspace_table(models->workspace, models->query, models->event_set, &writer.table);
+	/* The depths of call graphs break ties between rows, but no row needs its graph. */
+	query.options.graph.threshold = DBL_MAX;
+	if (query.options.graph.style != GRAPH_NONE)
+		query.options.graph.style = GRAPH_ABSOLUTE;
+	workspace_table(models->workspace, &query, models->event_set, &writer.table);
 	json_put(event_set, "table",
 		 describe_table(&writer, MIN(table->shown.count, MOST_WEB_ROWS)));
 	json_put(event_set, "samples", json_of_count(table->grand_total.samples));
