@@ -235,3 +235,53 @@ TEST(web_gtk_opens_a_private_file)
 	assert_refused("perch report --html p.html --stats", "--stats");
 	assert_rows("perch report --html - | cmp - p.html", "");
 }
+
+static u64 return_address_in(const char *caller)
+{
+	run("objdump -d --no-show-raw-insn --disassemble=%s wipe | grep -A1 'call ' | tail -1",
+	    caller);
+	return strtoull(last_result().out, NULL, 16);
+}
+
+/* Saves a sample in the library's memset() under each of the two callers. */
+static void save_memsets(struct recording *r, const char *first, const char *second)
+{
+	const char *const callers[] = { first, second };
+
+	r->has_stacks = true;
+	start_precisely(r, "library");
+	start_binary(r, "wipe");
+
+	u64 start = r->time; /* a sample has the same time in either order */
+	array_each (caller, callers) {
+		const u64 chain[] = { CHAIN_USER, symbol_extent("library", "memset").start,
+				      return_address_in(*caller) };
+
+		add_sample(r, (struct sample_spec){ .ip = chain[1],
+						    .time = start + chain[2],
+						    .chain = chain,
+						    .chain_length = 3 });
+	}
+	save(r);
+}
+
+TEST(web_samples_in_memset_lead_to_its_callers_in_any_order)
+{
+	struct recording reversed = { 0 };
+
+	write_text("memset.s", ".globl memset; .type memset, @function\n"
+			       "memset: mov %sil, (%rdi); ret; .size memset, . - memset\n");
+	write_text("wipe.c", "#include <string.h>\nstruct user { long id; char name[40]; };\n"
+			     "long blank(struct user *u) { memset(u->name, 0, 9); return 1; }\n"
+			     "long fill(struct user *u) { memset(u->name, 1, 9); return 1; }\n");
+	run(COMPILE "-fno-builtin -e fill -o wipe wipe.c memset.s && " COMPILE
+		    "-e memset -Wl,-Ttext-segment=0x800000 -o library memset.s");
+	save_memsets(r, "blank", "fill");
+	assert_rows("perch report --html p.html && " BROWSE
+		    "'p.html#view=types' print '#touchers .row' | cut -d+ -f1",
+		    "50.00% write wipe.c:3 blank\n50.00% write wipe.c:4 fill\n");
+	save_memsets(&reversed, "fill", "blank");
+	recording_deinit(&reversed);
+	run("perch report --html q.html && sed -i 's/.*\"eventSets\"://' p.html q.html && cmp "
+	    "p.html q.html");
+}

@@ -266,6 +266,7 @@ void sample_tree_grow(struct sample_tree *tree, const u32 *frame_of, const u32 *
 	stack_trie_init(&grower.trie);
 	vector_each (event, &tree->event_set->events)
 		add_event(&grower, *event);
+	hash_index_deinit(&grower.trie.nodes.index); /* which leaves its memory to the sorts */
 
 	/* With two nodes, the root and CUT_FRAME, there is nothing left to cut. */
 	for (u64 least = 2;

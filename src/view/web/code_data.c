@@ -22,6 +22,11 @@ struct written_line {
 	} key;
 };
 
+struct known_access {
+	uintptr_t key; /* the access, which the instructions that are alike share */
+	u32 index;
+};
+
 typedef VECTOR(struct source_line) source_line_vector;
 
 struct listing_writer {
@@ -29,8 +34,9 @@ struct listing_writer {
 	struct listing listing;
 	DICT(struct written_line) lines; /* number 0 is the heading of a file */
 	struct interner texts, accesses; /* many instructions share one */
-	struct text instructions;	 /* packed */
-	struct text line_list;		 /* a JSON array that is still open */
+	DICT(struct known_access) known_accesses;
+	struct text instructions; /* packed */
+	struct text line_list;	  /* a JSON array that is still open */
 	struct text text;
 	json_t *data;
 };
@@ -176,12 +182,9 @@ static json_t *describe_access(const struct access *access, const char *text, u3
 	return data;
 }
 
-/* Returns the index of the access among those of the listing, or NO_ID if it has no type. */
+/* Accesses that read the same get one index among those of the listing. */
 static u32 intern_access(struct listing_writer *writer, const struct access *access)
 {
-	if (!access || access->outcome != ACCESS_TYPED)
-		return NO_ID;
-
 	const struct web_models *models = writer->models;
 	const struct listed_type *listed =
 		dict_find(&models->types, { access->type->layout,
@@ -201,6 +204,19 @@ static u32 intern_access(struct listing_writer *writer, const struct access *acc
 	if (id == known)
 		web_append(writer->data, "accesses", describe_access(access, identity.items, type));
 	return id;
+}
+
+/* Returns NO_ID for an access without a type. */
+static u32 index_of_access(struct listing_writer *writer, const struct access *access)
+{
+	if (!access || access->outcome != ACCESS_TYPED)
+		return NO_ID;
+
+	size_t count = writer->known_accesses.count;
+	struct known_access *known = dict_add(&writer->known_accesses, (uintptr_t)access);
+	if (writer->known_accesses.count > count)
+		known->index = intern_access(writer, access);
+	return known->index;
 }
 
 static u32 intern_text(struct listing_writer *writer, const struct listing_row *row)
@@ -235,7 +251,7 @@ static void add_instruction(struct listing_writer *writer, const struct listing_
 	web_pack_index(packed, row->jumps_to);
 	web_pack_index(packed, find_callee(writer, row));
 	web_pack_index(packed, add_block(writer, row));
-	web_pack_index(packed, intern_access(writer, row->access));
+	web_pack_index(packed, index_of_access(writer, row->access));
 }
 
 static struct error *add_code(struct listing_writer *writer, const struct annotator *annotator,
@@ -278,6 +294,7 @@ static void list_function(void *data, size_t item, unsigned worker)
 	error_destroy(error);
 	listing_deinit(&writer.listing);
 	dict_deinit(&writer.lines);
+	dict_deinit(&writer.known_accesses);
 	interner_deinit(&writer.texts);
 	interner_deinit(&writer.accesses);
 	text_deinit(&writer.instructions);

@@ -109,7 +109,7 @@ void web_add_timeline(struct web_models *models,
 		      json_t *event_set); /* any thread; after the samples */
 void web_add_query(struct web_models *models, json_t *event_set); /* any thread */
 void web_add_types(const struct web_models *models, json_t *event_set);
-void web_add_advice(const struct web_models *models, json_t *event_set); /* after the types */
+void web_add_advice(const struct web_models *models, json_t *event_set);
 
 /* The other workers make the listings between these two calls. */
 struct web_code *web_start_code(const struct web_models *models);

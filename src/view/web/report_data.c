@@ -115,8 +115,8 @@ static void add_contents(struct web_models *models, json_t *event_set)
 	task_start(&query, web_add_query, models);
 
 	struct web_code *code = web_start_code(models);
-	web_add_types(models, event_set);
 	web_add_advice(models, event_set);
+	web_add_types(models, event_set);
 	task_finish(&query, event_set);
 	web_finish_code(code, event_set);
 	task_finish(&samples, event_set);

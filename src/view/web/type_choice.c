@@ -42,6 +42,14 @@ static void add_type(struct web_models *models, const struct typing *typing,
 	}
 }
 
+/* The type's object, which web_add_types() and web_add_advice() fill. */
+static json_t *name_type(const struct hot_type *hot)
+{
+	return json_pack("{so so* so s[] s[]}", "name", web_string(hot->type->name), "shortName",
+			 web_short_name(hot->type->name), "object",
+			 web_string(hot->object->long_name), "members", "accesses");
+}
+
 static void add_hot_types(struct web_models *models, json_t *event_set)
 {
 	const struct hot_types *types = workspace_hot_types(models->workspace, models->event_set);
@@ -52,6 +60,7 @@ static void add_hot_types(struct web_models *models, json_t *event_set)
 		    !costs_reach(types->costs, hot->costs, models->query->options.percent_limit))
 			break;
 		add_type(models, types->typing, hot, &touches);
+		web_append(json_object_get(event_set, "types"), "all", name_type(hot));
 	}
 	if (models->types.count < types->all.count)
 		web_add_limit(event_set, "types",

@@ -23,10 +23,8 @@ struct type_job {
 	const struct web_models *models;
 	const struct hot_types *types;
 	const struct thread_costs *thread_costs;
-	struct described_type {
-		json_t *data;
-		bool lacks_members;
-	} * described;
+	json_t *all;	     /* each worker adds only to the object of its type */
+	bool *lacks_members; /* by type */
 };
 
 struct type_writer {
@@ -200,17 +198,12 @@ static void describe_type(void *data, size_t item, unsigned worker)
 	const struct type_job *job = data;
 	const struct listed_type *listed = &job->models->types.items[item];
 	const struct hot_type *hot = listed->hot;
-	struct described_type *described = &job->described[item];
-	struct type_writer writer = { job->models };
+	struct type_writer writer = { job->models, .data = json_array_get(job->all, item) };
 
-	described->data = writer.data =
-		json_pack("{so so* so s[] s[]}", "name", web_string(hot->type->name), "shortName",
-			  web_short_name(hot->type->name), "object",
-			  web_string(hot->object->long_name), "members", "accesses");
 	layout_init(&writer.layout, job->types, hot);
 	layout_sharing_init(&writer.sharing, &writer.layout, job->thread_costs);
-	described->lacks_members = writer.layout.rows.count > MOST_WEB_MEMBERS;
-	add_members(&writer, described->lacks_members);
+	job->lacks_members[item] = writer.layout.rows.count > MOST_WEB_MEMBERS;
+	add_members(&writer, job->lacks_members[item]);
 	vector_each (location, &listed->locations)
 		add_touch(&writer, *location);
 	json_put(writer.data, "touches", web_packed(&writer.touches));
@@ -228,16 +221,15 @@ void web_add_types(const struct web_models *models, json_t *event_set)
 	if (!models->types.count)
 		return;
 
-	AUTO_FREE struct described_type *described =
-		NEW_ARRAY(struct described_type, models->types.count);
+	AUTO_FREE bool *lacks_members = NEW_ARRAY(bool, models->types.count);
 	struct type_job job = { models, workspace_hot_types(models->workspace, models->event_set),
 				workspace_thread_costs(models->workspace, models->event_set),
-				described };
+				json_object_get(json_object_get(event_set, "types"), "all"),
+				lacks_members };
 
 	pool_run(models->profile->session->pool, models->types.count, describe_type, &job);
 	for (size_t i = 0; i < models->types.count; i++) {
-		web_append(json_object_get(event_set, "types"), "all", described[i].data);
-		if (described[i].lacks_members)
+		if (lacks_members[i])
 			web_add_limit(event_set, "types",
 				      "%s shows only the members that have samples.",
 				      models->types.items[i].hot->type->name);
