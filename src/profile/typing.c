@@ -121,7 +121,7 @@ void typing_deinit(struct typing *typing)
 	vector_deinit(&typing->is_found);
 }
 
-/* The caller has set only `outline` in the tracking, if anything. */
+/* Completes the tracking with what the site tells. Its questions have addresses of the index. */
 static void track(const struct typing *typing, const struct site *site, struct tracking tracking,
 		  struct function_accesses *accesses)
 {
@@ -222,13 +222,15 @@ static bool is_skidded(const struct typing *typing, u32 location)
 	return (string ? string->key.sampled : location) >= typing->first_skidded;
 }
 
-static void keep_access(struct typing *typing, u32 location, struct access access)
+static struct access with_own_name(struct access access)
 {
-	struct access *kept = &typing->accesses.items[location];
+	access.naming.name = access.naming.name ? string_copy(access.naming.name) : NULL;
+	return access;
+}
 
-	free((char *)kept->naming.name);
-	*kept = access;
-	kept->naming.name = access.naming.name ? string_copy(access.naming.name) : NULL;
+static u64 call_address_of(const struct site *caller)
+{
+	return caller->symbol->start + site_instruction_offset(caller);
 }
 
 static u64 address_of(const struct site *site)
@@ -248,42 +250,18 @@ static size_t count_in_function(const struct typing *typing, const u32 *location
 	return same;
 }
 
-static void analyse_function(struct typing *typing, const u32 *locations, size_t count)
-{
-	const struct site *sites = typing->profile->sites, *first = &sites[locations[0]];
-	struct kept_function *kept = kept_function_of(typing, first);
-	struct function_accesses storage;
-
-	if (kept && !kept->is_analysed) {
-		track(typing, first, (struct tracking){ .outline = &kept->outline },
-		      &kept->accesses);
-		kept->is_analysed = true;
-	}
-
-	const struct function_accesses *accesses = typing_analyse(typing, first, &storage);
-	for (size_t i = 0; i < count; i++)
-		keep_access(typing, locations[i],
-			    function_accesses_at(accesses, address_of(&sites[locations[i]]),
-						 is_skidded(typing, locations[i])));
-	function_accesses_deinit(&storage);
-}
-
-static void analyse_locations(void *typing, const u32 *locations, size_t count)
-{
-	for (size_t at = 0, same; at < count; at += same) {
-		same = count_in_function(typing, locations + at, count - at);
-		analyse_function(typing, locations + at, same);
-	}
-}
-
-struct string_job {
+/* One call of typing_find_accesses(). */
+struct typing_job {
 	struct typing *typing;
-	id_vector *by_caller; /* the wanted locations of string samples */
+	const bool *is_wanted;
+	id_vector *by_caller;	     /* the wanted locations of string samples */
+	struct access *from_callers; /* by string sample; they own their names */
 };
 
-static void type_string_sample(struct typing *typing, u32 location, const struct site *caller,
-			       const struct function_accesses *accesses)
+static void type_string_sample(const struct typing_job *job, u32 location,
+			       const struct site *caller, const struct function_accesses *accesses)
 {
+	const struct typing *typing = job->typing;
 	const struct site *site = &typing->profile->sites[location];
 	enum string_work work =
 		site->symbol
@@ -291,51 +269,122 @@ static void type_string_sample(struct typing *typing, u32 location, const struct
 				  session_image(typing->profile->session, site->location.object),
 				  site->symbol, address_of(site), is_skidded(typing, location))
 			: WORK_UNKNOWN;
-	u64 call = caller->symbol->start + site_instruction_offset(caller);
-	struct access access = string_call_access(accesses, call, work);
+	struct access access = string_call_access(accesses, call_address_of(caller), work);
 
-	access.address = call;
-	if (access.type)
-		keep_access(typing, location, access);
+	access.address = call_address_of(caller);
+	job->from_callers[location - typing->strings.first] = with_own_name(access);
 }
 
-static void analyse_callers(void *data, const u32 *callers, size_t count)
+static void list_questions(const struct typing_job *job, const u32 *locations, size_t count,
+			   question_vector *questions)
 {
-	const struct string_job *job = data;
-	const struct site *sites = job->typing->profile->sites;
+	const struct typing *typing = job->typing;
+	const struct site *sites = typing->profile->sites;
+	u64 distance = distance_to_index(typing, sites[locations[0]].location.object);
 
-	for (size_t at = 0; at < count;) {
-		size_t end = at + count_in_function(job->typing, callers + at, count - at);
-		struct function_accesses storage;
-		const struct function_accesses *accesses =
-			typing_analyse(job->typing, &sites[callers[at]], &storage);
-
-		for (; at < end; at++) {
-			vector_each (location, &job->by_caller[callers[at]])
-				type_string_sample(job->typing, *location, &sites[callers[at]],
-						   accesses);
-		}
-		function_accesses_deinit(&storage);
+	vector_reserve(questions, count);
+	for (const u32 *location = locations; location < locations + count; location++) {
+		if (job->is_wanted[*location])
+			vector_push(questions, { address_of(&sites[*location]) + distance,
+						 is_skidded(typing, *location) });
+		if (job->by_caller && job->by_caller[*location].count)
+			vector_push(questions, { call_address_of(&sites[*location]) + distance });
 	}
 }
 
-static void type_string_samples(struct typing *typing, const bool *is_wanted)
+/* Like typing_analyse(), but unless the function is one to keep, only for these locations. */
+static const struct function_accesses *analyse_for(const struct typing_job *job,
+						   const u32 *locations, size_t count,
+						   struct tracking_cache *cache,
+						   struct function_accesses *storage)
+{
+	const struct site *site = &job->typing->profile->sites[locations[0]];
+	struct kept_function *kept = kept_function_of(job->typing, site);
+	question_vector questions = { 0 };
+
+	*storage = (struct function_accesses){ 0 };
+	if (kept) {
+		if (!kept->is_analysed)
+			track(job->typing, site,
+			      (struct tracking){ .outline = &kept->outline, .cache = cache },
+			      &kept->accesses);
+		kept->is_analysed = true;
+		return &kept->accesses;
+	}
+	if (job->typing->indexes[site->location.object])
+		list_questions(job, locations, count, &questions);
+	track(job->typing, site, (struct tracking){ .questions = &questions, .cache = cache },
+	      storage);
+	vector_deinit(&questions);
+	return storage;
+}
+
+static void type_function(const struct typing_job *job, const u32 *locations, size_t count,
+			  struct tracking_cache *cache)
+{
+	struct typing *typing = job->typing;
+	struct function_accesses storage;
+	const struct function_accesses *accesses =
+		analyse_for(job, locations, count, cache, &storage);
+
+	for (const u32 *location = locations; location < locations + count; location++) {
+		const struct site *site = &typing->profile->sites[*location];
+
+		if (job->is_wanted[*location])
+			typing->accesses.items[*location] = with_own_name(function_accesses_at(
+				accesses, address_of(site), is_skidded(typing, *location)));
+		for (size_t i = 0; job->by_caller && i < job->by_caller[*location].count; i++)
+			type_string_sample(job, job->by_caller[*location].items[i], site, accesses);
+	}
+	function_accesses_deinit(&storage);
+}
+
+static void type_locations(void *data, const u32 *locations, size_t count)
+{
+	const struct typing_job *job = data;
+	struct tracking_cache cache = { 0 };
+
+	for (size_t at = 0, same; at < count; at += same) {
+		same = count_in_function(job->typing, locations + at, count - at);
+		type_function(job, locations + at, same, &cache);
+	}
+	tracking_cache_deinit(&cache);
+}
+
+/* What a string function's caller knows replaces what the function itself does. */
+static void adopt_from_callers(const struct typing_job *job)
+{
+	struct typing *typing = job->typing;
+
+	for (size_t i = 0; i < typing->strings.all.count; i++) {
+		struct access *own = &typing->accesses.items[typing->strings.first + i];
+
+		if (job->from_callers[i].type) {
+			free((char *)own->naming.name);
+			*own = job->from_callers[i];
+		}
+		vector_deinit(&job->by_caller[typing->strings.all.items[i].key.caller]);
+	}
+}
+
+static void type_wanted(struct typing *typing, const bool *is_wanted)
 {
 	const struct string_samples *strings = &typing->strings;
-	AUTO_FREE bool *is_caller = NEW_ARRAY(bool, profile_location_count(typing->profile));
-	AUTO_FREE id_vector *by_caller = NEW_ARRAY(id_vector, strings->first);
+	u32 count = profile_location_count(typing->profile);
+	AUTO_FREE bool *is_chosen = memcpy(NEW_ARRAY(bool, count), is_wanted, count);
+	AUTO_FREE id_vector *by_caller = strings->all.count ? NEW_ARRAY(id_vector, count) : NULL;
+	AUTO_FREE struct access *from_callers = NEW_ARRAY(struct access, strings->all.count);
+	struct typing_job job = { typing, is_wanted, by_caller, from_callers };
 
 	for (u32 i = 0; i < strings->all.count; i++) {
 		u32 caller = strings->all.items[i].key.caller;
 
-		is_caller[caller] |= is_wanted[strings->first + i];
+		is_chosen[caller] |= is_wanted[strings->first + i];
 		if (is_wanted[strings->first + i])
 			vector_push(&by_caller[caller], strings->first + i);
 	}
-	dwarf_work_run(typing->profile, is_caller, analyse_callers,
-		       &(struct string_job){ typing, by_caller });
-	vector_each (sample, &strings->all)
-		vector_deinit(&by_caller[sample->key.caller]);
+	dwarf_work_run(typing->profile, is_chosen, type_locations, &job);
+	adopt_from_callers(&job);
 }
 
 /* The instruction at which a thread waits is not what it waits for. */
@@ -402,9 +451,7 @@ void typing_find_accesses(struct typing *typing, const u64 *samples)
 	}
 	if (typing->options.revisits_code && !typing->kept.count)
 		choose_kept_functions(typing, samples);
-	dwarf_work_run(profile, is_wanted, analyse_locations, typing);
-	if (typing->strings.all.count)
-		type_string_samples(typing, is_wanted);
+	type_wanted(typing, is_wanted);
 }
 
 const char *access_type_name(const struct access *access)

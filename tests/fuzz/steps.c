@@ -43,11 +43,35 @@ static void check_effect(const struct data_model *model, const struct code *code
 		abort();
 }
 
-static void decode(const struct arch *arch, struct span bytes)
+static bool steps_agree(const struct step *a, const struct step *b)
 {
+	return a->address == b->address && a->size == b->size && a->operation == b->operation &&
+	       a->immediate == b->immediate && a->written == b->written &&
+	       a->memory.displacement == b->memory.displacement && a->memory.base == b->memory.base;
+}
+
+static void check_templates(const struct arch *arch, const struct code *code,
+			    const step_vector *plain)
+{
+	struct step_templates templates = { 0 };
 	step_vector steps = { 0 };
 
-	arch->data->decode(&steps, &(struct code){ bytes, 0x10000, arch->machine });
+	arch->data->decode(&steps, code, &templates);
+	for (size_t i = 0; i < plain->count; i++) {
+		if (steps.count != plain->count || !steps_agree(&steps.items[i], &plain->items[i]))
+			abort();
+	}
+	vector_deinit(&steps);
+	dict_deinit(&templates.all);
+}
+
+static void decode(const struct arch *arch, struct span bytes)
+{
+	const struct code code = { bytes, 0x10000, arch->machine };
+	step_vector steps = { 0 };
+
+	arch->data->decode(&steps, &code, NULL);
+	check_templates(arch, &code, &steps);
 	for (u32 i = 0; i < steps.count; i++) {
 		const struct step *step = &steps.items[i];
 		struct span own = { bytes.bytes + (step->address - 0x10000), step->size };

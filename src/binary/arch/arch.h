@@ -86,8 +86,12 @@ struct data_model {
 	/* Returns the distance from the thread pointer to a main program's thread-local data. */
 	s64 (*thread_data_offset)(const struct elf_file *file);
 
-	/* Adds one step for each instruction. What cannot be decoded becomes a trap. */
-	void (*decode)(step_vector *steps, const struct code *code);
+	/*
+	 * Adds one step for each instruction. What cannot be decoded becomes a trap. `templates`
+	 * only save time, and may be NULL.
+	 */
+	void (*decode)(step_vector *steps, const struct code *code,
+		       struct step_templates *templates);
 
 	/* Describes the instruction that the code begins with. */
 	struct effect (*effect)(const struct code *code);

@@ -275,7 +275,8 @@ struct step arm64_reduce(u32 word, u64 address)
 	return step;
 }
 
-void arm64_decode_steps(step_vector *steps, const struct code *code)
+void arm64_decode_steps(step_vector *steps, const struct code *code,
+			struct step_templates *templates)
 {
 	for (size_t at = 0; at + ARM64_INSTRUCTION_SIZE <= code->bytes.size;
 	     at += ARM64_INSTRUCTION_SIZE) {

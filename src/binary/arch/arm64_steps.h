@@ -59,5 +59,6 @@ static inline struct operand written_by(struct step *step, struct operand operan
 struct step arm64_reduce(u32 word, u64 address);
 
 struct effect arm64_effect(const struct code *code);
-void arm64_decode_steps(step_vector *steps, const struct code *code);
+void arm64_decode_steps(step_vector *steps, const struct code *code,
+			struct step_templates *templates);
 struct jump_table_form arm64_jump_table(const step_vector *steps, u32 index);

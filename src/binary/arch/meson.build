@@ -11,4 +11,5 @@ sources += files(
   'x86_code.c',
   'x86_effect.c',
   'x86_steps.c',
+  'x86_templates.c',
 )

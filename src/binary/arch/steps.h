@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/dict.h"
 #include "binary/code/instruction.h"
 
 enum {
@@ -94,6 +95,23 @@ struct step {
 };
 
 typedef VECTOR(struct step) step_vector;
+
+/* The step of all the instructions that differ only in the constants that they end with. */
+struct step_template {
+	u64 key; /* the bytes before those constants, and in the highest byte their count */
+	struct step step;
+	u8 displacement_size, immediate_size;
+	bool is_signed; /* the immediate */
+};
+
+/*
+ * What a slow decoder has learnt from earlier code of one architecture. A zeroed struct has
+ * nothing, and dict_deinit() of `all` frees it.
+ */
+struct step_templates {
+	DICT(struct step_template) all;
+	u8 lengths[UINT8_MAX + 1]; /* by first byte, a bit for each count of bytes in a key */
+};
 
 /* Where a jump table is, and how an entry that is not an absolute address leads to its target. */
 struct jump_table_form {

@@ -1,5 +1,9 @@
 #include "binary/arch/x86_steps.h"
 
+enum {
+	USUAL_LENGTH = 4 /* of an instruction */
+};
+
 u8 x86_register_number(ZydisRegister name)
 {
 	static const u8 numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
@@ -142,16 +146,24 @@ static struct step reduce(const struct x86_instruction *x86, u64 address)
 	return step;
 }
 
-void x86_decode_steps(step_vector *steps, const struct code *code)
+void x86_decode_steps(step_vector *steps, const struct code *code, struct step_templates *templates)
 {
+	vector_reserve(steps, code->bytes.size / USUAL_LENGTH);
 	for (size_t at = 0; at < code->bytes.size; at += vector_last(steps)->size) {
 		struct span rest = { code->bytes.bytes + at, code->bytes.size - at };
+		struct step *step = vector_extend(steps, 1);
 		struct x86_instruction x86;
 
-		if (x86_decode(code->machine, rest, &x86))
-			vector_push(steps, reduce(&x86, code->address + at));
-		else
-			vector_push(steps, { code->address + at, .size = 1, .operation = DO_TRAP });
+		if (templates && x86_templates_apply(templates, rest, code->address + at, step))
+			continue;
+		if (!x86_decode(code->machine, rest, &x86)) {
+			*step = (struct step){ code->address + at, .size = 1,
+					       .operation = DO_TRAP };
+			continue;
+		}
+		*step = reduce(&x86, code->address + at);
+		if (templates)
+			x86_templates_add(templates, rest, &x86, step);
 	}
 }
 

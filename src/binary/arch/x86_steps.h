@@ -14,6 +14,15 @@ u8 x86_register_number(ZydisRegister name);
 
 struct effect x86_effect(const struct code *code);
 bool x86_flags_satisfy(u64 flags, u8 condition);
-void x86_decode_steps(step_vector *steps, const struct code *code);
+void x86_decode_steps(step_vector *steps, const struct code *code,
+		      struct step_templates *templates);
 struct jump_table_form x86_jump_table(const step_vector *steps, u32 index);
 u8 x86_thunk_register(const char *name);
+
+/* Sets the step of the instruction that the bytes begin with, if some template fits it. */
+bool x86_templates_apply(const struct step_templates *templates, struct span bytes, u64 address,
+			 struct step *step);
+
+/* Makes a template of a decoded instruction, if it is of a simple enough form. */
+void x86_templates_add(struct step_templates *templates, struct span bytes,
+		       const struct x86_instruction *x86, const struct step *step);

@@ -2,10 +2,11 @@
 #include "datatype/flow/kernel_idioms.h"
 #include "datatype/flow/tracker.h"
 
-/* The details that all instructions without a memory operand share. */
+/* The details that many instructions share. */
 enum {
 	DETAIL_OF_NO_MEMORY,
-	DETAIL_OF_STACK
+	DETAIL_OF_STACK,
+	DETAIL_OF_UNASKED
 };
 
 static bool decode_function(struct tracker *tracker)
@@ -23,7 +24,7 @@ static bool decode_function(struct tracker *tracker)
 
 		if (part->start < decoded_until)
 			continue;
-		tracker->arch->data->decode(&tracker->steps, &code);
+		tracker->arch->data->decode(&tracker->steps, &code, &tracker->cache->templates);
 		decoded_until = part->start + code.bytes.size;
 		room -= code.bytes.size;
 	}
@@ -106,54 +107,129 @@ static struct access access_of(const struct tracker *tracker, const struct state
 	return access;
 }
 
-static void add_instruction(const struct tracker *tracker, const struct state *state, u32 index,
-			    struct function_accesses *accesses)
+static void list_instructions(const struct tracker *tracker, struct function_accesses *accesses)
 {
-	const struct step *step = &tracker->steps.items[index];
-	u32 own = step->uses_stack ? DETAIL_OF_STACK : DETAIL_OF_NO_MEMORY;
-
-	if (step_accesses_memory(step)) {
-		own = accesses->details.count;
-		vector_push(&accesses->details, access_of(tracker, state, index));
-	}
-	vector_push(&accesses->all, { step->address, own });
-}
-
-static void find_accesses(const struct tracker *tracker, struct function_accesses *accesses)
-{
-	struct state state = { 0 };
-
-	vector_reserve(&accesses->all, tracker->steps.count);
 	vector_push(&accesses->details, { ACCESS_NO_MEMORY });
 	vector_push(&accesses->details, { ACCESS_STACK });
-	for (u32 id = 0; id < tracker->graph.blocks.count; id++) {
-		const struct flow_block *block = &tracker->graph.blocks.items[id];
-		bool is_reached = tracker_enter(tracker, id, &state);
+	vector_push(&accesses->details, { ACCESS_NO_VARIABLE });
+	vector_reserve(&accesses->all, tracker->steps.count);
+	vector_each (step, &tracker->steps)
+		vector_push(&accesses->all,
+			    { step->address, step_accesses_memory(step) ? DETAIL_OF_UNASKED
+					     : step->uses_stack		? DETAIL_OF_STACK
+									: DETAIL_OF_NO_MEMORY });
+}
 
-		for (u32 step = block->first; step < block->end; step++) {
+/* `state` is NULL for code that no known path reaches. */
+static void answer(const struct tracker *tracker, const struct state *state, u32 index,
+		   struct function_accesses *accesses)
+{
+	const struct step *step = &tracker->steps.items[index];
+
+	if (step_accesses_memory(step)) {
+		accesses->all.items[index].own = accesses->details.count;
+		vector_push(&accesses->details, access_of(tracker, state, index));
+	}
+	if (state && step->flow == FLOW_CALL)
+		tracker_note_string_call(tracker, state, index, accesses);
+	if (state && tracker->outline)
+		tracker_note_uses(tracker, state, index);
+}
+
+/* Runs each chain of blocks only as far as its last step that is asked about. */
+static void answer_all(const struct tracker *tracker, const bool *is_asked,
+		       struct function_accesses *accesses)
+{
+	const struct flow_block *blocks = tracker->graph.blocks.items;
+	struct state state;
+
+	for (u32 head = 0, end; head < tracker->graph.blocks.count; head = end) {
+		end = flow_graph_chain_end(&tracker->graph, head);
+
+		u32 first = blocks[head].first;
+		const bool *last =
+			memrchr(is_asked + first, true, MAX(blocks[end - 1].end, first) - first);
+		bool is_reached = false;
+		for (u32 step = first; last && is_asked + step <= last; step++) {
+			if (tracker->steps.items[step].starts_block)
+				is_reached = tracker_enter(tracker, tracker->graph.block_of[step],
+							   &state);
 			if (is_reached)
 				tracker_apply_hints(tracker, &state, step);
-			add_instruction(tracker, is_reached ? &state : NULL, step, accesses);
-			if (is_reached && tracker->steps.items[step].flow == FLOW_CALL)
-				tracker_note_string_call(tracker, &state, step, accesses);
-			if (is_reached && tracker->outline)
-				tracker_note_uses(tracker, &state, step);
+			if (is_asked[step])
+				answer(tracker, is_reached ? &state : NULL, step, accesses);
 			if (is_reached)
 				tracker_execute(tracker, &state, step);
 		}
 	}
 }
 
+/* Returns whether any step is left. Only accesses and calls have something to find out. */
+static bool choose_steps(const struct tracker *tracker, const question_vector *questions,
+			 bool *is_asked)
+{
+	if (questions)
+		tracker_find_asked(tracker, questions, is_asked);
+	else
+		memset(is_asked, true, tracker->steps.count);
+	for (u32 i = 0; i < tracker->steps.count; i++) {
+		const struct step *step = &tracker->steps.items[i];
+
+		is_asked[i] =
+			is_asked[i] && (step_accesses_memory(step) || step->flow == FLOW_CALL);
+	}
+	return memchr(is_asked, true, tracker->steps.count);
+}
+
+static void find_accesses(struct tracker *tracker, const question_vector *questions,
+			  struct function_accesses *accesses)
+{
+	AUTO_FREE bool *is_asked = NEW_ARRAY(bool, tracker->steps.count);
+
+	list_instructions(tracker, accesses);
+	if (!choose_steps(tracker, questions, is_asked))
+		return;
+	tracker->memo->by_step = NEW_ARRAY(struct resolution *, tracker->steps.count);
+	tracker->memo->by_hint = NEW_ARRAY(struct refinement, tracker->variables.hints.count);
+	tracker_find_due_hints(tracker);
+	tracker_solve(tracker);
+	if (tracker_infer(tracker))
+		tracker_solve(tracker);
+	answer_all(tracker, is_asked, accesses);
+}
+
+static void tracker_deinit(struct tracker *tracker)
+{
+	free(tracker->states);
+	free(tracker->hints_due);
+	free(tracker->inferences);
+	free(tracker->proven);
+	free(tracker->memo->by_step);
+	free(tracker->memo->by_hint);
+	arena_deinit(&tracker->memo->arena);
+	routes_deinit(tracker->routes);
+	arena_deinit(&tracker->arena);
+	variables_deinit(&tracker->variables);
+	flow_graph_deinit(&tracker->graph);
+	vector_deinit(&tracker->steps);
+}
+
 void function_accesses_init(struct function_accesses *accesses, const struct tracking *tracking)
 {
 	const struct program_index *index = tracking->index;
-	struct tracker tracker = { { .index = index }, index,
-				   index->arch,	       index->btf ? &btf_source : &dwarf_source,
-				   tracking->address,  .outline = tracking->outline };
+	struct tracking_cache own_cache = { 0 };
+	struct tracker tracker = { { .index = index },
+				   index,
+				   index->arch,
+				   index->btf ? &btf_source : &dwarf_source,
+				   tracking->address,
+				   .routes = &(struct routes){ &accesses->names },
+				   .memo = &(struct memo){ 0 },
+				   .cache = tracking->cache ?: &own_cache,
+				   .outline = tracking->outline };
 
+	assert(!tracking->outline || !tracking->questions);
 	*accesses = (struct function_accesses){ 0 };
-	tracker.routes = &(struct routes){ &accesses->names };
-	tracker.memo = &(struct memo){ 0 };
 	tracker.source->lock(&tracker);
 	if (decode_function(&tracker)) {
 		tracker.source->read_variables(&tracker);
@@ -162,30 +238,20 @@ void function_accesses_init(struct function_accesses *accesses, const struct tra
 		tracker_find_dead_ends(&tracker);
 		flow_graph_init(&tracker.graph, &tracker.steps, tracker.entry, index->arch,
 				index->image);
-		tracker.memo->by_step = NEW_ARRAY(struct resolution *, tracker.steps.count);
-		tracker.memo->by_hint = NEW_ARRAY(struct refinement, tracker.variables.hints.count);
-		tracker_find_due_hints(&tracker);
-		tracker_solve(&tracker);
-		if (tracker_infer(&tracker))
-			tracker_solve(&tracker);
-		find_accesses(&tracker, accesses);
+		find_accesses(&tracker, tracking->questions, accesses);
 		tracker_find_causes(&tracker, accesses, tracking->skidded);
 		if (tracker.outline)
 			tracker_note_blocks(&tracker);
 	}
 	tracker.source->unlock(&tracker);
-	free(tracker.states);
-	free(tracker.hints_due);
-	free(tracker.inferences);
-	free(tracker.proven);
-	free(tracker.memo->by_step);
-	free(tracker.memo->by_hint);
-	arena_deinit(&tracker.memo->arena);
-	routes_deinit(tracker.routes);
-	arena_deinit(&tracker.arena);
-	variables_deinit(&tracker.variables);
-	flow_graph_deinit(&tracker.graph);
-	vector_deinit(&tracker.steps);
+	tracker_deinit(&tracker);
+	tracking_cache_deinit(&own_cache);
+}
+
+void tracking_cache_deinit(struct tracking_cache *cache)
+{
+	dict_deinit(&cache->templates.all);
+	dict_deinit(&cache->callees);
 }
 
 void function_accesses_deinit(struct function_accesses *accesses)

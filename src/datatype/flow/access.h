@@ -6,6 +6,7 @@
 
 #include "base/interner.h"
 #include "base/text.h"
+#include "binary/arch/steps.h"
 #include "datatype/model/member_search.h"
 
 struct function_outline;
@@ -78,6 +79,26 @@ struct address_count {
 
 typedef VECTOR(struct address_count) address_count_vector;
 
+/* A later call of function_accesses_at(), or with any address within a call, of
+ * string_call_access(). */
+struct question {
+	u64 address;
+	bool skids;
+};
+
+typedef VECTOR(struct question) question_vector;
+
+/*
+ * What the analysis of one function can save for that of others in the same binary. It never
+ * changes a result. A zeroed struct is empty, and only one thread at a time may use it.
+ */
+struct tracking_cache {
+	struct step_templates templates;
+	DICT(struct callee_verdict) callees;
+};
+
+void tracking_cache_deinit(struct tracking_cache *cache);
+
 /* What is wanted of one function. */
 struct tracking {
 	const struct program_index *index;
@@ -86,6 +107,10 @@ struct tracking {
 	/* The binary's imprecise samples by address, which tell what paths were taken. */
 	const address_count_vector *skidded;
 	struct function_outline *outline; /* an empty one to fill in as well, or NULL */
+
+	/* Only these get the right answers, unless this is NULL, as it must be for an outline. */
+	const question_vector *questions;
+	struct tracking_cache *cache; /* may be NULL */
 };
 
 /* Analyses the whole function, with its cold parts. */

@@ -42,7 +42,7 @@ static void decode_part(struct finder *finder, struct part part)
 {
 	struct code code = image_code(finder->image, part.start, part.end - part.start);
 
-	finder->arch->data->decode(&finder->steps, &code);
+	finder->arch->data->decode(&finder->steps, &code, NULL);
 }
 
 static bool overlaps_parts(const struct finder *finder, u64 start, u64 end)

@@ -9,7 +9,7 @@ enum {
 	LARGEST_DEAD_END = 1024 /* such functions report an error and leave, so they are short */
 };
 
-struct verdict {
+struct callee_verdict {
 	u64 key; /* the address of a function */
 	bool is_known, is_dead;
 };
@@ -32,7 +32,7 @@ static bool is_dead_end(const struct tracker *tracker, u64 address)
 		return false;
 
 	struct code code = image_code(tracker->index->image, address, function->end - address);
-	tracker->arch->data->decode(&steps, &code);
+	tracker->arch->data->decode(&steps, &code, &tracker->cache->templates);
 
 	bool is_dead = steps.count && vector_last(&steps)->flow != FLOW_ON;
 	vector_each (step, &steps)
@@ -45,7 +45,6 @@ void tracker_find_dead_ends(struct tracker *tracker)
 {
 	const step_vector *steps = &tracker->steps;
 	AUTO_FREE bool *is_target = NEW_ARRAY(bool, steps->count);
-	DICT(struct verdict) callees = { 0 };
 	bool may_have_tables = false;
 
 	vector_each (step, steps) {
@@ -64,11 +63,11 @@ void tracker_find_dead_ends(struct tracker *tracker)
 		    (!may_have_tables && !is_target[i + 1] && call[1].operation != DO_NOTHING))
 			continue;
 
-		struct verdict *callee = dict_add(&callees, (u64)call->immediate);
+		struct callee_verdict *callee =
+			dict_add(&tracker->cache->callees, (u64)call->immediate);
 		if (!callee->is_known)
-			*callee = (struct verdict){ callee->key, true,
-						    is_dead_end(tracker, callee->key) };
+			*callee = (struct callee_verdict){ callee->key, true,
+							   is_dead_end(tracker, callee->key) };
 		call->ends_flow = callee->is_dead;
 	}
-	dict_deinit(&callees);
 }

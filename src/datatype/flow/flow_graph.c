@@ -225,7 +225,7 @@ static void find_joins(struct flow_graph *graph, u32 entry)
 		struct flow_block *block = &graph->blocks.items[edge->to];
 
 		block->is_join = is_entered[edge->to];
-		block->continues = !block->is_join && edge->from + 1 == edge->to;
+		block->continues = !block->is_join && edge->from + 1 == edge->to && block->end;
 		is_entered[edge->to] = true;
 	}
 }

@@ -39,6 +39,18 @@ void flow_graph_init(struct flow_graph *graph, step_vector *steps, u32 entry,
 void flow_graph_deinit(struct flow_graph *graph);
 
 /*
+ * A chain is a block and those that continue it, which can only be run together. Returns the block
+ * after the chain that `head` begins. A hub continues no block.
+ */
+static inline u32 flow_graph_chain_end(const struct flow_graph *graph, u32 head)
+{
+	do
+		head++;
+	while (head < graph->blocks.count && graph->blocks.items[head].continues);
+	return head;
+}
+
+/*
  * Spreads each block's bits in `marks` to the blocks that follow it, or with `backwards` to those
  * that lead to it. A bit never crosses an edge into a block that has the bit in `barriers`. In a
  * very tangled graph the bits may stop short.

@@ -48,6 +48,8 @@ static struct value hinted(const struct tracker *tracker, struct value value, u3
 /* The hints of the step before need not be applied again to a register that it has left alone. */
 void tracker_find_due_hints(struct tracker *tracker)
 {
+	u32 *const *lists = tracker->variables.hint_lists;
+
 	tracker->hints_due = NEW_ARRAY(u32, tracker->steps.count);
 	for (u32 i = 0; i < tracker->steps.count; i++) {
 		const struct step_facts *facts = &tracker->variables.facts[i];
@@ -59,7 +61,7 @@ void tracker_find_due_hints(struct tracker *tracker)
 		     left &= left - 1) {
 			u8 holder = __builtin_ctz(left);
 
-			if (facts[-1].hints[holder] == facts->hints[holder])
+			if (lists[holder][i - 1] == lists[holder][i])
 				tracker->hints_due[i] &= ~BIT(holder);
 		}
 	}
@@ -69,7 +71,7 @@ void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32
 {
 	for (u32 left = tracker->hints_due[step]; left; left &= left - 1) {
 		u8 holder = __builtin_ctz(left);
-		u32 hint = tracker->variables.facts[step].hints[holder];
+		u32 hint = tracker->variables.hint_lists[holder][step];
 		struct refinement *last = &tracker->memo->by_hint[hint];
 		struct value *value = &state->registers[holder];
 

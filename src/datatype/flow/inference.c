@@ -126,7 +126,7 @@ static void learn_from_hints(struct inquiry *inquiry, const struct state *state,
 	for (u32 left = variables->facts[step].hinted; left; left &= left - 1) {
 		u8 holder = __builtin_ctz(left);
 
-		for (u32 id = variables->facts[step].hints[holder]; id;
+		for (u32 id = variables_hints_of(variables, step, holder); id;
 		     id = variables->hints.items[id].next)
 			learn(inquiry, step, state->registers[holder],
 			      value_pointer(variables->hints.items[id].type,
@@ -202,11 +202,11 @@ static void note_structs_in_frame(struct inquiry *inquiry, const struct state *s
 
 	for (u32 left = facts->hinted; left; left &= left - 1) {
 		u8 holder = __builtin_ctz(left);
-		bool is_new = !step || facts[-1].hints[holder] != facts->hints[holder];
+		const u32 *list = &tracker->variables.hint_lists[holder][step];
 
-		if (!is_new || !is_in_frame(state->registers[holder]))
+		if (!is_in_frame(state->registers[holder]) || (step && list[-1] == *list))
 			continue;
-		for (u32 id = facts->hints[holder]; id; id = hints[id].next)
+		for (u32 id = *list; id; id = hints[id].next)
 			note_struct(inquiry, state, state->registers[holder], hints[id].type,
 				    hints[id].offset);
 	}

@@ -251,7 +251,8 @@ static void weigh_hints(const struct tracker *tracker, const struct state *state
 			struct reference *reference)
 {
 	const struct hint *hints = tracker->variables.hints.items;
-	u32 first = holder == NO_REGISTER ? 0 : tracker->variables.facts[step].hints[holder];
+	u32 first =
+		holder == NO_REGISTER ? 0 : variables_hints_of(&tracker->variables, step, holder);
 	struct state imagined;
 
 	if (!first || (!hints[first].next && reference->outcome == ACCESS_TYPED))
@@ -312,7 +313,7 @@ static struct memory_operand best_operand(const struct tracker *tracker, u32 ind
 	struct memory_operand memory = step->memory;
 	u8 sum = steps_register_with_sum(&tracker->steps, index, &memory);
 
-	if (sum != NO_REGISTER && tracker->variables.facts[index].hints[sum]) {
+	if (sum != NO_REGISTER && variables_hints_of(&tracker->variables, index, sum)) {
 		memory.base = sum;
 		memory.index = NO_REGISTER;
 		memory.scale = 0;

@@ -164,3 +164,46 @@ void tracker_find_causes(const struct tracker *tracker, struct function_accesses
 					 : likelier(&search, i, *cause);
 	}
 }
+
+/* Follows the edges against the order in which choose_among_rivals() does. */
+static void ask_for_rivals(const struct tracker *tracker, bool *is_entered, bool *is_asked)
+{
+	const struct flow_graph *graph = &tracker->graph;
+
+	for (size_t i = graph->edges.count; i-- > 0;) {
+		const struct flow_edge *edge = &graph->edges.items[i];
+		u32 end = graph->blocks.items[edge->from].end;
+
+		if (!is_entered[edge->to])
+			continue;
+		if (!end)
+			is_entered[edge->from] = true;
+		else if (cause_of_finishing(&tracker->steps, end - 1) != NO_ID)
+			is_asked[cause_of_finishing(&tracker->steps, end - 1)] = true;
+	}
+}
+
+void tracker_find_asked(const struct tracker *tracker, const question_vector *questions,
+			bool *is_asked)
+{
+	const step_vector *steps = &tracker->steps;
+	AUTO_FREE bool *is_entered = NEW_ARRAY(bool, tracker->graph.blocks.count);
+
+	vector_each (question, questions) {
+		size_t after =
+			vector_partition_point(steps, one, one->address <= question->address);
+
+		if (!after)
+			continue;
+
+		u32 index = after - 1;
+		const struct step *step = &steps->items[index];
+		is_asked[index] |=
+			!question->skids || step->repeats || tracker->arch->data->interrupts_loads;
+		if (question->skids && step->starts_block)
+			is_entered[tracker->graph.block_of[index]] = true;
+		else if (question->skids && cause_of_finishing(steps, index - 1) != NO_ID)
+			is_asked[cause_of_finishing(steps, index - 1)] = true;
+	}
+	ask_for_rivals(tracker, is_entered, is_asked);
+}

@@ -80,7 +80,7 @@ static const struct data_model *decode(struct image *image, u64 start, u64 end, 
 
 	steps->count = 0;
 	if (model)
-		model->decode(steps, &code);
+		model->decode(steps, &code, NULL);
 	return model;
 }
 

@@ -70,6 +70,7 @@ struct tracker {
 	u64 *proven; /* by block, the inferences that hold there; NULL while there are none */
 	struct routes *routes;
 	struct memo *memo;
+	struct tracking_cache *cache;
 	struct arena arena;
 	struct function_outline *outline; /* NULL unless one is wanted */
 };
@@ -181,6 +182,10 @@ struct value tracker_constant(const struct tracker *tracker, s64 constant);
  */
 bool tracker_try_pointer(const struct tracker *tracker, struct value pointer, struct touch touch,
 			 bool is_whole, struct reference *reference);
+
+/* Marks the steps whose accesses the answers to the questions depend on. */
+void tracker_find_asked(const struct tracker *tracker, const question_vector *questions,
+			bool *is_asked);
 
 /* Sets `before` in the accesses, which are those of the tracker's steps. */
 void tracker_find_causes(const struct tracker *tracker, struct function_accesses *accesses,

@@ -262,12 +262,14 @@ static void spread_hint(struct reading *reading, const struct ranged_hint *range
 	struct variables *variables = reading->variables;
 	const step_vector *steps = reading->steps;
 	size_t step = vector_partition_point(steps, one, one->address < ranged->range.start);
+	u32 **lists = &variables->hint_lists[ranged->holder];
 	u32 old_list = NO_ID, new_list = 0;
 
+	*lists = *lists ?: NEW_ARRAY(u32, steps->count);
 	for (; step < steps->count && steps->items[step].address < ranged->range.end &&
 	       reading->work_left;
 	     step++, reading->work_left--) {
-		u32 *list = &variables->facts[step].hints[ranged->holder];
+		u32 *list = &(*lists)[step];
 
 		if (*list != old_list) {
 			old_list = new_list = *list;
@@ -339,6 +341,8 @@ void variables_read(struct variables *variables, const struct type_reader *types
 void variables_deinit(struct variables *variables)
 {
 	free(variables->facts);
+	array_each (lists, variables->hint_lists)
+		free(*lists);
 	vector_deinit(&variables->hints);
 	vector_deinit(&variables->small);
 	vector_deinit(&variables->large);

@@ -46,7 +46,6 @@ struct step_facts {
 
 	/* The struct that is pointed to by the result of the inlined function around the step. */
 	struct data_type *inlined_result;
-	u32 hints[REGISTERS]; /* each register's list of hints, latest first, or 0 */
 };
 
 /* What the registers for arguments point to, in their order; NULL where that is not known. */
@@ -60,12 +59,22 @@ struct variables {
 	struct step_facts *facts;   /* by step */
 	struct data_type *returned; /* by the function itself */
 	VECTOR(struct hint) hints;
+
+	/* By register and then by step, a list of hints, latest first, or 0. NULL for a register
+	 * without. */
+	u32 *hint_lists[REGISTERS];
 	VECTOR(struct frame_variable) small, large; /* by place; the small ones fit a register */
 
 	/* Structs in the frame that are known only because a pointer, such as `this`, is to them.
 	 */
 	VECTOR(struct frame_variable) temporaries;
 };
+
+/* Returns the first of a register's hints at a step, or 0. */
+static inline u32 variables_hints_of(const struct variables *variables, u32 step, u8 holder)
+{
+	return variables->hint_lists[holder] ? variables->hint_lists[holder][step] : 0;
+}
 
 /* Returns the type and the name that a DIE gives a variable. The reader keeps them. */
 const struct variable *variable_of_die(const struct type_reader *types, struct raw_die *die);
