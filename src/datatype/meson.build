@@ -12,6 +12,7 @@ sources += files(
   'flow/hints.c',
   'flow/inference.c',
   'flow/kernel_idioms.c',
+  'flow/loads.c',
   'flow/locations.c',
   'flow/operand_use.c',
   'flow/outline.c',

@@ -118,7 +118,7 @@ void typing_deinit(struct typing *typing)
 	free(typing->skidded);
 	free(typing->indexes);
 	vector_deinit(&typing->accesses);
-	vector_deinit(&typing->is_found);
+	vector_deinit(&typing->access_of);
 }
 
 /* Completes the tracking with what the site tells. Its questions have addresses of the index. */
@@ -220,6 +220,11 @@ static bool is_skidded(const struct typing *typing, u32 location)
 	const struct string_sample *string = string_sample_at(&typing->strings, location);
 
 	return (string ? string->key.sampled : location) >= typing->first_skidded;
+}
+
+static struct access *access_to_fill(struct typing *typing, u32 location)
+{
+	return &typing->accesses.items[typing->access_of.items[location]];
 }
 
 static struct access with_own_name(struct access access)
@@ -331,7 +336,7 @@ static void type_function(const struct typing_job *job, const u32 *locations, si
 		const struct site *site = &typing->profile->sites[*location];
 
 		if (job->is_wanted[*location])
-			typing->accesses.items[*location] = with_own_name(function_accesses_at(
+			*access_to_fill(typing, *location) = with_own_name(function_accesses_at(
 				accesses, address_of(site), is_skidded(typing, *location)));
 		for (size_t i = 0; job->by_caller && i < job->by_caller[*location].count; i++)
 			type_string_sample(job, job->by_caller[*location].items[i], site, accesses);
@@ -357,7 +362,7 @@ static void adopt_from_callers(const struct typing_job *job)
 	struct typing *typing = job->typing;
 
 	for (size_t i = 0; i < typing->strings.all.count; i++) {
-		struct access *own = &typing->accesses.items[typing->strings.first + i];
+		struct access *own = access_to_fill(typing, typing->strings.first + i);
 
 		if (job->from_callers[i].type) {
 			free((char *)own->naming.name);
@@ -435,19 +440,23 @@ void typing_find_accesses(struct typing *typing, const u64 *samples)
 	const struct profile *profile = typing->profile;
 	u32 count = profile_location_count(profile);
 	AUTO_FREE bool *is_wanted = NEW_ARRAY(bool, count);
+	u32 next = MAX(typing->accesses.count, 1);
 
-	vector_extend(&typing->accesses, count - typing->accesses.count);
-	vector_extend(&typing->is_found, count - typing->is_found.count);
+	vector_extend(&typing->access_of, count - typing->access_of.count);
 	for (u32 location = 0; location < count; location++) {
-		if (!samples[location] || typing->is_found.items[location])
-			continue;
-		typing->is_found.items[location] = true;
-		if (profile_is_call(profile, location))
-			typing->accesses.items[location].outcome = ACCESS_IN_CALLEE;
-		else if (is_of_wait(typing, location))
-			typing->accesses.items[location].outcome = ACCESS_NO_MEMORY;
-		else
-			is_wanted[location] = true;
+		is_wanted[location] = samples[location] && !typing->access_of.items[location];
+		if (is_wanted[location])
+			typing->access_of.items[location] = next++;
+	}
+	vector_extend(&typing->accesses, next - typing->accesses.count);
+	for (u32 location = 0; location < count; location++) {
+		bool is_call = profile_is_call(profile, location);
+
+		if (is_wanted[location] && (is_call || is_of_wait(typing, location))) {
+			access_to_fill(typing, location)->outcome =
+				is_call ? ACCESS_IN_CALLEE : ACCESS_NO_MEMORY;
+			is_wanted[location] = false;
+		}
 	}
 	if (typing->options.revisits_code && !typing->kept.count)
 		choose_kept_functions(typing, samples);

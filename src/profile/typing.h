@@ -36,8 +36,8 @@ struct typing {
 	struct string_samples strings;
 	address_count_vector *skidded; /* by object: all its imprecise samples, by address */
 	size_t object_count;
-	VECTOR(struct access) accesses; /* by location; they own their names */
-	VECTOR(bool) is_found;
+	VECTOR(struct access) accesses; /* they own their names; the first is blank */
+	id_vector access_of;		/* by location; 0 until it has been asked for */
 	DICT(struct kept_function) kept;
 };
 
@@ -55,8 +55,8 @@ void typing_add_notices(const struct typing *typing, const u64 *samples);
 
 static inline const struct access *typing_access(const struct typing *typing, u32 location)
 {
-	assert(location < typing->accesses.count);
-	return &typing->accesses.items[location];
+	assert(location < typing->access_of.count);
+	return &typing->accesses.items[typing->access_of.items[location]];
 }
 
 /* Returns the location of the code that is responsible for the access: its own, or a caller's. */

@@ -86,12 +86,9 @@ static bool involves_canary(const struct state *state, const struct step *step,
 	return false;
 }
 
-/* `state` is NULL for code that no known path reaches. */
-static struct access access_of(const struct tracker *tracker, const struct state *state, u32 index)
+static struct access access_of(const struct state *state, const struct step *step,
+			       struct reference reference)
 {
-	const struct step *step = &tracker->steps.items[index];
-	struct reference reference = state ? tracker_resolve(tracker, state, index)
-					   : (struct reference){ .outcome = ACCESS_NO_VARIABLE };
 	struct access access = { reference.outcome, .is_read = step->memory.is_read,
 				 .is_written = step->memory.is_written, .size = step->memory.size };
 
@@ -125,15 +122,17 @@ static void answer(const struct tracker *tracker, const struct state *state, u32
 		   struct function_accesses *accesses)
 {
 	const struct step *step = &tracker->steps.items[index];
+	struct reference reference = { .outcome = ACCESS_NO_VARIABLE };
 
 	if (step_accesses_memory(step)) {
+		reference = state ? tracker_resolve(tracker, state, index) : reference;
 		accesses->all.items[index].own = accesses->details.count;
-		vector_push(&accesses->details, access_of(tracker, state, index));
+		vector_push(&accesses->details, access_of(state, step, reference));
 	}
 	if (state && step->flow == FLOW_CALL)
 		tracker_note_string_call(tracker, state, index, accesses);
 	if (state && tracker->outline)
-		tracker_note_uses(tracker, state, index);
+		tracker_note_uses(tracker, state, index, &reference);
 }
 
 /* Runs each chain of blocks only as far as its last step that is asked about. */
@@ -189,7 +188,7 @@ static void find_accesses(struct tracker *tracker, const question_vector *questi
 	list_instructions(tracker, accesses);
 	if (!choose_steps(tracker, questions, is_asked))
 		return;
-	tracker->memo->by_step = NEW_ARRAY(struct resolution *, tracker->steps.count);
+	tracker->memo->by_step = NEW_ARRAY(struct known_load *, tracker->steps.count);
 	tracker->memo->by_hint = NEW_ARRAY(struct refinement, tracker->variables.hints.count);
 	tracker_find_due_hints(tracker);
 	tracker_solve(tracker);

@@ -1,5 +1,4 @@
 /* Applies one instruction to the registers and the frame. Unmodelled results become unknown. */
-#include "datatype/flow/kernel_idioms.h"
 #include "datatype/flow/tracker.h"
 
 /*
@@ -17,11 +16,6 @@ struct execution {
 	bool is_second_half; /* of a pair */
 };
 
-static bool is_exact_in_frame(struct value address)
-{
-	return address.kind == VALUE_FRAME && !address.stride;
-}
-
 static void forget_slots(struct state *state, s64 start, s64 end)
 {
 	for (u32 i = state->slot_count; i-- > 0;) {
@@ -33,129 +27,12 @@ static void forget_slots(struct state *state, s64 start, s64 end)
 
 static void store(struct state *state, struct value address, u32 size, struct value value)
 {
-	if (!is_exact_in_frame(address) || llabs(address.offset / 4) > -ALIGNED_FRAME)
+	if (!value_is_exact_in_frame(address) || llabs(address.offset / 4) > -ALIGNED_FRAME)
 		return;
 	forget_slots(state, address.offset, address.offset + size);
 	if (size == sizeof(u64) && state->slot_count < MOST_SLOTS &&
 	    (value.kind != VALUE_NUMBER || abs(value.stride) != 1))
 		state->slots[state->slot_count++] = (struct slot){ address.offset, value };
-}
-
-static struct value in_slot(const struct state *state, struct value address)
-{
-	for (u32 i = 0; is_exact_in_frame(address) && i < state->slot_count; i++) {
-		if (state->slots[i].offset == address.offset)
-			return state->slots[i].value;
-	}
-	return value_unknown();
-}
-
-static struct value of_type(const struct data_type *type)
-{
-	return value_pointer(type && type->kind == DATA_POINTER ? type->target : NULL, 0);
-}
-
-static struct value in_got(const struct tracker *tracker, const struct got_slot *slot)
-{
-	if (slot->kind == SLOT_ADDRESS || slot->kind == SLOT_THREAD_OFFSET)
-		return (struct value){ .kind = slot->kind == SLOT_ADDRESS ? VALUE_STATIC
-									  : VALUE_NUMBER,
-				       .offset = (s64)slot->value };
-	if (slot->kind != SLOT_IMPORT)
-		return value_unknown();
-	if (string_equals(slot->name, CANARY_VARIABLE))
-		return (struct value){ .kind = VALUE_CANARY_ADDRESS };
-
-	const void *declaration = program_index_declaration(tracker->index, slot->name);
-	return value_pointer(tracker->source->variable_of(tracker, declaration).type, 0);
-}
-
-static const struct got_slot *got_slot_at(const struct tracker *tracker, struct value address)
-{
-	return address.kind == VALUE_STATIC && !address.stride
-		       ? dict_find(&tracker->index->slots, (u64)address.offset)
-		       : NULL;
-}
-
-/* The ends of a std::vector, in libstdc++ and libc++, point into an array. */
-static bool bounds_elements(const char *member)
-{
-	static const char *const names[] = { "_M_start", "_M_finish", "__begin_", "__end_" };
-
-	array_each (name, names) {
-		if (member && member[0] == '_' && string_equals(member, *name))
-			return true;
-	}
-	return false;
-}
-
-/* Whether the pointer member has a sibling of its type, as the start and the end of a range have.
- */
-static bool has_twin(const struct reference *reference)
-{
-	const struct member_path *path = &reference->finding.path;
-	const struct member *outer =
-		path->depth ? member_path_follow(reference->type, path, path->depth - 1) : NULL;
-	const struct data_type *holder = outer ? outer->type : reference->type;
-	u32 count = 0;
-
-	for (u32 i = 0; path->depth && i < holder->member_count; i++)
-		count += data_types_match(holder->members[i].type, reference->finding.leaf);
-	return count > 1;
-}
-
-static const struct route *route_of_load(const struct execution *run,
-					 const struct reference *reference)
-{
-	const struct data_type *leaf = reference->finding.leaf;
-	const struct access load = { .type = reference->type,
-				     .path = reference->finding.path,
-				     .naming = reference->naming };
-
-	if (reference->outcome != ACCESS_TYPED || !leaf || leaf->kind != DATA_POINTER)
-		return NULL;
-	if (reference->address.kind == VALUE_FRAME && reference->type == leaf &&
-	    load.naming.kind == NAMED_VARIABLE)
-		return route_by_local(run->tracker->routes, load.naming.name);
-	return route_by_load(run->tracker->routes, &load);
-}
-
-static struct value load(const struct execution *run)
-{
-	if (run->step->memory.size != sizeof(u64))
-		return value_unknown();
-
-	struct reference reference =
-		tracker_resolve_as(run->tracker, run->state, run->index, run->step);
-	struct value address = reference.address, stored = in_slot(run->state, address);
-	struct value declared =
-		of_type(reference.outcome == ACCESS_TYPED ? reference.finding.leaf : NULL);
-	const struct got_slot *slot = got_slot_at(run->tracker, address);
-
-	if (slot)
-		return in_got(run->tracker, slot);
-	if (reference.is_cpu_base || reference.outcome == ACCESS_CANARY)
-		return (struct value){ .kind = reference.is_cpu_base ? VALUE_CPU : VALUE_CANARY };
-	if (address.kind == VALUE_THREAD && !address.offset && !address.stride &&
-	    run->arch->data->thread_points_to_itself)
-		return address;
-	/*
-	 * A load through a null pointer cannot happen at run time, but the first pass through a
-	 * loop may see one. Its result counts as unreached.
-	 */
-	if (!address.kind || (value_is_constant(address) && run->step->memory.base != NO_REGISTER))
-		return (struct value){ 0 };
-	if (!declared.type) {
-		declared = value_pointer(kernel_private_data_of(run->tracker, &reference), 0);
-		declared.is_guess = declared.type != NULL;
-	}
-	if (declared.type && declared.type->size <= INT32_MAX &&
-	    bounds_elements(reference.finding.name))
-		declared.stride = (s32)declared.type->size;
-	declared.is_bound = declared.type && has_twin(&reference);
-	declared.route = route_of_load(run, &reference);
-	stored.route = stored.route ?: declared.route;
-	return declared.type ? value_refine(stored, declared) : stored;
 }
 
 /* A compiler uses a flag as a wider number only if it has cleared the other bits. */
@@ -174,7 +51,7 @@ static struct value read_operand(const struct execution *run, const struct opera
 	case OPERAND_ZERO:
 		return value_constant(0);
 	case OPERAND_MEMORY:
-		return load(run);
+		return tracker_load(run->tracker, run->state, run->index, run->step);
 	case OPERAND_REGISTER:
 		if (operand->size == sizeof(u64) || is_flag(value) ||
 		    (operand->size == sizeof(u32) &&
@@ -285,10 +162,10 @@ static struct value compute(const struct execution *run)
 	if (step->operation == DO_CURRENT_TASK)
 		return current_task(tracker);
 
-	struct value left =
-		step->left.kind == OPERAND_MEMORY
-			? in_slot(run->state, tracker_address(tracker, run->state, &step->memory))
-			: read_operand(run, &step->left);
+	struct value left = step->left.kind == OPERAND_MEMORY
+				    ? state_slot_at(run->state, tracker_address(tracker, run->state,
+										&step->memory))
+				    : read_operand(run, &step->left);
 	switch (step->operation) {
 	case DO_MOVE_IF:
 		return value_meet(tracker_as_pointer(tracker, left),
@@ -329,7 +206,7 @@ static struct value returned_by(const struct execution *run)
 {
 	const struct step_facts *facts = &run->tracker->variables.facts[run->index];
 	struct value first = run->state->registers[run->arch->data->arguments.numbers[0]];
-	const struct got_slot *argument = got_slot_at(run->tracker, first);
+	const struct got_slot *argument = tracker_got_slot_at(run->tracker, first);
 	struct value callee =
 		run->step->is_direct ? value_unknown() : read_operand(run, &run->step->to);
 	struct data_type *type = facts->returned;
@@ -341,7 +218,7 @@ static struct value returned_by(const struct execution *run)
 	if (!facts->knows_callee && callee.kind == VALUE_POINTER &&
 	    callee.type->kind == DATA_FUNCTION)
 		type = callee.type->target;
-	return of_type(type);
+	return value_of_type(type);
 }
 
 /*
@@ -352,7 +229,7 @@ static void call(const struct execution *run)
 {
 	const struct data_model *model = run->arch->data;
 	const struct got_slot *descriptor =
-		got_slot_at(run->tracker, run->state->registers[model->results.numbers[0]]);
+		tracker_got_slot_at(run->tracker, run->state->registers[model->results.numbers[0]]);
 	struct value result = returned_by(run);
 
 	if (run->tracker->variables.facts[run->index].keeps_registers)
@@ -389,7 +266,7 @@ static void push(const struct execution *run, struct value value)
 
 static void pop(const struct execution *run, struct operand to)
 {
-	struct value value = in_slot(run->state, *stack_pointer(run));
+	struct value value = state_slot_at(run->state, *stack_pointer(run));
 
 	move_stack_pointer(run, sizeof(u64));
 	if (to.kind == OPERAND_REGISTER)

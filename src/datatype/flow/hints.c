@@ -14,11 +14,15 @@ static void refine_copies(const struct tracker *tracker, struct state *state,
 	}
 }
 
-struct value tracker_hinted_value(const struct tracker *tracker, const struct hint *hint)
+struct value tracker_hinted_value(const struct tracker *tracker, u32 hint)
 {
-	struct value value = value_pointer(hint->type, hint->offset);
+	const struct hint *own = &tracker->variables.hints.items[hint];
+	const struct route **route = &tracker->memo->by_hint[hint].route;
+	struct value value = value_pointer(own->type, own->offset);
 
-	value.route = route_by_local(tracker->routes, hint->name);
+	if (own->name && !*route)
+		*route = route_by_local(tracker->routes, own->name);
+	value.route = *route;
 	return value;
 }
 
@@ -30,7 +34,7 @@ static struct value with_hints(const struct tracker *tracker, struct value value
 	if (!hint)
 		return value;
 	return value_refine(with_hints(tracker, value, latest->next),
-			    tracker_hinted_value(tracker, latest));
+			    tracker_hinted_value(tracker, hint));
 }
 
 /* An address may be a section anchor too, so it stays an address unless the hints know better. */
@@ -75,8 +79,10 @@ void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32
 		struct refinement *last = &tracker->memo->by_hint[hint];
 		struct value *value = &state->registers[holder];
 
-		if (!last->to.kind || !values_are_equal(&last->from, value))
-			*last = (struct refinement){ *value, hinted(tracker, *value, hint) };
+		if (!last->to.kind || !values_are_equal(&last->from, value)) {
+			last->from = *value;
+			last->to = hinted(tracker, *value, hint);
+		}
 		if (value->origin && !values_are_equal(value, &last->to))
 			refine_copies(tracker, state, last);
 		else

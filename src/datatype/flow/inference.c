@@ -28,7 +28,6 @@ struct inquiry {
 	const struct tracker *tracker;
 	struct inference *inferences;
 	struct variables *variables; /* the tracker's, to be changed */
-	bool has_shared_places;
 	VECTOR(struct evidence) evidence;
 	DICT(struct cast_route) cast_routes;
 	VECTOR(struct loaded_bytes) loads;
@@ -56,11 +55,6 @@ static void learn(struct inquiry *inquiry, u32 step, struct value value, struct 
 	vector_push(&inquiry->evidence, { value.origin, step, use.type });
 }
 
-static struct value as_pointer(const struct data_type *type)
-{
-	return value_pointer(type && type->kind == DATA_POINTER ? type->target : NULL, 0);
-}
-
 /* A struct that is passed or returned by value may take any number of registers. */
 struct arguments tracker_arguments_of(const struct tracker *tracker, const void *function,
 				      const struct data_type *returned)
@@ -77,7 +71,7 @@ struct arguments tracker_arguments_of(const struct tracker *tracker, const void 
 		if (!type || data_type_is_aggregate(type) || type->size > sizeof(u64))
 			break;
 		if (type->kind != DATA_FLOAT)
-			arguments.targets[used++] = as_pointer(type).type;
+			arguments.targets[used++] = value_of_type(type).type;
 	}
 	return arguments;
 }
@@ -143,8 +137,8 @@ static void learn_from_store(struct inquiry *inquiry, const struct state *state,
 	    step->from.kind == OPERAND_REGISTER && stored.origin &&
 	    inquiry->inferences[stored.origin].is_needed)
 		learn(inquiry, index, stored,
-		      as_pointer(tracker_resolve_as(inquiry->tracker, state, index, step)
-					 .finding.leaf));
+		      value_of_type(tracker_resolve_as(inquiry->tracker, state, index, step)
+					    .finding.leaf));
 }
 
 static void learn_from_step(struct inquiry *inquiry, const struct state *state, u32 index)
@@ -156,7 +150,7 @@ static void learn_from_step(struct inquiry *inquiry, const struct state *state, 
 		learn_from_call(inquiry, state, index);
 	else if (step->flow == FLOW_RETURN)
 		learn(inquiry, index, state->registers[tracker->arch->data->results.numbers[0]],
-		      as_pointer(tracker->variables.returned));
+		      value_of_type(tracker->variables.returned));
 	else
 		learn_from_store(inquiry, state, index, step);
 	if (step->is_pair) {
@@ -164,11 +158,6 @@ static void learn_from_step(struct inquiry *inquiry, const struct state *state, 
 
 		learn_from_store(inquiry, state, index, &half);
 	}
-}
-
-static bool is_in_frame(struct value value)
-{
-	return value.kind == VALUE_FRAME && !value.stride;
 }
 
 /* Notes that a struct begins `offset` bytes before an address in the frame. */
@@ -184,10 +173,10 @@ static void note_struct(struct inquiry *inquiry, const struct state *state, stru
 		struct value start = *base == FROM_CFA ? (struct value){ .kind = VALUE_FRAME }
 						       : state->registers[*base];
 
-		if (is_in_frame(start))
-			inquiry->has_shared_places |= variables_note_struct(
-				inquiry->variables, *base,
-				(s64)((u64)address.offset - offset - start.offset), type);
+		if (value_is_exact_in_frame(start))
+			variables_note_struct(inquiry->variables, *base,
+					      (s64)((u64)address.offset - offset - start.offset),
+					      type);
 	}
 }
 
@@ -204,7 +193,8 @@ static void note_structs_in_frame(struct inquiry *inquiry, const struct state *s
 		u8 holder = __builtin_ctz(left);
 		const u32 *list = &tracker->variables.hint_lists[holder][step];
 
-		if (!is_in_frame(state->registers[holder]) || (step && list[-1] == *list))
+		if (!value_is_exact_in_frame(state->registers[holder]) ||
+		    (step && list[-1] == *list))
 			continue;
 		for (u32 id = *list; id; id = hints[id].next)
 			note_struct(inquiry, state, state->registers[holder], hints[id].type,
@@ -215,7 +205,7 @@ static void note_structs_in_frame(struct inquiry *inquiry, const struct state *s
 	for (size_t i = 0; i < MIN(arguments->count, MOST_ARGUMENTS); i++) {
 		struct value argument = state->registers[arguments->numbers[i]];
 
-		if (is_in_frame(argument))
+		if (value_is_exact_in_frame(argument))
 			note_struct(inquiry, state, argument,
 				    expected_by_call(tracker, step).targets[i], 0);
 	}
@@ -349,7 +339,7 @@ bool tracker_infer(struct tracker *tracker)
 	dict_deinit(&inquiry.cast_routes);
 	vector_deinit(&inquiry.loads);
 	tracker->inferences = inquiry.inferences;
-	return is_found || inquiry.has_shared_places;
+	return is_found || tracker->variables.shared_places;
 }
 
 static void forget_if_unproven(const struct tracker *tracker, struct value *value, u32 block)

@@ -50,7 +50,8 @@ static void add_arguments(const struct tracker *tracker, const struct state *sta
 	}
 }
 
-void tracker_note_uses(const struct tracker *tracker, const struct state *state, u32 index)
+void tracker_note_uses(const struct tracker *tracker, const struct state *state, u32 index,
+		       const struct reference *own)
 {
 	const struct step *step = &tracker->steps.items[index];
 
@@ -58,7 +59,7 @@ void tracker_note_uses(const struct tracker *tracker, const struct state *state,
 		add_arguments(tracker, state, index);
 	if (!step_accesses_memory(step))
 		return;
-	add_use(tracker, index, tracker_resolve(tracker, state, index), step->memory);
+	add_use(tracker, index, *own, step->memory);
 	if (step->is_pair) {
 		struct step half = step_second_half(step);
 

@@ -105,13 +105,15 @@ static void search_containers(struct containers *found, const struct data_type *
 	struct slice slice = program_index_embeddings(tracker->index, inner->tag);
 
 	found->tries_left -= (int)MIN(slice.end - slice.start, MOST_CONTAINERS + 1);
-	for (size_t i = slice.start; i < slice.end && found->tries_left >= 0; i++) {
+	for (size_t i = slice.start; i < slice.end && found->tries_left >= 0 && !found->is_disputed;
+	     i++) {
 		const struct embedding *embedding = &tracker->index->embeddings.items[i];
 		struct data_type *outer = tracker->source->struct_of(tracker, embedding->entry);
 		struct touch within = touch;
 
 		if (!outer || !type_holds_at(outer, (s64)embedding->offset, 0, inner))
 			continue;
+		data_type_expand(outer);
 		within.offset += (s64)embedding->offset;
 		found->is_certain |= is_base_of(outer, inner);
 		if (within.offset < 0 || ((u64)within.offset >= outer->size && !outer->is_open)) {

@@ -265,7 +265,7 @@ static void weigh_hints(const struct tracker *tracker, const struct state *state
 
 		if (is_typed && data_types_match(hints[hint].type, reference->type))
 			continue;
-		imagined.registers[holder] = tracker_hinted_value(tracker, &hints[hint]);
+		imagined.registers[holder] = tracker_hinted_value(tracker, hint);
 		if (!tracker_try_pointer(tracker, tracker_address(tracker, &imagined, memory),
 					 touch, false, &other) ||
 		    (is_typed && (other.finding.fit < reference->finding.fit ||
@@ -307,8 +307,8 @@ static bool is_canary_of_task(const struct reference *reference)
  * A compiler may put a variable's value into a register, and still reach the first member by adding
  * up the parts of that value again. Only the register with the sum has the variable's type.
  */
-static struct memory_operand best_operand(const struct tracker *tracker, u32 index,
-					  const struct step *step)
+struct memory_operand tracker_operand(const struct tracker *tracker, u32 index,
+				      const struct step *step)
 {
 	struct memory_operand memory = step->memory;
 	u8 sum = steps_register_with_sum(&tracker->steps, index, &memory);
@@ -321,18 +321,25 @@ static struct memory_operand best_operand(const struct tracker *tracker, u32 ind
 	return memory;
 }
 
-static struct reference resolve(const struct tracker *tracker, const struct state *state, u32 index,
-				const struct step *step, const struct memory_operand *memory)
+static struct touch touch_of(const struct tracker *tracker, u32 index, const struct step *step)
 {
-	struct reference reference = { tracker_address(tracker, state, memory),
-				       ACCESS_NO_VARIABLE };
-	struct value address = reference.address;
-	struct touch touch = { .size = memory->size,
-			       .is_float = memory->is_float,
-			       .is_copy = memory->is_written && step->operation == DO_MOVE,
+	return (struct touch){ .size = step->memory.size,
+			       .is_float = step->memory.is_float,
+			       .is_copy = step->memory.is_written && step->operation == DO_MOVE,
 			       .is_dereferenced =
 				       steps_dereference_load(&tracker->steps, index, step),
 			       .bits = steps_bits_used(&tracker->steps, index) };
+}
+
+struct reference tracker_resolve_as(const struct tracker *tracker, const struct state *state,
+				    u32 index, const struct step *step)
+{
+	const struct memory_operand operand = tracker_operand(tracker, index, step),
+				    *memory = &operand;
+	struct reference reference = { tracker_address(tracker, state, memory),
+				       ACCESS_NO_VARIABLE };
+	struct value address = reference.address;
+	struct touch touch = touch_of(tracker, index, step);
 
 	touch.is_vtable = address.type && !address.type->size &&
 			  steps_load_vtable(&tracker->steps, index, step);
@@ -349,52 +356,6 @@ static struct reference resolve(const struct tracker *tracker, const struct stat
 	if (!memory->is_written && is_canary_of_task(&reference))
 		reference.outcome = ACCESS_CANARY;
 	return reference;
-}
-
-/* What a step's operand referred to, the last time that it was resolved. */
-struct resolution {
-	struct memory_operand operand;
-	struct value base, index;
-	struct reference reference;
-};
-
-static struct value held_by(const struct state *state, u8 holder)
-{
-	return holder == NO_REGISTER ? (struct value){ 0 } : state->registers[holder];
-}
-
-/* Only a place in the frame depends on more than the operand's own registers. */
-static struct reference resolve_again(const struct tracker *tracker, const struct state *state,
-				      u32 index, const struct step *step)
-{
-	struct resolution *last = tracker->memo->by_step[index];
-	bool is_first = !last;
-
-	if (is_first) {
-		last = arena_alloc(&tracker->memo->arena, sizeof(*last));
-		last->operand = best_operand(tracker, index, step);
-		tracker->memo->by_step[index] = last;
-	}
-
-	struct value base = held_by(state, last->operand.base),
-		     scaled = held_by(state, last->operand.index);
-	if (is_first || last->reference.address.kind == VALUE_FRAME ||
-	    !values_are_equal(&last->base, &base) || !values_are_equal(&last->index, &scaled)) {
-		last->base = base;
-		last->index = scaled;
-		last->reference = resolve(tracker, state, index, step, &last->operand);
-	}
-	return last->reference;
-}
-
-struct reference tracker_resolve_as(const struct tracker *tracker, const struct state *state,
-				    u32 index, const struct step *step)
-{
-	if (step == &tracker->steps.items[index])
-		return resolve_again(tracker, state, index, step);
-
-	struct memory_operand operand = best_operand(tracker, index, step);
-	return resolve(tracker, state, index, step, &operand);
 }
 
 struct reference tracker_resolve(const struct tracker *tracker, const struct state *state, u32 step)

@@ -54,7 +54,7 @@ static const struct string_routine *routine_called_by(struct image *image, const
 
 	name += strspn(name, "_");
 	array_each (routine, routines) {
-		if (!string_starts(name, routine->name))
+		if (*name != *routine->name || !string_starts(name, routine->name))
 			continue;
 
 		const char *rest = name + strlen(routine->name);

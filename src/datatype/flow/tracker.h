@@ -33,6 +33,15 @@ struct state {
 	struct slot slots[MOST_SLOTS];
 };
 
+static inline struct value state_slot_at(const struct state *state, struct value address)
+{
+	for (u32 i = 0; value_is_exact_in_frame(address) && i < state->slot_count; i++) {
+		if (state->slots[i].offset == address.offset)
+			return state->slots[i].value;
+	}
+	return value_unknown();
+}
+
 /* What the later uses of a value say that it points to. */
 struct inference {
 	struct data_type *type; /* NULL if nothing does */
@@ -45,11 +54,12 @@ struct inference {
 /* What a list of hints made of a value. */
 struct refinement {
 	struct value from, to;
+	const struct route *route; /* of the list's first hint; NULL until it is needed */
 };
 
 /* Every pass over the function asks the same questions again, so the last answers are kept. */
 struct memo {
-	struct resolution **by_step;
+	struct known_load **by_step;
 	struct refinement *by_hint;
 	struct arena arena;
 };
@@ -133,13 +143,21 @@ static inline u32 step_of_origin(u32 origin)
 }
 
 /* Returns a pointer as the hint describes it. */
-struct value tracker_hinted_value(const struct tracker *tracker, const struct hint *hint);
+struct value tracker_hinted_value(const struct tracker *tracker, u32 hint);
 
 /* Fills in `hints_due`, once the graph is built. */
 void tracker_find_due_hints(struct tracker *tracker);
 
 /* Refines the registers' values with DWARF's hints for the point just before a step. */
 void tracker_apply_hints(const struct tracker *tracker, struct state *state, u32 step);
+
+/* Returns what a step loads from its memory operand. `step` may be a changed copy of that at
+ * `index`. */
+struct value tracker_load(const struct tracker *tracker, const struct state *state, u32 index,
+			  const struct step *step);
+
+/* Returns NULL unless the address is that of a slot of the global offset table. */
+const struct got_slot *tracker_got_slot_at(const struct tracker *tracker, struct value address);
 
 /* Advances `state` over one step. The step's hints must have been applied already. */
 void tracker_execute(const struct tracker *tracker, struct state *state, u32 step);
@@ -156,6 +174,11 @@ struct reference {
 
 struct value tracker_address(const struct tracker *tracker, const struct state *state,
 			     const struct memory_operand *memory);
+
+/* Returns the step's memory operand, or one for the same address that the hints say more of. */
+struct memory_operand tracker_operand(const struct tracker *tracker, u32 index,
+				      const struct step *step);
+
 struct reference tracker_resolve(const struct tracker *tracker, const struct state *state,
 				 u32 step);
 
@@ -199,6 +222,7 @@ struct reference tracker_resolve_bytes(const struct tracker *tracker, const stru
 void tracker_note_string_call(const struct tracker *tracker, const struct state *state, u32 step,
 			      struct function_accesses *accesses);
 
-/* These add to the tracker's outline. */
-void tracker_note_uses(const struct tracker *tracker, const struct state *state, u32 index);
+/* These add to the tracker's outline. `own` is what the step's memory operand refers to. */
+void tracker_note_uses(const struct tracker *tracker, const struct state *state, u32 index,
+		       const struct reference *own);
 void tracker_note_blocks(const struct tracker *tracker);

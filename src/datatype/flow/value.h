@@ -73,6 +73,17 @@ static inline bool value_is_constant(struct value value)
 	return value.kind == VALUE_NUMBER && !value.stride;
 }
 
+static inline bool value_is_exact_in_frame(struct value value)
+{
+	return value.kind == VALUE_FRAME && !value.stride;
+}
+
+/* Returns what is known of a variable or a result of the type, which may be NULL. */
+static inline struct value value_of_type(const struct data_type *type)
+{
+	return value_pointer(type && type->kind == DATA_POINTER ? type->target : NULL, 0);
+}
+
 /* 0 or 1. */
 static inline struct value value_flag(void)
 {

@@ -349,15 +349,12 @@ void variables_deinit(struct variables *variables)
 	vector_deinit(&variables->temporaries);
 }
 
-bool variables_note_struct(struct variables *variables, u8 base, s64 offset, struct data_type *type)
+void variables_note_struct(struct variables *variables, u8 base, s64 offset, struct data_type *type)
 {
-	bool changed = false;
-
 	vector_each (variable, &variables->large)
-		changed |= note_rival(variable, frame_place(base, offset), type);
+		variables->shared_places += note_rival(variable, frame_place(base, offset), type);
 	vector_each (variable, &variables->temporaries)
-		changed |= note_rival(variable, frame_place(base, offset), type);
-	return changed;
+		variables->shared_places += note_rival(variable, frame_place(base, offset), type);
 }
 
 static bool is_there_at(const struct frame_variable *variable, u64 address)

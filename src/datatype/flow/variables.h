@@ -68,6 +68,7 @@ struct variables {
 	/* Structs in the frame that are known only because a pointer, such as `this`, is to them.
 	 */
 	VECTOR(struct frame_variable) temporaries;
+	u32 shared_places; /* how many variables variables_note_struct() has changed */
 };
 
 /* Returns the first of a register's hints at a step, or 0. */
@@ -92,9 +93,9 @@ void variables_deinit(struct variables *variables);
 
 /*
  * Notes that a struct of the type is at an offset from a register or the CFA at some time. Other
- * variables there then count only within their scopes. Returns whether that changed any of them.
+ * variables there then count only within their scopes.
  */
-bool variables_note_struct(struct variables *variables, u8 base, s64 offset,
+void variables_note_struct(struct variables *variables, u8 base, s64 offset,
 			   struct data_type *type);
 
 /*

@@ -137,8 +137,9 @@ static struct finding search_struct(struct member_search *search, struct data_ty
 				    struct position at)
 {
 	struct finding best = { FIT_NONE };
+	s64 farthest = at.stride ? INT64_MAX : at.offset + (s64)sizeof(u64); /* for a bit-field */
 
-	for (u32 i = 0; i < type->member_count; i++) {
+	for (u32 i = 0; i < type->member_count && (s64)type->members[i].offset <= farthest; i++) {
 		const struct member *member = &type->members[i];
 		struct position inner = at;
 
@@ -184,6 +185,12 @@ struct finding member_search(struct data_type *type, const struct touch *touch)
 	return search.visits_left > 0 ? found : (struct finding){ FIT_NONE };
 }
 
+/* Whether the member exists and begins by the offset. Members are sorted by their offsets. */
+static bool has_member_by(const struct data_type *type, u32 index, s64 offset)
+{
+	return index < type->member_count && (s64)type->members[index].offset <= offset;
+}
+
 /* Bit-fields and empty bases cover nothing, and a flexible array covers all that follows. */
 static bool member_covers(const struct data_type *type, u32 index, s64 offset)
 {
@@ -205,7 +212,7 @@ struct data_type *type_part_at(struct data_type *whole, s64 *offset, u64 *stride
 		*stride = *stride % whole->target->size ? *stride : 0;
 		return whole->target;
 	}
-	for (u32 i = 0; i < whole->member_count; i++) {
+	for (u32 i = 0; has_member_by(whole, i, *offset); i++) {
 		if (!member_covers(whole, i, *offset))
 			continue;
 		if (found)
@@ -222,14 +229,14 @@ struct data_type *type_part_at(struct data_type *whole, s64 *offset, u64 *stride
 static bool holds_at(struct data_type *whole, struct position at, const struct data_type *part,
 		     int *visits_left)
 {
-	data_type_expand(whole);
 	if (data_types_match(whole, part))
 		return part->size && at.offset % (s64)part->size == 0 &&
 		       at.stride % part->size == 0;
+	data_type_expand(whole);
 	if (whole->kind == DATA_ARRAY)
 		return type_part_at(whole, &at.offset, &at.stride) &&
 		       holds_at(whole->target, at, part, visits_left);
-	for (u32 i = 0; *visits_left > 0 && i < whole->member_count; i++) {
+	for (u32 i = 0; *visits_left > 0 && has_member_by(whole, i, at.offset); i++) {
 		const struct member *member = &whole->members[i];
 
 		if (member_covers(whole, i, at.offset) && --*visits_left &&
