@@ -34,8 +34,8 @@ bench: all
 
 scale: all
 	@scripts/install-packages libc6-dbg python3-dbg time
-	ninja -C $(BUILD) bench/many-rows
-	@bench/scale $(BUILD)/perch
+	ninja -C $(BUILD) bench/many-rows bench/threads
+	@bench/scale $(BUILD)/perch $(ONLY)
 
 install: all
 	@scripts/install install $(BUILD) $(FOLDERS)

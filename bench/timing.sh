@@ -1,5 +1,6 @@
 # What the benchmarks share. They source it, and then run in a folder beside the binary.
 set -euo pipefail
+shopt -s inherit_errexit
 
 perch=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
@@ -14,6 +15,11 @@ record() {
 		mv new.data "$2"
 	fi
 	cat "$2" >/dev/null
+}
+
+# Whether a case is among those in the array `chosen`. An empty array chooses all.
+is_chosen() {
+	[[ ${#chosen[@]} -eq 0 || " ${chosen[*]} " == *" $1 "* ]]
 }
 
 megabytes() {
