@@ -31,6 +31,7 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 		more->detail > needs->detail || more->types > needs->types;
 
 	assert(keep->branches == more->keep.branches);
+	assert(!keep->longest_waits && !keep->ignores_switches); /* which serve one question only */
 	keep->time_use = more->keep.time_use;
 	keep->facets |= more->keep.facets;
 	if (more->keep.log_step)

@@ -17,16 +17,23 @@ enum phase {
 	EXITED
 };
 
+/* A wait may end many batches after its sample. The bytes are empty if there is no sample. */
+struct sample_copy {
+	struct stamp stamp;
+	struct text bytes;
+};
+
 struct followed_thread {
 	s32 key; /* its id */
 	enum phase phase;
 	struct interval current;
+	struct sample_copy wait_sample; /* that `current` gets when it ends */
 	u64 last_seen;
 	u64 charged_until, uncharged; /* of its running time */
 	struct origin last_counted;   /* the end of the latest time in `uncharged` */
 
 	/* A switch's sample comes just before its record. */
-	struct ordered_record switch_sample;
+	struct sample_copy switch_sample;
 	enum run_state switch_state; /* STATE_UNKNOWN unless that sample tells */
 };
 
@@ -110,20 +117,37 @@ void schedule_init(struct schedule *schedule, const struct session *session,
 
 static void forget_findings(struct schedule *schedule)
 {
-	vector_each (wait, &schedule->waits)
-		free(wait->sample.bytes);
+	arena_deinit(&schedule->samples);
 	schedule->runs.count = schedule->waits.count = schedule->charges.count = 0;
+}
+
+void schedule_keep_waits(struct schedule *schedule)
+{
+	interval_vector spent = schedule->kept_waits;
+
+	arena_deinit(&schedule->kept_samples);
+	schedule->kept_samples = schedule->samples;
+	schedule->samples = (struct arena){ 0 };
+	schedule->kept_waits = schedule->waits;
+	schedule->waits = spent;
+	schedule->waits.count = 0;
+}
+
+static void release_samples(struct followed_thread *thread)
+{
+	text_deinit(&thread->switch_sample.bytes);
+	text_deinit(&thread->wait_sample.bytes);
 }
 
 void schedule_deinit(struct schedule *schedule)
 {
-	forget_findings(schedule);
-	vector_each (thread, &schedule->threads) {
-		free(thread->current.sample.bytes);
-		free(thread->switch_sample.bytes);
-	}
+	vector_each (thread, &schedule->threads)
+		release_samples(thread);
+	arena_deinit(&schedule->samples);
+	arena_deinit(&schedule->kept_samples);
 	vector_deinit(&schedule->runs);
 	vector_deinit(&schedule->waits);
+	vector_deinit(&schedule->kept_waits);
 	vector_deinit(&schedule->charges);
 	dict_deinit(&schedule->threads);
 	dict_deinit(&schedule->kernel_ids);
@@ -132,7 +156,7 @@ void schedule_deinit(struct schedule *schedule)
 /* Drops an interval that has not been ended, as when the record of its end was lost. */
 static void begin(struct followed_thread *thread, enum phase phase, struct interval interval)
 {
-	free(thread->current.sample.bytes);
+	thread->wait_sample.bytes.count = 0;
 	thread->phase = phase;
 	thread->current = interval;
 	thread->last_seen = thread->charged_until = interval.origin.time;
@@ -180,8 +204,14 @@ static void end_interval(struct schedule *schedule, struct followed_thread *thre
 		run_until(schedule, thread, time);
 		vector_push(&schedule->runs, thread->current);
 	} else if (thread->phase == WAITING) {
+		const struct sample_copy *copy = &thread->wait_sample;
+
 		vector_push(&schedule->waits, thread->current);
-		thread->current.sample.bytes = NULL;
+		if (copy->bytes.count)
+			vector_last(&schedule->waits)->sample = (struct ordered_record){
+				copy->stamp,
+				arena_copy(&schedule->samples, copy->bytes.items, copy->bytes.count)
+			};
 	}
 }
 
@@ -190,6 +220,7 @@ static void end_life(struct schedule *schedule, struct followed_thread *thread, 
 	end_interval(schedule, thread, time);
 	charge(schedule, thread, thread->last_counted, (struct ordered_record){ 0 });
 	begin(thread, EXITED, (struct interval){ 0 });
+	release_samples(thread);
 }
 
 static void switch_out(struct schedule *schedule, struct followed_thread *thread,
@@ -197,15 +228,17 @@ static void switch_out(struct schedule *schedule, struct followed_thread *thread
 {
 	enum run_state state = is_preempted ? STATE_RUNNABLE : STATE_SLEEPING;
 
-	if (thread->switch_sample.bytes && thread->switch_state != STATE_UNKNOWN)
+	if (thread->switch_sample.bytes.count && thread->switch_state != STATE_UNKNOWN)
 		state = thread->switch_state;
 	if (thread->phase == UNSEEN)
 		begin_at_start(schedule, thread, origin, STATE_RUNNING);
 	if (thread->phase == RUNNING)
 		end_interval(schedule, thread, origin.time);
-	begin(thread, WAITING,
-	      (struct interval){ origin, .state = state, .sample = thread->switch_sample });
-	thread->switch_sample.bytes = NULL;
+	begin(thread, WAITING, (struct interval){ origin, .state = state });
+
+	struct sample_copy empty = thread->wait_sample;
+	thread->wait_sample = thread->switch_sample;
+	thread->switch_sample = empty;
 }
 
 static void switch_in(struct schedule *schedule, struct followed_thread *thread,
@@ -218,8 +251,7 @@ static void switch_in(struct schedule *schedule, struct followed_thread *thread,
 	/* A thread that is running already has lost its switch out, at a time that is not known. */
 	end_interval(schedule, thread, thread->phase == RUNNING ? thread->last_seen : origin.time);
 	begin_run(thread, origin);
-	free(thread->switch_sample.bytes);
-	thread->switch_sample.bytes = NULL;
+	thread->switch_sample.bytes.count = 0;
 }
 
 /* A thread that calls exec takes over the id of the main thread, once all others have exited. */
@@ -283,7 +315,6 @@ static enum run_state state_of_task(u64 task_state)
 		       : STATE_SLEEPING;
 }
 
-/* The wait may end many batches later, so the record is copied. */
 static void keep_switch_sample(struct schedule *schedule, const struct sample *sample,
 			       const struct ordered_record *ordered, size_t size)
 {
@@ -296,10 +327,9 @@ static void keep_switch_sample(struct schedule *schedule, const struct sample *s
 		return;
 	dict_add(&schedule->kernel_ids, (s32)kernel_id)->tid = thread->key;
 	thread->switch_state = task_state == UINT64_MAX ? STATE_UNKNOWN : state_of_task(task_state);
-	thread->switch_sample =
-		(struct ordered_record){ ordered->stamp,
-					 memcpy(memory_resize(thread->switch_sample.bytes, size, 1),
-						ordered->bytes, size) };
+	thread->switch_sample.stamp = ordered->stamp;
+	thread->switch_sample.bytes.count = 0;
+	text_bytes(&thread->switch_sample.bytes, ordered->bytes, size);
 }
 
 static struct waker waker_of(const struct schedule *schedule, const struct sample *sample,

@@ -44,6 +44,8 @@ struct interval {
 	struct ordered_record sample; /* of a wait's switch; its bytes are NULL if there is none */
 };
 
+typedef VECTOR(struct interval) interval_vector;
+
 /* Running time, for which a sample of a timer stands. */
 struct charge {
 	struct origin origin;
@@ -56,8 +58,10 @@ struct kernel_id;
 
 struct schedule {
 	/* What the last call has found. It is valid until the next, and while the records are. */
-	VECTOR(struct interval) runs, waits;
+	interval_vector runs, waits;
 	VECTOR(struct charge) charges;
+
+	interval_vector kept_waits; /* see schedule_keep_waits() */
 
 	u64 start, end; /* of the recording, as far as it has been followed */
 	bool is_of_cpus;
@@ -68,6 +72,7 @@ struct schedule {
 	struct trace_field state_field, switcher_field, woken_field, flags_field;
 	DICT(struct followed_thread) threads;
 	DICT(struct kernel_id) kernel_ids;
+	struct arena samples, kept_samples; /* of `waits` and `kept_waits` */
 };
 
 /* The event that comes with switch records, or NO_ID. */
@@ -83,6 +88,12 @@ void schedule_deinit(struct schedule *schedule);
 
 /* Takes the next records in time order, which must include the side-band ones. */
 void schedule_follow(struct schedule *schedule, const struct ordered_record *records, size_t count);
+
+/*
+ * Moves `waits` to `kept_waits`. There they outlast their records, and other threads may read them
+ * until this is called again.
+ */
+void schedule_keep_waits(struct schedule *schedule);
 
 /* Ends the runs and waits that were going on when the recording stopped. */
 void schedule_finish(struct schedule *schedule);

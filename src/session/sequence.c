@@ -198,7 +198,7 @@ static void send(struct sequence *sequence)
 			subtract_counts(sequence, record->bytes);
 	}
 	event_window_sift(&sequence->window, &records, &count);
-	if (count && !sequence->function(sequence->data, records, count))
+	if (count && !sequence->function(sequence->data, records, count, &sequence->feed.consuming))
 		sequence->stopped = true;
 	sequence->outgoing.count = 0;
 	vector_each (batch, &sequence->spent)

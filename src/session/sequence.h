@@ -33,8 +33,13 @@ static inline const struct raw_record *raw_record_of(const struct ordered_record
 	return (const struct raw_record *)record->bytes - 1;
 }
 
-/* Gets the records a few thousand at a time, and may use the pool. Returns false to stop early. */
-typedef bool sequence_function(void *data, const struct ordered_record *records, size_t count);
+/*
+ * Gets the records a few thousand at a time, and may use the pool. Returns false to stop early.
+ * Work that does not need the records may be left running in `aside`, which is finished before the
+ * session changes.
+ */
+typedef bool sequence_function(void *data, const struct ordered_record *records, size_t count,
+			       struct job *aside);
 
 /*
  * Passes on the samples within the filter's event window, and the other records of the scope. Fails

@@ -32,8 +32,9 @@ bool ingest_follows_switches(const struct events *events, const struct tally_opt
 			 keep->facets & (FACET_STATE | FACET_WAKER) ||
 			 events_with_role(events, ROLE_INGREDIENT) != NO_ID;
 
-	return is_wanted && !keep->branches && !event_window_is_wanted(filter) &&
-	       events->all.count + 2 <= MOST_EVENTS && schedule_tracking_event(events) != NO_ID;
+	return is_wanted && !keep->ignores_switches && !keep->branches &&
+	       !event_window_is_wanted(filter) && events->all.count + 2 <= MOST_EVENTS &&
+	       schedule_tracking_event(events) != NO_ID;
 }
 
 /* Reads no further into a sample than the query needs. */
@@ -183,12 +184,13 @@ static void count_slice(void *data, size_t item, unsigned worker)
 	shard_circumstances(shard)->parallelism = 0;
 }
 
-static bool count_ordered(void *data, const struct ordered_record *records, size_t count)
+static bool count_ordered(void *data, const struct ordered_record *records, size_t count,
+			  struct job *aside)
 {
 	struct counting *counting = data;
 
 	if (thread_time_follows_switches(counting->thread_time) &&
-	    !thread_time_follow(counting->thread_time, records, count))
+	    !thread_time_follow(counting->thread_time, records, count, aside))
 		return false;
 	if (counting->options->keep.facets & FACET_PARALLELISM) {
 		parallelism_follow(&counting->parallelism, session_header(counting->session),
@@ -197,7 +199,7 @@ static bool count_ordered(void *data, const struct ordered_record *records, size
 		count = counting->parallelism.samples.count;
 	}
 	if (counting->lines)
-		line_counter_add(counting->lines, records, count);
+		line_counter_add(counting->lines, records, count, aside);
 	counting->records = records;
 	counting->record_count = count;
 	pool_run(counting->session->pool, slice_count(count, RECORDS_PER_SLICE), count_slice,

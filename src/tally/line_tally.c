@@ -13,12 +13,15 @@ enum {
 /* What a worker has found out about one record. */
 struct found_access {
 	bool is_counted, has_address, is_shared;
-	struct line_access_key key; /* but for the line and the offset */
+	struct line_access_key key; /* the counting thread adds the line */
+	u32 access; /* and this id, which is NO_ID for a timer's sample without an address */
 	u64 ip, address, weight, period;
 	struct location data;
 	struct origin origin;
-	struct register_sample registers;
+	struct register_sample registers; /* valid only while the records are */
 };
+
+typedef VECTOR(struct found_access) found_vector;
 
 struct shared_memory {
 	struct {
@@ -44,11 +47,13 @@ struct line_counter {
 	struct access_reader **readers; /* by worker */
 	VECTOR(bool) is_counted;	/* by event */
 	const struct ordered_record *records;
-	VECTOR(struct found_access) found; /* by record */
-
+	found_vector found; /* by record */
 	DICT(struct known_load) loads;
 	DICT(struct known_code) code;
 	address_vector blocks;
+
+	/* The counting thread has these, and the tally's lines, accesses and meetings. */
+	found_vector counted; /* what was found in the records before */
 	DICT(struct shared_memory) memories;
 	DICT(struct { struct memory_place key; }) pages;
 	DICT(struct runner) runners;
@@ -115,11 +120,12 @@ static struct found_access find_access(const struct line_counter *counter, unsig
 {
 	const struct origin *origin = &sample->origin;
 	struct sample_access access;
-	struct found_access found = { true, .ip = sample->ip, .period = sample->period,
-				      .origin = *origin };
+	struct found_access found = { true, .access = NO_ID, .ip = sample->ip,
+				      .period = sample->period, .origin = *origin };
 
 	found.key.thread = (struct context_thread){ sample->event, origin->pid, origin->tid,
 						    locator->thread.since };
+	found.key.line = NO_ID;
 	found.key.code = found.key.sampled =
 		locator_locate(locator, sample_mode(sample), sample->ip);
 	if (access_of_sample(counter->readers[worker], sample, locator, &access)) {
@@ -143,6 +149,8 @@ static struct found_access find_access(const struct line_counter *counter, unsig
 		sample->big_endian
 	};
 	found.has_address = found.address;
+	found.key.offset = found.address % counter->tally->line_size;
+	found.key.size = MIN(found.key.size, counter->tally->line_size - found.key.offset);
 	if (found.has_address)
 		find_memory(&found, counter->session, locator);
 	return found;
@@ -192,48 +200,71 @@ static struct memory_place place_of(struct line_counter *counter, const struct f
 				      -1 };
 }
 
-static u32 line_of(struct line_counter *counter, const struct found_access *found, u16 offset)
+/* Some accesses that are looked up together, so that their cache misses overlap. */
+struct access_batch {
+	struct found_access *items[HASH_BATCH];
+	size_t count;
+};
+
+static void describe_line(struct line_counter *counter, struct cache_line *line,
+			  const struct found_access *found)
 {
-	struct line_tally *tally = counter->tally;
-	struct memory_place place = place_of(counter, found);
-	size_t known = tally->lines.count;
+	struct memory_place page = line->key;
 
-	place.offset -= offset;
-
-	u32 id = dict_intern(&tally->lines, place);
-	struct cache_line *line = &tally->lines.items[id];
-	if (id == known) {
-		line->address = found->address - offset;
-		line->data = found->data;
-		line->data.offset -= offset;
-		place.offset -= place.offset % SMALLEST_PAGE;
-		line->page = dict_intern(&counter->pages, place);
-	}
-	if (found->key.physical && found->key.physical != line->last_physical) {
-		line->last_physical = found->key.physical;
-		line->physical_changes++;
-	}
-	return id;
+	line->address = found->address - found->key.offset;
+	line->data = found->data;
+	line->data.offset -= found->key.offset;
+	page.offset -= page.offset % SMALLEST_PAGE;
+	line->page = dict_intern(&counter->pages, page);
 }
 
-static u32 count_access(struct line_counter *counter, const struct found_access *found)
+static void find_lines(struct line_counter *counter, const struct access_batch *batch)
 {
 	struct line_tally *tally = counter->tally;
-	struct line_access_key key = found->key;
+	struct memory_place places[HASH_BATCH];
+	u32 ids[HASH_BATCH] = { 0 }, known = tally->lines.count;
 
-	key.offset = found->address % tally->line_size;
-	key.size = MIN(key.size, tally->line_size - key.offset);
-	key.line = found->has_address ? line_of(counter, found, key.offset) : NO_ID;
-
-	u32 id = dict_intern(&tally->accesses, key);
-	struct line_access *access = &tally->accesses.items[id];
-	if (!access->samples++) {
-		access->ip = found->ip;
-		access->first = found->origin.time;
+	for (size_t i = 0; i < batch->count; i++) {
+		places[i] = place_of(counter, batch->items[i]);
+		places[i].offset -= batch->items[i]->key.offset;
 	}
-	access->last = found->origin.time;
-	access->weight += found->weight;
-	return id;
+	dict_intern_many(&tally->lines, places, batch->count, ids);
+	for (size_t i = 0; i < batch->count; i++) {
+		struct line_access_key *key = &batch->items[i]->key;
+		struct cache_line *line = &tally->lines.items[ids[i]];
+
+		key->line = ids[i];
+		if (ids[i] == known) {
+			describe_line(counter, line, batch->items[i]);
+			known++;
+		}
+		if (key->physical && key->physical != line->last_physical) {
+			line->last_physical = key->physical;
+			line->physical_changes++;
+		}
+	}
+}
+
+static void count_accesses(struct line_tally *tally, const struct access_batch *batch)
+{
+	struct line_access_key keys[HASH_BATCH];
+	u32 ids[HASH_BATCH] = { 0 };
+
+	for (size_t i = 0; i < batch->count; i++)
+		keys[i] = batch->items[i]->key;
+	dict_intern_many(&tally->accesses, keys, batch->count, ids);
+	for (size_t i = 0; i < batch->count; i++) {
+		struct found_access *found = batch->items[i];
+		struct line_access *access = &tally->accesses.items[ids[i]];
+
+		found->access = ids[i];
+		if (!access->samples++) {
+			access->ip = found->ip;
+			access->first = found->origin.time;
+		}
+		access->last = found->origin.time;
+		access->weight += found->weight;
+	}
 }
 
 /* The time between two samples of a running thread, or 0 if the event does not say. */
@@ -281,17 +312,19 @@ static void note_handled_blocks(struct line_counter *counter, const struct found
 	}
 }
 
-static void follow_timer(struct line_counter *counter, struct found_access *found)
+static void judge_code(struct line_counter *counter, struct found_access *found)
 {
 	note_handled_blocks(counter, found);
 	if (found->has_address && !found->key.writes)
 		found->key.writes = begins_update(counter, found->key.code);
+}
 
+static void follow_timer(struct line_counter *counter, const struct found_access *found)
+{
 	struct line_tally *tally = counter->tally;
 	u32 event = found->key.thread.event;
 	u32 runner = dict_intern(&counter->runners, { found->origin.tid, event });
-	u32 access = found->has_address ? count_access(counter, found) : NO_ID;
-	u32 id = found->has_address ? tally->accesses.items[access].key.line : NO_ID;
+	u32 access = found->access, id = found->key.line;
 	struct cache_line *line = found->has_address ? &tally->lines.items[id] : NULL;
 
 	runner_advance(&counter->runners.items[runner], found->origin.time, found->origin.cpu,
@@ -314,8 +347,34 @@ static void follow_timer(struct line_counter *counter, struct found_access *foun
 	line->last_access = access;
 }
 
+static void count_slice(struct line_counter *counter, struct slice slice)
+{
+	struct found_access *found = counter->counted.items;
+	bool is_of_timer = counter->tally->source == LINES_FROM_TIMER;
+	struct access_batch counted = { 0 }, addressed = { 0 };
+
+	for (size_t i = slice.start; i < slice.end; i++) {
+		if (found[i].is_counted)
+			counted.items[counted.count++] = &found[i];
+		if (found[i].has_address)
+			addressed.items[addressed.count++] = &found[i];
+	}
+	find_lines(counter, &addressed);
+	count_accesses(counter->tally, is_of_timer ? &addressed : &counted);
+	for (size_t i = 0; is_of_timer && i < counted.count; i++)
+		follow_timer(counter, counted.items[i]);
+}
+
+static void count_in_order(void *data, size_t item, unsigned worker)
+{
+	struct line_counter *counter = data;
+
+	for (size_t i = 0; i < slice_count(counter->counted.count, HASH_BATCH); i++)
+		count_slice(counter, slice_at(i, counter->counted.count, HASH_BATCH));
+}
+
 void line_counter_add(struct line_counter *counter, const struct ordered_record *records,
-		      size_t count)
+		      size_t count, struct job *aside)
 {
 	const struct header *header = session_header(counter->session);
 	enum line_source source = counter->tally->source;
@@ -331,11 +390,15 @@ void line_counter_add(struct line_counter *counter, const struct ordered_record 
 	pool_run(counter->session->pool, slice_count(count, RECORDS_PER_SLICE), find_slice,
 		 counter);
 	vector_each (found, &counter->found) {
-		if (found->is_counted && source == LINES_FROM_HARDWARE)
-			count_access(counter, found);
-		else if (found->is_counted)
-			follow_timer(counter, found);
+		if (found->is_counted && source == LINES_FROM_TIMER)
+			judge_code(counter, found);
 	}
+	pool_finish(counter->session->pool, aside);
+
+	found_vector spent = counter->counted;
+	counter->counted = counter->found;
+	counter->found = spent;
+	pool_start(counter->session->pool, aside, 1, count_in_order, counter);
 }
 
 /*
@@ -373,6 +436,7 @@ struct line_tally *line_counter_finish(struct line_counter *counter)
 	free(counter->readers);
 	vector_deinit(&counter->is_counted);
 	vector_deinit(&counter->found);
+	vector_deinit(&counter->counted);
 	dict_deinit(&counter->loads);
 	dict_deinit(&counter->code);
 	vector_deinit(&counter->blocks);

@@ -85,8 +85,10 @@ struct line_tally {
 /* A counter fills a new tally, which line_counter_finish() hands to the caller. */
 struct line_counter *line_counter_create(const struct session *session, const struct filter *filter,
 					 u32 line_size);
+
+/* One worker goes on counting in `aside`, which must be finished before line_counter_finish(). */
 void line_counter_add(struct line_counter *counter, const struct ordered_record *records,
-		      size_t count);
+		      size_t count, struct job *aside);
 struct line_tally *line_counter_finish(struct line_counter *counter);
 
 void line_tally_destroy(struct line_tally *tally); /* accepts NULL */

@@ -5,6 +5,7 @@ sources += files(
   'facets.c',
   'ingest.c',
   'line_tally.c',
+  'longest_waits.c',
   'merge.c',
   'parallelism.c',
   'running_set.c',

@@ -5,6 +5,7 @@
 #include "tally/branch_tally.h"
 #include "tally/facets.h"
 #include "tally/hot_spots.h"
+#include "tally/longest_waits.h"
 
 enum {
 	ADDRESS_CACHE_SIZE = 1 << 13,
@@ -74,6 +75,7 @@ struct shard {
 	struct circumstances circumstances;
 	struct tally_part part;
 	struct branch_tally branches;
+	struct longest_waits longest;
 	DICT(struct view) views;
 	DICT(struct namesake) namesakes;
 
@@ -107,6 +109,7 @@ struct shard *shard_create(struct stack_reader *stacks, const struct tally_optio
 	shard->stacks = stacks;
 	shard->marks_returns = options->marks_returns || stacks->session->options.shows_inlined;
 	shard->options = *options;
+	shard->longest.most = options->longest_waits;
 	shard->last_view = NO_ID;
 	shard->finders = (struct sample_finders){ stacks->session, &shard->locator };
 	if (options->facets & FACETS_OF_DATA)
@@ -180,6 +183,15 @@ static void settle_stacks(struct shard *shard)
 	shard->frames.count = 0;
 }
 
+static void log_time(struct shard *shard, u32 entry, const struct queued_time *queued)
+{
+	if (shard->longest.most && queued->lasts && queued->timed.time)
+		longest_waits_add(&shard->longest, entry, queued->timed);
+	else
+		time_log_add(&shard->part.log, shard->options.log_step, entry, queued->timed,
+			     queued->lasts);
+}
+
 static void empty_queue(struct shard *shard)
 {
 	u32 ids[QUEUE_SIZE] = { 0 };
@@ -196,8 +208,7 @@ static void empty_queue(struct shard *shard)
 		entry->period += shard->counts[i].period;
 	}
 	for (size_t i = 0; shard->options.log_step && i < shard->queued; i++)
-		time_log_add(&shard->part.log, shard->options.log_step, ids[i],
-			     shard->times[i].timed, shard->times[i].lasts);
+		log_time(shard, ids[i], &shard->times[i]);
 	shard->queued = 0;
 }
 
@@ -480,6 +491,7 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 			evict(shard, spot);
 	}
 	empty_queue(shard);
+	longest_waits_finish(&shard->longest, &shard->part.log);
 	if (shard->options.log_step)
 		time_log_finish(&shard->part.log, shard->part.entries.count);
 	hash_index_deinit(&shard->part.entries.index);

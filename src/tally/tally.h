@@ -59,9 +59,13 @@ struct tally_options {
 	unsigned facets;
 	u64 time_quantum;
 	enum time_use time_use;
-	u64 log_step;	     /* the resolution of the time logs, in nanoseconds; 0 for no logs */
-	bool merges_threads; /* the first thread of each name stands for all of that name */
-	bool marks_returns;  /* locations in stacks say whether they follow a call */
+	u64 log_step;	   /* the resolution of the time logs, in nanoseconds; 0 for no logs */
+	u64 log_origin;	   /* a time at which a step begins */
+	u32 longest_waits; /* unless 0, the logs have only so many waits of each entry, and no runs
+			    */
+	bool ignores_switches; /* the samples at switches count as they are, and make no waits */
+	bool merges_threads;   /* the first thread of each name stands for all of that name */
+	bool marks_returns;    /* locations in stacks say whether they follow a call */
 	bool gathers_links;
 	size_t most_frames; /* 0 leaves stacks out */
 	u32 line_size;	    /* of the cache lines in `lines`; 0 for no such tally */

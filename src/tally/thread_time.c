@@ -244,31 +244,26 @@ static void count_charge(const struct thread_time *time, struct shard *shard,
 		shard_count_at_object(shard, &sample, stamp, time->not_sampled);
 }
 
-static size_t wait_count(const struct thread_time *time)
-{
-	return time->off_cpu == NO_ID ? 0 : time->schedule.waits.count;
-}
-
-/* The items are the waits, and then the charges. */
-static size_t item_count(const struct thread_time *time)
-{
-	return wait_count(time) + (time->on_cpu == NO_ID ? 0 : time->schedule.charges.count);
-}
-
-static void count_slice(void *data, size_t item, unsigned worker)
+static void count_waits(void *data, size_t item, unsigned worker)
 {
 	struct thread_time *time = data;
-	struct time_worker *own = &time->workers[worker];
-	struct slice slice = slice_at(item, item_count(time), ITEMS_PER_SLICE);
+	const interval_vector *waits = &time->schedule.kept_waits;
+	struct slice slice = slice_at(item, waits->count, ITEMS_PER_SLICE);
 
-	shard_look_afresh(own->shard);
-	for (size_t i = slice.start; i < slice.end; i++) {
-		if (i < wait_count(time))
-			count_wait(time, own, &time->schedule.waits.items[i]);
-		else
-			count_charge(time, own->shard,
-				     &time->schedule.charges.items[i - wait_count(time)]);
-	}
+	shard_look_afresh(time->workers[worker].shard);
+	for (size_t i = slice.start; i < slice.end; i++)
+		count_wait(time, &time->workers[worker], &waits->items[i]);
+}
+
+static void count_charges(void *data, size_t item, unsigned worker)
+{
+	const struct thread_time *time = data;
+	struct shard *shard = time->workers[worker].shard;
+	struct slice slice = slice_at(item, time->schedule.charges.count, ITEMS_PER_SLICE);
+
+	shard_look_afresh(shard);
+	for (size_t i = slice.start; i < slice.end; i++)
+		count_charge(time, shard, &time->schedule.charges.items[i]);
 }
 
 static void log_run(struct thread_time *time, const struct interval *run)
@@ -288,19 +283,29 @@ static void log_run(struct thread_time *time, const struct interval *run)
 				    moment });
 }
 
-static void count_findings(struct thread_time *time)
+static void count_findings(struct thread_time *time, struct job *aside)
 {
-	pool_run(time->session->pool, slice_count(item_count(time), ITEMS_PER_SLICE), count_slice,
-		 time);
-	for (size_t i = 0; time->options->keep.log_step && i < time->schedule.runs.count; i++)
-		log_run(time, &time->schedule.runs.items[i]);
+	const struct tally_options *keep = &time->options->keep;
+	struct schedule *schedule = &time->schedule;
+	struct pool *pool = time->session->pool;
+
+	for (size_t i = 0; keep->log_step && !keep->longest_waits && i < schedule->runs.count; i++)
+		log_run(time, &schedule->runs.items[i]);
+	pool_finish(pool, aside);
+	schedule_keep_waits(schedule);
+	if (time->off_cpu != NO_ID)
+		pool_start(pool, aside, slice_count(schedule->kept_waits.count, ITEMS_PER_SLICE),
+			   count_waits, time);
+	if (time->on_cpu != NO_ID)
+		pool_run(pool, slice_count(schedule->charges.count, ITEMS_PER_SLICE), count_charges,
+			 time);
 }
 
 bool thread_time_follow(struct thread_time *time, const struct ordered_record *records,
-			size_t count)
+			size_t count, struct job *aside)
 {
 	schedule_follow(&time->schedule, records, count);
-	count_findings(time);
+	count_findings(time, aside);
 	return time->cuts <= MOST_CUTS;
 }
 
@@ -322,8 +327,11 @@ static struct error *check_outcome(const struct thread_time *time)
 struct error *thread_time_finish(struct thread_time *time, struct run_log *runs)
 {
 	if (thread_time_follows_switches(time)) {
+		struct job last = { 0 };
+
 		schedule_finish(&time->schedule);
-		count_findings(time);
+		count_findings(time, &last);
+		pool_finish(time->session->pool, &last);
 	}
 
 	struct error *error = check_outcome(time);

@@ -16,9 +16,12 @@ struct thread_time *thread_time_create(struct session *session,
 /* Whether thread_time_follow() must get the records. Without that, perf has recorded the waits. */
 bool thread_time_follows_switches(const struct thread_time *time);
 
-/* Takes the next records in time order, and counts on all workers. Returns false to stop. */
+/*
+ * Takes the next records in time order. The other workers go on counting their waits in `aside`,
+ * while the caller puts further records in order. Returns false to stop.
+ */
 bool thread_time_follow(struct thread_time *time, const struct ordered_record *records,
-			size_t count);
+			size_t count, struct job *aside);
 
 /* Counts a sample of perf's own offcpu-time, on one worker. */
 void thread_time_count_recorded(struct thread_time *time, unsigned worker,

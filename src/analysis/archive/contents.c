@@ -16,6 +16,7 @@ struct profile_needs archive_needs(const struct header *header)
 
 	return (struct profile_needs){
 		{ .merges_threads = true,
+		  .ignores_switches = true,
 		  .facets = sample_types & SAMPLE_BRANCH_STACK ? FACET_BRANCHES : 0,
 		  .most_frames = sample_types & SAMPLE_CALLCHAIN ? MOST_FRAMES : 0 },
 		DETAIL_SYMBOL

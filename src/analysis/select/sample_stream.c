@@ -126,7 +126,8 @@ struct delivery {
 	void *data;
 };
 
-static bool deliver(void *data, const struct ordered_record *records, size_t count)
+static bool deliver(void *data, const struct ordered_record *records, size_t count,
+		    struct job *aside)
 {
 	const struct delivery *delivery = data;
 	struct sample_stream *stream = delivery->stream;

@@ -181,7 +181,8 @@ static void add_clock_sample(struct follower *follower, const struct record *rec
 	}
 }
 
-static bool follow_records(void *data, const struct ordered_record *records, size_t count)
+static bool follow_records(void *data, const struct ordered_record *records, size_t count,
+			   struct job *aside)
 {
 	struct follower *follower = data;
 	enum cpu_time_source source = follower->processes->source;

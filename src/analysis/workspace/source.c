@@ -85,7 +85,8 @@ struct error *workspace_rewind(struct workspace *workspace)
 	return NULL;
 }
 
-static bool note_extent(void *data, const struct ordered_record *records, size_t count)
+static bool note_extent(void *data, const struct ordered_record *records, size_t count,
+			struct job *aside)
 {
 	struct time_range *extent = data;
 

@@ -165,6 +165,7 @@ static struct error *load(struct report *report)
 	} else {
 		TRY(selection_check_waits(selected, header, "--waits"));
 		waits_add_needs(&needs);
+		needs.keep.longest_waits = report->time.most_waits;
 		needs.keep.most_frames = MIN(selected->most_frames, MOST_FRAMES);
 	}
 	return workspace_load(workspace, selected, &needs);
