@@ -31,7 +31,8 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 		more->detail > needs->detail || more->types > needs->types;
 
 	assert(keep->branches == more->keep.branches);
-	assert(!keep->longest_waits && !keep->ignores_switches); /* which serve one question only */
+	/* These serve a command with one question. */
+	assert(!keep->log_origin && !keep->longest_waits && !keep->ignores_switches);
 	keep->time_use = more->keep.time_use;
 	keep->facets |= more->keep.facets;
 	if (more->keep.log_step)
@@ -201,7 +202,8 @@ struct error *profile_load(struct profile *profile, struct session *session,
 
 	*profile = (struct profile){ .session = session,
 				     .merges_threads = options->keep.merges_threads,
-				     .log_step = options->keep.log_step };
+				     .log_step = options->keep.log_step,
+				     .log_origin = options->keep.log_origin };
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
 	dwarf.of_all |= adds_inlined;

@@ -37,8 +37,9 @@ struct profile {
 	bool merges_threads;   /* same-named threads share entries, so some contexts have none */
 	bool periods_overflow; /* the sum of some event's periods does not fit in 64 bits */
 	u64 log_step;	       /* of the tally's time logs; 0 if it has none */
-	struct site *sites;    /* by location id, to the session's level of detail */
-	u32 first_call_site;   /* see profile_add_call_sites(); 0 until then */
+	u64 log_origin;
+	struct site *sites;  /* by location id, to the session's level of detail */
+	u32 first_call_site; /* see profile_add_call_sites(); 0 until then */
 	VECTOR(entry_place_vector) by_event;
 	struct latency_scale latency; /* with FACET_PARALLELISM */
 };

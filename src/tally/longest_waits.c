@@ -27,7 +27,8 @@ void longest_waits_finish(struct longest_waits *longest, struct time_log *log)
 {
 	vector_each (waits, &longest->by_entry) {
 		vector_each (wait, &waits->all)
-			time_log_add(log, 1, waits - longest->by_entry.items, *wait, true);
+			time_log_add(log, (struct log_steps){ 1 }, waits - longest->by_entry.items,
+				     *wait, true);
 		vector_deinit(&waits->all);
 	}
 	vector_deinit(&longest->by_entry);

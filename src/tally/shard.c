@@ -188,8 +188,8 @@ static void log_time(struct shard *shard, u32 entry, const struct queued_time *q
 	if (shard->longest.most && queued->lasts && queued->timed.time)
 		longest_waits_add(&shard->longest, entry, queued->timed);
 	else
-		time_log_add(&shard->part.log, shard->options.log_step, entry, queued->timed,
-			     queued->lasts);
+		time_log_add(&shard->part.log, tally_log_steps(&shard->options), entry,
+			     queued->timed, queued->lasts);
 }
 
 static void empty_queue(struct shard *shard)

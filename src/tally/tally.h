@@ -71,6 +71,11 @@ struct tally_options {
 	u32 line_size;	    /* of the cache lines in `lines`; 0 for no such tally */
 };
 
+static inline struct log_steps tally_log_steps(const struct tally_options *options)
+{
+	return (struct log_steps){ options->log_step, options->log_origin };
+}
+
 /* What the reading of a recording knows of a sample, beyond what the sample says. */
 struct circumstances {
 	u32 parallelism;

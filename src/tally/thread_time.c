@@ -275,7 +275,7 @@ static void log_run(struct thread_time *time, const struct interval *run)
 
 	moment = threads_find(&machine->threads, origin->pid, origin->tid, moment).since;
 	while (filter_next_piece(time->options->filter, origin->cpu, run->end, &piece))
-		run_log_add(&time->runs, time->options->keep.log_step,
+		run_log_add(&time->runs, tally_log_steps(&time->options->keep),
 			    (struct logged_run){
 				    { piece.start, piece.end - piece.start, 1, origin->cpu },
 				    origin->pid,

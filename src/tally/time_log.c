@@ -5,10 +5,22 @@ enum {
 	RECENT_ITEMS = 8192 /* older ones have left the cache, and are rarely of the same step */
 };
 
-/* A time of 0 means that none is known, so the first step begins at 1. */
-static u64 start_of_step(u64 time, u64 step)
+static u64 offset_in_step(u64 time, struct log_steps steps)
 {
-	return time ? MAX(time - time % step, 1) : 0;
+	return time >= steps.origin ? (time - steps.origin) % steps.length
+				    : steps.length - 1 - (steps.origin - time - 1) % steps.length;
+}
+
+u64 start_of_step(u64 time, struct log_steps steps)
+{
+	return time ? time - MIN(offset_in_step(time, steps), time - 1) : 0;
+}
+
+bool timed_outlasts_step(const struct timed *timed, struct log_steps steps)
+{
+	return timed->samples == 1 &&
+	       (timed->period >= steps.length ||
+		offset_in_step(timed->time, steps) + timed->period > steps.length);
 }
 
 /* Adds `next` to `earlier` and returns true, if they belong to the same step and CPU. */
@@ -34,9 +46,10 @@ static void add_item(struct time_log *log, struct logged logged)
 	*item_at(log, log->count++) = logged;
 }
 
-void time_log_add(struct time_log *log, u64 step, u32 entry, struct timed timed, bool lasts)
+void time_log_add(struct time_log *log, struct log_steps steps, u32 entry, struct timed timed,
+		  bool lasts)
 {
-	if (lasts && (timed.period >= step || timed.time % step + timed.period > step)) {
+	if (lasts && timed_outlasts_step(&timed, steps)) {
 		add_item(log, (struct logged){ timed, entry });
 		return;
 	}
@@ -44,7 +57,7 @@ void time_log_add(struct time_log *log, u64 step, u32 entry, struct timed timed,
 		vector_extend(&log->latest, entry + 1 - log->latest.count);
 
 	size_t *latest = &log->latest.items[entry];
-	timed.time = start_of_step(timed.time, step);
+	timed.time = start_of_step(timed.time, steps);
 	if (*latest && log->count - *latest < RECENT_ITEMS &&
 	    absorb(&item_at(log, *latest - 1)->timed, &timed))
 		return;
@@ -81,16 +94,16 @@ void time_log_deinit(struct time_log *log)
 	free(log->starts);
 }
 
-void run_log_add(struct run_log *log, u64 step, struct logged_run run)
+void run_log_add(struct run_log *log, struct log_steps steps, struct logged_run run)
 {
-	if (run.timed.period >= step) {
+	if (timed_outlasts_step(&run.timed, steps)) {
 		vector_push(&log->all, run);
 		return;
 	}
 
 	u32 *latest = &dict_add(&log->places, { run.tid, run.timed.cpu })->latest;
 	struct logged_run *earlier = *latest ? &log->all.items[*latest - 1] : NULL;
-	run.timed.time = start_of_step(run.timed.time, step);
+	run.timed.time = start_of_step(run.timed.time, steps);
 	if (earlier && earlier->moment == run.moment && absorb(&earlier->timed, &run.timed))
 		return;
 	vector_push(&log->all, run);

@@ -2,13 +2,21 @@
  * When things happened. Time is kept beside the tally's entries and not in their keys, so that only
  * the questions about time pay for it.
  *
- * A log has a step. Whatever is shorter than the step is moved to the start of its step, where it
- * may be added to others of its kind. A longer wait or run keeps its own start and length, and so
- * does a wait that reaches into the next step. So with a step of 1, everything is exact.
+ * A log has a step. Whatever lies within one step is moved to its start, where it may be added to
+ * others of its kind. A wait or a run that fills a step, or reaches into the next, keeps its own
+ * start and length. So with a step of 1, everything is exact.
  */
 #pragma once
 
 #include "session/schedule.h"
+
+struct log_steps {
+	u64 length;
+	u64 origin; /* a time at which one begins */
+};
+
+/* A time of 0 means that none is known, so the first step begins at 1. */
+u64 start_of_step(u64 time, struct log_steps steps);
 
 /* Some samples of one entry. A wait lasts from `time` for its period. */
 struct timed {
@@ -36,7 +44,8 @@ struct time_log {
 };
 
 /* `lasts` says whether the period is a length of time that begins at the sample. */
-void time_log_add(struct time_log *log, u64 step, u32 entry, struct timed timed, bool lasts);
+void time_log_add(struct time_log *log, struct log_steps steps, u32 entry, struct timed timed,
+		  bool lasts);
 void time_log_finish(struct time_log *log, size_t entry_count);
 void time_log_deinit(struct time_log *log);
 
@@ -45,7 +54,10 @@ static inline bool timed_has_time(const struct timed *timed)
 	return timed->time && timed->time < FIRST_FAKE_TIME;
 }
 
-/* Whether a wait or a run is a single one, with its true start. */
+/* Whether a wait or a run is a single one that fills a step or reaches into the next. */
+bool timed_outlasts_step(const struct timed *timed, struct log_steps steps);
+
+/* Whether a wait is a single one, and so long that all as long as it have kept their starts. */
 static inline bool timed_is_exact(const struct timed *timed, u64 step)
 {
 	return timed->time && timed->samples == 1 && timed->period >= step;
@@ -71,5 +83,5 @@ struct run_log {
 	DICT(struct run_place) places;
 };
 
-void run_log_add(struct run_log *log, u64 step, struct logged_run run);
+void run_log_add(struct run_log *log, struct log_steps steps, struct logged_run run);
 void run_log_deinit(struct run_log *log);

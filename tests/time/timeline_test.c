@@ -99,3 +99,28 @@ TEST(timeline_says_what_it_needs)
 	assert_rows("perch report --timeline --tid 5", "");
 	assert_notice("nothing is left to draw");
 }
+
+/* The thread runs for 3 ms and sleeps for 4, so many runs and waits lie across a bucket's edge. */
+TEST(timeline_adds_up_short_runs_and_waits_exactly)
+{
+	const struct runner runner = { TEST_PID };
+	const u64 first = 3, end = first + 700, bucket = 100;
+	AUTO_TEXT struct text expected = { 0 };
+
+	start_scheduled(r, false);
+	add_work(r, runner, first - 1, first, "leaf");
+	for (u64 at = first; at < end; at += 7)
+		add_wait(r, runner, at + 3, at + 7, "main;idle", TASK_SLEEPING);
+	add_work(r, runner, end, end + 1, "leaf");
+	save(r);
+	for (u64 start = first; start < end; start += bucket) {
+		u64 running = 0;
+
+		for (u64 at = start; at < start + bucket; at++)
+			running += (at - first) % 7 < 3;
+		text_format(&expected, "%" PRIu64 ",0,%" PRIu64 "\n", running * MILLISECOND,
+			    (bucket - running) * MILLISECOND);
+	}
+	assert_rows("perch report --timeline=8 --format csv | cut -d , -f 5-7 | sed -n 2,8p",
+		    text_string(&expected));
+}

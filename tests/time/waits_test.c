@@ -50,3 +50,19 @@ TEST(waits_refuse_what_they_cannot_show)
 	assert_refused("perch report --waits -i perf.data -i perf.data", "one recording at a time");
 	assert_refused("perch report --waits -s sym", "--waits takes none of");
 }
+
+/* One place has many more waits than are listed, in no order of length and with ties. */
+TEST(waits_are_the_longest_of_many_at_one_place)
+{
+	const struct runner runner = { TEST_PID };
+
+	start_scheduled(r, false);
+	for (u64 i = 0; i < 1000; i++)
+		add_wait(r, runner, 100 * i, 100 * i + 1 + i * 7 % 50, "main;idle", TASK_SLEEPING);
+	save(r);
+	assert_rows("perch report --waits=3 --jobs 4 | grep sleeping",
+		    "+0.700000s 50.0 ms sleeping app (100) -\n"
+		    "+5.700000s 50.0 ms sleeping app (100) -\n"
+		    "+10.700000s 50.0 ms sleeping app (100) -\n");
+	assert_contains(run("perch report --waits=3").out, "The 3 longest of 1000 waits");
+}

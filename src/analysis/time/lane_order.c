@@ -24,11 +24,12 @@ static int compare_by_order(const struct timeline *timeline, const struct lane_t
 			    u64 a_first, const struct lane_times *b, u64 b_first)
 {
 	enum lane_order order = timeline->options.order;
+	struct log_steps steps = timeline_log_steps(timeline); /* only some starts are more exact */
 
 	if (timeline->options.kind == LANES_OF_CPUS)
 		return 0;
 	return order == LANES_BY_START
-		       ? COMPARE(a_first, b_first)
+		       ? COMPARE(start_of_step(a_first, steps), start_of_step(b_first, steps))
 		       : COMPARE(lane_times_sorted_by(b, order), lane_times_sorted_by(a, order));
 }
 

@@ -115,12 +115,13 @@ static void add_to_step(const struct gatherer *gatherer, u32 lane, const struct 
 static void add_wait(const struct gatherer *gatherer, u32 lane, const struct context *context,
 		     const struct timed *timed, bool is_marked)
 {
-	add_stretch(gatherer, lane,
-		    (struct stretch){ timed->time, timed->period, timed->samples,
-				      context->wait.state == STATE_RUNNABLE ? STRETCH_RUNNABLE
-									    : STRETCH_BLOCKED,
-				      timed_is_exact(timed, gatherer->timeline->profile->log_step),
-				      is_marked });
+	add_stretch(
+		gatherer, lane,
+		(struct stretch){
+			timed->time, timed->period, timed->samples,
+			context->wait.state == STATE_RUNNABLE ? STRETCH_RUNNABLE : STRETCH_BLOCKED,
+			timed_outlasts_step(timed, timeline_log_steps(gatherer->timeline)),
+			is_marked });
 }
 
 /* The samples of the idle threads, which all have the id 0, are no work. */
@@ -174,7 +175,8 @@ static void add_run(void *data, const struct context_thread *thread, const struc
 		add_stretch(gatherer, lane,
 			    (struct stretch){
 				    timed->time, timed->period, timed->samples, STRETCH_RUNNING,
-				    timed_is_exact(timed, gatherer->timeline->profile->log_step) });
+				    timed_outlasts_step(timed,
+							timeline_log_steps(gatherer->timeline)) });
 }
 
 /*

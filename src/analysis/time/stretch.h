@@ -20,6 +20,11 @@ struct stretch {
 	bool is_marked;
 };
 
+static inline struct log_steps timeline_log_steps(const struct timeline *timeline)
+{
+	return (struct log_steps){ timeline->profile->log_step, timeline->profile->log_origin };
+}
+
 static inline u64 stretch_end(const struct stretch *stretch)
 {
 	return saturating_add(stretch->time, stretch->lasts ? stretch->amount : 1);

@@ -77,6 +77,19 @@ static u64 round_length(u64 length)
 				    : 10 * unit;
 }
 
+/* Lanes may outlast the header's times, but half of a round length divides every longer one too. */
+void timeline_fit_needs(struct profile_needs *needs, const struct header *header,
+			const time_range_vector *times, u32 most_buckets)
+{
+	struct time_piece span = recorded_span(header, times);
+	u64 step = round_length((span.end - span.start) / MAX(most_buckets, 2)) / 2;
+
+	if (header->first_sample_time && step >= FINEST_STEP) {
+		needs->keep.log_step = step;
+		needs->keep.log_origin = header->first_sample_time;
+	}
+}
+
 /*
  * The edges of buckets are round offsets from the origin. What lies less than a bucket before the
  * origin, such as the start of a command before its first sample, goes into the first bucket.

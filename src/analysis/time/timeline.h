@@ -111,6 +111,13 @@ struct error *timeline_check(const struct session *session,
 void timeline_add_needs(struct profile_needs *needs, const struct header *header,
 			const time_range_vector *times);
 
+/*
+ * Narrows those needs to one timeline of so many buckets. Its edges are then steps of the time
+ * logs, so its cells are exact, and the logs hold only a few items for each.
+ */
+void timeline_fit_needs(struct profile_needs *needs, const struct header *header,
+			const time_range_vector *times, u32 most_buckets);
+
 /* The event set says which samples are drawn. If it is NULL or has only waits, the timer's are. */
 void timeline_init(struct timeline *timeline, const struct selection *selection,
 		   const struct event_set *event_set, const struct timeline_options *options);

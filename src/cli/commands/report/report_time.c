@@ -162,6 +162,9 @@ static struct error *load(struct report *report)
 			timeline_check(workspace->session, selected, report->time.timeline.kind),
 			"--timeline"));
 		timeline_add_needs(&needs, header, &workspace->times);
+		if (!report->time.shows_heat_map)
+			timeline_fit_needs(&needs, header, &workspace->times,
+					   report->time.timeline.most_buckets ?: USUAL_BUCKETS);
 	} else {
 		TRY(selection_check_waits(selected, header, "--waits"));
 		waits_add_needs(&needs);
