@@ -23,16 +23,29 @@ is_chosen() {
 }
 
 megabytes() {
-	stat -c %s "$1" | awk '{ printf(($1 < 1e6 ? "%.1f MB" : "%.0f MB"), $1 / 1e6) }'
+	stat -L -c %s "$1" | awk '{ printf(($1 < 1e6 ? "%.1f MB" : "%.0f MB"), $1 / 1e6) }'
 }
 
-# Prints seconds and peak megabytes. An empty home has no cache of binaries and no configuration.
+# usage: heading COLUMN...
+heading() {
+	printf '\n|' && printf ' %s |' "$@" && printf '\n|' && printf -- '---|%.0s' "$@" && echo
+}
+
+# Runs a command, and leaves its peak kilobytes and its user and system seconds in the file `usage`.
+# An empty home has no cache of binaries and no configuration, and no debuginfod server is asked.
+launch() {
+	HOME=$PWD/home DEBUGINFOD_URLS='' /usr/bin/time -q -f '%M %U %S' -o usage "$@" >/dev/null 2>errors && return
+	local status=$?
+	cat errors >&2
+	return $status
+}
+
+# Prints seconds and peak megabytes.
 measure() {
 	rm -rf home && mkdir home
 	local start=$EPOCHREALTIME
-	HOME=$PWD/home /usr/bin/time -f %M -o peak "$@" >/dev/null 2>errors </dev/null ||
-		{ cat errors >&2 && return 1; }
-	echo "$start $EPOCHREALTIME $(cat peak)" | awk '{ print $2 - $1, $3 / 1024 }'
+	launch "$@" </dev/null || return
+	echo "$start $EPOCHREALTIME $(cat usage)" | awk '{ print $2 - $1, $3 / 1024 }'
 }
 
 median_of_three() {
