@@ -129,6 +129,8 @@ static void read_specs(struct abbreviation *abbreviation, struct cursor *at,
 			abbreviation->fixed_size += spec.size;
 		}
 		abbreviation->names |= BIT(name % 64);
+		abbreviation->ends_with_sibling =
+			abbreviation->has_children && name == DW_AT_sibling && form == DW_FORM_ref4;
 		specs[abbreviation->count++] = spec;
 	}
 

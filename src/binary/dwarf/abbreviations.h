@@ -34,6 +34,7 @@ struct abbreviation {
 	u16 fixed_size;	       /* of the first `fixed_count` values */
 	u8 count, fixed_count; /* of all specs, and of those before the first whose size varies */
 	bool has_children;
+	bool ends_with_sibling; /* its last value is a DW_AT_sibling of four bytes */
 };
 
 struct abbreviations {

@@ -115,7 +115,7 @@ static inline enum reading read_die(const struct raw_unit *unit, const u8 *bytes
 				    struct raw_die *die)
 {
 	struct cursor at = cursor_in(unit, bytes);
-	u64 code = cursor_uleb(&at);
+	u64 code = at.left && *bytes < 0x80 ? cursor_u8(&at) : cursor_uleb(&at);
 	const struct abbreviation *found =
 		code ? abbreviations_find(&unit->abbreviations, code) : NULL;
 	bool is_whole = found && found->fixed_size <= at.left;
@@ -166,14 +166,18 @@ static inline struct cursor value_at(const struct raw_die *die, size_t index)
 	return at;
 }
 
-static Dwarf_Attribute *attribute_of(const struct raw_die *die, const struct attribute_spec *spec,
-				     Dwarf_Attribute *found)
+static inline Dwarf_Attribute *
+attribute_of(const struct raw_die *die, const struct attribute_spec *spec, Dwarf_Attribute *found)
 {
 	if (!spec)
 		return NULL;
 	*found = (Dwarf_Attribute){ spec->name, spec->form, .cu = die->unit->handle };
 	if (spec->form == DW_FORM_implicit_const) {
 		found->valp = (u8 *)die->abbreviation->bytes + spec->place;
+		return found;
+	}
+	if (spec - die->abbreviation->specs < die->abbreviation->fixed_count) {
+		found->valp = (u8 *)die->values + spec->place;
 		return found;
 	}
 
@@ -297,43 +301,56 @@ bool raw_die_follow(const struct raw_die *die, unsigned name, struct raw_die *fo
 	return spec && follow(&owner, spec, found);
 }
 
-/* These three return NULL for damage. */
+/* These four return NULL for damage. */
 static inline const u8 *end_of_values(const struct raw_die *die)
 {
-	struct cursor at = value_at(die, die->abbreviation->count);
+	const struct abbreviation *abbreviation = die->abbreviation;
 
+	if (abbreviation->fixed_count == abbreviation->count)
+		return die->values + abbreviation->fixed_size;
+
+	struct cursor at = value_at(die, abbreviation->count);
 	return at.overrun ? NULL : at.at;
 }
 
-static const u8 *named_sibling(const struct raw_die *die, const struct attribute_spec *spec)
+/* Where compilers name a DIE's sibling, they do so last. */
+static inline const u8 *named_sibling(const struct raw_die *die, const u8 *values_end)
 {
-	struct raw_die sibling;
+	const struct raw_unit *unit = die->unit;
+	u32 offset = load_u32(values_end - sizeof(u32), unit->is_big_endian);
 
-	return follow(die, spec, &sibling) && sibling.unit == die->unit &&
-			       sibling.bytes > die->bytes
-		       ? sibling.bytes
+	return offset >= (size_t)(values_end - unit->start) &&
+			       offset <= (size_t)(unit->end - unit->start)
+		       ? unit->start + offset
 		       : NULL;
 }
 
-static inline const u8 *end_of_descendants(struct raw_die die)
+static const u8 *skip_children(const struct raw_unit *unit, const u8 *next)
 {
-	for (size_t depth = 0;;) {
-		const struct attribute_spec *sibling =
-			die.abbreviation->has_children ? raw_die_spec(&die, DW_AT_sibling) : NULL;
-		const u8 *next = sibling ? named_sibling(&die, sibling) : end_of_values(&die);
+	struct raw_die die;
 
-		depth += die.abbreviation->has_children && !sibling;
-		for (;; depth--, next = die.values) {
-			if (!next || !depth)
-				return next;
+	for (size_t depth = 1; next && depth;) {
+		enum reading reading = read_die(unit, next, &die);
 
-			enum reading reading = read_die(die.unit, next, &die);
-			if (reading == READ_DAMAGE)
-				return NULL;
-			if (reading == READ_DIE)
-				break;
-		}
+		if (reading == READ_DAMAGE)
+			return NULL;
+		next = end_of_values(&die);
+		if (next && die.abbreviation->ends_with_sibling)
+			next = named_sibling(&die, next);
+		else
+			depth += die.abbreviation->has_children - (reading == READ_NULL);
 	}
+	return next;
+}
+
+static inline const u8 *end_of_descendants(const struct raw_die *die)
+{
+	const u8 *next = end_of_values(die);
+
+	if (!next || !die->abbreviation->has_children)
+		return next;
+	return die->abbreviation->ends_with_sibling ? named_sibling(die, next)
+						    : skip_children(die->unit, next);
 }
 
 static inline bool read_child(struct raw_die *parent, const u8 *bytes, struct raw_die *child)
@@ -355,5 +372,5 @@ bool raw_die_first_child(struct raw_die *parent, struct raw_die *child)
 
 bool raw_die_next_child(struct raw_die *parent, struct raw_die *child)
 {
-	return read_child(parent, child->end ?: end_of_descendants(*child), child);
+	return read_child(parent, child->end ?: end_of_descendants(child), child);
 }

@@ -356,7 +356,7 @@ void tracker_execute(const struct tracker *tracker, struct state *state, u32 ste
 	default:
 		if (run.step->is_pair || run.step->memory.write_back)
 			transfer(&run);
-		else
+		else if (run.step->written || run.step->memory.is_written)
 			assign(&run);
 	}
 }

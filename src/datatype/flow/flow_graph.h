@@ -19,6 +19,7 @@ struct flow_block {
 	bool is_join;	 /* there is more than one way into it */
 	bool continues;	 /* the only way into it is from the block before it */
 	bool is_settled; /* the solver no longer changes its state */
+	bool has_lead; /* the solver has seen something to infer from in the chain that it begins */
 };
 
 struct flow_edge {

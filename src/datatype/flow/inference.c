@@ -28,6 +28,7 @@ struct inquiry {
 	const struct tracker *tracker;
 	struct inference *inferences;
 	struct variables *variables; /* the tracker's, to be changed */
+	bool has_needs;
 	VECTOR(struct evidence) evidence;
 	DICT(struct cast_route) cast_routes;
 	VECTOR(struct loaded_bytes) loads;
@@ -120,6 +121,8 @@ static void learn_from_hints(struct inquiry *inquiry, const struct state *state,
 	for (u32 left = variables->facts[step].hinted; left; left &= left - 1) {
 		u8 holder = __builtin_ctz(left);
 
+		if (!value_is_untyped(state->registers[holder]))
+			continue;
 		for (u32 id = variables_hints_of(variables, step, holder); id;
 		     id = variables->hints.items[id].next)
 			learn(inquiry, step, state->registers[holder],
@@ -211,20 +214,47 @@ static void note_structs_in_frame(struct inquiry *inquiry, const struct state *s
 	}
 }
 
+static bool reaches_through_untyped(const struct state *state, const struct step *step)
+{
+	if (!step_accesses_memory(step) || step->memory.base == NO_REGISTER)
+		return false;
+
+	struct value base = state->registers[step->memory.base];
+	return value_is_untyped(base) && (base.kind != VALUE_POINTER || step->memory.size != 1);
+}
+
 /* Notes the untyped pointers through which the step reaches more than a byte. */
 static void note_need(struct inquiry *inquiry, const struct state *state, u32 index)
 {
 	const struct step *step = &inquiry->tracker->steps.items[index];
 
-	if (!step_accesses_memory(step) || step->memory.base == NO_REGISTER)
+	if (!reaches_through_untyped(state, step))
 		return;
 
 	struct value base = state->registers[step->memory.base];
-	if (!value_is_untyped(base) || (base.kind == VALUE_POINTER && step->memory.size == 1))
-		return;
 	inquiry->inferences[base.origin].is_needed = true;
+	inquiry->has_needs |= base.origin != 0;
 	if (base.kind == VALUE_POINTER && base.route)
 		dict_intern(&inquiry->cast_routes, base.route);
+}
+
+bool tracker_has_lead(const struct tracker *tracker, const struct state *state, u32 index)
+{
+	const struct register_list *arguments = &tracker->arch->data->arguments;
+	const struct step *step = &tracker->steps.items[index];
+	u32 holders = tracker->hints_due[index];
+
+	if (reaches_through_untyped(state, step))
+		return true;
+	if (!tracker->variables.large.count && !tracker->variables.temporaries.count)
+		return false;
+	for (size_t i = 0; step->flow == FLOW_CALL && i < arguments->count; i++)
+		holders |= BIT(arguments->numbers[i]);
+	for (; holders; holders &= holders - 1) {
+		if (value_is_exact_in_frame(state->registers[__builtin_ctz(holders)]))
+			return true;
+	}
+	return false;
 }
 
 static void note_result(struct inquiry *inquiry, const struct state *state, u32 index)
@@ -241,25 +271,79 @@ static void note_result(struct inquiry *inquiry, const struct state *state, u32 
 
 typedef void step_visitor(struct inquiry *inquiry, const struct state *state, u32 step);
 
-/* The three look at the state before the step's hints, before the step, and after it. */
-static void walk(struct inquiry *inquiry, step_visitor *unhinted, step_visitor *before,
-		 step_visitor *after)
+/*
+ * Runs a chain from the state at its start. The three look at the state before the step's hints,
+ * before the step, and after it.
+ */
+static void walk(struct inquiry *inquiry, u32 head, struct state *state, step_visitor *unhinted,
+		 step_visitor *before, step_visitor *after)
 {
 	const struct tracker *tracker = inquiry->tracker;
-	struct state state = { 0 };
 
-	for (u32 id = 0; id < tracker->graph.blocks.count; id++) {
+	for (u32 id = head, end = flow_graph_chain_end(&tracker->graph, head); id < end; id++) {
 		const struct flow_block *block = &tracker->graph.blocks.items[id];
-		bool is_reached = tracker_enter(tracker, id, &state);
 
-		for (u32 step = block->first; is_reached && step < block->end; step++) {
-			unhinted(inquiry, &state, step);
-			tracker_apply_hints(tracker, &state, step);
-			before(inquiry, &state, step);
-			tracker_execute(tracker, &state, step);
+		if (id > head)
+			tracker_enter(tracker, id, state);
+		for (u32 step = block->first; step < block->end; step++) {
+			unhinted(inquiry, state, step);
+			tracker_apply_hints(tracker, state, step);
+			before(inquiry, state, step);
+			tracker_execute(tracker, state, step);
 			if (after)
-				after(inquiry, &state, step);
+				after(inquiry, state, step);
 		}
+	}
+}
+
+/* Once a place is found to be shared, a chain may run otherwise than the solver saw it. */
+static void find_needs(struct inquiry *inquiry)
+{
+	const struct tracker *tracker = inquiry->tracker;
+	const struct flow_graph *graph = &tracker->graph;
+	struct state state;
+
+	for (u32 head = 0; head < graph->blocks.count; head = flow_graph_chain_end(graph, head)) {
+		if ((graph->blocks.items[head].has_lead || tracker->variables.shared_places) &&
+		    tracker_enter(tracker, head, &state))
+			walk(inquiry, head, &state, note_structs_in_frame, note_need, NULL);
+	}
+}
+
+static bool is_needed(const struct inquiry *inquiry, u32 origin)
+{
+	return origin && inquiry->inferences[origin].is_needed;
+}
+
+/* Whether the chain starts with a pointer whose type is needed, or makes one. */
+static bool meets_need(const struct inquiry *inquiry, u32 head, const struct state *state)
+{
+	const struct flow_graph *graph = &inquiry->tracker->graph;
+	u32 end = graph->blocks.items[flow_graph_chain_end(graph, head) - 1].end;
+	bool meets = false;
+
+	for (u8 number = 0; number < inquiry->tracker->arch->data->register_count; number++)
+		meets |= is_needed(inquiry, state->registers[number].origin);
+	for (u32 i = 0; i < state->slot_count; i++)
+		meets |= is_needed(inquiry, state->slots[i].value.origin);
+	for (u32 origin = origin_of_step(graph->blocks.items[head].first);
+	     origin < origin_of_step(end); origin++)
+		meets |= is_needed(inquiry, origin);
+	return meets;
+}
+
+/* Any load of a pointer to bytes may matter if its route is cast somewhere. */
+static void find_evidence(struct inquiry *inquiry)
+{
+	const struct flow_graph *graph = &inquiry->tracker->graph;
+	bool has_casts = inquiry->cast_routes.count;
+	struct state state;
+
+	for (u32 head = 0; head < graph->blocks.count; head = flow_graph_chain_end(graph, head)) {
+		if (tracker_enter(inquiry->tracker, head, &state) &&
+		    (has_casts || meets_need(inquiry, head, &state)))
+			walk(inquiry, head, &state, learn_from_hints, learn_from_step,
+			     has_casts ? note_result : NULL);
 	}
 }
 
@@ -322,13 +406,11 @@ bool tracker_infer(struct tracker *tracker)
 	size_t count = origin_of_step(tracker->steps.count);
 	struct inquiry inquiry = { tracker, NEW_ARRAY(struct inference, count),
 				   &tracker->variables };
-	bool is_needed = false, is_found = false;
+	bool is_found = false;
 
-	walk(&inquiry, note_structs_in_frame, note_need, note_result);
-	for (size_t origin = 1; origin < count; origin++)
-		is_needed |= inquiry.inferences[origin].is_needed;
-	if (is_needed)
-		walk(&inquiry, learn_from_hints, learn_from_step, NULL);
+	find_needs(&inquiry);
+	if (inquiry.has_needs || inquiry.cast_routes.count)
+		find_evidence(&inquiry);
 	infer_casts(&inquiry);
 	for (struct inference *one = inquiry.inferences; one < inquiry.inferences + count; one++) {
 		one->type = one->is_needed && !one->is_disputed ? one->type : NULL;

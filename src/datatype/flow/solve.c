@@ -51,7 +51,7 @@ static void leave_block(struct tracker *tracker, struct agenda *agenda,
 /* Runs a block and those that continue it, and returns how many they are. */
 static u32 run_blocks(struct tracker *tracker, struct agenda *agenda, u32 first)
 {
-	const struct flow_block *blocks = tracker->graph.blocks.items;
+	struct flow_block *blocks = tracker->graph.blocks.items;
 	struct state state;
 	u32 id = first;
 
@@ -59,6 +59,8 @@ static u32 run_blocks(struct tracker *tracker, struct agenda *agenda, u32 first)
 		tracker_enter(tracker, id, &state);
 		for (u32 step = blocks[id].first; step < blocks[id].end; step++) {
 			tracker_apply_hints(tracker, &state, step);
+			if (!tracker->inferences && !blocks[first].has_lead)
+				blocks[first].has_lead = tracker_has_lead(tracker, &state, step);
 			tracker_execute(tracker, &state, step);
 		}
 		leave_block(tracker, agenda, &blocks[id], &state);

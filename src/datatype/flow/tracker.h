@@ -110,6 +110,9 @@ bool tracker_has_other_depth(const struct tracker *tracker, u32 block, const str
 /* Fills in the states, running to a fixed point. */
 void tracker_solve(struct tracker *tracker);
 
+/* Whether tracker_infer() has to look at a step whose hints have been applied to the state. */
+bool tracker_has_lead(const struct tracker *tracker, const struct state *state, u32 index);
+
 /*
  * Types the untyped pointers of a solved function by what is later done with them, and finds the
  * places in its frame that serve several structs. Returns whether it should be solved again.
