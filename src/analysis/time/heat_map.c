@@ -11,6 +11,14 @@ static void add_samples(struct heat_map *map, const struct stretch *stretch)
 	map->hottest = MAX(map->hottest, *cell);
 }
 
+void heat_map_fit_needs(struct profile_needs *needs, const struct header *header)
+{
+	if (header->first_sample_time) {
+		needs->keep.log_step = NS_PER_SECOND / HEAT_MAP_ROWS;
+		needs->keep.log_origin = header->first_sample_time;
+	}
+}
+
 void heat_map_init(struct heat_map *map, const struct timeline *timeline, size_t most_columns)
 {
 	u64 start = MAX(timeline->start, timeline->origin), end = start;

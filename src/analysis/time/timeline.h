@@ -187,5 +187,8 @@ struct heat_map {
 	u64 hottest; /* the samples of the fullest cell */
 };
 
+/* As timeline_fit_needs(), for a timeline that serves only for its heat map. */
+void heat_map_fit_needs(struct profile_needs *needs, const struct header *header);
+
 void heat_map_init(struct heat_map *map, const struct timeline *timeline, size_t most_columns);
 void heat_map_deinit(struct heat_map *map);

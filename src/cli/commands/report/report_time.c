@@ -162,7 +162,9 @@ static struct error *load(struct report *report)
 			timeline_check(workspace->session, selected, report->time.timeline.kind),
 			"--timeline"));
 		timeline_add_needs(&needs, header, &workspace->times);
-		if (!report->time.shows_heat_map)
+		if (report->time.shows_heat_map)
+			heat_map_fit_needs(&needs, header);
+		else
 			timeline_fit_needs(&needs, header, &workspace->times,
 					   report->time.timeline.most_buckets ?: USUAL_BUCKETS);
 	} else {
