@@ -24,7 +24,8 @@ struct sample_copy {
 };
 
 struct followed_thread {
-	s32 key; /* its id */
+	s32 key;	/* its id */
+	bool is_listed; /* among the living */
 	enum phase phase;
 	struct interval current;
 	struct sample_copy wait_sample; /* that `current` gets when it ends */
@@ -149,6 +150,7 @@ void schedule_deinit(struct schedule *schedule)
 	vector_deinit(&schedule->waits);
 	vector_deinit(&schedule->kept_waits);
 	vector_deinit(&schedule->charges);
+	vector_deinit(&schedule->living);
 	dict_deinit(&schedule->threads);
 	dict_deinit(&schedule->kernel_ids);
 }
@@ -254,15 +256,27 @@ static void switch_in(struct schedule *schedule, struct followed_thread *thread,
 	thread->switch_sample.bytes.count = 0;
 }
 
+static void end_process(struct schedule *schedule, struct origin origin)
+{
+	size_t kept = 0;
+
+	vector_each (id, &schedule->living) {
+		struct followed_thread *thread = &schedule->threads.items[*id];
+
+		if (thread->phase == RUNNING && thread->current.origin.pid == origin.pid)
+			end_life(schedule, thread, origin.time);
+		thread->is_listed = thread->phase != EXITED || thread->key == origin.tid;
+		if (thread->is_listed)
+			schedule->living.items[kept++] = *id;
+	}
+	schedule->living.count = kept;
+}
+
 /* A thread that calls exec takes over the id of the main thread, once all others have exited. */
 static void exec(struct schedule *schedule, struct followed_thread *main, struct origin origin)
 {
-	vector_each (other, &schedule->threads) {
-		if (main->phase != EXITED)
-			break;
-		if (other->phase == RUNNING && other->current.origin.pid == origin.pid)
-			end_life(schedule, other, origin.time);
-	}
+	if (main->phase == EXITED)
+		end_process(schedule, origin);
 	if (main->phase != RUNNING)
 		begin_run(main, origin);
 }
@@ -270,7 +284,14 @@ static void exec(struct schedule *schedule, struct followed_thread *main, struct
 /* The id 0 is that of every CPU's idle thread, and -1 that of a thread which has lost its own. */
 static struct followed_thread *thread_of(struct schedule *schedule, s32 tid)
 {
-	return tid > 0 ? dict_add(&schedule->threads, tid) : NULL;
+	if (tid <= 0)
+		return NULL;
+
+	struct followed_thread *thread = dict_add(&schedule->threads, tid);
+	if (!thread->is_listed)
+		vector_push(&schedule->living, thread - schedule->threads.items);
+	thread->is_listed = true;
+	return thread;
 }
 
 static void follow_switch(struct schedule *schedule, const struct record *record,

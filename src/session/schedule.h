@@ -71,6 +71,7 @@ struct schedule {
 	u32 switches, wakeups; /* the events that sample those, or NO_ID */
 	struct trace_field state_field, switcher_field, woken_field, flags_field;
 	DICT(struct followed_thread) threads;
+	id_vector living; /* indexes of those; the ones that have exited go at the next search */
 	DICT(struct kernel_id) kernel_ids;
 	struct arena samples, kept_samples; /* of `waits` and `kept_waits` */
 };

@@ -7,6 +7,9 @@ static struct thread_run *thread_of(struct running_set *set, s32 pid, s32 tid)
 {
 	struct thread_run *thread = dict_add(&set->threads, tid);
 
+	if (!thread->is_listed)
+		vector_push(&set->living, thread - set->threads.items);
+	thread->is_listed = true;
 	thread->pid = pid;
 	return thread;
 }
@@ -29,15 +32,22 @@ static enum run_change move(struct thread_run *thread, enum presence state)
 /* A thread that calls exec takes over the id of the main thread, which the kernel has ended. */
 static void follow_exec(struct running_set *set, struct thread_run *main_thread)
 {
+	size_t kept = 0;
+
 	if (main_thread->state != PRESENCE_EXITED)
 		return;
-	vector_each (thread, &set->threads) {
-		if (thread->pid == main_thread->pid && thread->state != PRESENCE_EXITED) {
+	vector_each (id, &set->living) {
+		struct thread_run *thread = &set->threads.items[*id];
+
+		if (main_thread->state == PRESENCE_EXITED && thread->pid == main_thread->pid) {
 			main_thread->state = thread->state;
 			thread->state = PRESENCE_EXITED;
-			return;
 		}
+		thread->is_listed = thread->state != PRESENCE_EXITED || thread == main_thread;
+		if (thread->is_listed)
+			set->living.items[kept++] = *id;
 	}
+	set->living.count = kept;
 }
 
 static void follow_task_record(struct running_set *set, const struct record *record, bool is_timed,
@@ -113,5 +123,6 @@ struct run_step running_set_follow(struct running_set *set, const struct events 
 
 void running_set_deinit(struct running_set *set)
 {
+	vector_deinit(&set->living);
 	dict_deinit(&set->threads);
 }

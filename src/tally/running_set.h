@@ -19,12 +19,14 @@ struct thread_run {
 	s32 key; /* the thread's id */
 	s32 pid;
 	enum presence state;
+	bool is_listed; /* among the living */
 };
 
 /* A zeroed struct is the state at the start of a recording. Set `start` if that is known. */
 struct running_set {
 	DICT(struct thread_run) threads;
-	u64 start, now; /* the times of the first and the latest record that have one, or 0 */
+	id_vector living; /* indexes of those; the ones that have exited go at the next search */
+	u64 start, now;	  /* the times of the first and the latest record that have one, or 0 */
 };
 
 enum run_change {

@@ -346,3 +346,29 @@ TEST(off_cpu_time_has_no_data_type)
 	assert_rows(OFF_CPU "-s type", "100.00% (no memory access)\n");
 	assert_lacks(run("perch report --wall -s type").err, "[no");
 }
+
+/* The worker runs for 30 ms and calls exec, twice. Each time it goes on under the main thread's id.
+ */
+TEST(wall_time_of_a_thread_ends_when_it_calls_exec)
+{
+	start_scheduled(r, false);
+	add_switch_record(r, first, 0, 0);
+	for (u64 at = 100; at <= 200; at += 100) {
+		struct bytes body = new_bytes(r);
+
+		set_time(r, at);
+		add_task(r, RECORD_FORK, TEST_PID, WORKER_TID, TEST_PID);
+		add_switch_record(r, worker, at, 0);
+		set_time(r, at + 20);
+		add_task(r, RECORD_EXIT, TEST_PID, TEST_PID, TEST_PID);
+		set_time(r, at + 30);
+		put(&body, TEST_PID, 4);
+		put(&body, TEST_PID, 4);
+		put_padded(&body, "app", 8);
+		add_kernel_record(r, RECORD_COMM, MISC_COMM_EXEC, TEST_PID, &body);
+	}
+	add_work(r, first, 230, 300, "leaf");
+	save(r);
+	assert_rows("perch report --timeline=2 | grep -o 'app (10.) *[0-9.]* ms'",
+		    "app (100) 280.0 ms\napp (101) 60.0 ms\n");
+}
