@@ -1,21 +1,34 @@
 #include "analysis/data/statistics.h"
 
-struct type_coverage type_coverage_of(const struct typing *typing, const struct costs *costs)
+struct coverage_sum {
+	const struct typing *typing;
+	struct type_coverage coverage;
+};
+
+static void add_to_coverage(void *data, const struct selected *samples)
 {
-	struct type_coverage coverage = { 0 };
+	struct coverage_sum *sum = data;
 
-	for (u32 location = 0; location < profile_location_count(typing->profile); location++) {
-		struct cost cost = { 0 };
+	sum->coverage.samples += samples->samples;
+	sum->coverage.by_outcome[typing_access(sum->typing, samples->location)->outcome] +=
+		samples->samples;
+}
 
-		costs_add_members(costs, &cost, costs_at(costs, location));
-		coverage.samples += cost.samples;
-		if (cost.samples)
-			coverage.by_outcome[typing_access(typing, location)->outcome] +=
-				cost.samples;
+struct type_coverage type_coverage_of(const struct typing *typing,
+				      const struct selection *selection,
+				      const struct event_set *event_set)
+{
+	struct coverage_sum sum = { typing };
+
+	vector_each (series, &event_set->series) {
+		if (series->is_part)
+			continue;
+		vector_each (event, &series->events)
+			selection_visit(selection, *event, false, add_to_coverage, &sum);
 	}
-	vector_each (event, &costs->event_set->events)
-		coverage.skids |= typing_skids(typing, *event);
-	return coverage;
+	vector_each (event, &event_set->events)
+		sum.coverage.skids |= typing_skids(typing, *event);
+	return sum.coverage;
 }
 
 static int compare_commonest_first(const void *left, const void *right, void *context)

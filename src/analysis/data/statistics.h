@@ -10,7 +10,9 @@ struct type_coverage {
 	bool skids;
 };
 
-struct type_coverage type_coverage_of(const struct typing *typing, const struct costs *costs);
+struct type_coverage type_coverage_of(const struct typing *typing,
+				      const struct selection *selection,
+				      const struct event_set *event_set);
 
 struct mnemonic_count {
 	const char *key;

@@ -229,8 +229,7 @@ void workspace_named_types(struct workspace *workspace, const struct event_set *
 struct type_coverage workspace_type_coverage(struct workspace *workspace,
 					     const struct event_set *event_set)
 {
-	return type_coverage_of(workspace_accesses(workspace),
-				workspace_costs(workspace, event_set));
+	return type_coverage_of(workspace_accesses(workspace), &workspace->selection, event_set);
 }
 
 void workspace_type_statistics(struct workspace *workspace, struct type_statistics *statistics)

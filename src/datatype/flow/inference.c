@@ -26,9 +26,8 @@ struct evidence {
 
 struct inquiry {
 	const struct tracker *tracker;
-	struct inference *inferences;
-	struct variables *variables; /* the tracker's, to be changed */
-	bool has_needs;
+	struct variables *variables;  /* the tracker's, to be changed */
+	struct inference *inferences; /* by origin; NULL until a type is needed */
 	VECTOR(struct evidence) evidence;
 	DICT(struct cast_route) cast_routes;
 	VECTOR(struct loaded_bytes) loads;
@@ -220,7 +219,8 @@ static bool reaches_through_untyped(const struct state *state, const struct step
 		return false;
 
 	struct value base = state->registers[step->memory.base];
-	return value_is_untyped(base) && (base.kind != VALUE_POINTER || step->memory.size != 1);
+	return value_is_untyped(base) &&
+	       (base.kind == VALUE_POINTER ? step->memory.size != 1 : base.origin != 0);
 }
 
 /* Notes the untyped pointers through which the step reaches more than a byte. */
@@ -232,8 +232,10 @@ static void note_need(struct inquiry *inquiry, const struct state *state, u32 in
 		return;
 
 	struct value base = state->registers[step->memory.base];
+	if (!inquiry->inferences)
+		inquiry->inferences =
+			NEW_ARRAY(struct inference, origin_of_step(inquiry->tracker->steps.count));
 	inquiry->inferences[base.origin].is_needed = true;
-	inquiry->has_needs |= base.origin != 0;
 	if (base.kind == VALUE_POINTER && base.route)
 		dict_intern(&inquiry->cast_routes, base.route);
 }
@@ -401,27 +403,38 @@ static u64 *find_proven(const struct inquiry *inquiry)
 	return proven;
 }
 
-bool tracker_infer(struct tracker *tracker)
+/* Returns whether any pointer is left with a type. */
+static bool settle(struct inquiry *inquiry)
 {
-	size_t count = origin_of_step(tracker->steps.count);
-	struct inquiry inquiry = { tracker, NEW_ARRAY(struct inference, count),
-				   &tracker->variables };
+	size_t count = origin_of_step(inquiry->tracker->steps.count);
 	bool is_found = false;
 
-	find_needs(&inquiry);
-	if (inquiry.has_needs || inquiry.cast_routes.count)
-		find_evidence(&inquiry);
-	infer_casts(&inquiry);
-	for (struct inference *one = inquiry.inferences; one < inquiry.inferences + count; one++) {
+	infer_casts(inquiry);
+	for (struct inference *one = inquiry->inferences; one < inquiry->inferences + count;
+	     one++) {
 		one->type = one->is_needed && !one->is_disputed ? one->type : NULL;
 		is_found |= one->type != NULL;
 	}
-	tracker->proven = is_found ? find_proven(&inquiry) : NULL;
+	return is_found;
+}
+
+bool tracker_infer(struct tracker *tracker)
+{
+	struct inquiry inquiry = { tracker, &tracker->variables };
+
+	find_needs(&inquiry);
+	if (inquiry.inferences)
+		find_evidence(&inquiry);
+	if (inquiry.inferences && settle(&inquiry)) {
+		tracker->proven = find_proven(&inquiry);
+		tracker->inferences = inquiry.inferences;
+	} else {
+		free(inquiry.inferences);
+	}
 	vector_deinit(&inquiry.evidence);
 	dict_deinit(&inquiry.cast_routes);
 	vector_deinit(&inquiry.loads);
-	tracker->inferences = inquiry.inferences;
-	return is_found || tracker->variables.shared_places;
+	return tracker->inferences || tracker->variables.shared_places;
 }
 
 static void forget_if_unproven(const struct tracker *tracker, struct value *value, u32 block)

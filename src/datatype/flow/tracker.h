@@ -76,7 +76,7 @@ struct tracker {
 	struct variables variables;
 	struct block_state **states; /* by block; NULL until a path leads there */
 	u32 *hints_due;		     /* by step, the registers whose hints may tell something new */
-	struct inference *inferences; /* by origin; NULL before tracker_infer() */
+	struct inference *inferences; /* by origin; NULL while there are none */
 	u64 *proven; /* by block, the inferences that hold there; NULL while there are none */
 	struct routes *routes;
 	struct memo *memo;
