@@ -7,4 +7,5 @@ sources += files(
   'profile.c',
   'string_samples.c',
   'typing.c',
+  'typing_runs.c',
 )

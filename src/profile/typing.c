@@ -2,16 +2,10 @@
 
 #include "base/sort.h"
 #include "binary/arch/arch.h"
-#include "datatype/flow/string_calls.h"
 #include "datatype/model/program_index.h"
-#include "profile/dwarf_work.h"
 #include "session/cures.h"
 
 #define LEAST_PERCENT_WORTH_TELLING 1.0
-
-enum {
-	MOST_KEPT_CODE = 512 << 10 /* in bytes; each takes about 20 to keep */
-};
 
 static void load_types(void *data, size_t item, unsigned worker)
 {
@@ -65,8 +59,7 @@ void typing_init(struct typing *typing, struct profile *profile, const struct ty
 	string_samples_init(&typing->strings, profile);
 }
 
-/* The index may be of another image of the kernel, which has other addresses. */
-static u64 distance_to_index(const struct typing *typing, u32 object)
+u64 typing_distance_to_index(const struct typing *typing, u32 object)
 {
 	return image_distance(session_image(typing->profile->session, object),
 			      typing->indexes[object]->image);
@@ -99,7 +92,7 @@ void typing_index_binaries(struct typing *typing, const u64 *samples)
 		typing->indexes[object] = loaded_binaries_index(session->options.binaries,
 								images[object], session->pool);
 		vector_each (sampled, &typing->skidded[object])
-			sampled->address += distance_to_index(typing, object);
+			sampled->address += typing_distance_to_index(typing, object);
 	}
 }
 
@@ -119,64 +112,6 @@ void typing_deinit(struct typing *typing)
 	free(typing->indexes);
 	vector_deinit(&typing->accesses);
 	vector_deinit(&typing->access_of);
-}
-
-/* Completes the tracking with what the site tells. Its questions have addresses of the index. */
-static void track(const struct typing *typing, const struct site *site, struct tracking tracking,
-		  struct function_accesses *accesses)
-{
-	u32 object = site->location.object;
-
-	*accesses = (struct function_accesses){ 0 };
-	if (!typing->indexes[object])
-		return;
-
-	u64 distance = distance_to_index(typing, object);
-	tracking.index = typing->indexes[object];
-	tracking.address = site->symbol->start + distance;
-	tracking.skidded = &typing->skidded[object];
-	function_accesses_init(accesses, &tracking);
-	vector_each (instruction, &accesses->all)
-		instruction->address -= distance;
-	if (!tracking.outline)
-		return;
-	vector_each (block, &tracking.outline->blocks) {
-		if (block->start == block->end)
-			continue;
-		block->start -= distance;
-		block->end -= distance;
-	}
-}
-
-static struct kept_function *kept_function_of(const struct typing *typing, const struct site *site)
-{
-	return dict_find(&typing->kept, { site->location.object, site->symbol->start });
-}
-
-const struct function_accesses *typing_analyse(const struct typing *typing, const struct site *site,
-					       struct function_accesses *storage)
-{
-	const struct kept_function *kept = kept_function_of(typing, site);
-
-	*storage = (struct function_accesses){ 0 };
-	if (kept && kept->is_analysed)
-		return &kept->accesses;
-	track(typing, site, (struct tracking){ 0 }, storage);
-	return storage;
-}
-
-const struct function_outline *typing_outline(const struct typing *typing, const struct site *site,
-					      struct function_outline *storage)
-{
-	const struct kept_function *kept = kept_function_of(typing, site);
-	struct function_accesses accesses;
-
-	*storage = (struct function_outline){ 0 };
-	if (kept && kept->is_analysed)
-		return &kept->outline;
-	track(typing, site, (struct tracking){ .outline = storage }, &accesses);
-	function_accesses_deinit(&accesses);
-	return storage;
 }
 
 struct site typing_access_site(const struct typing *typing, u32 location)
@@ -213,254 +148,6 @@ bool typing_skids(const struct typing *typing, u32 event)
 	return typing->options.corrects_skid &&
 	       is_imprecise(typing->profile,
 			    is_read_by_leader ? &leader->attr : &events->all.items[event].attr);
-}
-
-static bool is_skidded(const struct typing *typing, u32 location)
-{
-	const struct string_sample *string = string_sample_at(&typing->strings, location);
-
-	return (string ? string->key.sampled : location) >= typing->first_skidded;
-}
-
-static struct access *access_to_fill(struct typing *typing, u32 location)
-{
-	return &typing->accesses.items[typing->access_of.items[location]];
-}
-
-static struct access with_own_name(struct access access)
-{
-	access.naming.name = access.naming.name ? string_copy(access.naming.name) : NULL;
-	return access;
-}
-
-static u64 call_address_of(const struct site *caller)
-{
-	return caller->symbol->start + site_instruction_offset(caller);
-}
-
-static u64 address_of(const struct site *site)
-{
-	return site->symbol->start + site->symbol_offset;
-}
-
-/* Counts the locations at the start of the list that are in one function, inlined or not. */
-static size_t count_in_function(const struct typing *typing, const u32 *locations, size_t count)
-{
-	const struct site *sites = typing->profile->sites, *first = &sites[locations[0]];
-	size_t same = 1;
-
-	while (same < count && sites[locations[same]].symbol->start == first->symbol->start &&
-	       sites[locations[same]].location.object == first->location.object)
-		same++;
-	return same;
-}
-
-/* One call of typing_find_accesses(). */
-struct typing_job {
-	struct typing *typing;
-	const bool *is_wanted;
-	id_vector *by_caller;	     /* the wanted locations of string samples */
-	struct access *from_callers; /* by string sample; they own their names */
-};
-
-static void type_string_sample(const struct typing_job *job, u32 location,
-			       const struct site *caller, const struct function_accesses *accesses)
-{
-	const struct typing *typing = job->typing;
-	const struct site *site = &typing->profile->sites[location];
-	enum string_work work =
-		site->symbol
-			? string_work_at(
-				  session_image(typing->profile->session, site->location.object),
-				  site->symbol, address_of(site), is_skidded(typing, location))
-			: WORK_UNKNOWN;
-	struct access access = string_call_access(accesses, call_address_of(caller), work);
-
-	access.address = call_address_of(caller);
-	job->from_callers[location - typing->strings.first] = with_own_name(access);
-}
-
-static void list_questions(const struct typing_job *job, const u32 *locations, size_t count,
-			   question_vector *questions)
-{
-	const struct typing *typing = job->typing;
-	const struct site *sites = typing->profile->sites;
-	u64 distance = distance_to_index(typing, sites[locations[0]].location.object);
-
-	vector_reserve(questions, count);
-	for (const u32 *location = locations; location < locations + count; location++) {
-		if (job->is_wanted[*location])
-			vector_push(questions, { address_of(&sites[*location]) + distance,
-						 is_skidded(typing, *location) });
-		if (job->by_caller && job->by_caller[*location].count)
-			vector_push(questions, { call_address_of(&sites[*location]) + distance });
-	}
-}
-
-/* Like typing_analyse(), but unless the function is one to keep, only for these locations. */
-static const struct function_accesses *analyse_for(const struct typing_job *job,
-						   const u32 *locations, size_t count,
-						   struct tracking_cache *cache,
-						   struct function_accesses *storage)
-{
-	const struct site *site = &job->typing->profile->sites[locations[0]];
-	struct kept_function *kept = kept_function_of(job->typing, site);
-	question_vector questions = { 0 };
-
-	*storage = (struct function_accesses){ 0 };
-	if (kept) {
-		if (!kept->is_analysed)
-			track(job->typing, site,
-			      (struct tracking){ .outline = &kept->outline, .cache = cache },
-			      &kept->accesses);
-		kept->is_analysed = true;
-		return &kept->accesses;
-	}
-	if (job->typing->indexes[site->location.object])
-		list_questions(job, locations, count, &questions);
-	track(job->typing, site, (struct tracking){ .questions = &questions, .cache = cache },
-	      storage);
-	vector_deinit(&questions);
-	return storage;
-}
-
-static void type_function(const struct typing_job *job, const u32 *locations, size_t count,
-			  struct tracking_cache *cache)
-{
-	struct typing *typing = job->typing;
-	struct function_accesses storage;
-	const struct function_accesses *accesses =
-		analyse_for(job, locations, count, cache, &storage);
-
-	for (const u32 *location = locations; location < locations + count; location++) {
-		const struct site *site = &typing->profile->sites[*location];
-
-		if (job->is_wanted[*location])
-			*access_to_fill(typing, *location) = with_own_name(function_accesses_at(
-				accesses, address_of(site), is_skidded(typing, *location)));
-		for (size_t i = 0; job->by_caller && i < job->by_caller[*location].count; i++)
-			type_string_sample(job, job->by_caller[*location].items[i], site, accesses);
-	}
-	function_accesses_deinit(&storage);
-}
-
-static void type_locations(void *data, const u32 *locations, size_t count)
-{
-	const struct typing_job *job = data;
-	struct tracking_cache cache = { 0 };
-
-	for (size_t at = 0, same; at < count; at += same) {
-		same = count_in_function(job->typing, locations + at, count - at);
-		type_function(job, locations + at, same, &cache);
-	}
-	tracking_cache_deinit(&cache);
-}
-
-/* What a string function's caller knows replaces what the function itself does. */
-static void adopt_from_callers(const struct typing_job *job)
-{
-	struct typing *typing = job->typing;
-
-	for (size_t i = 0; i < typing->strings.all.count; i++) {
-		struct access *own = access_to_fill(typing, typing->strings.first + i);
-
-		if (job->from_callers[i].type) {
-			free((char *)own->naming.name);
-			*own = job->from_callers[i];
-		}
-		vector_deinit(&job->by_caller[typing->strings.all.items[i].key.caller]);
-	}
-}
-
-static void type_wanted(struct typing *typing, const bool *is_wanted)
-{
-	const struct string_samples *strings = &typing->strings;
-	u32 count = profile_location_count(typing->profile);
-	AUTO_FREE bool *is_chosen = memcpy(NEW_ARRAY(bool, count), is_wanted, count);
-	AUTO_FREE id_vector *by_caller = strings->all.count ? NEW_ARRAY(id_vector, count) : NULL;
-	AUTO_FREE struct access *from_callers = NEW_ARRAY(struct access, strings->all.count);
-	struct typing_job job = { typing, is_wanted, by_caller, from_callers };
-
-	for (u32 i = 0; i < strings->all.count; i++) {
-		u32 caller = strings->all.items[i].key.caller;
-
-		is_chosen[caller] |= is_wanted[strings->first + i];
-		if (is_wanted[strings->first + i])
-			vector_push(&by_caller[caller], strings->first + i);
-	}
-	dwarf_work_run(typing->profile, is_chosen, type_locations, &job);
-	adopt_from_callers(&job);
-}
-
-/* The instruction at which a thread waits is not what it waits for. */
-static bool is_of_wait(const struct typing *typing, u32 location)
-{
-	const struct string_sample *string = string_sample_at(&typing->strings, location);
-	u32 sampled = string ? string->key.sampled : location;
-
-	return sampled >= typing->first_of_waits && sampled < typing->first_skidded;
-}
-
-static int compare_hottest_first(const void *left, const void *right, void *context)
-{
-	const struct kept_function *a = left, *b = right;
-
-	return COMPARE(b->samples, a->samples) ?: COMPARE(a->key.start, b->key.start);
-}
-
-/* Any other function is analysed again when it is asked for, with the same result. */
-static void choose_kept_functions(struct typing *typing, const u64 *samples)
-{
-	DICT(struct kept_function) sampled = { 0 };
-	u64 room = MOST_KEPT_CODE;
-
-	for (u32 location = 0; location < profile_location_count(typing->profile); location++) {
-		const struct site *site = &typing->profile->sites[location];
-
-		if (!samples[location] || !site->symbol || !typing->indexes[site->location.object])
-			continue;
-
-		struct kept_function *function =
-			dict_add(&sampled, { site->location.object, site->symbol->start });
-		function->samples += samples[location];
-		function->size = site->symbol->end - site->symbol->start;
-	}
-	vector_sort(&sampled, compare_hottest_first, NULL);
-	vector_each (function, &sampled) {
-		if (function->size > room)
-			continue;
-		room -= function->size;
-		dict_intern(&typing->kept, function->key);
-	}
-	dict_deinit(&sampled);
-}
-
-void typing_find_accesses(struct typing *typing, const u64 *samples)
-{
-	const struct profile *profile = typing->profile;
-	u32 count = profile_location_count(profile);
-	AUTO_FREE bool *is_wanted = NEW_ARRAY(bool, count);
-	u32 next = MAX(typing->accesses.count, 1);
-
-	vector_extend(&typing->access_of, count - typing->access_of.count);
-	for (u32 location = 0; location < count; location++) {
-		is_wanted[location] = samples[location] && !typing->access_of.items[location];
-		if (is_wanted[location])
-			typing->access_of.items[location] = next++;
-	}
-	vector_extend(&typing->accesses, next - typing->accesses.count);
-	for (u32 location = 0; location < count; location++) {
-		bool is_call = profile_is_call(profile, location);
-
-		if (is_wanted[location] && (is_call || is_of_wait(typing, location))) {
-			access_to_fill(typing, location)->outcome =
-				is_call ? ACCESS_IN_CALLEE : ACCESS_NO_MEMORY;
-			is_wanted[location] = false;
-		}
-	}
-	if (typing->options.revisits_code && !typing->kept.count)
-		choose_kept_functions(typing, samples);
-	type_wanted(typing, is_wanted);
 }
 
 const char *access_type_name(const struct access *access)

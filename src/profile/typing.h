@@ -14,13 +14,13 @@ struct type_options {
 	bool revisits_code; /* listings or advice will follow, so hot functions are worth keeping */
 };
 
+struct function_key {
+	u64 object, start;
+};
+
 /* A hot function, whose analysis serves its samples, its listing and the advice. */
 struct kept_function {
-	struct {
-		u64 object, start;
-	} key;
-	u64 samples, size;
-	bool is_analysed;
+	struct function_key key;
 	struct function_accesses accesses;
 	struct function_outline outline;
 };
@@ -49,6 +49,9 @@ void typing_deinit(struct typing *typing);
 /* `samples` has the number of samples at each location. Locations without any are skipped. */
 void typing_index_binaries(struct typing *typing, const u64 *samples);
 void typing_find_accesses(struct typing *typing, const u64 *samples);
+
+/* The index of an object may be of another image of the kernel, which has other addresses. */
+u64 typing_distance_to_index(const struct typing *typing, u32 object);
 
 /* Adds notices for missing or incomplete debug info, if it affects enough of the samples. */
 void typing_add_notices(const struct typing *typing, const u64 *samples);

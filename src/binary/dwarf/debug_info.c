@@ -339,6 +339,16 @@ struct unit debug_info_hold(struct debug_info *info, u64 address)
 	return (struct unit){ hold(info, debug_info_reader_of(info, address)) };
 }
 
+struct unit debug_info_hold_for(struct debug_info *info, unsigned worker)
+{
+	return (struct unit){ hold(info, worker % info->reader_count) };
+}
+
+size_t debug_info_reader_count(const struct debug_info *info)
+{
+	return info->reader_count;
+}
+
 struct unit debug_info_unit_in(const struct debug_info *info, struct dwarf_reader *reader,
 			       u64 address)
 {
@@ -402,7 +412,7 @@ void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
 			  unit_function *function, void *data)
 {
 	/* Any reader will do, so take one that nobody else is likely to want. */
-	AUTO_RELEASE struct unit unit = { hold(info, worker % info->reader_count) };
+	AUTO_RELEASE struct unit unit = debug_info_hold_for(info, worker);
 	size_t lots = debug_info_lot_count(info);
 	struct dwarf_file *const files[] = { unit.reader->own, unit.reader->shared };
 

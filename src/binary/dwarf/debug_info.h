@@ -102,6 +102,10 @@ void unit_release(const struct unit *unit);
 /* Locks the reader that serves the address, even if no unit is there. The result has no DIE. */
 struct unit debug_info_hold(struct debug_info *info, u64 address);
 
+/* Locks a reader that no other worker uses, if there are enough. The result has no DIE. */
+struct unit debug_info_hold_for(struct debug_info *info, unsigned worker);
+size_t debug_info_reader_count(const struct debug_info *info);
+
 /* The worst of what has been met so far. For a missing file of dwz, it has no path. */
 struct dwarf_trouble debug_info_trouble(struct debug_info *info);
 

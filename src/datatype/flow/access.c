@@ -213,10 +213,15 @@ static void tracker_deinit(struct tracker *tracker)
 	vector_deinit(&tracker->steps);
 }
 
+bool tracking_is_parallel(const struct program_index *index)
+{
+	return index->info && debug_info_reader_count(index->info) > 1;
+}
+
 void function_accesses_init(struct function_accesses *accesses, const struct tracking *tracking)
 {
 	const struct program_index *index = tracking->index;
-	struct tracking_cache own_cache = { 0 };
+	struct tracking_cache own_cache = { debug_info_reader_of(index->info, tracking->address) };
 	struct tracker tracker = { { .index = index },
 				   index,
 				   index->arch,

@@ -89,10 +89,11 @@ struct question {
 typedef VECTOR(struct question) question_vector;
 
 /*
- * What the analysis of one function can save for that of others in the same binary. It never
- * changes a result. A zeroed struct is empty, and only one thread at a time may use it.
+ * What a worker saves from the analysis of one function for that of others. It never changes a
+ * result. Set `worker`, and zero the rest.
  */
 struct tracking_cache {
+	unsigned worker; /* chooses the DWARF reader, which keeps the types */
 	struct step_templates templates;
 	DICT(struct callee_verdict) callees;
 };
@@ -112,6 +113,9 @@ struct tracking {
 	const question_vector *questions;
 	struct tracking_cache *cache; /* may be NULL */
 };
+
+/* Whether several workers can analyse functions of the binary without waiting for each other. */
+bool tracking_is_parallel(const struct program_index *index);
 
 /* Analyses the whole function, with its cold parts. */
 void function_accesses_init(struct function_accesses *accesses, const struct tracking *tracking);

@@ -10,7 +10,10 @@ enum {
 };
 
 struct callee_verdict {
-	u64 key; /* the address of a function */
+	struct {
+		const struct program_index *index;
+		u64 address;
+	} key;
 	bool is_known, is_dead;
 };
 
@@ -64,10 +67,10 @@ void tracker_find_dead_ends(struct tracker *tracker)
 			continue;
 
 		struct callee_verdict *callee =
-			dict_add(&tracker->cache->callees, (u64)call->immediate);
+			dict_add(&tracker->cache->callees, { tracker->index, call->immediate });
 		if (!callee->is_known)
 			*callee = (struct callee_verdict){ callee->key, true,
-							   is_dead_end(tracker, callee->key) };
+							   is_dead_end(tracker, call->immediate) };
 		call->ends_flow = callee->is_dead;
 	}
 }

@@ -6,7 +6,8 @@
 
 static void lock(struct tracker *tracker)
 {
-	tracker->types.reader = debug_info_hold(tracker->index->info, tracker->address).reader;
+	tracker->types.reader =
+		debug_info_hold_for(tracker->index->info, tracker->cache->worker).reader;
 }
 
 static void unlock(struct tracker *tracker)
