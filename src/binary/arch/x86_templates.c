@@ -8,6 +8,7 @@
 
 enum {
 	LONGEST_KEY = sizeof(u64) - 1,
+	MOST_TEMPLATES = 4096, /* by then, nearly all instructions have one */
 	FWAIT = 0x9b
 };
 
@@ -82,7 +83,7 @@ void x86_templates_add(struct step_templates *templates, struct span bytes,
 	u8 length = info->length - displacement_size - immediate_size;
 
 	if (info->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY || bytes.bytes[0] == FWAIT ||
-	    info->raw.imm[1].size || length > LONGEST_KEY)
+	    info->raw.imm[1].size || length > LONGEST_KEY || templates->all.count == MOST_TEMPLATES)
 		return;
 
 	u64 key = key_of(first_word(bytes), length);

@@ -419,11 +419,12 @@ void debug_info_each_unit(struct debug_info *info, size_t lot, unsigned worker,
 	array_each (file, files) {
 		size_t dealt = 0;
 
-		for (Dwarf_CU *at = NULL; dwarf_file_next_unit(*file, &at, &unit.die);) {
+		for (Dwarf_CU *at = NULL; dwarf_file_next_header(*file, &at, &unit.die);) {
 			if (dealt++ % lots != lot)
 				continue;
 			function(data, &unit);
-			visit_types_beside(unit, function, data);
+			if (info->is_split)
+				visit_types_beside(unit, function, data);
 		}
 	}
 	visit_packaged_types(unit, lot, lots, function, data);

@@ -96,14 +96,14 @@ struct dwarf_file *dwarf_file_of(Dwarf_CU *unit)
 	return (struct dwarf_file *)elf_rawfile(dwarf_getelf(dwarf_cu_getdwarf(unit)), NULL);
 }
 
-bool dwarf_file_next_unit(struct dwarf_file *file, Dwarf_CU **unit, Dwarf_Die *root)
+bool dwarf_file_next_header(struct dwarf_file *file, Dwarf_CU **unit, Dwarf_Die *root)
 {
 	if (!file || !file->sections[DEBUG_INFO].size)
 		return false;
 
 	int result;
 	while ((result = dwarf_get_units(file->dwarf, *unit, unit, NULL, NULL, root, NULL)) == 0) {
-		if (root->addr && dwarf_tag(root) > 0)
+		if (root->addr)
 			return true;
 		plain_elf_mark_damaged(file->source, DEBUG_INFO);
 	}
@@ -112,11 +112,21 @@ bool dwarf_file_next_unit(struct dwarf_file *file, Dwarf_CU **unit, Dwarf_Die *r
 	return false;
 }
 
+bool dwarf_file_next_unit(struct dwarf_file *file, Dwarf_CU **unit, Dwarf_Die *root)
+{
+	while (dwarf_file_next_header(file, unit, root)) {
+		if (dwarf_tag(root) > 0)
+			return true;
+		plain_elf_mark_damaged(file->source, DEBUG_INFO);
+	}
+	return false;
+}
+
 void dwarf_file_meet_units(struct dwarf_file *file)
 {
 	Dwarf_Die root;
 
-	for (Dwarf_CU *unit = NULL; dwarf_file_next_unit(file, &unit, &root);)
+	for (Dwarf_CU *unit = NULL; dwarf_file_next_header(file, &unit, &root);)
 		continue;
 }
 

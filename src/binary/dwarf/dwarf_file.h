@@ -35,6 +35,9 @@ struct dwarf_file *dwarf_file_of(Dwarf_CU *unit);
 /* Steps through the units, from *unit == NULL on. Stops at damage, and marks it. Takes NULL too. */
 bool dwarf_file_next_unit(struct dwarf_file *file, Dwarf_CU **unit, Dwarf_Die *root);
 
+/* The same without checking the root, for which libdw would parse and keep its abbreviations. */
+bool dwarf_file_next_header(struct dwarf_file *file, Dwarf_CU **unit, Dwarf_Die *root);
+
 /* libdw finds a DIE by its address only in the units that it has met. Takes NULL too. */
 void dwarf_file_meet_units(struct dwarf_file *file);
 

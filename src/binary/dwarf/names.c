@@ -20,13 +20,17 @@ typedef VECTOR(struct name_scope) scope_vector;
 
 static const char index_of_scopes, name_of_function;
 
+bool language_is_c(u64 language)
+{
+	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11;
+}
+
 bool die_is_in_c(Dwarf_Die *die)
 {
 	Dwarf_Die unit;
-	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 
-	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
+	return dwarf_diecu(die, &unit, NULL, NULL) && language_is_c(dwarf_srclang(&unit));
 }
 
 static const char *scope_name(Dwarf_Die *die)

@@ -6,6 +6,7 @@
 
 /* Whether the DIE's unit is in C, where names have no scopes. */
 bool die_is_in_c(Dwarf_Die *die);
+bool language_is_c(u64 language);
 
 /* Adds "outer::inner::" for the scopes around a declaration. The reader must be held. */
 void die_format_scopes(struct dwarf_reader *reader, Dwarf_Die *die, struct text *text);

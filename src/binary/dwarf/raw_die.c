@@ -51,49 +51,6 @@ static bool is_within(struct span span, const void *bytes)
 	return (uintptr_t)bytes - (uintptr_t)span.bytes < span.size;
 }
 
-static const struct raw_unit *read_unit(struct raw_units *units, Dwarf_CU *handle)
-{
-	const struct dwarf_file *file = dwarf_file_of(handle);
-	struct raw_unit unit = { units, handle, .info = file->sections[DEBUG_INFO],
-				 .is_big_endian = elf_file_is_big_endian(file->source->file) };
-	Dwarf_Off table;
-	Dwarf_Die root;
-
-	if (!dwarf_cu_die(handle, &root, &unit.format.version, &table, &unit.format.address_size,
-			  &unit.format.offset_size, NULL, NULL))
-		return &no_unit;
-	unit.start = (const u8 *)root.addr - dwarf_cuoffset(&root);
-
-	struct span section =
-		is_within(unit.info, unit.start) ? unit.info : file->sections[DEBUG_TYPES];
-	if (!is_within(section, unit.start))
-		return &no_unit;
-
-	struct cursor at = { unit.start, section.bytes + section.size - unit.start,
-			     unit.is_big_endian };
-	u64 size = cursor_u32(&at);
-	size = size == UINT32_MAX ? cursor_u64(&at) : size;
-	unit.end = at.at + MIN(size, at.left);
-	units->unit_bytes += unit.end - unit.start;
-	unit.abbreviations = table_at(units, file->sections[DEBUG_ABBREV], table, unit.format);
-	unit.is_in_c = die_is_in_c(&root);
-	return arena_copy(&units->arena, &unit, sizeof(unit));
-}
-
-void raw_units_deinit(struct raw_units *units)
-{
-	dict_deinit(&units->all);
-	dict_deinit(&units->tables);
-	free(units->recent);
-	arena_deinit(&units->arena);
-}
-
-static const struct raw_unit **recent_unit(struct raw_units *units, const void *bytes)
-{
-	units->recent = units->recent ?: NEW_ARRAY(const struct raw_unit *, RECENT_UNITS);
-	return &units->recent[(uintptr_t)bytes / BYTES_PER_RECENT_UNIT % RECENT_UNITS];
-}
-
 static bool unit_holds(const struct raw_unit *unit, const void *bytes)
 {
 	return is_within((struct span){ unit->start, unit->end - unit->start }, bytes);
@@ -122,6 +79,55 @@ static inline enum reading read_die(const struct raw_unit *unit, const u8 *bytes
 
 	*die = (struct raw_die){ bytes, at.at, NULL, is_whole ? found : &unreadable, unit };
 	return is_whole ? READ_DIE : code ? READ_DAMAGE : READ_NULL;
+}
+
+static const struct raw_unit *read_unit(struct raw_units *units, Dwarf_CU *handle)
+{
+	const struct dwarf_file *file = dwarf_file_of(handle);
+	struct raw_unit unit = { units, handle, .info = file->sections[DEBUG_INFO],
+				 .is_big_endian = elf_file_is_big_endian(file->source->file) };
+	Dwarf_Off table;
+	Dwarf_Die root;
+
+	if (!dwarf_cu_die(handle, &root, &unit.format.version, &table, &unit.format.address_size,
+			  &unit.format.offset_size, NULL, NULL))
+		return &no_unit;
+	unit.start = (const u8 *)root.addr - dwarf_cuoffset(&root);
+
+	struct span section =
+		is_within(unit.info, unit.start) ? unit.info : file->sections[DEBUG_TYPES];
+	if (!is_within(section, unit.start))
+		return &no_unit;
+
+	struct cursor at = { unit.start, section.bytes + section.size - unit.start,
+			     unit.is_big_endian };
+	u64 size = cursor_u32(&at);
+	size = size == UINT32_MAX ? cursor_u64(&at) : size;
+	unit.end = at.at + MIN(size, at.left);
+	units->unit_bytes += unit.end - unit.start;
+	unit.abbreviations = table_at(units, file->sections[DEBUG_ABBREV], table, unit.format);
+
+	struct raw_die raw;
+	if (!unit_holds(&unit, root.addr) || read_die(&unit, root.addr, &raw) != READ_DIE) {
+		die_mark_damaged(&root, DEBUG_INFO);
+		return &no_unit;
+	}
+	unit.is_in_c = language_is_c(raw_die_own_number(&raw, DW_AT_language));
+	return arena_copy(&units->arena, &unit, sizeof(unit));
+}
+
+void raw_units_deinit(struct raw_units *units)
+{
+	dict_deinit(&units->all);
+	dict_deinit(&units->tables);
+	free(units->recent);
+	arena_deinit(&units->arena);
+}
+
+static const struct raw_unit **recent_unit(struct raw_units *units, const void *bytes)
+{
+	units->recent = units->recent ?: NEW_ARRAY(const struct raw_unit *, RECENT_UNITS);
+	return &units->recent[(uintptr_t)bytes / BYTES_PER_RECENT_UNIT % RECENT_UNITS];
 }
 
 bool raw_die_recall(struct raw_units *units, const void *bytes, struct raw_die *die)

@@ -66,8 +66,14 @@ static void add_unplaced(struct program_index *index, struct raw_die *die)
 		       (struct named_entry){ symbol->offset, die->bytes, line });
 }
 
-static void add_variable(struct program_index *index, const struct list_source *source,
-			 struct raw_die *die)
+static u64 address_by_index(const struct unit *unit, u64 index)
+{
+	struct list_source source = list_source_of(unit);
+
+	return list_source_address(&source, index);
+}
+
+static void add_variable(struct program_index *index, const struct unit *unit, struct raw_die *die)
 {
 	struct dwarf_operation first, second = { 0 };
 	Dwarf_Attribute location;
@@ -85,7 +91,7 @@ static void add_variable(struct program_index *index, const struct list_source *
 
 	bool is_indexed = first.code == DW_OP_addrx || first.code == DW_OP_GNU_addr_index ||
 			  first.code == DW_OP_constx || first.code == DW_OP_GNU_const_index;
-	u64 address = is_indexed ? list_source_address(source, first.number) : first.number;
+	u64 address = is_indexed ? address_by_index(unit, first.number) : first.number;
 	if (second.code == DW_OP_form_tls_address || second.code == DW_OP_GNU_push_tls_address)
 		vector_push(&index->variables[STORAGE_THREAD], { address, die->bytes });
 	else if (!second.code && !expression.overrun && address &&
@@ -138,21 +144,21 @@ static void note_embedded(struct program_index *index, struct raw_die *outer,
 }
 
 /* `scope` is the hash of the names around the parent's children. */
-static void survey_children(struct program_index *index, const struct list_source *source,
+static void survey_children(struct program_index *index, const struct unit *unit,
 			    struct raw_die *parent, u64 scope, int depth)
 {
 	raw_die_each_child (child, parent) {
 		int tag = depth < DEEPEST_DIE ? raw_die_tag(&child) : 0;
 
 		if (tag == DW_TAG_variable) {
-			add_variable(index, source, &child);
+			add_variable(index, unit, &child);
 		} else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
 			note_embedded(index, parent, &child);
 		} else if (tag == DW_TAG_array_type) {
 			dict_intern(&index->elements, struct_tag_of(&child));
 		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
 			if (!raw_die_has(&child, DW_AT_declaration))
-				survey_children(index, source, &child, scope, depth + 1);
+				survey_children(index, unit, &child, scope, depth + 1);
 		} else if (tag == DW_TAG_namespace ||
 			   (is_struct(tag) && !raw_die_has(&child, DW_AT_declaration))) {
 			const char *name = raw_die_name(&child);
@@ -161,7 +167,7 @@ static void survey_children(struct program_index *index, const struct list_sourc
 
 			if (!is_struct(tag) || !name ||
 			    entry_dict_add(&index->definitions, definition))
-				survey_children(index, source, &child, hash_string(own, "::"),
+				survey_children(index, unit, &child, hash_string(own, "::"),
 						depth + 1);
 		}
 	}
@@ -171,17 +177,17 @@ static void survey_children(struct program_index *index, const struct list_sourc
  */
 struct lot {
 	struct program_index *part;
+	bool is_split; /* if not, libdw need not look at any unit's root */
 	struct raw_units units;
 };
 
 static void survey_unit(void *data, const struct unit *unit)
 {
 	struct lot *lot = data;
-	struct list_source source = list_source_of(unit);
-	Dwarf_Die contents = unit_contents(unit);
+	Dwarf_Die contents = lot->is_split ? unit_contents(unit) : unit->die;
 	struct raw_die root = raw_die_of(&lot->units, &contents);
 
-	survey_children(lot->part, &source, &root, 0, 0);
+	survey_children(lot->part, unit, &root, 0, 0);
 }
 
 /* The first item inflates the location lists, which the survey does not read. */
@@ -194,7 +200,7 @@ static void survey_lot(void *data, size_t item, unsigned worker)
 		return;
 	}
 
-	struct lot lot = { &survey->parts.items[item - 1] };
+	struct lot lot = { &survey->parts.items[item - 1], debug_info_is_split(survey->info) };
 	debug_info_each_unit(survey->info, item - 1, worker, survey_unit, &lot);
 	raw_units_deinit(&lot.units);
 }
