@@ -6,7 +6,8 @@
 #include "base/vector.h"
 
 enum {
-	MOST_ATTRIBUTES = UINT8_MAX
+	MOST_ATTRIBUTES = UINT8_MAX,
+	USUAL_ABBREVIATIONS = 128
 };
 
 static u8 size_of_form(u64 form, struct unit_format format)
@@ -144,6 +145,7 @@ struct abbreviations abbreviations_read(struct cursor *at, struct unit_format fo
 	VECTOR(struct abbreviation) all = { 0 };
 	bool is_sorted = true;
 
+	vector_reserve(&all, USUAL_ABBREVIATIONS);
 	for (u64 code; at->left && (code = cursor_uleb(at));) {
 		struct abbreviation abbreviation = { code, .bytes = at->at };
 

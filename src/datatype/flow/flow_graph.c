@@ -7,7 +7,8 @@
 enum {
 	MOST_CASES = 1 << 16,
 	MOST_SWEEPS = 64,
-	LOOK_BACK = 12
+	LOOK_BACK = 12,
+	STEPS_PER_BLOCK = 3 /* seldom fewer on average */
 };
 
 struct jump_table {
@@ -282,6 +283,8 @@ void flow_graph_init(struct flow_graph *graph, step_vector *steps, u32 entry,
 	struct builder builder = { graph, steps, arch, image };
 
 	*graph = (struct flow_graph){ .block_of = NEW_ARRAY(u32, steps->count) };
+	vector_reserve(&graph->blocks, steps->count / STEPS_PER_BLOCK);
+	vector_reserve(&graph->edges, 2 * steps->count / STEPS_PER_BLOCK);
 	steps->items[entry].starts_block = true;
 	find_tables(&builder);
 	cut_blocks(&builder);

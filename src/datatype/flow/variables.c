@@ -328,11 +328,13 @@ void variables_read(struct variables *variables, const struct type_reader *types
 
 	variables_init(variables, steps->count);
 	variables->returned = type_of_die(types, function);
+	vector_reserve(&reading.hints, steps->count);
 	read_scope(&reading, function, function, 0);
 	note_temporaries(&reading);
 	vector_sort_by(&variables->small, place);
 	vector_sort_by(&variables->large, place);
 	vector_sort_by(&reading.hints, range.start);
+	vector_reserve(&variables->hints, reading.hints.count);
 	vector_each (hint, &reading.hints)
 		spread_hint(&reading, hint);
 	vector_deinit(&reading.hints);
