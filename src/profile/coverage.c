@@ -29,8 +29,14 @@ void coverage_add_profile(struct coverage *coverage, const struct profile *profi
 {
 	AUTO_FREE u64 *samples = profile_samples_by_location(profile);
 
-	for (size_t location = 0; location < profile->tally.locations.count; location++)
-		coverage_add(coverage, &profile->sites[location], samples[location]);
+	for (size_t location = 0; location < profile->tally.locations.count; location++) {
+		const struct site *site = &profile->sites[location];
+
+		if (profile->skips_kernel && site->location.mode == MODE_KERNEL)
+			coverage->samples += samples[location];
+		else
+			coverage_add(coverage, site, samples[location]);
+	}
 }
 
 void coverage_merge(struct coverage *into, struct coverage *from)

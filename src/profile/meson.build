@@ -3,6 +3,7 @@ sources += files(
   'dwarf_work.c',
   'inlining.c',
   'location_lines.c',
+  'naming.c',
   'notices.c',
   'profile.c',
   'string_samples.c',

@@ -1,22 +1,7 @@
 #include "profile/profile.h"
 
-#include "base/sort.h"
+#include "profile/naming.h"
 #include "profile/notices.h"
-
-enum {
-	LOCATIONS_PER_SLICE = 1024
-};
-
-struct object_use {
-	u64 rank; /* lowest for the object with most locations */
-	u32 object;
-};
-
-struct naming {
-	struct profile *profile;
-	struct dwarf_forecast dwarf;
-	VECTOR(struct object_use) objects;
-};
 
 bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *more)
 {
@@ -45,65 +30,6 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 	needs->detail = MAX(needs->detail, more->detail);
 	needs->types |= more->types;
 	return was_lacking;
-}
-
-static void load_object(void *data, size_t item, unsigned worker)
-{
-	const struct naming *naming = data;
-	const struct dwarf_forecast *dwarf = &naming->dwarf;
-	struct image *image =
-		session_image(naming->profile->session, naming->objects.items[item].object);
-
-	image_load(image);
-	if (!dwarf->of_all &&
-	    !(dwarf->function && symbols_find_named(image_symbols(image), dwarf->function)))
-		return;
-	if (dwarf->only_lines)
-		image_load_lines(image);
-	else
-		image_debug_info(image);
-}
-
-/*
- * Loads each binary on one worker, so that no worker waits for another. Binaries with the most
- * locations start first, because they are likely to take longest.
- */
-static void load_objects(struct profile *profile, struct dwarf_forecast dwarf)
-{
-	struct session *session = profile->session;
-	AUTO_FREE u32 *uses = NEW_ARRAY(u32, session->images.count);
-	struct naming naming = { profile, dwarf };
-
-	vector_each (known, &profile->tally.locations) {
-		if (known->key.object != NO_ID)
-			uses[known->key.object]++;
-	}
-	for (u32 object = 0; object < session->images.count; object++) {
-		/* The kernel may be loading already, so it goes last. */
-		bool is_last = object_is_in_kernel(session_object(session, object));
-
-		if (uses[object])
-			vector_push(&naming.objects,
-				    { is_last ? UINT32_MAX : UINT32_MAX - uses[object], object });
-	}
-	vector_sort_by(&naming.objects, rank);
-	pool_run(session->pool, naming.objects.count, load_object, &naming);
-	vector_deinit(&naming.objects);
-}
-
-static void name_slice(void *data, size_t item, unsigned worker)
-{
-	struct profile *profile = data;
-	struct slice slice = slice_at(item, profile->tally.locations.count, LOCATIONS_PER_SLICE);
-
-	for (size_t i = slice.start; i < slice.end; i++) {
-		struct site *site = &profile->sites[i];
-
-		*site = site_with_function(profile->session, profile->tally.locations.items[i].key,
-					   profile->session->detail);
-		if (site->symbol)
-			symbol_name(site->symbol); /* demangled now, while all workers can help */
-	}
 }
 
 static void list_by_event(struct profile *profile)
@@ -194,7 +120,7 @@ static void drop_unwatched(struct profile *profile, const struct filter *filter)
 }
 
 struct error *profile_load(struct profile *profile, struct session *session,
-			   const struct ingest_options *options, struct dwarf_forecast dwarf)
+			   const struct ingest_options *options, struct forecast forecast)
 {
 	struct tally *tally = &profile->tally;
 	bool adds_inlined = session->options.shows_inlined && session->detail == DETAIL_SYMBOL &&
@@ -204,18 +130,19 @@ struct error *profile_load(struct profile *profile, struct session *session,
 				     .merges_threads = options->keep.merges_threads,
 				     .log_step = options->keep.log_step,
 				     .log_origin = options->keep.log_origin };
+	session->may_skip_kernel = forecast.shows_only_function;
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
-	dwarf.of_all |= adds_inlined;
-	dwarf.only_lines &= !adds_inlined;
-	if (session->detail == DETAIL_SYMBOL)
-		load_objects(profile, dwarf);
-	profile->sites = NEW_ARRAY(struct site, tally->locations.count);
-	pool_run(session->pool, slice_count(tally->locations.count, LOCATIONS_PER_SLICE),
-		 name_slice, profile);
-	if (session->options.is_live)
+	forecast.dwarf_of_all |= adds_inlined;
+	forecast.only_lines &= !adds_inlined;
+	profile_name_programs(profile, &forecast);
+	if (!session->options.is_live)
+		list_by_event(profile); /* while the kernel may still be listing its symbols */
+	profile_name_kernel(profile, &forecast);
+	if (session->options.is_live) {
 		drop_unwatched(profile, options->filter);
-	list_by_event(profile);
+		list_by_event(profile);
+	}
 	if (options->keep.facets & FACET_PARALLELISM)
 		profile->latency = latency_scale_of(tally);
 	if (adds_inlined)

@@ -7,19 +7,20 @@
 #include "tally/ingest.h"
 #include "tally/parallelism.h"
 
-/* What a profile must hold to answer some question. */
-/* Whose DWARF is sure to be read later. It is inflated while the kernel lists its symbols. */
-struct dwarf_forecast {
-	bool of_all;
-	const char *function; /* the binaries that have a symbol of this name, unless it is NULL */
-	bool only_lines;      /* neither inlined calls nor types will be read */
+/* What is sure to be read of a profile later, and what is sure not to be. */
+struct forecast {
+	const char *function;	  /* the DWARF of binaries with this symbol is read, unless NULL */
+	bool dwarf_of_all;	  /* that of all binaries is */
+	bool only_lines;	  /* neither inlined calls nor types will be read */
+	bool shows_only_function; /* nothing but the code of `function` is shown */
 };
 
+/* What a profile must hold to answer some question. */
 struct profile_needs {
 	struct tally_options keep;
 	enum detail detail;
 	bool types;
-	struct dwarf_forecast dwarf;
+	struct forecast forecast;
 };
 
 /* Extends `needs` to cover `more` too. Returns whether `needs` had to be extended. */
@@ -35,6 +36,7 @@ struct profile {
 	struct session *session;
 	struct tally tally;
 	bool merges_threads;   /* same-named threads share entries, so some contexts have none */
+	bool skips_kernel;     /* the sites in the kernel have no symbols, as none could be shown */
 	bool periods_overflow; /* the sum of some event's periods does not fit in 64 bits */
 	u64 log_step;	       /* of the tally's time logs; 0 if it has none */
 	u64 log_origin;
@@ -46,7 +48,7 @@ struct profile {
 
 /* Reads the whole session. Call profile_deinit() even after a failure. */
 struct error *profile_load(struct profile *profile, struct session *session,
-			   const struct ingest_options *options, struct dwarf_forecast dwarf);
+			   const struct ingest_options *options, struct forecast forecast);
 void profile_deinit(struct profile *profile);
 
 static inline u32 profile_location_count(const struct profile *profile)

@@ -91,10 +91,13 @@ static void meet_kernel(struct session *session, u32 kernel)
 {
 	session->knows_kernel = true;
 	session->search.kernel_id = session_object(session, kernel)->build_id;
-	if (session->detail != DETAIL_NONE && pool_workers(session->pool) > 1 &&
-	    events_include_kernel(session_events(session)))
-		pool_start(session->pool, &session->kernel_loading, 1, load_image,
-			   session_image(session, kernel));
+	if (session->detail == DETAIL_NONE || pool_workers(session->pool) == 1 ||
+	    !events_include_kernel(session_events(session)))
+		return;
+
+	struct image *image = session_image(session, kernel);
+	if (!session->may_skip_kernel || image_may_have_kernel_code(image))
+		pool_start(session->pool, &session->kernel_loading, 1, load_image, image);
 }
 
 void session_catch_up(struct session *session)

@@ -67,7 +67,8 @@ struct session {
 	struct machine machine;
 	struct census census;
 	struct deferred_chains deferred;
-	enum detail detail; /* set it before reading, so that symbols load in the background */
+	enum detail detail;   /* set it before reading, so that symbols load in the background */
+	bool may_skip_kernel; /* its symbols are of use only with its code */
 
 	struct search search;
 	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */

@@ -90,9 +90,9 @@ struct profile_needs query_needs(const struct query *query, const struct header 
 		keep->most_frames = MIN(options->selection.most_frames, MOST_FRAMES);
 	keep->time_quantum = options->time_quantum;
 	needs.types = query->uses_types;
-	needs.dwarf.only_lines = !needs.types;
-	needs.dwarf.of_all = (query_uses_lines(query) || needs.types) &&
-			     selection_shows_all(&options->selection);
+	needs.forecast.only_lines = !needs.types;
+	needs.forecast.dwarf_of_all = (query_uses_lines(query) || needs.types) &&
+				      selection_shows_all(&options->selection);
 	needs.detail = has_graphs || query->uses_parent
 			       ? DETAIL_SYMBOL
 			       : MAX(needs.detail, filter_detail(&options->rows));

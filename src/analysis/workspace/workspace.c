@@ -12,7 +12,7 @@ void workspace_widen_needs(const struct workspace *workspace,
 
 	needs->detail = DETAIL_SYMBOL;
 	needs->types = true;
-	needs->dwarf.only_lines = false;
+	needs->forecast.only_lines = false;
 	keep->merges_threads = false;
 	keep->marks_returns = true;
 	keep->facets |= sample_types & SAMPLE_BRANCH_STACK ? FACET_BRANCHES : 0;
@@ -108,7 +108,7 @@ static struct error *load_profile(struct workspace *workspace, const struct merg
 
 	workspace->session->detail = workspace->held.detail;
 	return profile_load(&workspace->profile, workspace->session, &options,
-			    workspace->held.dwarf);
+			    workspace->held.forecast);
 }
 
 static struct error *load_and_select(struct workspace *workspace,
@@ -160,7 +160,7 @@ static void hold_callers_for_types(struct workspace *workspace)
 	    selection_has_stacks(&workspace->selected, workspace_header(workspace))) {
 		keep->most_frames = MAX(keep->most_frames, MIN(workspace->selected.most_frames, 2));
 		keep->marks_returns = true;
-		workspace->held.dwarf.of_all = false; /* most callers need none */
+		workspace->held.forecast.dwarf_of_all = false; /* most callers need none */
 	}
 }
 

@@ -43,6 +43,10 @@ struct image *image_cache_image(struct image_cache *cache, const struct search *
 				const struct object *object);
 
 void image_load(struct image *image);
+
+/* False if the code of a kernel or module is nowhere to be had. This loads none of its symbols. */
+bool image_may_have_kernel_code(const struct image *image);
+
 const struct object *image_object(const struct image *image);
 
 /* The address by which symbols and DWARF know a place. False, and the offset, if it has none. */

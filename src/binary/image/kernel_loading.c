@@ -8,11 +8,17 @@
 #include "binary/kernel/btf_file.h"
 #include "binary/symbols/symbol_lists.h"
 
+enum {
+	USUAL_KALLSYMS_ROOM = 24 << 20
+};
+
 static struct symbol_list *read_kallsyms(const struct search *search, const char *path)
 {
 	struct symbol_list *list = NEW(struct symbol_list);
 	AUTO_LOCAL struct local_path local = local_path_of(search->archive, path);
 
+	/* The kernel does not tell the size, and room that is never written costs nothing. */
+	vector_reserve(&list->text, USUAL_KALLSYMS_ROOM);
 	if (!file_read_path(local.path, LARGEST_SYMBOL_LIST, &list->text)) {
 		list->trouble = errno == EFBIG ? IMAGE_TOO_LARGE : IMAGE_MISSING;
 		return list;
@@ -102,13 +108,21 @@ static bool boot_fits(const struct image *image, const struct symbols *kallsyms)
 	return anchor && anchor->start == object->base && !image->shift;
 }
 
+static bool has_kcore(const struct search *search, const char *folder)
+{
+	AUTO_FREE char *path = boot_kcore_path(folder);
+	AUTO_LOCAL struct local_path local = local_path_of(search->archive, path);
+
+	return access(local.path, R_OK) == 0;
+}
+
 static struct kernel_text *text_of_boot(const struct image *image, const char *folder)
 {
 	AUTO_FREE char *path = boot_kcore_path(folder);
 	AUTO_FREE char *symbols_path = boot_kallsyms_path(folder);
 	AUTO_LOCAL struct local_path local = local_path_of(image->search.archive, path);
 
-	if (access(local.path, R_OK) != 0)
+	if (!has_kcore(&image->search, folder))
 		return NULL;
 
 	const struct symbols *kallsyms = &kallsyms_at(image, symbols_path)->symbols;
@@ -120,6 +134,25 @@ static struct kernel_text *text_of_boot(const struct image *image, const char *f
 		file->text ?: kernel_text_create(local.path, kallsyms);
 	pthread_mutex_unlock(&image->cache->kernel_lock);
 	return text;
+}
+
+bool image_may_have_kernel_code(const struct image *image)
+{
+	const struct search *search = &image->search;
+	AUTO_FREE char *folder = search_boot_folder(search);
+	struct found_files files = { 0 };
+
+	if (search->servers || search->archive || search->vmlinux || has_kcore(search, NULL) ||
+	    (folder && has_kcore(search, folder)))
+		return true;
+	if (image->object.kind == OBJECT_KERNEL)
+		search_vmlinux(search, &image->object, &files);
+	else if (image->object.kind == OBJECT_MODULE)
+		search_module_files(search, &image->object, &files);
+
+	bool has_binary = files.binary;
+	found_files_deinit(&files);
+	return has_binary;
 }
 
 void image_load_kept_text(struct image *image)

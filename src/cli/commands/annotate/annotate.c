@@ -15,13 +15,16 @@ static struct error *load(struct annotation *annotation)
 	struct profile_needs needs = selection_needs(&options->selection, header);
 
 	needs.detail = DETAIL_SYMBOL;
-	needs.dwarf.function = options->function;
+	needs.forecast.function = options->function;
 	needs.types = is_about_data(options) || options->code_with_type;
 	/* The source form and the summary of lines ask where the function is declared. */
-	needs.dwarf.only_lines = !needs.types && options->listing.style.form != LISTING_SOURCE &&
-				 !options->listing.style.shows_lines;
+	needs.forecast.only_lines = !needs.types && options->listing.style.form != LISTING_SOURCE &&
+				    !options->listing.style.shows_lines;
 	if (events_sample_types(&header->events) & SAMPLE_BRANCH_STACK)
 		needs.keep.facets |= FACET_BRANCHES;
+	needs.forecast.shows_only_function = options->function && !annotation->browses &&
+					     !needs.types && !needs.keep.facets &&
+					     selection_shows_all(&options->selection);
 	if (options->data_types)
 		sharing_add_needs(header, &needs);
 	if (annotation->browses)
