@@ -52,10 +52,11 @@ static bool starts_function(struct image *image, u64 offset)
  * them, or wrong ones. A return address leads to the start of one, and a sample may be anywhere in
  * it. A sample in its system call even lies just past it.
  */
-static const struct signal_trampoline *
-find_trampoline(struct image *image, u64 offset, enum frame_stage stage, const struct arch *arch)
+static const struct signal_trampoline *find_trampoline(struct image *image, u64 offset,
+						       struct code_around code,
+						       enum frame_stage stage,
+						       const struct arch *arch)
 {
-	struct code_around code = code_around(image, offset + (stage == FRAME_CALLING));
 	size_t farthest = stage == FRAME_CALLING ? 0 : code.before.size;
 
 	for (size_t back = 0; back <= farthest; back++) {
@@ -170,9 +171,16 @@ static bool keeps_link(struct image *image, u64 offset, const struct frame_rule 
 	       (arch->is_linking_frame && arch->is_linking_frame(&code));
 }
 
-static struct frame_step compact(struct frame_rule *rule, const struct arch *arch,
-				 struct arena *arena)
+/* Equal bytes are kept once. Equal values may differ in their padding, which only costs a copy. */
+static const void *keep(struct interner *kept, const void *bytes, size_t size)
 {
+	return interner_value(kept, interner_add(kept, bytes, size));
+}
+
+static struct frame_step compact(struct frame_rule *rule, const struct arch *arch,
+				 struct interner *kept)
+{
+	struct recovery changed[FRAME_REGISTERS];
 	size_t count = 0;
 
 	/* Such a rule would make the function its own caller, again and again. */
@@ -181,27 +189,31 @@ static struct frame_step compact(struct frame_rule *rule, const struct arch *arc
 		rule->frame.kind = RECOVER_NEVER;
 	array_each (recovery, rule->registers) {
 		if (recovery->kind != RECOVER_UNCHANGED)
-			rule->registers[count++] = *recovery;
+			changed[count++] = *recovery;
 	}
 
-	struct frame_step step = {
-		rule->frame, arena_copy(arena, rule->registers, count * sizeof(struct recovery)),
-		count, rule->return_register
-	};
+	struct frame_step step = { rule->frame, keep(kept, changed, count * sizeof(*changed)),
+				   count, rule->return_register };
 	frame_step_find_pushes(&step, arch);
 	return step;
 }
 
 static struct unwind_rule find_rule(struct image *image, u64 offset, enum frame_stage stage,
-				    const struct arch *arch, struct arena *arena)
+				    const struct arch *arch, struct interner *kept)
 {
-	const struct signal_trampoline *trampoline = find_trampoline(image, offset, stage, arch);
+	struct code_around code = code_around(image, offset + (stage == FRAME_CALLING));
 	struct unwind_rule found = { 0 };
 	struct frame_rule rule;
 
+	__builtin_prefetch(code.before.bytes);
+	__builtin_prefetch(code.after.bytes);
+
+	bool is_in_table = find_in_table(image, offset, &rule);
+	const struct signal_trampoline *trampoline =
+		find_trampoline(image, offset, code, stage, arch);
 	if (trampoline) {
 		rule = signal_rule(trampoline, arch);
-	} else if (!find_in_table(image, offset, &rule)) {
+	} else if (!is_in_table) {
 		rule = guess_rule(arch, image && stage != FRAME_CALLING
 						? words_before_frame(image, offset, arch)
 						: -1);
@@ -219,18 +231,18 @@ static struct unwind_rule find_rule(struct image *image, u64 offset, enum frame_
 		found.starts_stacks |=
 			symbol_starts_fibers(image_find_symbol(image, offset + 1).symbol);
 	}
-	found.step = compact(&rule, arch, arena);
+	found.step = compact(&rule, arch, kept);
 	return found;
 }
 
 /* A push or pop has moved the stack pointer, so the rule is that of the next instruction. */
 static struct unwind_rule find_rule_after(struct image *image, u64 offset, const struct arch *arch,
-					  struct arena *arena)
+					  struct interner *kept)
 {
 	struct code_around code = code_around(image, offset);
 	struct instruction_step step = arch->step(&code);
 	struct unwind_rule rule = find_rule(image, offset + (step.flow == FLOW_ON ? step.size : 0),
-					    FRAME_INTERRUPTED, arch, arena);
+					    FRAME_INTERRUPTED, arch, kept);
 
 	rule.call_size = step.flow == FLOW_CALL ? step.size : 0;
 	rule.has_returned = step.flow == FLOW_RETURN;
@@ -238,7 +250,7 @@ static struct unwind_rule find_rule_after(struct image *image, u64 offset, const
 }
 
 const struct unwind_rule *unwind_rule_at(struct image *image, u64 offset, enum frame_stage stage,
-					 const struct arch *arch, struct arena *arena)
+					 const struct arch *arch, struct interner *kept)
 {
 	const struct elf_file *binary = image_binary(image);
 
@@ -247,7 +259,7 @@ const struct unwind_rule *unwind_rule_at(struct image *image, u64 offset, enum f
 		image = NULL;
 
 	struct unwind_rule rule = stage == FRAME_EXECUTED
-					  ? find_rule_after(image, offset, arch, arena)
-					  : find_rule(image, offset, stage, arch, arena);
-	return arena_copy(arena, &rule, sizeof(rule));
+					  ? find_rule_after(image, offset, arch, kept)
+					  : find_rule(image, offset, stage, arch, kept);
+	return keep(kept, &rule, sizeof(rule));
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/interner.h"
 #include "binary/unwind/frame_state.h"
 
 /* How far the instruction at a frame's address has got. */
@@ -33,9 +33,12 @@ struct unwind_rule {
 
 struct image;
 
-/* The rule is allocated in the arena. */
+/*
+ * The rule lives in `kept`. Most places have one of a few hundred rules, which are shared so that
+ * they stay in the cache.
+ */
 const struct unwind_rule *unwind_rule_at(struct image *image, u64 offset, enum frame_stage stage,
-					 const struct arch *arch, struct arena *arena);
+					 const struct arch *arch, struct interner *kept);
 
 /*
  * Whether no call can have left the return address at `offset`, which is in a function's code.

@@ -21,11 +21,13 @@ struct known_rule {
 	const struct unwind_rule *rule;
 };
 
-/* An address space never changes, so what was found in one stays true. */
-struct cached_rule {
+/*
+ * Calls are far fewer than sampled instructions, and so have a cache to themselves. An address
+ * space never changes, so what was found in one stays true.
+ */
+struct cached_call {
 	u64 address;
 	u32 space;
-	enum frame_stage stage;
 	const struct unwind_rule *rule; /* NULL if nothing is mapped there */
 };
 
@@ -41,8 +43,8 @@ struct unwinder {
 	u64 address_mask;
 
 	DICT(struct known_rule) rules;
-	struct arena arena;
-	struct cached_rule cache[CACHE_SIZE];
+	struct interner distinct_rules;
+	struct cached_call calls[CACHE_SIZE];
 };
 
 struct unwinder *unwinder_create(const struct session *session,
@@ -62,7 +64,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 	if (!unwinder)
 		return;
 	dict_deinit(&unwinder->rules);
-	arena_deinit(&unwinder->arena);
+	interner_deinit(&unwinder->distinct_rules);
 	free(unwinder);
 }
 
@@ -150,8 +152,9 @@ static const struct unwind_rule *find_rule(struct unwinder *unwinder, const stru
 	struct known_rule *known = dict_add(
 		&unwinder->rules, { location.offset, location.object, arch->machine, stage });
 	if (!known->rule)
-		known->rule = unwind_rule_at(session_image(unwinder->session, location.object),
-					     location.offset, stage, arch, &unwinder->arena);
+		known->rule =
+			unwind_rule_at(session_image(unwinder->session, location.object),
+				       location.offset, stage, arch, &unwinder->distinct_rules);
 	return known->rule;
 }
 
@@ -159,11 +162,15 @@ static inline const struct unwind_rule *rule_at(struct unwinder *unwinder, const
 						const struct locator *locator, u64 address,
 						enum frame_stage stage)
 {
-	u32 space = locator_space(locator, MODE_USER);
-	struct cached_rule *slot = &unwinder->cache[hash_mix(address, space) % CACHE_SIZE];
+	if (stage != FRAME_CALLING)
+		return find_rule(unwinder, arch, locator_locate(locator, MODE_USER, address),
+				 stage);
 
-	if (slot->address != address || slot->space != space || slot->stage != stage)
-		*slot = (struct cached_rule){ address, space, stage,
+	u32 space = locator_space(locator, MODE_USER);
+	struct cached_call *slot = &unwinder->calls[hash_mix(address, space) % CACHE_SIZE];
+
+	if (slot->address != address || slot->space != space)
+		*slot = (struct cached_call){ address, space,
 					      find_rule(unwinder, arch,
 							locator_locate(locator, MODE_USER, address),
 							stage) };
