@@ -70,6 +70,7 @@ sources += files(
   'table/add_up.c',
   'table/adder.c',
   'table/addresses.c',
+  'table/bundles.c',
   'table/dimension.c',
   'table/order.c',
   'table/paths.c',

@@ -96,13 +96,16 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t needed,
 
 /*
  * Counts the leading items that satisfy `condition`, an expression over `item`, with a branchless
- * binary search. No later item may satisfy the condition.
+ * binary search that fetches both of the next candidates early. No later item may satisfy the
+ * condition.
  */
 #define vector_partition_point(v, item, condition)                                                 \
 	({                                                                                         \
 		size_t low_ = 0;                                                                   \
 		for (size_t left_ = (v)->count; left_; left_ /= 2) {                               \
 			__auto_type(item) = &(v)->items[low_ + left_ / 2];                         \
+			__builtin_prefetch((item)-left_ / 4);                                      \
+			__builtin_prefetch((item) + left_ / 4);                                    \
 			low_ += (left_ - left_ / 2) & -(size_t)(bool)(condition);                  \
 		}                                                                                  \
 		low_;                                                                              \

@@ -3,16 +3,18 @@
  * Comparing them frame by frame would touch every stack at every fork. Instead one stack is chosen
  * as the guide, each stack is compared with it once, and the stacks are sorted by the length of the
  * prefix that they share with it. Each fork along the guide then handles only the walkers that
- * leave the guide there.
+ * leave the guide there. A bundle of paths is a single walker for as long as its paths keep
+ * together.
  */
 #include "analysis/stacks/call_tree.h"
 
 #include <math.h>
 
-/* A path being followed down the tree. */
+/* A bundle of paths being followed down the tree. They all have the frame at `at`. */
 struct walker {
-	const u32 *at;
-	u32 left; /* frames that remain */
+	const u32 *at; /* in the first path */
+	u32 first, end;
+	u16 passed, left; /* the frames of the first path before `at`, and from it on */
 	union {
 		u32 agreed; /* how many frames it shares with the guide */
 		u32 node;   /* the node that it goes to after leaving the guide */
@@ -58,9 +60,27 @@ static u64 least_period_below(const struct call_tree *tree, const struct branch 
 		0x1p63);
 }
 
-static u32 agreement(const struct call_tree *tree, const struct walker *a, const struct walker *b)
+static struct walker walker_for(const struct paths *paths, struct occurrence bundle)
 {
-	u32 most = MIN(a->left, b->left), length = 1;
+	const struct path_link *first = &paths->links[bundle.first],
+			       *end = &paths->links[bundle.end];
+
+	return (struct walker){
+		paths_at(paths, bundle.first)->frames + bundle.start,
+		bundle.first,
+		bundle.end,
+		.passed = bundle.start,
+		.left = paths_depth(paths, bundle.first) - bundle.start,
+		.period = end->period_before - first->period_before,
+		.samples = end->samples_before - first->samples_before,
+	};
+}
+
+/* The walkers are known to agree in their first `length` frames. */
+static u32 agreement(const struct call_tree *tree, const struct walker *a, const struct walker *b,
+		     u32 length)
+{
+	u32 most = MIN(a->left, b->left);
 
 	while (length < most && (a->at[length] == b->at[length] ||
 				 node_of(tree, a->at[length]) == node_of(tree, b->at[length])))
@@ -68,24 +88,61 @@ static u32 agreement(const struct call_tree *tree, const struct walker *a, const
 	return length;
 }
 
-/* Picks a guide among walkers with the same first frame, and sorts them by shared prefix length. */
-static void choose_guide(struct call_tree *tree, struct walker *walkers, size_t count)
+/*
+ * Adds the walker to `spare_walkers`, with its agreement. The paths that part from its first one
+ * before that has left the guide become walkers of their own.
+ */
+static void follow_guide(struct call_tree *tree, const struct walker *guide, struct walker walker,
+			 u32 known)
 {
-	const struct walker guide = walkers[count / 2];
-	struct walker *spare = tree->spare_walkers.items;
+	const struct paths *paths = &tree->table->paths;
+	u32 agreed = agreement(tree, guide, &walker, known), end = walker.end;
+	u32 fork = walker.first + 1;
 
-	tree->positions.count = 0;
-	u32 *positions = vector_extend(&tree->positions, guide.left + 2);
-	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(walkers[MIN(i + LOOK_AHEAD, count - 1)].at);
-		spare[i] = walkers[i];
-		spare[i].agreed = agreement(tree, &guide, &walkers[i]);
-		positions[spare[i].agreed + 1]++;
+	while (fork < end && paths->links[fork].shared > walker.passed + agreed)
+		fork = paths->links[fork].bundle_end;
+	if (fork < end)
+		walker =
+			walker_for(paths, (struct occurrence){ walker.first, fork, walker.passed });
+	walker.agreed = agreed;
+	vector_push(&tree->spare_walkers, walker);
+	for (; fork < end; fork = paths->links[fork].bundle_end) {
+		struct occurrence rest = { fork, MIN(paths->links[fork].bundle_end, end),
+					   walker.passed };
+
+		follow_guide(tree, guide, walker_for(paths, rest),
+			     paths->links[fork].shared - walker.passed);
 	}
+}
+
+/*
+ * Picks a guide among a party whose walkers have the same first frame. Moves the party to the end
+ * of `walkers`, sorted by the length of the prefix that each shares with the guide.
+ */
+static void choose_guide(struct call_tree *tree, struct party *party)
+{
+	const struct walker *walkers = tree->walkers.items + party->start;
+	const struct walker *middle = &walkers[party->count / 2];
+	u32 path = middle->first + (middle->end - middle->first) / 2;
+	const struct walker guide = walker_for(
+		&tree->table->paths, (struct occurrence){ path, path + 1, middle->passed });
+
+	tree->spare_walkers.count = tree->positions.count = 0;
+	for (size_t i = 0; i < party->count; i++) {
+		__builtin_prefetch(walkers[MIN(i + LOOK_AHEAD, party->count - 1)].at);
+		follow_guide(tree, &guide, walkers[i], 1);
+	}
+	*party = (struct party){ tree->walkers.count, tree->spare_walkers.count };
+	vector_reserve(&tree->walkers, party->count);
+	tree->walkers.count += party->count;
+
+	u32 *positions = vector_extend(&tree->positions, guide.left + 2);
+	vector_each (walker, &tree->spare_walkers)
+		positions[walker->agreed + 1]++;
 	for (u32 agreed = 1; agreed <= guide.left; agreed++)
 		positions[agreed] += positions[agreed - 1];
-	for (size_t i = 0; i < count; i++)
-		walkers[positions[spare[i].agreed]++] = spare[i];
+	vector_each (walker, &tree->spare_walkers)
+		tree->walkers.items[party->start + positions[walker->agreed]++] = *walker;
 }
 
 static int compare_nodes(const void *left, const void *right, void *data)
@@ -130,6 +187,7 @@ static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walk
 
 		__builtin_prefetch(walkers[MIN(leaving + LOOK_AHEAD, count - 1)].at + depth);
 		walker->at += depth;
+		walker->passed += depth;
 		walker->left -= depth;
 		period -= walker->period;
 		samples -= walker->samples;
@@ -228,18 +286,21 @@ static void add_up_histories(struct call_tree *tree, struct branch *branch,
 
 static void grow(struct call_tree *tree, u32 id)
 {
-	struct party party = tree->parties.items[id];
-	struct walker *walkers = tree->walkers.items + party.start;
+	struct party *party = &tree->parties.items[id];
+	size_t walkers_before = tree->walkers.count;
 
-	if (id != ROOT_BRANCH && !party.followed)
-		choose_guide(tree, walkers, party.count);
-	tree->branches.items[id].frames = walkers[0].at + party.followed;
-	tree->branches.items[id].length = walkers[0].agreed - party.followed;
+	if (id != ROOT_BRANCH && !party->followed)
+		choose_guide(tree, party);
+
+	const struct walker *first = &tree->walkers.items[party->start];
+	tree->branches.items[id].frames = first->at + party->followed;
+	tree->branches.items[id].length = first->agreed - party->followed;
 	if (tree->table->query->history_sum)
-		add_up_histories(tree, &tree->branches.items[id], &party);
+		add_up_histories(tree, &tree->branches.items[id], party);
 	fork_branch(tree, id);
 	for (u32 i = 0; i < tree->branches.items[id].child_count; i++)
 		grow(tree, tree->branches.items[id].first_child + i);
+	tree->walkers.count = walkers_before;
 }
 
 void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
@@ -256,23 +317,16 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 	if (tree->slots.count < paths->node_locations.count)
 		vector_extend(&tree->slots, paths->node_locations.count - tree->slots.count);
 	for (u32 i = 0; i < count; i++) {
-		struct occurrence occurrence = table->occurrences.items[first + i];
-		const u64 *sums = &paths->sums.items[(size_t)occurrence.path * table->query->sums];
-		u32 later = table->occurrences.items[first + MIN(i + LOOK_AHEAD, count - 1)].path;
+		const struct occurrence *occurrences = table->occurrences.items + first;
+		u32 later = occurrences[MIN(i + LOOK_AHEAD, count - 1)].first;
 
 		__builtin_prefetch(&paths->all.items[later]);
-		__builtin_prefetch(&paths->sums.items[(size_t)later * table->query->sums]);
-		vector_push(
-			&tree->walkers,
-			{
-				.at = paths_at(paths, occurrence.path)->frames + occurrence.start,
-				.left = paths_depth(paths, occurrence.path) - occurrence.start,
-				.period = sums[SUM_PERIOD],
-				.samples = sums[SUM_SAMPLES],
-			});
-		root.period += sums[SUM_PERIOD];
-		root.samples += sums[SUM_SAMPLES];
+		__builtin_prefetch(&paths->links[later]);
+		vector_push(&tree->walkers, walker_for(paths, occurrences[i]));
+		root.period += vector_last(&tree->walkers)->period;
+		root.samples += vector_last(&tree->walkers)->samples;
 	}
+	tree->spare_walkers.count = 0;
 	vector_reserve(&tree->spare_walkers, tree->walkers.count);
 	vector_push(&tree->branches, root);
 	vector_push(&tree->parties, { .count = tree->walkers.count });

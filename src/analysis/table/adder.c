@@ -43,17 +43,23 @@ static void count_step(const struct adder *adder, u32 id, const struct row_step 
 		row->origin = origin;
 	if (step->is_graphed) {
 		row->depth = MAX(row->depth, step->frames_left);
-		row->occurrence_count++;
+		row->occurrence_count += !step->extends;
 	}
 }
 
 static inline void take_step(const struct adder *adder, u32 id, const struct row_step *step)
 {
-	if (!adder->next_occurrences)
+	if (!adder->next_occurrences) {
 		count_step(adder, id, step);
-	else if (adder->next_occurrences[id] != NO_ID)
-		adder->occurrences[adder->next_occurrences[id]++] =
-			(struct occurrence){ step->path, step->start };
+		return;
+	}
+
+	u32 *next = &adder->next_occurrences[id];
+	if (*next != NO_ID && step->extends)
+		adder->occurrences[*next - 1].end++;
+	else if (*next != NO_ID)
+		adder->occurrences[(*next)++] =
+			(struct occurrence){ step->path, step->path + 1, step->start };
 }
 
 static void empty_queue(struct adder *adder)
@@ -87,7 +93,9 @@ static inline void visit(struct adder *adder, u32 context, struct row_step step)
 
 	if (memo->last_path == step.path + 1)
 		return;
+	step.extends &= memo->last_path == step.path && !memo->was_own;
 	memo->last_path = step.path + 1;
+	memo->was_own = step.is_own;
 	if (memo->row && memo->context == context) {
 		take_step(adder, memo->row - 1, &step);
 		return;
@@ -131,11 +139,12 @@ void adder_walk(struct adder *adder)
 			visit(adder, context,
 			      (struct row_step){ id, path->sampled, 0, depth, true, is_graphed });
 
+		u32 shared = is_graphed ? paths->links[id].shared : 0;
 		u32 count = with_callers ? list_own_frames(adder, path, depth, own) : 0;
 		for (const u32 *at = own; at < own + count; at++)
 			visit(adder, context,
 			      (struct row_step){ id, path->frames[*at], *at, depth - *at, false,
-						 is_graphed });
+						 is_graphed, *at < shared });
 	}
 	empty_queue(adder);
 }

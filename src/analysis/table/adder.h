@@ -28,12 +28,14 @@ struct row_step {
 	u32 path, frame;
 	u16 start, frames_left; /* the row's part of the stack */
 	bool is_own, is_graphed;
+	bool extends; /* it adds its path to the occurrence that has the path before it */
 };
 
 /* A cache entry for each combination of values of the code keys. */
 struct code_memo {
 	u32 last_path;	  /* the last path that passed through it, plus 1 */
 	u32 context, row; /* the last context seen, and the row for that context plus 1 */
+	bool was_own;	  /* the last path was sampled there */
 };
 
 struct adder {

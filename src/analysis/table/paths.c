@@ -298,6 +298,8 @@ void paths_init(struct paths *paths, const struct table_source *source, const st
 		collect_share(paths, share);
 	vector_deinit(&builder.shares);
 	projection_deinit(&builder.projection);
+	if (query->options.graph.style != GRAPH_NONE)
+		paths_bundle(paths, query, pool);
 }
 
 void paths_deinit(struct paths *paths)
@@ -307,6 +309,7 @@ void paths_deinit(struct paths *paths)
 	vector_each (arena, &paths->arenas)
 		arena_deinit(arena);
 	free(paths->dimensions);
+	free(paths->links);
 	interner_deinit(&paths->tuples);
 	vector_deinit(&paths->frames);
 	vector_deinit(&paths->node_locations);

@@ -35,6 +35,16 @@ struct path_origin {
 	u32 context, location;
 };
 
+/*
+ * How a path stands to its neighbours. A *bundle* is a run of paths with the same event, the same
+ * context values and the same first frames, which a call graph can follow as one.
+ */
+struct path_link {
+	u32 shared;	/* how many first frames it has in common with the path before it */
+	u32 bundle_end; /* the first later path whose `shared` is no larger */
+	u64 period_before, samples_before; /* the sums of all earlier paths */
+};
+
 struct paths {
 	struct dimension *dimensions; /* for each key of the query */
 	/* A value id per key; code and context keys are in separate tuples. */
@@ -45,7 +55,8 @@ struct paths {
 	VECTOR(struct span) all;     /* each a struct path */
 	VECTOR(struct arena) arenas; /* the memory of the paths, and of the labels of addresses */
 	VECTOR(struct path_origin) origins;
-	VECTOR(u64) sums; /* query->sums for each path */
+	VECTOR(u64) sums;	 /* query->sums for each path */
+	struct path_link *links; /* for each path and one more; NULL without call graphs */
 
 	VECTOR(struct totals) totals; /* the base of percentages, for each event of the recording */
 };
@@ -53,6 +64,9 @@ struct paths {
 void paths_init(struct paths *paths, const struct table_source *source, const struct query *query,
 		const struct event_set *event_set);
 void paths_deinit(struct paths *paths);
+
+/* The last step of paths_init(), which fills in `links`. It may reorder the paths. */
+void paths_bundle(struct paths *paths, const struct query *query, struct pool *pool);
 
 static inline const struct path *paths_at(const struct paths *paths, u32 path)
 {

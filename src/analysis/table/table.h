@@ -6,9 +6,9 @@
 
 #include "analysis/table/paths.h"
 
-/* The part of a path, from one frame on, that goes into a row's call graph. */
+/* A bundle of paths whose frames from `start` on go into a row's call graph. */
 struct occurrence {
-	u32 path, start;
+	u32 first, end, start;
 };
 
 /* Identifies a row by the keys' values down to its level: one id for context keys, one for code. */

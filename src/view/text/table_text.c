@@ -6,7 +6,8 @@
 
 /* A slice is about as much work as this many rows without a call graph. */
 enum {
-	WORK_PER_SLICE = 2048
+	WORK_PER_SLICE = 2048,
+	WORK_PER_GRAPH = 512 /* beside one for each occurrence */
 };
 
 struct row_printer {
@@ -191,9 +192,9 @@ static void cut_into_slices(struct printing *printing, const struct table *table
 	size_t start = 0, work = 0;
 
 	for (size_t i = 0; i < table->shown.count; i++) {
-		u32 row = table->shown.items[i];
+		u32 occurrences = table->rows.items[table->shown.items[i]].occurrence_count;
 
-		work += 1 + table->rows.items[row].occurrence_count;
+		work += occurrences ? WORK_PER_GRAPH + occurrences : 1;
 		if (work >= WORK_PER_SLICE || i + 1 == table->shown.count) {
 			vector_push(&printing->slices, { start, i + 1 });
 			start = i + 1;
