@@ -44,9 +44,6 @@ u32 interner_add(struct interner *interner, const void *bytes, size_t size)
  */
 static void add_batch(struct interner *interner, const struct span *values, size_t count, u32 *ids)
 {
-	enum {
-		CACHE_LINE = 64
-	};
 	u32 hashes[HASH_BATCH];
 
 	hash_index_reserve(&interner->index, interner->values.count);
@@ -61,7 +58,7 @@ static void add_batch(struct interner *interner, const struct span *values, size
 	}
 	for (size_t i = 0; i < count; i++) {
 		for (size_t at = 0; ids[i] != NO_ID && at < interner_size(interner, ids[i]);
-		     at += CACHE_LINE)
+		     at += CACHE_LINE_SIZE)
 			__builtin_prefetch((const u8 *)interner_value(interner, ids[i]) + at);
 	}
 	for (size_t i = 0; i < count; i++)

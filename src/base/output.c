@@ -11,6 +11,7 @@ enum {
 
 struct sheet {
 	struct text text;
+	unsigned worker; /* that rendered it */
 	bool is_ready;
 };
 
@@ -24,7 +25,7 @@ struct relay {
 	render_function *render;
 	void *data;
 	VECTOR(struct sheet) sheets; /* a ring buffer, indexed by item number */
-	VECTOR(struct text) spare;   /* free buffers; the last is likeliest to be cached */
+	VECTOR(struct sheet) spare;  /* written ones, whose buffers are free */
 	pthread_mutex_t lock;
 	pthread_cond_t turn_passed;
 	size_t turn;
@@ -54,28 +55,41 @@ static void write_ready_sheets(struct relay *relay)
 		pthread_mutex_unlock(&relay->lock);
 		write_text(relay->output, &sheet->text);
 		pthread_mutex_lock(&relay->lock);
-		vector_push(&relay->spare, sheet->text);
+		vector_push(&relay->spare, *sheet);
 		sheet->is_ready = false;
 		pthread_cond_broadcast(&relay->turn_passed);
 	}
 }
 
+/* Prefers the buffer that the worker filled last, which is still in its core's cache. */
+static struct text take_buffer(struct relay *relay, unsigned worker)
+{
+	if (!relay->spare.count)
+		return (struct text){ 0 };
+
+	size_t at = relay->spare.count - 1;
+	while (at && relay->spare.items[at].worker != worker)
+		at--;
+
+	struct text text = relay->spare.items[at].text;
+	vector_remove(&relay->spare, at);
+	return text;
+}
+
 static void relay_item(void *data, size_t item, unsigned worker)
 {
 	struct relay *relay = data;
-	struct text text = { 0 };
 
 	pthread_mutex_lock(&relay->lock);
 	while (item >= relay->turn + relay->sheets.count)
 		pthread_cond_wait(&relay->turn_passed, &relay->lock);
-	if (relay->spare.count)
-		text = relay->spare.items[--relay->spare.count];
+	struct text text = take_buffer(relay, worker);
 	pthread_mutex_unlock(&relay->lock);
 
 	relay->render(relay->data, item, worker, &text);
 
 	pthread_mutex_lock(&relay->lock);
-	*sheet_of(relay, item) = (struct sheet){ text, true };
+	*sheet_of(relay, item) = (struct sheet){ text, worker, true };
 	if (item == relay->turn)
 		write_ready_sheets(relay);
 	pthread_mutex_unlock(&relay->lock);
@@ -95,8 +109,8 @@ void output_in_parallel(struct output *output, struct pool *pool, size_t count,
 	output_flush(output);
 	vector_extend(&relay.sheets, (size_t)pool_workers(pool) * SHEETS_PER_WORKER);
 	pool_run(pool, count, relay_item, &relay);
-	vector_each (text, &relay.spare)
-		text_deinit(text);
+	vector_each (sheet, &relay.spare)
+		text_deinit(&sheet->text);
 	vector_deinit(&relay.spare);
 	vector_deinit(&relay.sheets);
 }

@@ -39,6 +39,9 @@ typedef int64_t s64;
 #define array_each(item, array)                                                                    \
 	for (typeof (&(array)[0])(item) = (array); (item) < (array) + ARRAY_SIZE(array); (item)++)
 
+/* Of the machine that perch runs on, or less. */
+#define CACHE_LINE_SIZE 64
+
 /* Prefetches an object that lies in at most two cache lines. */
 #define prefetch_object(pointer)                                                                   \
 	(__builtin_prefetch(pointer), __builtin_prefetch((const char *)((pointer) + 1) - 1))

@@ -5,7 +5,8 @@
 #include "session/feed.h"
 
 enum {
-	MOST_AT_ONCE = 16 << 10
+	MOST_AT_ONCE = 16 << 10,
+	MOST_SPENT = 32
 };
 
 /* A batch whose records have been sorted, and are being merged with those of others. */
@@ -26,6 +27,12 @@ struct last_count {
 	u64 value;
 };
 
+/* Records that are passed on together. */
+struct portion {
+	VECTOR(struct ordered_record) records;
+	VECTOR(struct sorted_batch) spent; /* the batches whose last records are among them */
+};
+
 struct sequence {
 	struct feed feed;
 	struct event_window window;
@@ -34,10 +41,12 @@ struct sequence {
 	sequence_function *function;
 	void *data;
 
-	batch_vector unopened;		   /* the earliest last */
-	VECTOR(struct sorted_batch) heap;  /* by the stamp of each one's next record */
-	VECTOR(struct sorted_batch) spent; /* still referred to by `outgoing` */
-	VECTOR(struct ordered_record) outgoing;
+	batch_vector unopened;		  /* the earliest last */
+	VECTOR(struct sorted_batch) heap; /* by the stamp of each one's next record */
+	struct portion merged, outgoing;  /* one is filled while the other is passed on */
+	struct stamp end;		  /* the records before it may be merged */
+	bool has_reached_end;
+	struct error *error; /* of the merging */
 	DICT(struct last_count) counts;
 };
 
@@ -73,7 +82,7 @@ static struct ordered_record heap_take(struct sequence *sequence)
 	struct ordered_record record = heap[0].records.items[heap[0].next++];
 
 	if (heap[0].next == heap[0].records.count) {
-		vector_push(&sequence->spent, heap[0]);
+		vector_push(&sequence->merged.spent, heap[0]);
 		heap[0] = heap[--sequence->heap.count];
 	}
 	for (size_t at = 0, child; (child = 2 * at + 1) < sequence->heap.count; at = child) {
@@ -188,50 +197,82 @@ bool sample_next_counter(struct sample *sample, const struct events *events,
 	return false;
 }
 
+static void portion_clear(struct portion *portion)
+{
+	vector_each (batch, &portion->spent)
+		sorted_batch_deinit(batch);
+	portion->records.count = portion->spent.count = 0;
+}
+
+static void portion_deinit(struct portion *portion)
+{
+	portion_clear(portion);
+	vector_deinit(&portion->records);
+	vector_deinit(&portion->spent);
+}
+
 static void send(struct sequence *sequence)
 {
-	const struct ordered_record *records = sequence->outgoing.items;
-	size_t count = sequence->outgoing.count;
+	const struct ordered_record *records = sequence->outgoing.records.items;
+	size_t count = sequence->stopped ? 0 : sequence->outgoing.records.count;
 
 	if (sequence_is_needed(session_events(sequence->feed.session))) {
-		vector_each (record, &sequence->outgoing)
-			subtract_counts(sequence, record->bytes);
+		for (size_t i = 0; i < count; i++)
+			subtract_counts(sequence, records[i].bytes);
 	}
 	event_window_sift(&sequence->window, &records, &count);
 	if (count && !sequence->function(sequence->data, records, count, &sequence->feed.consuming))
 		sequence->stopped = true;
-	sequence->outgoing.count = 0;
-	vector_each (batch, &sequence->spent)
-		sorted_batch_deinit(batch);
-	sequence->spent.count = 0;
+	portion_clear(&sequence->outgoing);
 }
 
 /*
  * A batch is opened only when its turn comes, so few are in memory even if the input has no rounds.
  */
-static struct error *send_until(struct sequence *sequence, struct stamp end)
+static void merge_portion(void *data, size_t item, unsigned worker)
 {
-	enum {
-		MOST_SPENT = 32
-	};
+	struct sequence *sequence = data;
+	struct portion *portion = &sequence->merged;
 
-	while (!sequence->stopped) {
+	while (!sequence->error && !sequence->has_reached_end &&
+	       portion->records.count < MOST_AT_ONCE && portion->spent.count < MOST_SPENT) {
 		struct stamp next =
-			sequence->heap.count ? next_stamp(&sequence->heap.items[0]) : end;
+			sequence->heap.count ? next_stamp(&sequence->heap.items[0]) : sequence->end;
 
 		if (sequence->unopened.count &&
-		    !stamp_before(next, vector_last(&sequence->unopened)->first)) {
-			TRY(open_batch(sequence));
-			continue;
-		}
-		if (!stamp_before(next, end))
-			break;
-		vector_push(&sequence->outgoing, heap_take(sequence));
-		if (sequence->outgoing.count == MOST_AT_ONCE || sequence->spent.count == MOST_SPENT)
-			send(sequence);
+		    !stamp_before(next, vector_last(&sequence->unopened)->first))
+			sequence->error = open_batch(sequence);
+		else if (stamp_before(next, sequence->end))
+			vector_push(&portion->records, heap_take(sequence));
+		else
+			sequence->has_reached_end = true;
 	}
-	send(sequence);
-	return NULL;
+}
+
+/*
+ * Each portion is sent while a worker merges the next. The last one waits for that too, unless it
+ * comes from a pipe, which may be live.
+ */
+static struct error *send_until(struct sequence *sequence, struct stamp end)
+{
+	struct session *session = sequence->feed.session;
+
+	sequence->end = end;
+	sequence->has_reached_end = false;
+	while (!sequence->stopped && !sequence->error && !sequence->has_reached_end) {
+		struct job merging;
+
+		pool_start(session->pool, &merging, 1, merge_portion, sequence);
+		send(sequence);
+		pool_finish(session->pool, &merging);
+
+		struct portion emptied = sequence->outgoing;
+		sequence->outgoing = sequence->merged;
+		sequence->merged = emptied;
+	}
+	if (session_header(session)->is_pipe)
+		send(sequence);
+	return sequence->error;
 }
 
 static int compare_latest_first(const void *a, const void *b, void *context)
@@ -269,18 +310,17 @@ struct error *sequence_run(struct session *session, const struct filter *filter,
 	sequence.feed.stamps_tool_records = session->reader.hands_out_compressed =
 		scope == SEQUENCE_RAW;
 	struct error *error = run(&sequence, &ready);
+	send(&sequence);
 	feed_deinit(&sequence.feed);
 
 	vector_each (batch, &sequence.heap)
-		sorted_batch_deinit(batch);
-	vector_each (batch, &sequence.spent)
 		sorted_batch_deinit(batch);
 	batches_release(&sequence.unopened);
 	vector_deinit(&ready);
 	vector_deinit(&sequence.unopened);
 	vector_deinit(&sequence.heap);
-	vector_deinit(&sequence.spent);
-	vector_deinit(&sequence.outgoing);
+	portion_deinit(&sequence.merged);
+	portion_deinit(&sequence.outgoing);
 	dict_deinit(&sequence.counts);
 	event_window_deinit(&sequence.window);
 	return error;

@@ -34,9 +34,9 @@ static inline const struct raw_record *raw_record_of(const struct ordered_record
 }
 
 /*
- * Gets the records a few thousand at a time, and may use the pool. Returns false to stop early.
- * Work that does not need the records may be left running in `aside`, which is finished before the
- * session changes.
+ * Gets the records a few thousand at a time, and may use the pool but not add events. Returns false
+ * to stop early. Work that does not need the records may be left running in `aside`, which is
+ * finished before the session changes.
  */
 typedef bool sequence_function(void *data, const struct ordered_record *records, size_t count,
 			       struct job *aside);

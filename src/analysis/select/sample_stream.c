@@ -3,7 +3,8 @@
 #include "profile/notices.h"
 
 enum {
-	CACHED_SITES = 1 << 15
+	CACHED_SITES = 1 << 15,
+	MOST_FETCHED = 512
 };
 
 /* Most addresses are sampled again and again, so each is looked up and filtered only once. */
@@ -158,8 +159,6 @@ struct sample_cursor *sample_stream_seek(struct sample_stream *stream, unsigned 
 {
 	struct sample_cursor *cursor = &stream->cursors[worker];
 
-	if (!cursor->sites)
-		cursor->sites = NEW_ARRAY(struct cached_site, CACHED_SITES);
 	assert(!cursor->is_site_pending);
 	cursor->left = slice;
 	cursor->leader = NULL;
@@ -167,11 +166,17 @@ struct sample_cursor *sample_stream_seek(struct sample_stream *stream, unsigned 
 	return cursor;
 }
 
+static struct cached_site *slot_of(const struct sample_cursor *cursor)
+{
+	u32 space = locator_space(&cursor->locator, sample_mode(&cursor->sample));
+
+	return &cursor->sites[hash_mix(cursor->sample.ip, space) % CACHED_SITES];
+}
+
 /* Fills in the current sample's slot if it holds another site, and counts the sample there. */
 static void settle_site(struct sample_cursor *cursor)
 {
 	const struct sample_stream *stream = cursor->stream;
-	struct cached_site *cached = cursor->slot;
 	enum cpu_mode mode = sample_mode(&cursor->sample);
 	u64 address = cursor->sample.ip;
 	u32 space = locator_space(&cursor->locator, mode);
@@ -179,6 +184,10 @@ static void settle_site(struct sample_cursor *cursor)
 	if (!cursor->is_site_pending)
 		return;
 	cursor->is_site_pending = false;
+	if (!cursor->sites)
+		cursor->sites = NEW_ARRAY(struct cached_site, CACHED_SITES);
+
+	struct cached_site *cached = cursor->slot = slot_of(cursor);
 	if (!cached->is_used || cached->address != address || cached->space != space ||
 	    cached->mode != mode) {
 		struct site site =
@@ -204,20 +213,31 @@ const struct site *sample_cursor_site(struct sample_cursor *cursor)
 	return &cursor->slot->site;
 }
 
+void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, const struct symbol *symbol)
+{
+	if (!cursor->is_site_pending)
+		return;
+	cursor->is_site_pending = false;
+	coverage_add(&cursor->coverage,
+		     &(struct site){ { .object = object, .mode = sample_mode(&cursor->sample) },
+				     object == NO_ID
+					     ? NULL
+					     : session_object(cursor->stream->session, object),
+				     symbol },
+		     1);
+}
+
 /* Unless the filter needs the site at once, its cache miss overlaps with the caller's work. */
 static bool admits_site(struct sample_cursor *cursor)
 {
-	enum cpu_mode mode = sample_mode(&cursor->sample);
-	u64 hash = hash_mix(cursor->sample.ip, locator_space(&cursor->locator, mode));
-
-	cursor->slot = &cursor->sites[hash % CACHED_SITES];
 	cursor->is_site_pending = true;
-	if (!cursor->stream->filters_sites && !mode_is_guest(mode)) {
-		__builtin_prefetch(cursor->slot);
-		return true;
+	if (cursor->stream->filters_sites || mode_is_guest(sample_mode(&cursor->sample))) {
+		settle_site(cursor);
+		return cursor->slot->is_admitted;
 	}
-	settle_site(cursor);
-	return cursor->slot->is_admitted;
+	if (cursor->sites)
+		__builtin_prefetch(slot_of(cursor));
+	return true;
 }
 
 static bool take_sample(struct sample_cursor *cursor, const struct record *record,
@@ -263,6 +283,16 @@ static bool take_side_band(struct sample_cursor *cursor, const struct record *re
 	       admits_thread(stream, &sample->origin, &cursor->locator);
 }
 
+/* Another thread has read the records. Those of one CPU mostly have about the same size. */
+static void fetch_later_record(const struct sample_cursor *cursor, size_t size)
+{
+	const u8 *later =
+		cursor->stream->records[MIN(cursor->left.start + 1, cursor->left.end - 1)].bytes;
+
+	for (size_t at = 0; at < MIN(size, MOST_FETCHED); at += CACHE_LINE_SIZE)
+		__builtin_prefetch(later + at);
+}
+
 bool sample_cursor_next(struct sample_cursor *cursor)
 {
 	const struct sample_stream *stream = cursor->stream;
@@ -278,6 +308,7 @@ bool sample_cursor_next(struct sample_cursor *cursor)
 		const struct ordered_record *next = &stream->records[cursor->left.start++];
 		struct record record = record_in(stream, next);
 
+		fetch_later_record(cursor, record.size);
 		cursor->record_type = record.type;
 		if (record.type != RECORD_SAMPLE) {
 			if (take_side_band(cursor, &record, next->stamp))

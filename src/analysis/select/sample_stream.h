@@ -77,6 +77,9 @@ bool sample_cursor_next(struct sample_cursor *cursor);
 /* Where the current sample was taken. It lasts until the cursor moves. */
 const struct site *sample_cursor_site(struct sample_cursor *cursor);
 
+/* Spares the cursor from looking up the current sample's site only to count what has no name. */
+void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, const struct symbol *symbol);
+
 /* The data address and the data source of the current sample. */
 struct sample_data sample_cursor_data(struct sample_cursor *cursor);
 

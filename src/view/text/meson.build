@@ -25,6 +25,7 @@ sources += files(
   'script/branches.c',
   'script/choice.c',
   'script/fields.c',
+  'script/frame_cache.c',
   'script/frames.c',
   'script/instructions.c',
   'script/script.c',

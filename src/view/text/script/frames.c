@@ -3,8 +3,7 @@
 #include "view/text/script/line.h"
 
 enum {
-	ADDRESS_WIDTH = 16,
-	MOST_CACHED_TEXT = 12 << 20
+	ADDRESS_WIDTH = 16
 };
 
 #define SITE_FIELDS                                                                                \
@@ -75,68 +74,65 @@ static void describe_frame(const struct line *line, u64 address, const struct si
 	text_add(text, is_inlined(site) ? " (inlined)" : "");
 }
 
-static struct site site_of_frame(const struct line *line, struct stack_frame frame,
-				 bool with_inlined)
+static struct frame_name name_of(const struct line *line, struct stack_frame frame, bool in_stack)
 {
-	const struct sample_cursor *at = line->at;
-	bool is_return = with_inlined && frame.is_return;
+	bool with_inlined = in_stack && line->plan->session->options.shows_inlined;
 
-	if (!is_return && frame.address == at->sample.ip && frame.mode == sample_mode(&at->sample))
-		return *sample_cursor_site(line->at);
-
-	struct location location = locator_locate(&at->locator, frame.mode, frame.address);
-	location.is_return = is_return;
-	return site_of(line->plan->session, location, line->plan->stream->detail);
+	return (struct frame_name){ frame.address, locator_space(&line->at->locator, frame.mode),
+				    (line->fields & SITE_FIELDS) + frame.mode +
+					    64 * line->plan->stream->detail +
+					    (with_inlined ? 16 << frame.is_return : 0) };
 }
 
-static void fill_slot(struct line *line, struct cached_frame *slot, struct cached_frame wanted,
-		      struct stack_frame frame, bool with_inlined)
+static frame_slot *slot_of(const struct line *line, struct stack_frame frame, bool in_stack)
 {
-	const struct site whole = site_of_frame(line, frame, with_inlined);
+	return frame_cache_slot(line->plan->frame_cache, name_of(line, frame, in_stack));
+}
 
-	if (line->cached_size > MOST_CACHED_TEXT) {
-		memset(line->cache, 0, sizeof(line->cache));
-		arena_deinit(&line->cached_texts);
-		line->cached_size = 0;
-	}
-	wanted.symbol = whole.symbol;
+/* In a stack, the text has a line for each inlined function too. The result is in the scratch. */
+static const struct cached_frame *put_into_words(struct line *line, struct stack_frame frame,
+						 bool in_stack)
+{
+	const struct session *session = line->plan->session;
+	bool with_inlined = in_stack && session->options.shows_inlined;
+	struct location location = locator_locate(&line->at->locator, frame.mode, frame.address);
+
+	location.is_return = with_inlined && frame.is_return;
+
+	const struct site whole = site_of(session, location, line->plan->stream->detail);
 	line->scratch.count = line->inlined.count = 0;
+	vector_extend(&line->scratch, sizeof(struct cached_frame));
 	if (with_inlined)
-		site_list_frames(line->plan->session, &whole, &line->inlined);
+		site_list_frames(session, &whole, &line->inlined);
 	if (!line->inlined.count)
 		vector_push(&line->inlined, whole);
 	vector_each (site, &line->inlined) {
 		text_add(&line->scratch, site == line->inlined.items ? "" : "\n\t");
 		describe_frame(line, frame.address, site, &line->scratch);
 	}
-	wanted.text = arena_copy(&line->cached_texts, line->scratch.items, line->scratch.count);
-	wanted.length = line->scratch.count;
-	line->cached_size += wanted.length;
-	*slot = wanted;
+
+	struct cached_frame *made = (struct cached_frame *)line->scratch.items;
+	*made = (struct cached_frame){ name_of(line, frame, in_stack), whole.symbol,
+				       whole.location.object, line->scratch.count - sizeof(*made) };
+	frame_cache_add(line->plan->frame_cache, line->worker, made);
+	return made;
 }
 
-/* With `in_stack`, the text has a line for each inlined function too. */
-static const struct cached_frame *look_up(struct line *line, struct stack_frame frame,
-					  bool in_stack)
+static inline const struct cached_frame *look_up(struct line *line, struct stack_frame frame,
+						 frame_slot *slot, bool in_stack)
 {
-	bool with_inlined = in_stack && line->plan->session->options.shows_inlined;
-	u32 space = locator_space(&line->at->locator, frame.mode);
-	u32 variant = (line->fields & SITE_FIELDS) + 1 + frame.mode +
-		      (with_inlined ? 16 << frame.is_return : 0);
-	struct cached_frame *slot =
-		&line->cache[hash_mix(frame.address, (u64)variant << 32 | space) %
-			     FRAME_CACHE_SIZE];
-
-	if (slot->address != frame.address || slot->space != space || slot->variant != variant)
-		fill_slot(line, slot, (struct cached_frame){ frame.address, space, variant }, frame,
-			  with_inlined);
-	return slot;
+	return frame_slot_find(slot, name_of(line, frame, in_stack))
+		       ?: put_into_words(line, frame, in_stack);
 }
 
-static void print_frame(struct line *line, struct stack_frame frame, bool in_stack)
+static inline void print_frame(struct line *line, struct stack_frame frame, frame_slot *slot,
+			       bool in_stack)
 {
-	const struct cached_frame *found = look_up(line, frame, in_stack);
+	const struct cached_frame *found = look_up(line, frame, slot, in_stack);
+	const struct sample *sample = &line->at->sample;
 
+	if (frame.address == sample->ip && frame.mode == sample_mode(sample))
+		sample_cursor_tell_site(line->at, found->object, found->symbol);
 	text_char(line->text, in_stack ? '\t' : ' ');
 	text_bytes(line->text, found->text, found->length);
 }
@@ -147,7 +143,9 @@ static size_t cut_stack(struct line *line, size_t count)
 	const struct interner *names = &line->plan->options->last_frames.names;
 
 	for (size_t i = 0; interner_count(names) && i < count; i++) {
-		const struct symbol *symbol = look_up(line, line->frames[i], true)->symbol;
+		struct stack_frame frame = line->frames[i];
+		const struct symbol *symbol =
+			look_up(line, frame, slot_of(line, frame, true), true)->symbol;
 		const char *name = symbol ? symbol_name(symbol) : NULL;
 
 		if (name && interner_find(names, name, strlen(name)) != NO_ID)
@@ -165,7 +163,7 @@ static bool is_same_frame(struct stack_frame a, struct stack_frame b)
 static size_t count_shared_frames(const struct line *line, size_t count)
 {
 	const struct printed_stack *last = &line->printed;
-	size_t shared = 0, most = MIN(count, last->count);
+	size_t shared = 0, most = count ? MIN(count - 1, last->count) : 0;
 
 	if (last->fields != line->fields || last->space != line->at->locator.thread.space ||
 	    last->kernel_space != line->at->locator.kernel_space)
@@ -183,10 +181,17 @@ static void print_stack(struct line *line, size_t count)
 	size_t shared = count_shared_frames(line, count);
 	size_t copied = shared ? printed->frames[shared - 1].size : 0;
 
+	/* Each frame can miss the cache twice, so the misses of all of them are made to overlap. */
+	for (size_t i = 0; i < count - shared; i++) {
+		line->slots[i] = slot_of(line, line->frames[i], true);
+		__builtin_prefetch(line->slots[i]);
+	}
+	for (size_t i = 0; i < count - shared; i++)
+		frame_slot_prefetch(line->slots[i]);
 	for (size_t i = 0; i < count - shared; i++) {
 		printed->frames[count - 1 - i] =
 			(struct printed_frame){ line->frames[i], text->count };
-		print_frame(line, line->frames[i], true);
+		print_frame(line, line->frames[i], line->slots[i], true);
 		text_char(text, '\n');
 	}
 	if (copied) {
@@ -202,17 +207,34 @@ static void print_stack(struct line *line, size_t count)
 	printed->end = text->count;
 }
 
+static bool has_stack(const struct line *line)
+{
+	const struct events *events = session_events(line->plan->session);
+
+	return line->plan->shows_stacks &&
+	       event_sample_type(&events->all.items[line->at->sample.event]) & SAMPLE_CALLCHAIN;
+}
+
+static struct stack_frame sampled_frame(const struct line *line)
+{
+	return (struct stack_frame){ line->at->sample.ip, sample_mode(&line->at->sample) };
+}
+
+void line_prefetch_code(const struct line *line)
+{
+	__builtin_prefetch(slot_of(line, sampled_frame(line), has_stack(line)));
+}
+
 void line_print_code(struct line *line)
 {
 	const struct script_plan *plan = line->plan;
-	const struct sample *sample = &line->at->sample;
+	frame_slot *sampled = slot_of(line, sampled_frame(line), has_stack(line));
 
-	if (!plan->shows_stacks ||
-	    !(event_sample_type(&session_events(plan->session)->all.items[sample->event]) &
-	      SAMPLE_CALLCHAIN)) {
-		print_frame(line, (struct stack_frame){ sample->ip, sample_mode(sample) }, false);
+	if (!has_stack(line)) {
+		print_frame(line, sampled_frame(line), sampled, false);
 		return;
 	}
+	frame_slot_prefetch(sampled);
 
 	size_t count = sample_cursor_stack(line->at, line->frames,
 					   MIN(plan->options->most_frames, MOST_FRAMES));

@@ -4,6 +4,7 @@
 #include "analysis/branches/branch_counters.h"
 #include "session/decoded_runs.h"
 #include "view/format/record_text.h"
+#include "view/text/script/frame_cache.h"
 #include "view/text/script/script.h"
 
 /* In the order in which they are printed. */
@@ -73,21 +74,8 @@ struct script_plan {
 	u64 time_origin;
 	struct branch_counters counters;
 	struct source_files *sources;
+	struct frame_cache *frame_cache;
 	DICT(struct last_source) last_sources;
-};
-
-enum {
-	FRAME_CACHE_SIZE = 1 << 16
-};
-
-/* Most addresses come again and again, so each is looked up and put into words once. */
-struct cached_frame {
-	u64 address;
-	u32 space;
-	u32 variant; /* the mode and the fields; never 0 in a slot that is in use */
-	const char *text;
-	u32 length;
-	const struct symbol *symbol; /* or NULL */
 };
 
 /* The stack that a worker printed last. The next stack usually has the same outer frames. */
@@ -110,12 +98,11 @@ struct line {
 	u64 fields;
 	struct decoded_runs runs;
 
-	struct cached_frame cache[FRAME_CACHE_SIZE];
-	struct arena cached_texts;
-	size_t cached_size;
+	unsigned worker;
 	struct text scratch;
 	site_vector inlined;
 	struct stack_frame frames[MOST_FRAMES];
+	frame_slot *slots[MOST_FRAMES]; /* of those frames that the last stack did not have */
 	struct printed_stack printed;
 };
 
@@ -141,6 +128,9 @@ struct error *fields_for_event(const struct script_plan *plan, const struct even
 
 /* Prints the fields before `end` that the line has. */
 void line_print_fields(struct line *line, enum script_field end);
+
+/* Starts to fetch what line_print_code() will need for the sampled address. */
+void line_prefetch_code(const struct line *line);
 
 /* The sampled address, or the whole stack, with the fields that describe addresses. */
 void line_print_code(struct line *line);

@@ -1,10 +1,10 @@
 #include "view/text/dump/dump.h"
 #include "view/text/script/line.h"
 
-/* Slices of this many records give a few hundred kilobytes of text. */
+/* Slices of this many records give text that fits in a core's own cache. */
 enum {
 	RECORDS_PER_SLICE = 2048,
-	STACKS_PER_SLICE = 128
+	STACKS_PER_SLICE = 32
 };
 
 struct script {
@@ -20,6 +20,7 @@ static void print_line(struct line *line)
 {
 	line->fields = line->plan->fields.items[line->at->sample.event];
 	if (line->at->record_type == RECORD_SAMPLE) {
+		line_prefetch_code(line);
 		line_print_fields(line, SCRIPT_FIELDS);
 		if (line->fields)
 			text_char(line->text, '\n');
@@ -52,6 +53,7 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 	struct line *line = &script->lines[worker];
 
 	line->plan = &script->plan;
+	line->worker = worker;
 	line->text = text;
 	line->printed.count = 0;
 	if (line->plan->options->dumps_records) {
@@ -111,6 +113,7 @@ static bool print_portion(void *data, size_t length)
 	for (size_t done = 0; done < length && !script->error; done += at_once) {
 		size_t count = MIN(at_once, length - done);
 
+		frame_cache_make_room(script->plan.frame_cache);
 		script->part = (struct slice){ done, done + count };
 		output_in_parallel(script->output, script->plan.session->pool,
 				   slice_count(count, script->slice_size), print_slice, script);
@@ -154,7 +157,6 @@ static void finish_line(struct line *line, struct notices *notices)
 		notices_add(notices, (struct notice){ NOTICE_NO_CODE },
 			    "some instructions are left out: %s", line->runs.failure->message);
 	decoded_runs_deinit(&line->runs);
-	arena_deinit(&line->cached_texts);
 	text_deinit(&line->scratch);
 	vector_deinit(&line->inlined);
 }
@@ -169,7 +171,8 @@ struct error *script_print(struct sample_stream *stream, struct source_files *so
 	AUTO_FREE struct line *lines = NEW_ARRAY(struct line, pool_workers(session->pool));
 	struct script script = {
 		.plan = { session, stream, options, .shows_stacks = shows_stacks,
-			  .sources = sources },
+			  .sources = sources,
+			  .frame_cache = frame_cache_create(pool_workers(session->pool)) },
 		.output = output,
 		.lines = lines,
 		.slice_size = options->dumps_records ? DUMPED_PER_SLICE
@@ -180,6 +183,7 @@ struct error *script_print(struct sample_stream *stream, struct source_files *so
 
 	for (unsigned i = 0; i < pool_workers(session->pool); i++)
 		finish_line(&lines[i], session->notices);
+	frame_cache_destroy(script.plan.frame_cache);
 	dict_deinit(&script.plan.last_sources);
 	branch_counters_deinit(&script.plan.counters);
 	vector_deinit(&script.plan.fields);

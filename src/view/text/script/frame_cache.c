@@ -1,0 +1,47 @@
+#include "view/text/script/frame_cache.h"
+
+enum {
+	LARGEST_CACHE = 24 << 20
+};
+
+struct frame_cache *frame_cache_create(unsigned workers)
+{
+	struct frame_cache *cache = NEW(struct frame_cache);
+
+	vector_extend(&cache->arenas, workers);
+	return cache;
+}
+
+static void free_frames(struct frame_cache *cache)
+{
+	vector_each (arena, &cache->arenas)
+		arena_deinit(arena);
+	cache->size = 0;
+}
+
+void frame_cache_destroy(struct frame_cache *cache)
+{
+	free_frames(cache);
+	vector_deinit(&cache->arenas);
+	free(cache);
+}
+
+void frame_cache_add(struct frame_cache *cache, unsigned worker, const struct cached_frame *frame)
+{
+	size_t size = sizeof(*frame) + frame->length;
+
+	if (cache->size > LARGEST_CACHE)
+		return;
+	cache->size += size;
+	atomic_store_explicit(frame_cache_slot(cache, frame->key),
+			      arena_copy(&cache->arenas.items[worker], frame, size),
+			      memory_order_release);
+}
+
+void frame_cache_make_room(struct frame_cache *cache)
+{
+	if (cache->size <= LARGEST_CACHE)
+		return;
+	free_frames(cache);
+	memset((void *)cache->slots, 0, sizeof(cache->slots));
+}
