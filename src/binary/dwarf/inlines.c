@@ -29,21 +29,23 @@ struct inline_tree {
 
 static const char tree_of_function, call_in_go;
 
-static void add_calls(struct inline_tree *tree, Dwarf_Die *parent, u32 outer, int depth)
+static void add_calls(struct inline_tree *tree, struct raw_die *parent, u32 outer, int depth)
 {
 	Dwarf_Addr base, start, end;
 
-	die_each_child (child, parent) {
-		int tag = depth < DEEPEST_DIE ? dwarf_tag(&child) : 0;
+	raw_die_each_child (child, parent) {
+		int tag = depth < DEEPEST_DIE ? raw_die_tag(&child) : 0;
 		u32 call = tree->calls.count;
 
 		if (tag == DW_TAG_lexical_block)
 			add_calls(tree, &child, outer, depth + 1);
 		if (tag != DW_TAG_inlined_subroutine)
 			continue;
-		vector_push(&tree->calls, { child, outer });
+
+		Dwarf_Die handle = raw_die_handle(&child);
+		vector_push(&tree->calls, { handle, outer });
 		for (ptrdiff_t next = 0;
-		     (next = die_ranges(&child, next, &base, &start, &end)) > 0;) {
+		     (next = die_ranges(&handle, next, &base, &start, &end)) > 0;) {
 			if (start >= end)
 				continue;
 			vector_push(&tree->ranges, { start, end, call });
@@ -67,7 +69,9 @@ static struct inline_tree *tree_of(struct dwarf_reader *reader, Dwarf_Die *funct
 
 	if (*cached)
 		return *cached;
-	add_calls(&tree, function, NO_ID, 0);
+
+	struct raw_die root = raw_die_of(&reader->raw, function);
+	add_calls(&tree, &root, NO_ID, 0);
 	vector_sort_by(&tree.ranges, start);
 	for (u32 i = 0; i < tree.ranges.count; i++)
 		tree.ranges.items[i].enclosing =
