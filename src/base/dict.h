@@ -58,6 +58,16 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 		slot_->occupant - 1;                                                               \
 	})
 
+/* Lets lookups find an item that was pushed as onto a vector. Its key must be new. */
+#define dict_index_item(d, id)                                                                     \
+	do {                                                                                       \
+		u32 id_ = (id);                                                                    \
+		u32 hash_ = hash_bytes(&(d)->items[id_].key, sizeof((d)->items->key));             \
+		hash_index_reserve(&(d)->index, (d)->count);                                       \
+		*dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items), &(d)->items[id_].key,     \
+			   sizeof((d)->items->key), hash_) = (struct hash_slot){ hash_, id_ + 1 }; \
+	} while (0)
+
 /* Like dict_intern(), but returns a pointer to the item, valid until the next addition. */
 #define dict_add(d, ...)                                                                           \
 	({                                                                                         \

@@ -7,7 +7,9 @@
 
 enum {
 	LEAST_ROWS_PER_PART = 8 << 10,
-	LEAST_PATHS_PER_SLICE = 4 << 10
+	LEAST_PATHS_PER_SLICE = 4 << 10,
+	SHORT_RUN = 64,
+	LONG_RUN = 2 << 10
 };
 
 /* Some rows of the level. The first of its adders takes in the rows of the others. */
@@ -55,6 +57,9 @@ static void deal_frames(struct level *level, size_t parts)
 {
 	const struct paths *paths = &level->table->paths;
 
+	/* Adjacent ids go to one part, for the cache. With Children the first ids are most work. */
+	u32 run = level->table->query->options.children ? SHORT_RUN : LONG_RUN;
+
 	level->code_of = NEW_ARRAY(u32, paths->frames.count);
 	level->part_of = NEW_ARRAY(u16, paths->frames.count);
 	for (size_t i = 0; i < paths->frames.count; i++) {
@@ -62,8 +67,7 @@ static void deal_frames(struct level *level, size_t parts)
 		u32 code = level->prefix_of[frame->values];
 
 		level->code_of[i] = code;
-		/* Adjacent ids go to one part, because their memos share cache lines. */
-		level->part_of[i] = frame->is_hidden ? NO_PART : code / HASH_BATCH % (u32)parts;
+		level->part_of[i] = frame->is_hidden ? NO_PART : code / run % (u32)parts;
 	}
 }
 
@@ -99,7 +103,7 @@ static void make_rows(void *data, size_t item, unsigned worker)
 
 	/* There is usually a row for each tuple, and a few more. */
 	size_t expected = (prefixes + prefixes / 8) / grid->parts.count;
-	dict_reserve(&adder->rows, expected);
+	vector_reserve(&adder->rows, expected);
 	vector_reserve(&adder->sums, expected * grid->level.row_size);
 	adder_walk(adder);
 }
@@ -132,7 +136,7 @@ static void share_out_places(struct adder *first, struct adder *other)
 	other->next_occurrences = NEW_ARRAY(u32, other->rows.count);
 	for (u32 id = 0; id < other->rows.count; id++) {
 		const struct row *row = &other->rows.items[id];
-		u32 *next = &first->next_occurrences[dict_intern(&first->rows, row->key)];
+		u32 *next = &first->next_occurrences[adder_intern_row(first, row->key)];
 
 		other->next_occurrences[id] = *next;
 		*next += *next == NO_ID ? 0 : row->occurrence_count;

@@ -2,6 +2,33 @@
 
 #include "stack/stack.h"
 
+static u32 add_first_row(struct adder *adder, struct code_memo *memo, struct row_key key)
+{
+	vector_push(&adder->rows, { key });
+	memo->context = key.of_context;
+	memo->row = adder->rows.count;
+	return memo->row - 1;
+}
+
+static void index_first_row(struct adder *adder, struct code_memo *memo)
+{
+	if (!memo->is_indexed)
+		dict_index_item(&adder->rows, memo->row - 1);
+	memo->is_indexed = true;
+}
+
+u32 adder_intern_row(struct adder *adder, struct row_key key)
+{
+	struct code_memo *memo = &adder->memos[key.of_code];
+
+	if (!memo->row)
+		return add_first_row(adder, memo, key);
+	if (memo->context == key.of_context)
+		return memo->row - 1;
+	index_first_row(adder, memo);
+	return dict_intern(&adder->rows, key);
+}
+
 static void start_row(struct adder *adder, struct row *row, const struct row_step *step)
 {
 	const struct paths *paths = &adder->level->table->paths;
@@ -66,6 +93,8 @@ static void empty_queue(struct adder *adder)
 {
 	u32 rows[HASH_BATCH] = { 0 }, started = adder->rows.count;
 
+	if (!adder->queued)
+		return;
 	dict_intern_many(&adder->rows, adder->keys, adder->queued, rows);
 	for (size_t i = 0; i < adder->queued; i++) {
 		if (rows[i] == started)
@@ -88,20 +117,26 @@ static void empty_queue(struct adder *adder)
  */
 static inline void visit(struct adder *adder, u32 context, struct row_step step)
 {
-	u32 code = adder->level->code_of[step.frame];
-	struct code_memo *memo = &adder->memos[code];
+	struct row_key key = { adder->level->number, context, adder->level->code_of[step.frame] };
+	struct code_memo *memo = &adder->memos[key.of_code];
 
 	if (memo->last_path == step.path + 1)
 		return;
 	step.extends &= memo->last_path == step.path && !memo->was_own;
 	memo->last_path = step.path + 1;
 	memo->was_own = step.is_own;
-	if (memo->row && memo->context == context) {
+	if (!memo->row) {
+		u32 row = add_first_row(adder, memo, key);
+
+		start_row(adder, &adder->rows.items[row], &step);
+	}
+	if (memo->context == context) {
 		take_step(adder, memo->row - 1, &step);
 		return;
 	}
+	index_first_row(adder, memo);
 	adder->steps[adder->queued] = step;
-	adder->keys[adder->queued] = (struct row_key){ adder->level->number, context, code };
+	adder->keys[adder->queued] = key;
 	if (++adder->queued == HASH_BATCH)
 		empty_queue(adder);
 }
@@ -153,7 +188,7 @@ void adder_take_row(struct adder *into, const struct adder *from, u32 row)
 {
 	const struct row *taken = &from->rows.items[row];
 	size_t known = into->rows.count, row_size = into->level->row_size;
-	u32 id = dict_intern(&into->rows, taken->key);
+	u32 id = adder_intern_row(into, taken->key);
 	struct row *kept = &into->rows.items[id];
 
 	if (id == known) {

@@ -31,11 +31,15 @@ struct row_step {
 	bool extends; /* it adds its path to the occurrence that has the path before it */
 };
 
-/* A cache entry for each combination of values of the code keys. */
+/*
+ * What is known of each combination of values of the code keys. Most have only one row, which is
+ * then found through the memo alone, and is left out of the adder's index.
+ */
 struct code_memo {
 	u32 last_path;	  /* the last path that passed through it, plus 1 */
 	u32 context, row; /* the last context seen, and the row for that context plus 1 */
 	bool was_own;	  /* the last path was sampled there */
+	bool is_indexed;  /* all its rows are */
 };
 
 struct adder {
@@ -67,6 +71,9 @@ static inline u64 *adder_sums(const struct adder *adder, u32 row)
  * second walk lists those.
  */
 void adder_walk(struct adder *adder);
+
+/* Returns the id of a row. A new row is zero except for its key, and has no sums yet. */
+u32 adder_intern_row(struct adder *adder, struct row_key key);
 
 /* Adds a row of another adder of the same part to `into`. */
 void adder_take_row(struct adder *into, const struct adder *from, u32 row);

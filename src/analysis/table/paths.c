@@ -35,6 +35,7 @@ struct builder {
 	bool takes_all;	     /* most stacks are shown, so treat every location as in use */
 	const u32 *frame_of; /* by location */
 	size_t frame_count;
+	bool merges_paths; /* false where few entries could have the same one */
 };
 
 static struct selection_reader reader_of(const struct builder *builder, const struct share *share)
@@ -173,7 +174,10 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 			batch[kept++] = *samples;
 		}
 	}
-	interner_add_many(&share->paths, paths, kept, ids);
+	if (builder->merges_paths)
+		interner_add_many(&share->paths, paths, kept, ids);
+	for (size_t i = 0; !builder->merges_paths && i < kept; i++)
+		ids[i] = interner_append(&share->paths, paths[i].bytes, paths[i].size);
 	for (size_t i = 0; i < kept; i++) {
 		if (ids[i] < share->origins.count) {
 			__builtin_prefetch(&share->origins.items[ids[i]]);
@@ -185,12 +189,27 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 		add_to_path(&builder->projection, share, ids[i], &batch[i]);
 }
 
-/* Each frame is usually on a path of its own, unless the share has too few entries for that. */
-static void reserve_paths(const struct builder *builder, struct share *share)
+static size_t entry_count(const struct builder *builder)
+{
+	size_t count = 0;
+
+	vector_each (share, &builder->shares)
+		count += share->slice.end - share->slice.start;
+	return count;
+}
+
+/*
+ * Each frame is usually on a path of its own, unless the share has too few entries for that. The
+ * first share has room for the paths of the others too.
+ */
+static void reserve_paths(const struct builder *builder, struct share *share, bool is_first)
 {
 	size_t expected = MIN(builder->frame_count, share->slice.end - share->slice.start);
 
-	hash_index_reserve(&share->paths.index, expected);
+	if (builder->merges_paths)
+		hash_index_reserve(&share->paths.index, expected);
+	else if (is_first)
+		expected = entry_count(builder);
 	vector_reserve(&share->paths.values, expected);
 	vector_reserve(&share->origins, expected);
 	vector_reserve(&share->sums, expected * builder->projection.query->sums);
@@ -203,7 +222,7 @@ static void make_paths(void *data, size_t item, unsigned worker)
 	struct selection_reader reader = reader_of(builder, &share);
 	id_vector words = { 0 };
 
-	reserve_paths(builder, &share);
+	reserve_paths(builder, &share, !item);
 	while (selection_read(&reader))
 		add_batch(builder, &share, reader.batch, reader.count, &words);
 	vector_deinit(&words);
@@ -292,6 +311,8 @@ void paths_init(struct paths *paths, const struct table_source *source, const st
 	hash_index_deinit(&paths->tuples.index);
 	builder.frame_of = frame_of;
 	builder.frame_count = paths->frames.count;
+	builder.merges_paths = projection_keeps_stacks(&builder.projection) ||
+			       builder.frame_count < entry_count(&builder) / 2;
 	pool_run(pool, builder.shares.count, make_paths, &builder);
 
 	vector_each (share, &builder.shares)
