@@ -217,6 +217,29 @@ TEST(annotate_kernel_needs_its_vmlinux)
 	assert_refused("perch annotate --kallsyms kallsyms work", "give its vmlinux with -k");
 }
 
+/* The addresses in this kallsyms are hidden, which a notice would say if it were read. */
+TEST(annotate_lists_the_kernels_symbols_only_if_it_can_show_one)
+{
+	const u64 base = 0xffffffff81000000;
+
+	assemble_loop();
+	run("objcopy --add-symbol _text=.text:0 loop.o && ld -Ttext=%#" PRIx64 " -o vmlinux loop.o",
+	    base);
+	write_text("kallsyms", "0000000000000000 T _text\n");
+	add_event(r, (struct event_spec){ "cycles" });
+	add_mmap(r, -1, base, 0x1000, base, "[kernel.kallsyms]_text", 0);
+	start_binary(r, "loop");
+	add_at(r, 0, LOOP_ADD, 10);
+	add_sample(r, (struct sample_spec){ .mode = MODE_KERNEL, .ip = base + 2, .period = 30 });
+	save(r);
+	assert_rows("perch annotate --kallsyms kallsyms --percent-type global-period work 2>&1 | "
+		    "grep -e 'no symbol' -e 'add.*0x1'",
+		    "25.00 : 401002: add $0x1,%eax\n");
+	assert_contains(run("perch annotate --kallsyms kallsyms 2>&1").out, "have no symbol");
+	assert_rows("perch annotate -k vmlinux work | grep 'add.*0x1'",
+		    "100.00 : ffffffff81000002: add $0x1,%eax\n100.00 : 401002: add $0x1,%eax\n");
+}
+
 TEST(annotate_names_calls_through_the_global_offset_table)
 {
 	write_text("got.c", "#include <unistd.h>\nint main(void) { return !getpid(); }\n");

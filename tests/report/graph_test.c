@@ -154,3 +154,48 @@ TEST(graph_of_random_stacks_loses_and_invents_nothing)
 		    "| sort | diff expected -",
 		    "");
 }
+
+/*
+ * Deep stacks are sorted into bundles. A row has the whole of each stack that was sampled in it,
+ * and of any other stack the part from its first call on.
+ */
+TEST(graph_with_children_of_deep_stacks_loses_and_invents_nothing)
+{
+	enum {
+		DEEPEST = 40
+	};
+	AUTO_TEXT struct text stacks = { 0 };
+	const char *frames[DEEPEST] = { 0 };
+	u64 seed = 8;
+
+	r->has_stacks = true;
+	start_app(r);
+	for (size_t i = 0, depth = 0; i < 2000; i++) {
+		size_t start = stacks.count, changed = random_below(&seed, i % 50 ? 5 : DEEPEST);
+		size_t kept = depth - MIN(changed, depth);
+		u64 period = 1 + random_below(&seed, 9);
+
+		depth = MAX(kept, 12 + random_below(&seed, DEEPEST - 12));
+		for (size_t frame = 0; frame < depth; frame++) {
+			if (frame >= kept)
+				frames[frame] = app.functions[random_below(&seed, 2 + frame / 8)];
+			text_format(&stacks, "%s%s", frame ? ";" : "", frames[frame]);
+		}
+		add_app_sample(r, text_string(&stacks) + start, period);
+		text_format(&stacks, " %" PRIu64 "\n", period);
+	}
+	save(r);
+	write_text("stacks", text_string(&stacks));
+	write_text("parts.awk", "{ n = split($1, f, \";\"); split(\"\", seen); seen[f[n]]\n"
+				"  sum[f[n] \" \" $1] += $2; rest = $1\n"
+				"  for (i = 1; i < n; i++) {\n"
+				"    if (!(f[i] in seen)) sum[f[i] \" \" rest] += $2\n"
+				"    seen[f[i]]; sub(/^[^;]*;/, \"\", rest) } }\n"
+				"END { for (part in sum) print part, sum[part] }\n");
+	assert_rows(
+		"awk -f parts.awk stacks | sort >expected && test $(wc -l <expected) -gt 5000 && "
+		"perch report -s sym -g folded,0,caller,period | "
+		"awk '/^ .*%/ { row = $NF } /^[0-9]/ { print row, $2, $1 }' | sort | "
+		"diff expected -",
+		"");
+}

@@ -142,7 +142,8 @@ bool image_may_have_kernel_code(const struct image *image)
 	AUTO_FREE char *folder = search_boot_folder(search);
 	struct found_files files = { 0 };
 
-	if (search->servers || search->archive || search->vmlinux || has_kcore(search, NULL) ||
+	if (search->servers || search->archive || search->vmlinux ||
+	    (search_boot_is_running(search, &image->object) && has_kcore(search, NULL)) ||
 	    (folder && has_kcore(search, folder)))
 		return true;
 	if (image->object.kind == OBJECT_KERNEL)
