@@ -1,4 +1,4 @@
-/* What the parts of `perch script` share while they print one record. */
+/* What the parts of `perch script` share for one record. This header is private to its folder. */
 #pragma once
 
 #include "analysis/branches/branch_counters.h"
