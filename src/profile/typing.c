@@ -40,6 +40,20 @@ static void list_skidded(struct typing *typing)
 		vector_sort_by(&typing->skidded[object], address);
 }
 
+/* Whether nothing but imprecise samples refers to any location, so that those need no copies. */
+static bool has_only_skidded(const struct profile *profile, const bool *skids, const bool *waits)
+{
+	for (u32 event = 0; event < profile->by_event.count; event++) {
+		if (profile->by_event.items[event].count && (!skids[event] || waits[event]))
+			return false;
+	}
+	vector_each (part, &profile->tally.parts) {
+		if (interner_count(&part->stacks) || part->branches.count)
+			return false;
+	}
+	return !profile->tally.lines;
+}
+
 void typing_init(struct typing *typing, struct profile *profile, const struct type_options *options)
 {
 	AUTO_FREE bool *skids = NEW_ARRAY(bool, profile->by_event.count);
@@ -53,8 +67,10 @@ void typing_init(struct typing *typing, struct profile *profile, const struct ty
 		waits[event] =
 			session_events(profile->session)->all.items[event].role == ROLE_OFF_CPU;
 	}
-	typing->first_of_waits = profile_split_locations(profile, waits);
-	typing->first_skidded = profile_split_locations(profile, skids);
+	if (!has_only_skidded(profile, skids, waits)) {
+		typing->first_of_waits = profile_split_locations(profile, waits);
+		typing->first_skidded = profile_split_locations(profile, skids);
+	}
 	list_skidded(typing);
 	string_samples_init(&typing->strings, profile);
 }
