@@ -51,6 +51,13 @@ struct known_line {
 	} key;
 };
 
+/* Whether the access shows at this row, and not at one of its members. */
+static bool ends_here(const struct layout *layout, const struct visit *visit, bool has_members)
+{
+	return !has_members ||
+	       (!visit->spills_in && visit->steps_taken == access_of(layout, visit)->path.depth);
+}
+
 static struct slice add_touchers(struct layout *layout, const visit_vector *visits,
 				 bool has_members)
 {
@@ -59,8 +66,7 @@ static struct slice add_touchers(struct layout *layout, const visit_vector *visi
 	size_t start = layout->touchers.count;
 
 	vector_each (visit, visits) {
-		if (!has_members || (!visit->spills_in &&
-				     visit->steps_taken == access_of(layout, visit)->path.depth))
+		if (ends_here(layout, visit, has_members))
 			vector_push(&single, toucher_of(layout, visit));
 	}
 	vector_sort(&single, compare_costliest_first, NULL);
@@ -142,7 +148,7 @@ static void add_members(struct layout *layout, const struct layout_row *outer,
 		filled = MAX(filled, member->offset + member->size);
 		chosen.count = 0;
 		choose_visits(layout, type, i, visits, &chosen);
-		if (layout->is_of_access && !chosen.count)
+		if (layout->skips_unsampled && !chosen.count)
 			continue;
 		add_member(layout,
 			   (struct layout_row){ LAYOUT_MEMBER, outer->depth + 1,
@@ -188,7 +194,10 @@ static void add_member(struct layout *layout, struct layout_row row, visit_vecto
 		inner->member_count &&
 		(visits->count || (inner == row.type && layout->rows.count < MOST_LAYOUT_ROWS));
 	row.kind = is_opened ? LAYOUT_OPENING : LAYOUT_MEMBER;
-	row.touchers = add_touchers(layout, visits, is_opened);
+	vector_each (visit, visits)
+		row.is_touched |= ends_here(layout, visit, is_opened);
+	if (row.is_touched && !layout->skips_touchers)
+		row.touchers = add_touchers(layout, visits, is_opened);
 	add_row(layout, row);
 	if (!is_opened)
 		return;
@@ -268,10 +277,17 @@ void layout_init(struct layout *layout, const struct hot_types *types, const str
 	add_rows(layout, &hot->locations);
 }
 
+void layout_init_without_touchers(struct layout *layout, const struct hot_types *types,
+				  const struct hot_type *hot)
+{
+	*layout = (struct layout){ types, hot, .skips_touchers = true };
+	add_rows(layout, &hot->locations);
+}
+
 void layout_init_for_access(struct layout *layout, const struct layout *whole, u32 location)
 {
 	*layout = (struct layout){ whole->types, whole->hot, .has_variables = whole->has_variables,
-				   .is_of_access = true };
+				   .skips_touchers = true, .skips_unsampled = true };
 	add_rows(layout, &(id_vector){ &location, 1 });
 }
 

@@ -75,6 +75,7 @@ struct layout_row {
 	u64 read, written;	     /* periods of the lead series; an instruction may do both */
 	struct slice touchers;	     /* costliest first; excludes those shown at its members */
 	struct slice locations;	     /* of all the samples in `costs` */
+	bool is_touched;	     /* it has touchers, even if the layout does not list them */
 };
 
 #define UNNAMED_VARIABLE "(unnamed)" /* the row of a scalar's accesses that have no name */
@@ -89,13 +90,17 @@ struct layout {
 	struct interner names; /* of a scalar's variables */
 	struct arena arena;
 	bool has_variables; /* which take the place of a scalar's members */
-	bool is_of_access;
+	bool skips_touchers, skips_unsampled;
 };
 
 void layout_init(struct layout *layout, const struct hot_types *types, const struct hot_type *hot);
 
+/* Lists no touchers, whose source lines take most of the time. */
+void layout_init_without_touchers(struct layout *layout, const struct hot_types *types,
+				  const struct hot_type *hot);
+
 /* The layout of the same type with only the samples at one of its locations, and only the members
- * that they reach. */
+ * that they reach. It lists no touchers. */
 void layout_init_for_access(struct layout *layout, const struct layout *whole, u32 location);
 void layout_deinit(struct layout *layout);
 

@@ -106,10 +106,11 @@ static void find_places(const struct layout *layout, const struct thread_costs *
 
 		place->reads = typing_access(typing, *location)->is_read;
 		place->writes = writes_at(typing, *location);
-		place->costs = (struct slice){
-			vector_partition_point(&costs->all, one, one->key.location < *location),
-			vector_partition_point(&costs->all, one, one->key.location <= *location)
-		};
+		place->costs.start = place->costs.end =
+			vector_partition_point(&costs->all, one, one->key.location < *location);
+		while (place->costs.end < costs->all.count &&
+		       costs->all.items[place->costs.end].key.location == *location)
+			place->costs.end++;
 	}
 }
 

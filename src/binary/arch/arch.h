@@ -93,6 +93,10 @@ struct data_model {
 	void (*decode)(step_vector *steps, const struct code *code,
 		       struct step_templates *templates);
 
+	/* The same, but it may stop after the first step that does not lead on to the next. */
+	void (*decode_block)(step_vector *steps, const struct code *code,
+			     struct step_templates *templates);
+
 	/* Describes the instruction that the code begins with. */
 	struct effect (*effect)(const struct code *code);
 

@@ -89,6 +89,7 @@ static const struct data_model data_model = {
 	.ignores_precision = true,
 	.thread_data_offset = thread_data_offset,
 	.decode = arm64_decode_steps,
+	.decode_block = arm64_decode_steps,
 	.effect = arm64_effect,
 	.ignored_address_bits = UINT64_C(0xff) << 56,
 	.jump_table = arm64_jump_table,

@@ -56,6 +56,7 @@ static const struct data_model data_model = {
 	.thread_points_to_itself = true,
 	.thread_data_offset = thread_data_offset,
 	.decode = x86_decode_steps,
+	.decode_block = x86_decode_block,
 	.effect = x86_effect,
 	.flags_satisfy = x86_flags_satisfy,
 	.sampled_flags = 9,

@@ -146,24 +146,37 @@ static struct step reduce(const struct x86_instruction *x86, u64 address)
 	return step;
 }
 
+static void add_step(step_vector *steps, const struct code *code, size_t at,
+		     struct step_templates *templates)
+{
+	struct span rest = { code->bytes.bytes + at, code->bytes.size - at };
+	struct step *step = vector_extend(steps, 1);
+	struct x86_instruction x86;
+
+	if (templates && x86_templates_apply(templates, rest, code->address + at, step))
+		return;
+	if (!x86_decode(code->machine, rest, &x86)) {
+		*step = (struct step){ code->address + at, .size = 1, .operation = DO_TRAP };
+		return;
+	}
+	*step = reduce(&x86, code->address + at);
+	if (templates)
+		x86_templates_add(templates, rest, &x86, step);
+}
+
 void x86_decode_steps(step_vector *steps, const struct code *code, struct step_templates *templates)
 {
 	vector_reserve(steps, code->bytes.size / USUAL_LENGTH);
-	for (size_t at = 0; at < code->bytes.size; at += vector_last(steps)->size) {
-		struct span rest = { code->bytes.bytes + at, code->bytes.size - at };
-		struct step *step = vector_extend(steps, 1);
-		struct x86_instruction x86;
+	for (size_t at = 0; at < code->bytes.size; at += vector_last(steps)->size)
+		add_step(steps, code, at, templates);
+}
 
-		if (templates && x86_templates_apply(templates, rest, code->address + at, step))
-			continue;
-		if (!x86_decode(code->machine, rest, &x86)) {
-			*step = (struct step){ code->address + at, .size = 1,
-					       .operation = DO_TRAP };
-			continue;
-		}
-		*step = reduce(&x86, code->address + at);
-		if (templates)
-			x86_templates_add(templates, rest, &x86, step);
+void x86_decode_block(step_vector *steps, const struct code *code, struct step_templates *templates)
+{
+	for (size_t at = 0; at < code->bytes.size; at += vector_last(steps)->size) {
+		add_step(steps, code, at, templates);
+		if (vector_last(steps)->flow != FLOW_ON)
+			return;
 	}
 }
 

@@ -16,6 +16,8 @@ struct effect x86_effect(const struct code *code);
 bool x86_flags_satisfy(u64 flags, u8 condition);
 void x86_decode_steps(step_vector *steps, const struct code *code,
 		      struct step_templates *templates);
+void x86_decode_block(step_vector *steps, const struct code *code,
+		      struct step_templates *templates);
 struct jump_table_form x86_jump_table(const step_vector *steps, u32 index);
 u8 x86_thunk_register(const char *name);
 

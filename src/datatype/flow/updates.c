@@ -70,7 +70,7 @@ bool load_begins_update(struct image *image, u64 address)
 	step_vector steps = { 0 };
 
 	if (arch && arch->data)
-		arch->data->decode(&steps, &code, NULL);
+		arch->data->decode_block(&steps, &code, NULL);
 
 	bool is_update = stores_back(&steps);
 	vector_deinit(&steps);

@@ -41,7 +41,7 @@ bool member_has_threads_to_show(const struct layout_sharing *sharing, u32 row)
 	struct slice threads = sharing->rows[row].threads;
 
 	return layout_sharing_thread_count(sharing) > 1 && threads.start < threads.end &&
-	       (own->kind == LAYOUT_MEMBER || own->touchers.start < own->touchers.end);
+	       (own->kind == LAYOUT_MEMBER || own->is_touched);
 }
 
 void member_format_threads(const struct layout_sharing *sharing, u32 row, size_t most,

@@ -140,7 +140,7 @@ static json_t *describe_access(const struct type_writer *writer, u32 location)
 			assert(found < whole->rows.count);
 		}
 		web_append(data, "within", web_index(writer->member_of.items[found]));
-		if (row->touchers.start < row->touchers.end)
+		if (row->is_touched)
 			web_append(data, "at", web_index(writer->member_of.items[found]));
 	}
 	layout_deinit(&layout);
@@ -200,7 +200,7 @@ static void describe_type(void *data, size_t item, unsigned worker)
 	const struct hot_type *hot = listed->hot;
 	struct type_writer writer = { job->models, .data = json_array_get(job->all, item) };
 
-	layout_init(&writer.layout, job->types, hot);
+	layout_init_without_touchers(&writer.layout, job->types, hot);
 	layout_sharing_init(&writer.sharing, &writer.layout, job->thread_costs);
 	job->lacks_members[item] = writer.layout.rows.count > MOST_WEB_MEMBERS;
 	add_members(&writer, job->lacks_members[item]);
