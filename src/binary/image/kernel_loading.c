@@ -23,6 +23,9 @@ static struct symbol_list *read_kallsyms(const struct search *search, const char
 		list->trouble = errno == EFBIG ? IMAGE_TOO_LARGE : IMAGE_MISSING;
 		return list;
 	}
+	/* The rest of the last huge page is in memory already, so others may as well use it. */
+	list->text.capacity = list->text.count + 1;
+	list->text.items = memory_resize(list->text.items, list->text.capacity, 1);
 	text_string(&list->text);
 
 	bool has_zeroes = string_starts(list->text.items, "00000000");
