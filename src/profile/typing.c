@@ -116,8 +116,8 @@ void typing_deinit(struct typing *typing)
 {
 	for (size_t object = 0; object < typing->object_count; object++)
 		vector_deinit(&typing->skidded[object]);
-	vector_each (access, &typing->accesses)
-		free((char *)access->naming.name);
+	vector_each (arena, &typing->arenas)
+		arena_deinit(arena);
 	vector_each (function, &typing->kept) {
 		function_accesses_deinit(&function->accesses);
 		function_outline_deinit(&function->outline);
@@ -127,7 +127,7 @@ void typing_deinit(struct typing *typing)
 	free(typing->skidded);
 	free(typing->indexes);
 	vector_deinit(&typing->accesses);
-	vector_deinit(&typing->access_of);
+	vector_deinit(&typing->arenas);
 }
 
 struct site typing_access_site(const struct typing *typing, u32 location)
@@ -135,7 +135,7 @@ struct site typing_access_site(const struct typing *typing, u32 location)
 	struct site site = typing->profile->sites[typing_toucher(typing, location)];
 
 	site.location.offset +=
-		typing_access(typing, location)->address - site.symbol->start - site.symbol_offset;
+		typing_access_address(typing, location) - site.symbol->start - site.symbol_offset;
 	return site_of(typing->profile->session, site.location, DETAIL_SYMBOL);
 }
 

@@ -14,6 +14,12 @@ struct type_options {
 	bool revisits_code; /* listings or advice will follow, so hot functions are worth keeping */
 };
 
+/* Half of all samples touch no memory. They share one access, which therefore has no address. */
+struct found_access {
+	const struct access *access; /* NULL until it has been asked for */
+	u64 address;		     /* of the instruction */
+};
+
 struct function_key {
 	u64 object, start;
 };
@@ -36,8 +42,8 @@ struct typing {
 	struct string_samples strings;
 	address_count_vector *skidded; /* by object: all its imprecise samples, by address */
 	size_t object_count;
-	VECTOR(struct access) accesses; /* they own their names; the first is blank */
-	id_vector access_of;		/* by location; 0 until it has been asked for */
+	VECTOR(struct found_access) accesses; /* by location */
+	VECTOR(struct arena) arenas;	      /* by worker, for the accesses and their names */
 	DICT(struct kept_function) kept;
 };
 
@@ -58,8 +64,16 @@ void typing_add_notices(const struct typing *typing, const u64 *samples);
 
 static inline const struct access *typing_access(const struct typing *typing, u32 location)
 {
-	assert(location < typing->access_of.count);
-	return &typing->accesses.items[typing->access_of.items[location]];
+	static const struct access unknown = { ACCESS_NO_DEBUG_INFO };
+
+	assert(location < typing->accesses.count);
+	return typing->accesses.items[location].access ?: &unknown;
+}
+
+/* Returns the address of the instruction that a location's samples belong to. */
+static inline u64 typing_access_address(const struct typing *typing, u32 location)
+{
+	return typing->accesses.items[location].address;
 }
 
 /* Returns the location of the code that is responsible for the access: its own, or a caller's. */

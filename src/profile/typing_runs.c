@@ -9,6 +9,9 @@ enum {
 	CODE_PER_BATCH = 16 << 10
 };
 
+static const struct access no_debug_info = { ACCESS_NO_DEBUG_INFO },
+			   no_memory = { ACCESS_NO_MEMORY }, in_callee = { ACCESS_IN_CALLEE };
+
 /* Inlined code counts as part of the function around it. */
 struct sampled_function {
 	struct function_key key;
@@ -27,8 +30,8 @@ struct batch {
 struct typing_job {
 	struct typing *typing;
 	const bool *is_wanted;
-	id_vector *by_caller;	     /* the wanted locations of string samples; NULL without any */
-	struct access *from_callers; /* by string sample; they own their names */
+	id_vector *by_caller; /* the wanted locations of string samples; NULL without any */
+	struct found_access *from_callers; /* by string sample, if its caller gives it a type */
 	DICT(struct sampled_function) functions; /* only a vector once it has been sorted */
 	VECTOR(struct batch) batches;
 	struct tracking_cache *caches; /* by worker */
@@ -99,15 +102,15 @@ static bool is_skidded(const struct typing *typing, u32 location)
 	return (string ? string->key.sampled : location) >= typing->first_skidded;
 }
 
-static struct access *access_to_fill(struct typing *typing, u32 location)
+static struct found_access keep_access(struct arena *arena, struct access access)
 {
-	return &typing->accesses.items[typing->access_of.items[location]];
-}
-
-static struct access with_own_name(struct access access)
-{
-	access.naming.name = access.naming.name ? string_copy(access.naming.name) : NULL;
-	return access;
+	if (access.outcome == ACCESS_NO_MEMORY)
+		return (struct found_access){ &no_memory, access.address };
+	if (access.naming.name)
+		access.naming.name = arena_string(arena, access.naming.name);
+	return (struct found_access){
+		memcpy(arena_alloc(arena, sizeof(access)), &access, sizeof(access)), access.address
+	};
 }
 
 static u64 call_address_of(const struct site *caller)
@@ -121,7 +124,8 @@ static u64 address_of(const struct site *site)
 }
 
 static void type_string_sample(const struct typing_job *job, u32 location,
-			       const struct site *caller, const struct function_accesses *accesses)
+			       const struct site *caller, const struct function_accesses *accesses,
+			       struct arena *arena)
 {
 	const struct typing *typing = job->typing;
 	const struct site *site = &typing->profile->sites[location];
@@ -134,7 +138,8 @@ static void type_string_sample(const struct typing_job *job, u32 location,
 	struct access access = string_call_access(accesses, call_address_of(caller), work);
 
 	access.address = call_address_of(caller);
-	job->from_callers[location - typing->strings.first] = with_own_name(access);
+	if (access.type)
+		job->from_callers[location - typing->strings.first] = keep_access(arena, access);
 }
 
 static bool is_caller(const struct typing_job *job, u32 location)
@@ -169,6 +174,7 @@ static void type_function(const struct typing_job *job, const struct sampled_fun
 	struct typing *typing = job->typing;
 	const struct site *sites = typing->profile->sites;
 	struct kept_function *kept = dict_find(&typing->kept, function->key);
+	struct arena *arena = &typing->arenas.items[cache->worker];
 	struct function_accesses own = { 0 }, *accesses = kept ? &kept->accesses : &own;
 
 	if (function->is_to_keep)
@@ -180,10 +186,12 @@ static void type_function(const struct typing_job *job, const struct sampled_fun
 		const struct site *site = &sites[*location];
 
 		if (job->is_wanted[*location])
-			*access_to_fill(typing, *location) = with_own_name(function_accesses_at(
-				accesses, address_of(site), is_skidded(typing, *location)));
+			typing->accesses.items[*location] = keep_access(
+				arena, function_accesses_at(accesses, address_of(site),
+							    is_skidded(typing, *location)));
 		for (size_t i = 0; job->by_caller && i < job->by_caller[*location].count; i++)
-			type_string_sample(job, job->by_caller[*location].items[i], site, accesses);
+			type_string_sample(job, job->by_caller[*location].items[i], site, accesses,
+					   arena);
 	}
 	function_accesses_deinit(&own);
 }
@@ -259,12 +267,8 @@ static void adopt_from_callers(const struct typing_job *job)
 	struct typing *typing = job->typing;
 
 	for (size_t i = 0; i < typing->strings.all.count; i++) {
-		struct access *own = access_to_fill(typing, typing->strings.first + i);
-
-		if (job->from_callers[i].type) {
-			free((char *)own->naming.name);
-			*own = job->from_callers[i];
-		}
+		if (job->from_callers[i].access)
+			typing->accesses.items[typing->strings.first + i] = job->from_callers[i];
 		vector_deinit(&job->by_caller[typing->strings.all.items[i].key.caller]);
 	}
 }
@@ -276,7 +280,8 @@ static void type_wanted(struct typing *typing, const bool *is_wanted, const u64 
 	AUTO_FREE id_vector *by_caller =
 		strings->all.count ? NEW_ARRAY(id_vector, profile_location_count(typing->profile))
 				   : NULL;
-	AUTO_FREE struct access *from_callers = NEW_ARRAY(struct access, strings->all.count);
+	AUTO_FREE struct found_access *from_callers =
+		NEW_ARRAY(struct found_access, strings->all.count);
 	AUTO_FREE struct tracking_cache *caches =
 		NEW_ARRAY(struct tracking_cache, pool_workers(pool));
 	struct typing_job job = { typing, is_wanted, by_caller, from_callers, .caches = caches };
@@ -314,23 +319,18 @@ void typing_find_accesses(struct typing *typing, const u64 *samples)
 	const struct profile *profile = typing->profile;
 	u32 count = profile_location_count(profile);
 	AUTO_FREE bool *is_wanted = NEW_ARRAY(bool, count);
-	u32 next = MAX(typing->accesses.count, 1);
 
-	vector_extend(&typing->access_of, count - typing->access_of.count);
+	vector_extend(&typing->accesses, count - typing->accesses.count);
+	vector_extend(&typing->arenas, pool_workers(profile->session->pool) - typing->arenas.count);
 	for (u32 location = 0; location < count; location++) {
-		is_wanted[location] = samples[location] && !typing->access_of.items[location];
-		if (is_wanted[location])
-			typing->access_of.items[location] = next++;
-	}
-	vector_extend(&typing->accesses, next - typing->accesses.count);
-	for (u32 location = 0; location < count; location++) {
-		bool is_call = profile_is_call(profile, location);
+		const struct access **access = &typing->accesses.items[location].access;
 
-		if (is_wanted[location] && (is_call || is_of_wait(typing, location))) {
-			access_to_fill(typing, location)->outcome =
-				is_call ? ACCESS_IN_CALLEE : ACCESS_NO_MEMORY;
-			is_wanted[location] = false;
-		}
+		if (!samples[location] || *access)
+			continue;
+		*access = profile_is_call(profile, location) ? &in_callee
+			  : is_of_wait(typing, location)     ? &no_memory
+							     : &no_debug_info;
+		is_wanted[location] = *access == &no_debug_info;
 	}
 	type_wanted(typing, is_wanted, samples);
 }

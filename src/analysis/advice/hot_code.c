@@ -31,7 +31,7 @@ static void place_sample(struct hot_code *code, u32 location)
 	if (function != NO_ID && costs_has_samples(code->costs, location))
 		code->block_of[location] =
 			function_outline_block_at(&code->functions.items[function].outline,
-						  typing_access(code->typing, location)->address);
+						  typing_access_address(code->typing, location));
 }
 
 static struct hot_loop *loop_at(const struct hot_code *code, u32 location)

@@ -79,7 +79,7 @@ static u32 value_at_call(const struct web_models *models, struct web_key *key, s
 	struct access access = { ACCESS_IN_CALLEE };
 	struct profile profile = { .session = models->profile->session, .sites = &site };
 	struct typing typing = { &profile, models->source.typing->options,
-				 .accesses = { &access, 1 }, .access_of = { &(u32){ 0 }, 1 } };
+				 .accesses = { &(struct found_access){ &access }, 1 } };
 
 	return web_key_value(models, key,
 			     (struct subject){ &profile, .site = &site, .typing = &typing });
