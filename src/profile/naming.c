@@ -43,11 +43,9 @@ static void list_objects(struct naming *naming)
 	vector_sort_by(&naming->objects, rank);
 }
 
-static void load_object(void *data, size_t item, unsigned worker)
+static void load_object(const struct naming *naming, struct image *image)
 {
-	const struct naming *naming = data;
 	const struct forecast *forecast = naming->forecast;
-	struct image *image = naming->objects.items[item].image;
 
 	image_load(image);
 	if (!forecast->dwarf_of_all &&
@@ -59,9 +57,8 @@ static void load_object(void *data, size_t item, unsigned worker)
 		image_debug_info(image);
 }
 
-static void name_slice(void *data, size_t item, unsigned worker)
+static void name_slice(const struct naming *naming, size_t item)
 {
-	const struct naming *naming = data;
 	struct profile *profile = naming->profile;
 	struct slice slice = slice_at(item, profile_location_count(profile), LOCATIONS_PER_SLICE);
 
@@ -77,15 +74,23 @@ static void name_slice(void *data, size_t item, unsigned worker)
 	}
 }
 
-/* Each binary is loaded on one worker before any is searched, so that no worker waits. */
+/* The binaries come first, one to a worker. Naming needs only their symbols, not their DWARF. */
+static void load_or_name(void *data, size_t item, unsigned worker)
+{
+	const struct naming *naming = data;
+
+	if (item < naming->objects.count)
+		load_object(naming, naming->objects.items[item].image);
+	else
+		name_slice(naming, item - naming->objects.count);
+}
+
 static void load_and_name(struct naming *naming)
 {
-	struct pool *pool = naming->profile->session->pool;
+	size_t slices = slice_count(profile_location_count(naming->profile), LOCATIONS_PER_SLICE);
 
-	if (naming->detail == DETAIL_SYMBOL)
-		pool_run(pool, naming->objects.count, load_object, naming);
-	pool_run(pool, slice_count(profile_location_count(naming->profile), LOCATIONS_PER_SLICE),
-		 name_slice, naming);
+	pool_run(naming->profile->session->pool, naming->objects.count + slices, load_or_name,
+		 naming);
 	vector_deinit(&naming->objects);
 }
 
@@ -131,7 +136,9 @@ void profile_name_kernel(struct profile *profile, const struct forecast *forecas
 	if (naming.detail == DETAIL_SYMBOL)
 		list_objects(&naming);
 	profile->skips_kernel = can_skip(&naming);
-	if (profile->skips_kernel)
+	if (profile->skips_kernel) {
 		naming.detail = DETAIL_NONE;
+		naming.objects.count = 0;
+	}
 	load_and_name(&naming);
 }
