@@ -78,6 +78,12 @@ static void *grow_small(void *block, size_t size)
 	return moved;
 }
 
+void memory_keep_freed(void)
+{
+	mallopt(M_MMAP_MAX, 0);
+	mallopt(M_TRIM_THRESHOLD, -1);
+}
+
 void *memory_resize(void *block, size_t count, size_t size)
 {
 	enum {

@@ -13,6 +13,12 @@
 void memory_tune(void);
 
 /*
+ * For a program that builds large models again and again. From now on, freed memory is kept however
+ * large it is, so the program stays at its peak size and has few page faults.
+ */
+void memory_keep_freed(void);
+
+/*
  * Exits with an out-of-memory error. `path` is the printable name of the file being read, or NULL.
  */
 _Noreturn void memory_exhausted(const char *path);

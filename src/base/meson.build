@@ -5,7 +5,6 @@ sources += files(
   'error.c',
   'file.c',
   'hash.c',
-  'heap.c',
   'interner.c',
   'mapped_file.c',
   'memory.c',

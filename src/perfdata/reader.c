@@ -404,6 +404,7 @@ static void report_missing_parts(struct reader *reader)
 struct error *reader_next(struct reader *reader, struct run *run)
 {
 	for (;;) {
+		reader->stream.skims = reader->skims;
 		reader->stream.hands_out_compressed = reader->hands_out_compressed;
 		TRY(error_within(stream_next(&reader->stream, run), "%s", reader->name));
 		if (run->records.size)

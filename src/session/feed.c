@@ -26,6 +26,7 @@ void feed_init(struct feed *feed, struct session *session)
 		feed->horizon.time = vector_last(&session->machine.stamps)->time;
 		feed->position = vector_last(&session->machine.stamps)->position + 1;
 	}
+	session->reader.skims = true;
 	progress_begin(session->progress, "reading samples", session->reader.total_size);
 }
 
@@ -270,7 +271,6 @@ static struct error *read_ahead(struct feed *feed)
 	while (feed->ready_size < enough) {
 		struct run run;
 
-		reader->stream.skims = true;
 		TRY(reader_next(reader, &run));
 		if (!run.records.size) {
 			feed->ended = true;

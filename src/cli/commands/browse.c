@@ -2,7 +2,6 @@
 
 #include <locale.h>
 
-#include "base/heap.h"
 #include "view/tui/keys.h"
 #include "view/tui/terminal.h"
 
@@ -145,7 +144,7 @@ struct error *browse(struct browsing *browsing)
 	if (!workspace->event_sets.all.count)
 		return NULL;
 	setlocale(LC_CTYPE, "");
-	heap_keep_freed(); /* each zoom frees a table and builds the next */
+	memory_keep_freed(); /* each zoom frees a table and builds the next */
 	ui_init(&ui, workspace, &browsing->ui, browsing->live);
 
 	struct error *error = (browsing->keys ? replay : use_terminal)(browsing, &ui, &screen);
