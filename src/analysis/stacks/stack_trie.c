@@ -24,7 +24,7 @@ static void descend(struct stack_trie *trie, struct descent *descent, u32 level,
 		    const u32 *frame_of)
 {
 	struct trie_edge edges[HASH_BATCH];
-	u32 nodes[HASH_BATCH], edge_of[HASH_BATCH];
+	u32 nodes[HASH_BATCH] = { 0 }, edge_of[HASH_BATCH];
 	size_t count = descent->count, distinct = 0;
 	u64 last = UINT64_MAX;
 

@@ -34,7 +34,7 @@ struct builder {
 	VECTOR(struct share) shares;
 	bool takes_all;	     /* most stacks are shown, so treat every location as in use */
 	const u32 *frame_of; /* by location */
-	size_t frame_count;
+	size_t entry_count, frame_count;
 	bool merges_paths; /* false where few entries could have the same one */
 };
 
@@ -189,15 +189,6 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 		add_to_path(&builder->projection, share, ids[i], &batch[i]);
 }
 
-static size_t entry_count(const struct builder *builder)
-{
-	size_t count = 0;
-
-	vector_each (share, &builder->shares)
-		count += share->slice.end - share->slice.start;
-	return count;
-}
-
 /*
  * Each frame is usually on a path of its own, unless the share has too few entries for that. The
  * first share has room for the paths of the others too.
@@ -209,7 +200,7 @@ static void reserve_paths(const struct builder *builder, struct share *share, bo
 	if (builder->merges_paths)
 		hash_index_reserve(&share->paths.index, expected);
 	else if (is_first)
-		expected = entry_count(builder);
+		expected = builder->entry_count;
 	vector_reserve(&share->paths.values, expected);
 	vector_reserve(&share->origins, expected);
 	vector_reserve(&share->sums, expected * builder->projection.query->sums);
@@ -240,6 +231,7 @@ static void deal_shares(struct builder *builder, const struct event_set *event_s
 		size_t length = selection_length(builder->projection.selection, *event);
 		size_t size = MAX(slice_count(length, most), LEAST_SHARE);
 
+		builder->entry_count += length;
 		for (size_t start = 0; start < length; start += size)
 			vector_push(&builder->shares,
 				    { *event, { start, MIN(start + size, length) } });
@@ -312,7 +304,7 @@ void paths_init(struct paths *paths, const struct table_source *source, const st
 	builder.frame_of = frame_of;
 	builder.frame_count = paths->frames.count;
 	builder.merges_paths = projection_keeps_stacks(&builder.projection) ||
-			       builder.frame_count < entry_count(&builder) / 2;
+			       builder.frame_count < builder.entry_count / 2;
 	pool_run(pool, builder.shares.count, make_paths, &builder);
 
 	vector_each (share, &builder.shares)

@@ -24,7 +24,7 @@ json_t *web_describe_report(struct workspace *workspace, const struct query *que
  * have been widened, too. The table has the functions that reach `percent_limit` on either side.
  */
 struct error *web_describe_diff(const struct diff_workspace *diff,
-				const struct comparison_options *options, json_t **page);
+				const struct comparison_options *options, json_t **described);
 
 /* Prints the page that holds the data. */
 void web_print_page(json_t *page, struct output *output);
