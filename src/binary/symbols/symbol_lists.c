@@ -52,15 +52,6 @@ static inline bool is_absolute(char type)
 	return (type | 0x20) == 'a';
 }
 
-/* Only the line of a module's symbol goes on after the name, and most lines are the kernel's. */
-static inline char *end_of_name(char *name, char *next_line)
-{
-	char last = next_line[-2];
-
-	return !next_line[-1] && last > ' ' && last != ']' ? next_line - 1
-							   : name + strcspn(name, " \t");
-}
-
 void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 {
 	const char *last_module = "";
@@ -74,7 +65,8 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 		    !(is_code(*line) || is_data(*line) || is_absolute(*line)))
 			continue;
 
-		char type = *line, *name = skip_blanks(line + 1), *end = end_of_name(name, text);
+		char type = *line, *name = skip_blanks(line + 1),
+		     *end = name + strcspn(name, " \t");
 		const char *module = skip_blanks(end);
 		if (name == line + 1 || name == end || *name == '$')
 			continue;
