@@ -159,7 +159,7 @@ struct sample_cursor *sample_stream_seek(struct sample_stream *stream, unsigned 
 {
 	struct sample_cursor *cursor = &stream->cursors[worker];
 
-	assert(!cursor->is_site_pending);
+	assert(!cursor->is_uncounted);
 	cursor->left = slice;
 	cursor->leader = NULL;
 	cursor->locator = locator_for(&stream->session->machine);
@@ -203,7 +203,8 @@ static void settle_site(struct sample_cursor *cursor)
 							filter_admits_site(&stream->filter, &site),
 						.site = site };
 	}
-	cached->samples += cached->is_admitted;
+	cached->samples += cached->is_admitted && cursor->is_uncounted;
+	cursor->is_uncounted = false;
 }
 
 const struct site *sample_cursor_site(struct sample_cursor *cursor)
@@ -215,9 +216,9 @@ const struct site *sample_cursor_site(struct sample_cursor *cursor)
 
 void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, const struct symbol *symbol)
 {
-	if (!cursor->is_site_pending)
+	if (!cursor->is_uncounted)
 		return;
-	cursor->is_site_pending = false;
+	cursor->is_uncounted = false;
 	coverage_add(&cursor->coverage,
 		     &(struct site){ { .object = object, .mode = sample_mode(&cursor->sample) },
 				     object == NO_ID
@@ -230,7 +231,7 @@ void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, const str
 /* Unless the filter needs the site at once, its cache miss overlaps with the caller's work. */
 static bool admits_site(struct sample_cursor *cursor)
 {
-	cursor->is_site_pending = true;
+	cursor->is_site_pending = cursor->is_uncounted = true;
 	if (cursor->stream->filters_sites || mode_is_guest(sample_mode(&cursor->sample))) {
 		settle_site(cursor);
 		return cursor->slot->is_admitted;
@@ -301,7 +302,8 @@ bool sample_cursor_next(struct sample_cursor *cursor)
 	while (!cursor->leader ||
 	       !sample_next_member(&cursor->sample, events, cursor->leader, &cursor->next_member)) {
 		cursor->leader = NULL;
-		settle_site(cursor);
+		if (cursor->is_uncounted)
+			settle_site(cursor);
 		if (cursor->left.start == cursor->left.end)
 			return false;
 

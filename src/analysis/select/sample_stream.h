@@ -27,6 +27,7 @@ struct sample_cursor {
 	size_t next_member;
 	struct cached_site *sites, *slot; /* a cache, and the current sample's place in it */
 	bool is_site_pending;		  /* the slot has not been looked at yet */
+	bool is_uncounted;		  /* the sample is in neither the slot nor the coverage */
 	struct stack_reader stacks;
 	struct access_reader *accesses; /* NULL until it is needed */
 	struct coverage coverage;
