@@ -57,9 +57,9 @@ static void add_batch(struct interner *interner, const struct span *values, size
 			__builtin_prefetch(&interner->values.items[ids[i]]);
 	}
 	for (size_t i = 0; i < count; i++) {
-		for (size_t at = 0; ids[i] != NO_ID && at < interner_size(interner, ids[i]);
-		     at += CACHE_LINE_SIZE)
-			__builtin_prefetch((const u8 *)interner_value(interner, ids[i]) + at);
+		if (ids[i] != NO_ID)
+			prefetch_bytes(interner_value(interner, ids[i]),
+				       interner_size(interner, ids[i]));
 	}
 	for (size_t i = 0; i < count; i++)
 		ids[i] = add_hashed(interner, values[i], hashes[i]);

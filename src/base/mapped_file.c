@@ -21,7 +21,7 @@ static struct mapped_file *enlist(struct span bytes, const char *path, const str
 	struct mapped_file *file = NEW(struct mapped_file);
 
 	*file = (struct mapped_file){ bytes, string_make_printable(string_copy(path)), *status,
-				      .link = &mappings.first };
+				      .users = 1, .link = &mappings.first };
 	pthread_mutex_lock(&mappings.lock);
 	file->next = mappings.first;
 	if (file->next)
@@ -62,9 +62,28 @@ struct mapped_file *mapped_file_create_copy(int fd, const char *path, size_t ext
 	return enlist((struct span){ bytes, size }, path, &status);
 }
 
+struct mapped_file *mapped_file_create_part(int fd, const char *path, u64 offset, size_t size)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) != 0 || (u64)status.st_size <= offset)
+		return NULL;
+	size = MIN(size, status.st_size - offset);
+
+	void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd,
+			   (off_t)offset);
+	return bytes == MAP_FAILED ? NULL : enlist((struct span){ bytes, size }, path, &status);
+}
+
+struct mapped_file *mapped_file_share(struct mapped_file *file)
+{
+	__atomic_add_fetch(&file->users, 1, __ATOMIC_RELAXED);
+	return file;
+}
+
 void mapped_file_destroy(struct mapped_file *file)
 {
-	if (!file)
+	if (!file || __atomic_sub_fetch(&file->users, 1, __ATOMIC_ACQ_REL))
 		return;
 	pthread_mutex_lock(&mappings.lock);
 	*file->link = file->next;

@@ -13,6 +13,7 @@ struct mapped_file {
 	struct span bytes;
 	char *path;
 	struct stat status; /* when it was mapped */
+	unsigned users;	    /* changed atomically */
 	struct mapped_file *next, **link;
 };
 
@@ -28,7 +29,16 @@ struct mapped_file *mapped_file_create(int fd, const char *path);
 /* Makes a writable, copy-on-write mapping of the file, followed by `extra` zero bytes. */
 struct mapped_file *mapped_file_create_copy(int fd, const char *path, size_t extra);
 
-/* Does nothing if `file` is NULL. */
+/*
+ * Makes a writable, copy-on-write mapping of `size` bytes, or of fewer at the end of the file. The
+ * offset must be a multiple of the page size.
+ */
+struct mapped_file *mapped_file_create_part(int fd, const char *path, u64 offset, size_t size);
+
+/* Adds a user, who must call mapped_file_destroy() too. Returns `file`. */
+struct mapped_file *mapped_file_share(struct mapped_file *file);
+
+/* Unmaps the file when its last user lets go. Does nothing if `file` is NULL. */
 void mapped_file_destroy(struct mapped_file *file);
 
 /* Ends the program if any mapped file has been modified. A fault handler may call this. */

@@ -57,7 +57,7 @@ void memory_tune(void)
 		BEYOND_FIRST_HEAP = 1 << 20
 	};
 
-	mallopt(M_ARENA_MAX, (int)MAX(available_cpus() / CPUS_PER_HEAP, 1));
+	mallopt(M_ARENA_MAX, (int)MAX(available_cpus() / CPUS_PER_HEAP, 2));
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);

@@ -46,6 +46,12 @@ typedef int64_t s64;
 #define prefetch_object(pointer)                                                                   \
 	(__builtin_prefetch(pointer), __builtin_prefetch((const char *)((pointer) + 1) - 1))
 
+static inline void prefetch_bytes(const void *bytes, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE_SIZE)
+		__builtin_prefetch((const char *)bytes + at);
+}
+
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 /* Bytes that someone else owns. */

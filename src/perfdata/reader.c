@@ -86,7 +86,8 @@ struct error *reader_check_unchanged(const struct reader *reader)
 
 static void start_stream(struct reader *reader, int fd, u64 offset, u64 size, bool seekable)
 {
-	stream_init(&reader->stream, fd, offset, size, seekable, reader->header.big_endian);
+	stream_init(&reader->stream, fd, reader->files.items[reader->current].name, offset, size,
+		    seekable, reader->header.big_endian);
 	reader->stream.record_counts = reader->consumed;
 }
 
@@ -404,7 +405,6 @@ static void report_missing_parts(struct reader *reader)
 struct error *reader_next(struct reader *reader, struct run *run)
 {
 	for (;;) {
-		reader->stream.skims = reader->skims;
 		reader->stream.hands_out_compressed = reader->hands_out_compressed;
 		TRY(error_within(stream_next(&reader->stream, run), "%s", reader->name));
 		if (run->records.size)

@@ -36,7 +36,7 @@ struct reader {
 	u64 consumed[RECORD_TYPES];		 /* records that were not handed out, by type */
 	VECTOR(struct preamble_record) preamble; /* copies of those, up to a limit */
 	size_t preamble_size;
-	bool skims, hands_out_compressed; /* as in struct stream; the caller may set them */
+	bool hands_out_compressed; /* as in struct stream; the caller may set it */
 
 	/* The main file, and then the parts of a directory by their numbers. All stay open. */
 	VECTOR(struct reader_file) files;

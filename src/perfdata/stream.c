@@ -4,31 +4,33 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "base/file.h"
-
-/* Large enough for any record, and small enough for a core's private cache. */
 enum {
-	WINDOW_SIZE = 128 << 10,
-	LEAST_SKIPPED = 8 << 10 /* copying fewer bytes is cheaper than another system call */
+	WINDOW_SIZE = 128 << 10, /* enough for any record, and fits a core's private cache */
+	LEAST_MAPPED = 8 << 10,	 /* smaller samples are copied sooner than their pages are mapped */
+	MAPPING_ALIGNMENT = 2 << 20, /* lets the kernel map a huge page of its cache at once */
+	MAPPING_SIZE = 3 * MAPPING_ALIGNMENT
 };
 
-void stream_init(struct stream *stream, int fd, u64 offset, u64 size, bool seekable,
-		 bool big_endian)
+void stream_init(struct stream *stream, int fd, const char *name, u64 offset, u64 size,
+		 bool seekable, bool big_endian)
 {
 	*stream = (struct stream){
 		.fd = fd,
+		.name = name,
 		.big_endian = big_endian,
 		.seekable = seekable,
 		.offset = offset,
 		.remaining = size,
-		.input.bytes = memory_resize(NULL, WINDOW_SIZE, 1),
+		.buffer = memory_resize(NULL, WINDOW_SIZE, 1),
 	};
+	stream->input.bytes = stream->buffer;
 }
 
 void stream_deinit(struct stream *stream)
 {
 	ZSTD_freeDCtx(stream->zstd);
-	free(stream->input.bytes);
+	mapped_file_destroy(stream->mapping);
+	free(stream->buffer);
 	free(stream->inflated.bytes);
 	*stream = (struct stream){ 0 };
 }
@@ -38,11 +40,12 @@ static size_t window_size(const struct window *window)
 	return window->end - window->start;
 }
 
-static void window_compact(struct window *window)
+/* Moves the unconsumed bytes to the start of `buffer`, which becomes the window's storage. */
+static void window_move(struct window *window, u8 *buffer)
 {
-	memmove(window->bytes, window->bytes + window->start, window_size(window));
-	window->end -= window->start;
-	window->start = 0;
+	size_t size = window_size(window);
+
+	*window = (struct window){ memmove(buffer, window->bytes + window->start, size), 0, size };
 }
 
 static void mark_damaged(struct stream *stream, const char *damage)
@@ -61,13 +64,61 @@ static void advance_input(struct stream *stream, size_t size)
 		stream->remaining -= size;
 }
 
+static bool is_at_large_sample(const struct stream *stream)
+{
+	const struct window *input = &stream->input;
+
+	if (window_size(input) < RECORD_HEADER_SIZE)
+		return false;
+
+	struct record record = record_at(input->bytes + input->start, stream->big_endian);
+	return record.type == RECORD_SAMPLE && record.size >= LEAST_MAPPED;
+}
+
+/* Moves the input to a new mapping, if there is one that goes further than the input does. */
+static struct mapped_file *map_input(struct stream *stream)
+{
+	u64 start = stream->offset - window_size(&stream->input);
+	u64 base = start - start % MAPPING_ALIGNMENT;
+
+	mapped_files_guard();
+
+	struct mapped_file *mapping =
+		mapped_file_create_part(stream->fd, stream->name, base, MAPPING_SIZE);
+	if (!mapping || base + mapping->bytes.size <= stream->offset) {
+		mapped_file_destroy(mapping);
+		return NULL;
+	}
+	stream->input =
+		(struct window){ (u8 *)mapping->bytes.bytes, start - base, stream->offset - base };
+	return mapping;
+}
+
+/* Makes room after the part of a record that the input ends with. */
+static void renew_input(struct stream *stream)
+{
+	struct mapped_file *previous = stream->mapping;
+
+	stream->mapping = stream->seekable && is_at_large_sample(stream) ? map_input(stream) : NULL;
+	if (!stream->mapping)
+		window_move(&stream->input, stream->buffer);
+	mapped_file_destroy(previous);
+}
+
 /* Reads some more input; *got is 0 at its end. */
 static struct error *fill(struct stream *stream, size_t *got)
 {
 	struct window *input = &stream->input;
 	ssize_t size;
 
-	window_compact(input);
+	if (!stream->mapping || input->end == stream->mapping->bytes.size)
+		renew_input(stream);
+	if (stream->mapping) {
+		*got = MIN(MIN(WINDOW_SIZE, stream->mapping->bytes.size - input->end),
+			   stream->remaining);
+		advance_input(stream, *got);
+		return NULL;
+	}
 	do {
 		size_t wanted = MIN(WINDOW_SIZE - input->end, stream->remaining);
 
@@ -80,43 +131,6 @@ static struct error *fill(struct stream *stream, size_t *got)
 		return error_from_errno("cannot read");
 	advance_input(stream, size);
 	return NULL;
-}
-
-/* The size of the record at `at` if it is a large sample of which the window has only a part. */
-static size_t size_of_cut_sample(const struct stream *stream, size_t at)
-{
-	if (stream->input.end - at < SAMPLE_HEAD_SIZE)
-		return 0;
-
-	struct record record = record_at(stream->input.bytes + at, stream->big_endian);
-	return record.type == RECORD_SAMPLE && record.size >= LEAST_SKIPPED &&
-			       record.size > stream->input.end - at
-		       ? record.size
-		       : 0;
-}
-
-/*
- * Passes over the rest of each large sample, and reads only the head of the record after it. That
- * also proves the sample to be whole. Returns false if there was nothing to pass over.
- */
-static bool fill_with_heads(struct stream *stream)
-{
-	struct window *input = &stream->input;
-	size_t at = 0;
-
-	if (!stream->skims || !stream->seekable || stream->damage)
-		return false;
-	window_compact(input);
-	for (size_t size; (size = size_of_cut_sample(stream, at)); at += size) {
-		size_t next = at + size, advance = next + SAMPLE_HEAD_SIZE - input->end;
-
-		if (input->end + advance > WINDOW_SIZE || advance > stream->remaining ||
-		    !file_read_at(stream->fd, input->bytes + next, SAMPLE_HEAD_SIZE,
-				  stream->offset + (next - input->end)))
-			break;
-		advance_input(stream, advance);
-	}
-	return at;
 }
 
 /* Consumes the pending payload, and appends it to `copy` unless that is NULL. */
@@ -216,7 +230,7 @@ static void inflate_some(struct stream *stream)
 		mark_damaged(stream, "a compressed record holds another");
 	if (stream->damage)
 		return;
-	window_compact(&stream->inflated);
+	window_move(&stream->inflated, stream->inflated.bytes);
 
 	ZSTD_inBuffer from = { stream->deflated.bytes, stream->deflated.size, 0 };
 	ZSTD_outBuffer to = { stream->inflated.bytes, WINDOW_SIZE, stream->inflated.end };
@@ -267,40 +281,49 @@ struct error *stream_next(struct stream *stream, struct run *run)
 		}
 		if (run->records.size) {
 			run->offset = stream->seekable ? run->place : NOT_IN_FILE;
+			run->is_mapped = stream->mapping;
 			return NULL;
 		}
-		if (!fill_with_heads(stream))
+		if (!stream->damage)
 			TRY(fill(stream, &got));
 	}
 	check_clean_end(stream);
+	stream->input = (struct window){ stream->buffer };
+	mapped_file_destroy(stream->mapping);
+	stream->mapping = NULL;
 	return NULL;
 }
 
 static struct window *window_of(struct stream *stream, const struct run *run)
 {
-	const u8 *end = run->records.bytes + run->records.size;
-
-	return end == stream->input.bytes + stream->input.start ? &stream->input
-								: &stream->inflated;
+	return run->is_inflated ? &stream->inflated : &stream->input;
 }
 
-/* Whichever is smaller is copied: the run, or the rest of its window. */
-void *stream_keep(struct stream *stream, struct run *run)
+/* Of a buffer, whichever is smaller is copied: the run, or the rest. */
+struct run_memory stream_keep(struct stream *stream, struct run *run)
 {
 	struct window *window = window_of(stream, run);
 	u8 *block = window->bytes;
 
+	if (run->is_mapped)
+		return (struct run_memory){ .mapping = mapped_file_share(stream->mapping) };
 	if (run->records.size < WINDOW_SIZE / 2) {
 		block = memcpy(memory_resize(NULL, run->records.size, 1), run->records.bytes,
 			       run->records.size);
 		run->records.bytes = block;
-		return block;
+		return (struct run_memory){ block };
 	}
-	window->bytes = memcpy(memory_resize(NULL, WINDOW_SIZE, 1), block + window->start,
-			       window_size(window));
-	window->end -= window->start;
-	window->start = 0;
-	return block;
+	window_move(window, memory_resize(NULL, WINDOW_SIZE, 1));
+	if (!run->is_inflated)
+		stream->buffer = window->bytes;
+	return (struct run_memory){ block };
+}
+
+void run_memory_release(struct run_memory *memory)
+{
+	free(memory->block);
+	mapped_file_destroy(memory->mapping);
+	*memory = (struct run_memory){ 0 };
 }
 
 void stream_unread(struct stream *stream, const struct run *run, size_t size)

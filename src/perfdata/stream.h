@@ -1,19 +1,19 @@
 /*
  * Cuts the bytes of one file or pipe into runs of whole, plain records. It inflates compressed
  * records and steps over the payloads that follow some records. One thread only.
+ *
+ * Small records are copied into a buffer. Where samples carry copies of stacks, the file is mapped
+ * instead, because most bytes of those are never looked at.
  */
 #pragma once
 
 #include "base/error.h"
+#include "base/mapped_file.h"
 #include "base/text.h"
 #include "perfdata/record.h"
 
 #define STREAM_UNTIL_END UINT64_MAX
 #define NOT_IN_FILE UINT64_MAX
-
-enum {
-	SAMPLE_HEAD_SIZE = 256 /* more than all the fields of a sample that have fixed places */
-};
 
 struct window {
 	u8 *bytes;
@@ -22,12 +22,14 @@ struct window {
 
 struct stream {
 	int fd;
+	const char *name;
 	bool big_endian, seekable;
-	bool skims; /* in a run that can be read again, a large sample may have only its head */
 	bool hands_out_compressed; /* each such record is a run, before the records in it */
 	u64 offset;		   /* the file offset of the next byte to read */
 	u64 remaining;		   /* bytes left to read, or STREAM_UNTIL_END */
 	struct window input, inflated;
+	u8 *buffer; /* `input` lies in this or in `mapping` */
+	struct mapped_file *mapping;
 	struct ZSTD_DCtx_s *zstd;
 	struct span deflated; /* what is left of the current compressed record, in `input` */
 	bool inflating;
@@ -44,22 +46,27 @@ struct run {
 	u64 offset;	     /* where they can be read again, or NOT_IN_FILE */
 	u64 place; /* their offset even in a pipe, or that of the record that they were inflated
 		      from */
-	bool is_inflated;
+	bool is_inflated, is_mapped;
 };
 
+/* Owns the bytes of a run, in one of two ways. Any thread may release it. */
+struct run_memory {
+	void *block;
+	struct mapped_file *mapping;
+};
+
+void run_memory_release(struct run_memory *memory);
+
 /* Reads `size` bytes from `offset` on. If the file cannot seek, it must already be at `offset`. */
-void stream_init(struct stream *stream, int fd, u64 offset, u64 size, bool seekable,
-		 bool big_endian);
+void stream_init(struct stream *stream, int fd, const char *name, u64 offset, u64 size,
+		 bool seekable, bool big_endian);
 void stream_deinit(struct stream *stream);
 
 /* Reads the next run. An empty run means the end, and `damage` is set if it was premature. */
 struct error *stream_next(struct stream *stream, struct run *run);
 
-/*
- * Keeps the run that was just handed out valid beyond the next call. The run then points into the
- * returned block, which the caller frees.
- */
-void *stream_keep(struct stream *stream, struct run *run);
+/* Keeps the run that was just handed out valid beyond the next call. Its bytes may move. */
+struct run_memory stream_keep(struct stream *stream, struct run *run);
 
 /* Takes back the last `size` bytes of the run just handed out. */
 void stream_unread(struct stream *stream, const struct run *run, size_t size);

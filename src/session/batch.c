@@ -1,7 +1,6 @@
 #include "session/batch.h"
 
 #include "base/file.h"
-#include "perfdata/stream.h"
 
 struct error *batch_evict(struct batch *batch, struct spool *spool)
 {
@@ -23,14 +22,14 @@ bool batch_load(struct batch *batch)
 {
 	if (batch->bytes)
 		return true;
-	batch->bytes = batch->block = memory_resize(NULL, batch->size, 1);
+	batch->bytes = batch->memory.block = memory_resize(NULL, batch->size, 1);
 	return file_read_at(batch->fd, batch->bytes, batch->size, batch->offset);
 }
 
 void batch_release(struct batch *batch)
 {
-	free(batch->block);
-	batch->bytes = batch->block = NULL;
+	run_memory_release(&batch->memory);
+	batch->bytes = NULL;
 }
 
 void batches_release(batch_vector *batches)

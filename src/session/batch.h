@@ -6,10 +6,11 @@
 
 #include "base/error.h"
 #include "machine/machine.h"
+#include "perfdata/stream.h"
 
 struct batch {
-	void *block; /* the heap block that contains `bytes` */
-	u8 *bytes;   /* NULL while evicted */
+	struct run_memory memory;
+	u8 *bytes; /* NULL while evicted */
 	size_t size;
 	int fd; /* with `offset`, where the bytes can be read again */
 	u64 offset;

@@ -26,7 +26,6 @@ void feed_init(struct feed *feed, struct session *session)
 		feed->horizon.time = vector_last(&session->machine.stamps)->time;
 		feed->position = vector_last(&session->machine.stamps)->position + 1;
 	}
-	session->reader.skims = true;
 	progress_begin(session->progress, "reading samples", session->reader.total_size);
 }
 
@@ -177,9 +176,9 @@ static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_rou
 {
 	struct census *census = &feed->session->census;
 	struct time_span times = { .earliest = UINT64_MAX };
+	struct record record;
 
-	for (size_t at = 0; at < batch->size;) {
-		struct record record = record_at(batch->bytes + at, batch->big_endian);
+	for (size_t at = 0; batch_record_at(batch, at, &record);) {
 		size_t count = 1;
 
 		if (record.type == RECORD_SAMPLE)
@@ -218,14 +217,15 @@ static void end_round(struct feed *feed)
 }
 
 /*
- * Records that can be read again from a file are not kept in memory: reading them straight into the
+ * Copies of records that can be read again from a file are not kept: reading them straight into the
  * cache of the worker that counts them is faster than fetching them from fresh memory.
  */
 static struct error *set_aside(struct feed *feed, struct batch *batch, struct run *run)
 {
-	if (batch->offset != NOT_IN_FILE || feed->size_in_memory + batch->size > MOST_IN_MEMORY)
+	if ((batch->offset != NOT_IN_FILE && !run->is_mapped) ||
+	    feed->size_in_memory + batch->size > MOST_IN_MEMORY)
 		return batch_evict(batch, &feed->spool);
-	batch->block = stream_keep(&feed->session->reader.stream, run);
+	batch->memory = stream_keep(&feed->session->reader.stream, run);
 	batch->bytes = (u8 *)run->records.bytes;
 	feed->size_in_memory += batch->size;
 	return NULL;

@@ -11,7 +11,7 @@ enum {
 
 /* A batch whose records have been sorted, and are being merged with those of others. */
 struct sorted_batch {
-	void *block;
+	struct run_memory memory;
 	struct arena copies; /* for SEQUENCE_RAW */
 	VECTOR(struct ordered_record) records;
 	size_t next;
@@ -97,7 +97,7 @@ static struct ordered_record heap_take(struct sequence *sequence)
 
 static void sorted_batch_deinit(struct sorted_batch *batch)
 {
-	free(batch->block);
+	run_memory_release(&batch->memory);
 	arena_deinit(&batch->copies);
 	vector_deinit(&batch->records);
 }
@@ -127,7 +127,7 @@ static struct error *open_batch(struct sequence *sequence)
 	if (!batch_load(batch))
 		return feed_reload_error(&sequence->feed);
 
-	struct sorted_batch sorted = { .block = batch->block };
+	struct sorted_batch sorted = { .memory = batch->memory };
 	size_t at = 0, size = batch->size;
 	for (struct record record; batch_record_at(batch, at, &record); at += record.size) {
 		enum sequence_scope scope = scope_of(record.type);

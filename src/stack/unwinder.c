@@ -4,6 +4,7 @@
 
 enum {
 	CACHE_SIZE = 1 << 12,
+	MOST_PREFETCHED = 8 << 10,
 	ABI_32 = 1,
 	ABI_64 = 2,
 	FEWEST_ADDRESS_BITS = 36 /* that a kernel which signs return addresses can be built for */
@@ -350,6 +351,10 @@ struct unwound unwinder_run(struct unwinder *unwinder, const struct sample *samp
 	const struct arch *arch = arch_of(unwinder, sample);
 	struct frame_state state = { 0 };
 
+	/* The copy may lie in a mapped file that no core has read, and each step waits for the
+	 * last. */
+	prefetch_bytes(sample->extras.user_stack.bytes,
+		       MIN(sample->extras.user_stack.size, MOST_PREFETCHED));
 	if (arch)
 		start(unwinder, arch, sample, locator, &state);
 	if (!arch || !frame_state_address(&state)) {

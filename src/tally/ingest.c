@@ -7,7 +7,8 @@
 #include "tally/thread_time.h"
 
 enum {
-	RECORDS_PER_SLICE = 512
+	RECORDS_PER_SLICE = 512,
+	SAMPLE_HEAD_SIZE = 256
 };
 
 struct counting {
@@ -111,6 +112,8 @@ static void count_batch(void *data, size_t item, unsigned worker)
 	shard_look_afresh(shard);
 	for (bool is_loaded = batch_load(batch);
 	     is_loaded && batch_record_at(batch, at, &record);) {
+		prefetch_bytes(batch->bytes + at + record.size, SAMPLE_HEAD_SIZE);
+
 		bool is_counted =
 			record.type == RECORD_SAMPLE && take_sample(counting, &record, &sample);
 
