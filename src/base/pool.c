@@ -15,6 +15,7 @@ struct pool {
 	pthread_cond_t work_arrived, waiter_needed; /* a job has finished, or a favour is asked */
 	struct job *queue; /* the jobs that may have items left to begin, oldest first */
 	bool closing;
+	cpu_set_t cpus; /* on which the process may run; empty if they are too many for a set */
 	unsigned worker_count;
 	struct worker *workers;
 };
@@ -53,6 +54,7 @@ static void *work(void *argument)
 	struct worker *worker = argument;
 	struct pool *pool = worker->pool;
 
+	sched_setaffinity(0, sizeof(pool->cpus), &pool->cpus);
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		if (pool->queue)
@@ -64,10 +66,27 @@ static void *work(void *argument)
 	return NULL;
 }
 
+/*
+ * The kernel often puts a new thread on its creator's CPU, and parts the two only some milliseconds
+ * later. So a worker is born elsewhere, and is then free to run anywhere.
+ */
+static void prepare_births(struct pool *pool, pthread_attr_t *attributes)
+{
+	pthread_attr_init(attributes);
+	sched_getaffinity(0, sizeof(pool->cpus), &pool->cpus);
+
+	cpu_set_t others = pool->cpus;
+	CPU_CLR(sched_getcpu(), &others);
+	if (CPU_COUNT(&others))
+		pthread_attr_setaffinity_np(attributes, sizeof(others), &others);
+}
+
 struct pool *pool_create(unsigned workers)
 {
 	struct pool *pool = NEW(struct pool);
+	pthread_attr_t attributes;
 
+	prepare_births(pool, &attributes);
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->work_arrived, NULL);
 	pthread_cond_init(&pool->waiter_needed, NULL);
@@ -76,9 +95,10 @@ struct pool *pool_create(unsigned workers)
 		struct worker *worker = &pool->workers[pool->worker_count];
 
 		worker->pool = pool;
-		if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+		if (pthread_create(&worker->thread, &attributes, work, worker) != 0)
 			break; /* fewer workers give the same answers */
 	}
+	pthread_attr_destroy(&attributes);
 	return pool;
 }
 
