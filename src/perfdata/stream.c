@@ -6,7 +6,8 @@
 
 enum {
 	WINDOW_SIZE = 128 << 10, /* enough for any record, and fits a core's private cache */
-	LEAST_MAPPED = 8 << 10,	 /* smaller samples are copied sooner than their pages are mapped */
+	TINY_SAMPLE = 56,
+	LARGE_SAMPLE = 8 << 10,
 	MAPPING_ALIGNMENT = 2 << 20, /* lets the kernel map a huge page of its cache at once */
 	MAPPING_SIZE = 3 * MAPPING_ALIGNMENT
 };
@@ -64,7 +65,12 @@ static void advance_input(struct stream *stream, size_t size)
 		stream->remaining -= size;
 }
 
-static bool is_at_large_sample(const struct stream *stream)
+/*
+ * Most bytes of a large sample are never looked at. Tiny ones have no stacks, and so one size,
+ * which lets the CPU fetch them in time. All others are read sooner from a copy in the core's
+ * cache.
+ */
+static bool is_worth_mapping(const struct stream *stream)
 {
 	const struct window *input = &stream->input;
 
@@ -72,7 +78,8 @@ static bool is_at_large_sample(const struct stream *stream)
 		return false;
 
 	struct record record = record_at(input->bytes + input->start, stream->big_endian);
-	return record.type == RECORD_SAMPLE && record.size >= LEAST_MAPPED;
+	return record.type == RECORD_SAMPLE &&
+	       (record.size <= TINY_SAMPLE || record.size >= LARGE_SAMPLE);
 }
 
 /* Moves the input to a new mapping, if there is one that goes further than the input does. */
@@ -99,7 +106,7 @@ static void renew_input(struct stream *stream)
 {
 	struct mapped_file *previous = stream->mapping;
 
-	stream->mapping = stream->seekable && is_at_large_sample(stream) ? map_input(stream) : NULL;
+	stream->mapping = stream->seekable && is_worth_mapping(stream) ? map_input(stream) : NULL;
 	if (!stream->mapping)
 		window_move(&stream->input, stream->buffer);
 	mapped_file_destroy(previous);

@@ -1,9 +1,7 @@
 /*
  * Cuts the bytes of one file or pipe into runs of whole, plain records. It inflates compressed
- * records and steps over the payloads that follow some records. One thread only.
- *
- * Small records are copied into a buffer. Where samples carry copies of stacks, the file is mapped
- * instead, because most bytes of those are never looked at.
+ * records and steps over the payloads that follow some records. It copies or maps each stretch of
+ * a file, whichever is faster for the samples there. One thread only.
  */
 #pragma once
 
