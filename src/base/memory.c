@@ -43,25 +43,43 @@ static void *in_huge_pages(void *block, size_t size)
 	return block;
 }
 
+enum {
+	HEAP_STEP = 128 << 20,
+	THREAD_HEAP = 60 << 20 /* most of what glibc sets aside for each further heap */
+};
+
+/* Backs the next bytes that the calling thread's heap hands out with huge pages. */
+static void prepare_heap(size_t size)
+{
+	enum {
+		AT_THE_TOP = 1 << 20
+	};
+
+	free(in_huge_pages(checked(malloc(AT_THE_TOP)), size));
+}
+
 /*
  * The page fault on a fresh page usually costs more than the work done on that page. So threads
- * share a heap, in which each stage reuses the memory that the previous stage freed, and the start
- * of the first heap is backed by huge pages. A large machine has several, since each has a lock.
+ * share a heap, in which each stage reuses the memory that the previous stage freed. A large
+ * machine has several, since each has a lock.
  */
 void memory_tune(void)
 {
 	enum {
 		CPUS_PER_HEAP = 4,
-		HEAP_STEP = 128 << 20,
-		OWN_MAPPING = 32 << 20,
-		BEYOND_FIRST_HEAP = 1 << 20
+		OWN_MAPPING = 32 << 20
 	};
 
-	mallopt(M_ARENA_MAX, (int)MAX(available_cpus() / CPUS_PER_HEAP, 2));
+	mallopt(M_ARENA_MAX, (int)MAX(available_cpus() / CPUS_PER_HEAP, 1));
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
-	free(in_huge_pages(checked(malloc(BEYOND_FIRST_HEAP)), HEAP_STEP));
+	prepare_heap(HEAP_STEP);
+}
+
+void memory_tune_thread(void)
+{
+	prepare_heap(THREAD_HEAP);
 }
 
 /* realloc() always locks the heap, which threads share. malloc() and free() cache small blocks for

@@ -12,6 +12,9 @@
 /* Tunes malloc for large, short-lived tables. Call it at the start of the program. */
 void memory_tune(void);
 
+/* Call this at the start of each further thread that allocates much. */
+void memory_tune_thread(void);
+
 /*
  * For a program that builds large models again and again. From now on, freed memory is kept however
  * large it is, so the program stays at its peak size and has few page faults.

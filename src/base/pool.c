@@ -55,6 +55,7 @@ static void *work(void *argument)
 	struct pool *pool = worker->pool;
 
 	sched_setaffinity(0, sizeof(pool->cpus), &pool->cpus);
+	memory_tune_thread();
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		if (pool->queue)

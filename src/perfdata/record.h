@@ -25,6 +25,16 @@ static inline struct record record_at(const u8 *bytes, bool big_endian)
 	};
 }
 
+/* For a walk over small records. The CPU's own prefetching stops at the end of each mapped page. */
+static inline void records_prefetch(const u8 *at)
+{
+	enum {
+		LEAD = 2048
+	};
+
+	__builtin_prefetch(at + LEAD);
+}
+
 /*
  * Counts the consecutive records, from `first` on, that have its type and size. Stepping by a known
  * size is several times faster than loading each size before the next step.
@@ -37,6 +47,7 @@ static inline size_t records_alike(const u8 *first, size_t size, size_t availabl
 
 	memcpy(&wanted, first, sizeof(wanted));
 	for (size_t at = size; at + size <= available; at += size, count++) {
+		records_prefetch(first + at);
 		memcpy(&header, first + at, sizeof(header));
 		if ((header ^ wanted) & type_and_size)
 			break;

@@ -41,6 +41,7 @@ static inline bool sample_run_next(struct sample_run *run)
 	if (run->left < run->size)
 		return false;
 	run->left -= run->size;
+	records_prefetch(run->at);
 	return !((sample_run_word(run, 0) ^ run->header) |
 		 (sample_run_word(run, run->places.id) ^ run->id) |
 		 (sample_run_word(run, run->places.thread) ^ run->thread));

@@ -1,15 +1,12 @@
 /*
- * A direct-mapped cache of counts, for the few thousand addresses that take most samples. An
- * address's counts move on to the tally only when another address needs its slot. This header is
+ * Counts for the sampled addresses of a flat profile. An address has one cache line in which it can
+ * be counted, so adding a sample takes no search and hardly a branch. The table grows up to a
+ * limit. The few addresses that find their line full must be counted elsewhere. This header is
  * private to its folder.
  */
 #pragma once
 
 #include "base/types.h"
-
-enum {
-	HOT_SPOT_BITS = 14
-};
 
 struct hot_spot {
 	u64 address;
@@ -18,26 +15,46 @@ struct hot_spot {
 	u64 period, first;
 };
 
-struct hot_spots {
-	struct hot_spot slots[1 << HOT_SPOT_BITS];
+struct hot_pair {
+	_Alignas(CACHE_LINE_SIZE) struct hot_spot spots[2];
 };
 
-static inline struct hot_spot *hot_spots_slot(struct hot_spots *spots, u64 address, u32 view)
+struct hot_spots {
+	struct hot_pair *pairs; /* NULL until hot_spots_init() */
+	void *block;
+	unsigned bits; /* of an index into `pairs` */
+	size_t count;  /* of the slots in use */
+};
+
+void hot_spots_init(struct hot_spots *hot);
+void hot_spots_deinit(struct hot_spots *hot);
+
+/* All the slots, free ones too. */
+static inline struct hot_spot *hot_spots_end(const struct hot_spots *hot)
+{
+	return hot->pairs[BIT(hot->bits)].spots;
+}
+
+static inline struct hot_spot *hot_spots_pair(const struct hot_spots *hot, u64 address, u32 view)
 {
 	u64 hash = (address + ((u64)view << 32)) * UINT64_C(0x9e3779b97f4a7c15);
 
-	return &spots->slots[hash >> (64 - HOT_SPOT_BITS)];
+	return hot->pairs[hash >> (64 - hot->bits)].spots;
 }
 
-/*
- * Adds a sample to a slot. Returns false, without adding it, if the slot is free, holds another
- * address or would overflow.
- */
-static inline bool hot_spot_add(struct hot_spot *spot, struct hot_spot sample)
+/* Gives a slot to a sample's address. Returns false if there is none. */
+bool hot_spots_insert(struct hot_spots *hot, const struct hot_spot *sample);
+
+/* Counts one sample. Returns false if it has to be counted elsewhere. */
+static inline bool hot_spots_add(struct hot_spots *hot, struct hot_spot sample)
 {
-	if (spot->address != sample.address || spot->view != sample.view || !spot->samples ||
-	    spot->samples == UINT32_MAX)
-		return false;
+	struct hot_spot *spot = hot_spots_pair(hot, sample.address, sample.view);
+
+	spot += !((spot[1].address ^ sample.address) | (spot[1].view ^ sample.view));
+	if (spot->address != sample.address || spot->view != sample.view ||
+	    spot->samples - 1 >= UINT32_MAX - 1)
+		return hot_spots_insert(hot, &(struct hot_spot){ sample.address, sample.view, 1,
+								 sample.period, sample.first });
 	spot->samples++;
 	spot->period += sample.period;
 	spot->first = MIN(spot->first, sample.first);

@@ -3,6 +3,7 @@ sources += files(
   'branch_history.c',
   'branch_tally.c',
   'facets.c',
+  'hot_spots.c',
   'ingest.c',
   'line_tally.c',
   'longest_waits.c',

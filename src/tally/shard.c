@@ -11,7 +11,7 @@ enum {
 	ADDRESS_CACHE_SIZE = 1 << 13,
 	QUEUE_SIZE = HASH_BATCH,
 	MOST_QUEUED_FRAMES = 2048,
-	LOOK_AHEAD = 8
+	LOOK_AHEAD = 16
 };
 
 #define RETURN_MARK (UINT32_C(1) << 31)
@@ -67,7 +67,7 @@ struct queued_time {
 };
 
 struct shard {
-	struct hot_spots *hot; /* allocated by the first shard_count_run() */
+	struct hot_spots hot; /* set up by the first shard_count_run() */
 	const struct machine *machine;
 	struct stack_reader *stacks;
 	bool marks_returns;
@@ -399,13 +399,6 @@ void shard_count_branches(struct shard *shard, const struct sample *sample, stru
 						  shard->options.facets & FACET_BRANCH_CYCLES });
 }
 
-static void evict(struct shard *shard, const struct hot_spot *spot)
-{
-	if (spot->samples)
-		enqueue(shard, spot->address, spot->view,
-			(struct queued_counts){ spot->period, spot->first, spot->samples });
-}
-
 /* Each sample is logged by its entry, so none can wait among the hot spots. */
 static const u8 *count_and_log_run(struct shard *shard, struct sample_run run, u64 after,
 				   u64 before, u64 usual_period)
@@ -438,26 +431,39 @@ size_t shard_count_run(struct shard *shard, const struct event *event, const str
 		return at + size;
 	if (shard->options.log_step)
 		return count_and_log_run(shard, run, after, before, period) - batch->bytes;
-	if (!shard->hot)
-		shard->hot = NEW(struct hot_spots);
+	if (!shard->hot.pairs)
+		hot_spots_init(&shard->hot);
 	while (sample_run_next(&run)) {
 		const u8 *ip = run.at + run.places.ip;
 		struct hot_spot sample = { load_u64(ip, false), view, 1,
 					   sample_run_field(&run, run.places.period, false, period),
 					   load_u64(run.at + run.places.time, false) };
-		struct hot_spot *spot = hot_spots_slot(shard->hot, sample.address, view);
 
 		if (sample.first <= after || sample.first >= before)
 			break;
 		if (run.left >= LOOK_AHEAD * size)
-			__builtin_prefetch(hot_spots_slot(
-				shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
-		if (!hot_spot_add(spot, sample)) {
-			evict(shard, spot);
-			*spot = sample;
-		}
+			__builtin_prefetch(hot_spots_pair(
+				&shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
+		if (!hot_spots_add(&shard->hot, sample))
+			enqueue(shard, sample.address, view,
+				(struct queued_counts){ sample.period, sample.first, 1 });
 	}
 	return run.at - batch->bytes;
+}
+
+static void take_hot_spots(struct shard *shard)
+{
+	const struct hot_spot *end = hot_spots_end(&shard->hot);
+
+	vector_reserve(&shard->part.entries, shard->hot.count);
+	for (const struct hot_spot *spot = shard->hot.pairs->spots; spot < end; spot++) {
+		if (spot->samples)
+			vector_push(&shard->part.entries, { { spot->address, spot->view, NO_ID },
+							    spot->samples,
+							    spot->period,
+							    spot->first });
+	}
+	hot_spots_deinit(&shard->hot);
 }
 
 /* Sampled addresses are counted unresolved, so each is located only once, at the end. */
@@ -486,16 +492,14 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 
 void shard_finish(struct shard *shard, struct tally_part *part)
 {
-	if (shard->hot) {
-		array_each (spot, shard->hot->slots)
-			evict(shard, spot);
-	}
 	empty_queue(shard);
 	longest_waits_finish(&shard->longest, &shard->part.log);
 	if (shard->options.log_step)
 		time_log_finish(&shard->part.log, shard->part.entries.count);
 	hash_index_deinit(&shard->part.entries.index);
 	hash_index_deinit(&shard->part.stacks.index);
+	if (shard->hot.pairs)
+		take_hot_spots(shard);
 	for (size_t done = 0; done < shard->part.entries.count; done += QUEUE_SIZE)
 		locate_entries(shard, shard->part.entries.items + done,
 			       MIN(QUEUE_SIZE, shard->part.entries.count - done));
@@ -512,6 +516,5 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);
 	vector_deinit(&shard->frames);
-	free(shard->hot);
 	free(shard);
 }
