@@ -35,6 +35,13 @@ static inline void *vector_storage(void *items, size_t *capacity, size_t needed,
 		(v)->items[(v)->count++] = pushed_;                                                \
 	} while (0)
 
+/*
+ * Appends an item that the caller must fill in, and yields a pointer to it. In a hot loop this
+ * beats vector_push(), whose copy has to wait until the narrow stores that built the item have
+ * retired.
+ */
+#define vector_add(v) (vector_reserve(v, 1), &(v)->items[(v)->count++])
+
 /* Appends `n` zeroed items and yields a pointer to the first. */
 #define vector_extend(v, n)                                                                        \
 	({                                                                                         \

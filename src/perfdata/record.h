@@ -12,17 +12,23 @@ struct record {
 };
 
 /* The caller has made sure that the header is there, and checks `size` before it uses the body. */
+static inline void record_read(struct record *record, const u8 *bytes, bool big_endian)
+{
+	record->type = load_u32(bytes, big_endian);
+	record->misc = load_u16(bytes + 4, big_endian);
+	record->size = load_u16(bytes + 6, big_endian);
+	record->body.at = bytes + RECORD_HEADER_SIZE;
+	record->body.left = (size_t)record->size - RECORD_HEADER_SIZE;
+	record->body.big_endian = big_endian;
+	record->body.overrun = false;
+}
+
 static inline struct record record_at(const u8 *bytes, bool big_endian)
 {
-	u16 size = load_u16(bytes + 6, big_endian);
+	struct record record;
 
-	return (struct record){
-		.type = load_u32(bytes, big_endian),
-		.misc = load_u16(bytes + 4, big_endian),
-		.size = size,
-		.body = { bytes + RECORD_HEADER_SIZE, (size_t)size - RECORD_HEADER_SIZE,
-			  big_endian },
-	};
+	record_read(&record, bytes, big_endian);
+	return record;
 }
 
 /* For a walk over small records. The CPU's own prefetching stops at the end of each mapped page. */

@@ -48,7 +48,7 @@ static inline bool batch_record_at(const struct batch *batch, size_t at, struct 
 {
 	if (batch->size - at < RECORD_HEADER_SIZE)
 		return false;
-	*record = record_at(batch->bytes + at, batch->big_endian);
+	record_read(record, batch->bytes + at, batch->big_endian);
 	return record->size >= RECORD_HEADER_SIZE && record->size <= batch->size - at;
 }
 

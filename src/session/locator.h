@@ -17,8 +17,8 @@ struct location {
 static inline struct location location_by(const struct mapping *mapping, enum cpu_mode mode,
 					  u64 address)
 {
-	return mapping ? (struct location){ address + mapping->bias, mapping->object, mode }
-		       : (struct location){ address, NO_ID, mode };
+	return (struct location){ address + (mapping ? mapping->bias : 0),
+				  mapping ? mapping->object : NO_ID, mode, false, 0 };
 }
 
 struct location location_in(const struct machine *machine, u32 space, enum cpu_mode mode,

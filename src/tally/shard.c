@@ -56,7 +56,6 @@ struct missed_frame {
 
 struct queued_counts {
 	u64 period, first;
-	u32 samples;
 	u16 depth;
 	bool starts_stack; /* the sampled address is also the first frame */
 };
@@ -76,6 +75,7 @@ struct shard {
 	struct tally_part part;
 	struct branch_tally branches;
 	struct longest_waits longest;
+	id_vector first_entries; /* by stack; such an entry is not in the index of the entries */
 	DICT(struct view) views;
 	DICT(struct namesake) namesakes;
 
@@ -178,9 +178,45 @@ static void settle_stacks(struct shard *shard)
 			shard->keys[i].address = frames[0];
 	}
 	interner_add_many(&shard->part.stacks, stacks, shard->queued, ids);
-	for (size_t i = 0; i < shard->queued; i++)
+	for (size_t i = 0; i < shard->queued; i++) {
 		shard->keys[i].stack = stacks[i].size ? ids[i] : NO_ID;
+		if (ids[i] < shard->first_entries.count) {
+			__builtin_prefetch(&shard->first_entries.items[ids[i]]);
+		} else {
+			vector_push(&shard->first_entries,
+				    stacks[i].size ? shard->part.entries.count : NO_ID);
+			if (stacks[i].size)
+				vector_extend(&shard->part.entries, 1)->key = shard->keys[i];
+		}
+	}
 	shard->frames.count = 0;
+}
+
+/* Most stacks have only one entry, which is found without hashing. */
+static void find_entries(struct shard *shard, u32 *ids)
+{
+	struct entry_key other_keys[QUEUE_SIZE];
+	u32 others[QUEUE_SIZE], other_ids[QUEUE_SIZE] = { 0 };
+	size_t other_count = 0;
+
+	for (size_t i = 0; i < shard->queued; i++) {
+		u32 stack = shard->keys[i].stack;
+
+		ids[i] = stack == NO_ID ? NO_ID : shard->first_entries.items[stack];
+		if (ids[i] != NO_ID)
+			prefetch_object(&shard->part.entries.items[ids[i]]);
+	}
+	for (size_t i = 0; i < shard->queued; i++) {
+		if (ids[i] == NO_ID || memcmp(&shard->part.entries.items[ids[i]].key,
+					      &shard->keys[i], sizeof(struct entry_key)) != 0) {
+			other_keys[other_count] = shard->keys[i];
+			others[other_count++] = i;
+		}
+	}
+	if (other_count)
+		dict_intern_many(&shard->part.entries, other_keys, other_count, other_ids);
+	for (size_t i = 0; i < other_count; i++)
+		ids[others[i]] = other_ids[i];
 }
 
 static void log_time(struct shard *shard, u32 entry, const struct queued_time *queued)
@@ -198,13 +234,13 @@ static void empty_queue(struct shard *shard)
 
 	if (shard->frames.count)
 		settle_stacks(shard);
-	dict_intern_many(&shard->part.entries, shard->keys, shard->queued, ids);
+	find_entries(shard, ids);
 	for (size_t i = 0; i < shard->queued; i++) {
 		struct entry *entry = &shard->part.entries.items[ids[i]];
 
 		entry->first = entry->samples ? MIN(entry->first, shard->counts[i].first)
 					      : shard->counts[i].first;
-		entry->samples += shard->counts[i].samples;
+		entry->samples++;
 		entry->period += shard->counts[i].period;
 	}
 	for (size_t i = 0; shard->options.log_step && i < shard->queued; i++)
@@ -307,12 +343,22 @@ static inline u32 view_of(struct shard *shard, const struct sample *sample, u32 
 	return shard->last_view;
 }
 
-static inline void enqueue(struct shard *shard, u64 address, u32 view, struct queued_counts counts)
+/* The next counts of the queue are filled in where they lie, and enqueue() then takes them. */
+static inline struct queued_counts *begin_counts(struct shard *shard, u64 period, u64 first)
+{
+	struct queued_counts *counts = &shard->counts[shard->queued];
+
+	counts->period = period;
+	counts->first = first;
+	counts->depth = 0;
+	counts->starts_stack = false;
+	return counts;
+}
+
+static inline void enqueue(struct shard *shard, u64 address, u32 view)
 {
 	shard->keys[shard->queued] = (struct entry_key){ address, view, NO_ID };
-	shard->counts[shard->queued] = counts;
-	if (++shard->queued == QUEUE_SIZE ||
-	    (counts.depth && shard->frames.count > MOST_QUEUED_FRAMES))
+	if (++shard->queued == QUEUE_SIZE || shard->frames.count > MOST_QUEUED_FRAMES)
 		empty_queue(shard);
 }
 
@@ -322,8 +368,8 @@ static inline u64 order_of(struct stamp stamp)
 }
 
 /* Begins to queue a sample. */
-static inline struct queued_counts admit(struct shard *shard, const struct sample *sample,
-					 struct stamp stamp)
+static inline struct queued_counts *admit(struct shard *shard, const struct sample *sample,
+					  struct stamp stamp)
 {
 	locator_seek(&shard->locator, &sample->origin, stamp);
 	if (shard->options.log_step)
@@ -331,50 +377,49 @@ static inline struct queued_counts admit(struct shard *shard, const struct sampl
 			(struct queued_time){ { sample->origin.time, sample->period, 1,
 						sample->origin.cpu },
 					      shard->circumstances.wait.state != STATE_RUNNING };
-	return (struct queued_counts){ sample->period, order_of(stamp), 1 };
+	return begin_counts(shard, sample->period, order_of(stamp));
 }
 
 void shard_count(struct shard *shard, const struct sample *sample, struct stamp stamp)
 {
-	struct queued_counts counts = admit(shard, sample, stamp);
+	struct queued_counts *counts = admit(shard, sample, stamp);
 	enum cpu_mode mode = sample_mode(sample);
 
 	if (shard->options.branches == BRANCHES_AS_STACKS) {
-		counts.depth = queue_history(shard, sample);
+		counts->depth = queue_history(shard, sample);
 	} else if (shard->options.most_frames) {
-		counts.depth = queue_frames(shard, shard->stack,
-					    stack_of(shard->stacks, sample, &shard->locator,
-						     shard->stack, shard->options.most_frames));
-		counts.starts_stack = counts.depth && shard->stack[0].address == sample->ip &&
-				      shard->stack[0].mode == mode;
+		counts->depth = queue_frames(shard, shard->stack,
+					     stack_of(shard->stacks, sample, &shard->locator,
+						      shard->stack, shard->options.most_frames));
+		counts->starts_stack = counts->depth && shard->stack[0].address == sample->ip &&
+				       shard->stack[0].mode == mode;
 	}
 	enqueue(shard, sample->ip,
 		view_of(shard, sample,
-			counts.starts_stack ? NO_ID : locator_space(&shard->locator, mode)),
-		counts);
+			counts->starts_stack ? NO_ID : locator_space(&shard->locator, mode)));
 }
 
 void shard_count_at_frames(struct shard *shard, const struct sample *sample, struct stamp stamp,
 			   const struct stack_frame *frames, size_t depth)
 {
-	struct queued_counts counts = admit(shard, sample, stamp);
+	struct queued_counts *counts = admit(shard, sample, stamp);
 
 	assert(depth);
-	counts.depth = queue_frames(shard, frames, MIN(depth, shard->options.most_frames));
-	counts.starts_stack = counts.depth;
+	counts->depth = queue_frames(shard, frames, MIN(depth, shard->options.most_frames));
+	counts->starts_stack = counts->depth;
 	enqueue(shard, frames->address,
 		view_of(shard, sample,
-			counts.starts_stack ? NO_ID : locator_space(&shard->locator, frames->mode)),
-		counts);
+			counts->starts_stack ? NO_ID
+					     : locator_space(&shard->locator, frames->mode)));
 }
 
 void shard_count_at_object(struct shard *shard, const struct sample *sample, struct stamp stamp,
 			   u32 placeholder)
 {
-	struct queued_counts counts = admit(shard, sample, stamp);
 	u32 location = dict_intern(&shard->part.locations, { 0, placeholder, MODE_USER });
 
-	enqueue(shard, location, view_of(shard, sample, NO_ID), counts);
+	admit(shard, sample, stamp);
+	enqueue(shard, location, view_of(shard, sample, NO_ID));
 }
 
 struct location shard_locate(struct shard *shard, const struct sample *sample, struct stamp stamp)
@@ -411,8 +456,8 @@ static const u8 *count_and_log_run(struct shard *shard, struct sample_run run, u
 		if (time <= after || time >= before)
 			break;
 		shard->times[shard->queued] = (struct queued_time){ { time, period, 1, cpu } };
-		enqueue(shard, load_u64(run.at + run.places.ip, false), shard->last_view,
-			(struct queued_counts){ period, time, 1 });
+		begin_counts(shard, period, time);
+		enqueue(shard, load_u64(run.at + run.places.ip, false), shard->last_view);
 	}
 	return run.at;
 }
@@ -444,9 +489,10 @@ size_t shard_count_run(struct shard *shard, const struct event *event, const str
 		if (run.left >= LOOK_AHEAD * size)
 			__builtin_prefetch(hot_spots_pair(
 				&shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
-		if (!hot_spots_add(&shard->hot, sample))
-			enqueue(shard, sample.address, view,
-				(struct queued_counts){ sample.period, sample.first, 1 });
+		if (!hot_spots_add(&shard->hot, sample)) {
+			begin_counts(shard, sample.period, sample.first);
+			enqueue(shard, sample.address, view);
+		}
 	}
 	return run.at - batch->bytes;
 }
@@ -516,5 +562,6 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);
 	vector_deinit(&shard->frames);
+	vector_deinit(&shard->first_entries);
 	free(shard);
 }

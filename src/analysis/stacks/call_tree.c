@@ -60,20 +60,20 @@ static u64 least_period_below(const struct call_tree *tree, const struct branch 
 		0x1p63);
 }
 
-static struct walker walker_for(const struct paths *paths, struct occurrence bundle)
+static inline void walker_init(struct walker *walker, const struct paths *paths,
+			       struct occurrence bundle)
 {
 	const struct path_link *first = &paths->links[bundle.first],
 			       *end = &paths->links[bundle.end];
 
-	return (struct walker){
-		paths_at(paths, bundle.first)->frames + bundle.start,
-		bundle.first,
-		bundle.end,
-		.passed = bundle.start,
-		.left = paths_depth(paths, bundle.first) - bundle.start,
-		.period = end->period_before - first->period_before,
-		.samples = end->samples_before - first->samples_before,
-	};
+	walker->at = paths_at(paths, bundle.first)->frames + bundle.start;
+	walker->first = bundle.first;
+	walker->end = bundle.end;
+	walker->passed = bundle.start;
+	walker->left = paths_depth(paths, bundle.first) - bundle.start;
+	walker->agreed = 0;
+	walker->period = end->period_before - first->period_before;
+	walker->samples = end->samples_before - first->samples_before;
 }
 
 /* The walkers are known to agree in their first `length` frames. */
@@ -92,26 +92,30 @@ static u32 agreement(const struct call_tree *tree, const struct walker *a, const
  * Adds the walker to `spare_walkers`, with its agreement. The paths that part from its first one
  * before that has left the guide become walkers of their own.
  */
-static void follow_guide(struct call_tree *tree, const struct walker *guide, struct walker walker,
-			 u32 known)
+static void follow_guide(struct call_tree *tree, const struct walker *guide,
+			 const struct walker *walker, u32 known)
 {
 	const struct paths *paths = &tree->table->paths;
-	u32 agreed = agreement(tree, guide, &walker, known), end = walker.end;
-	u32 fork = walker.first + 1;
+	u32 agreed = agreement(tree, guide, walker, known), end = walker->end;
+	u32 fork = walker->first + 1;
 
-	while (fork < end && paths->links[fork].shared > walker.passed + agreed)
+	while (fork < end && paths->links[fork].shared > walker->passed + agreed)
 		fork = paths->links[fork].bundle_end;
-	if (fork < end)
-		walker =
-			walker_for(paths, (struct occurrence){ walker.first, fork, walker.passed });
-	walker.agreed = agreed;
-	vector_push(&tree->spare_walkers, walker);
-	for (; fork < end; fork = paths->links[fork].bundle_end) {
-		struct occurrence rest = { fork, MIN(paths->links[fork].bundle_end, end),
-					   walker.passed };
 
-		follow_guide(tree, guide, walker_for(paths, rest),
-			     paths->links[fork].shared - walker.passed);
+	struct walker *added = vector_add(&tree->spare_walkers);
+	if (fork < end)
+		walker_init(added, paths,
+			    (struct occurrence){ walker->first, fork, walker->passed });
+	else
+		*added = *walker;
+	added->agreed = agreed;
+	for (; fork < end; fork = paths->links[fork].bundle_end) {
+		struct walker rest;
+
+		walker_init(&rest, paths,
+			    (struct occurrence){ fork, MIN(paths->links[fork].bundle_end, end),
+						 walker->passed });
+		follow_guide(tree, guide, &rest, paths->links[fork].shared - walker->passed);
 	}
 }
 
@@ -124,13 +128,14 @@ static void choose_guide(struct call_tree *tree, struct party *party)
 	const struct walker *walkers = tree->walkers.items + party->start;
 	const struct walker *middle = &walkers[party->count / 2];
 	u32 path = middle->first + (middle->end - middle->first) / 2;
-	const struct walker guide = walker_for(
-		&tree->table->paths, (struct occurrence){ path, path + 1, middle->passed });
+	struct walker guide;
 
+	walker_init(&guide, &tree->table->paths,
+		    (struct occurrence){ path, path + 1, middle->passed });
 	tree->spare_walkers.count = tree->positions.count = 0;
 	for (size_t i = 0; i < party->count; i++) {
 		__builtin_prefetch(walkers[MIN(i + LOOK_AHEAD, party->count - 1)].at);
-		follow_guide(tree, &guide, walkers[i], 1);
+		follow_guide(tree, &guide, &walkers[i], 1);
 	}
 	*party = (struct party){ tree->walkers.count, tree->spare_walkers.count };
 	vector_reserve(&tree->walkers, party->count);
@@ -322,7 +327,7 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 
 		__builtin_prefetch(&paths->all.items[later]);
 		__builtin_prefetch(&paths->links[later]);
-		vector_push(&tree->walkers, walker_for(paths, occurrences[i]));
+		walker_init(vector_add(&tree->walkers), paths, occurrences[i]);
 		root.period += vector_last(&tree->walkers)->period;
 		root.samples += vector_last(&tree->walkers)->samples;
 	}

@@ -2,6 +2,10 @@
 
 #include "stack/stack.h"
 
+enum {
+	STEPS_AT_ONCE = 128
+};
+
 static u32 add_first_row(struct adder *adder, struct code_memo *memo, struct row_key key)
 {
 	vector_push(&adder->rows, { key });
@@ -115,72 +119,91 @@ static void empty_queue(struct adder *adder)
  * A path counts once for a row however often the row is on its stack, so that recursion never takes
  * a row above 100%.
  */
-static inline void visit(struct adder *adder, u32 context, struct row_step step)
+static inline void visit(struct adder *adder, struct row_step *step)
 {
-	struct row_key key = { adder->level->number, context, adder->level->code_of[step.frame] };
-	struct code_memo *memo = &adder->memos[key.of_code];
+	struct row_key key = { adder->level->number, step->context, step->code };
+	struct code_memo *memo = &adder->memos[step->code];
 
-	if (memo->last_path == step.path + 1)
+	if (memo->last_path == step->path + 1)
 		return;
-	step.extends &= memo->last_path == step.path && !memo->was_own;
-	memo->last_path = step.path + 1;
-	memo->was_own = step.is_own;
+	step->extends &= memo->last_path == step->path && !memo->was_own;
+	memo->last_path = step->path + 1;
+	memo->was_own = step->is_own;
 	if (!memo->row) {
 		u32 row = add_first_row(adder, memo, key);
 
-		start_row(adder, &adder->rows.items[row], &step);
+		start_row(adder, &adder->rows.items[row], step);
 	}
-	if (memo->context == context) {
-		take_step(adder, memo->row - 1, &step);
+	if (memo->context == step->context) {
+		take_step(adder, memo->row - 1, step);
 		return;
 	}
 	index_first_row(adder, memo);
-	adder->steps[adder->queued] = step;
+	adder->steps[adder->queued] = *step;
 	adder->keys[adder->queued] = key;
 	if (++adder->queued == HASH_BATCH)
 		empty_queue(adder);
 }
 
-/* Lists the frames that belong to this worker. That is unpredictable, so the loop is branchless. */
-static u32 list_own_frames(const struct adder *adder, const struct path *path, u32 depth, u32 *own)
+/* A step can miss the cache at its code, its memo and its row, so each is fetched for all steps. */
+static void visit_all(struct adder *adder, struct row_step *steps, const struct row_step *end)
 {
-	const u16 *part_of = adder->level->part_of, part = adder->part;
-	u32 count = 0;
-
-	for (u32 i = 0; i < depth; i++) {
-		own[count] = i;
-		count += part_of[path->frames[i]] == part;
+	for (struct row_step *step = steps; step < end; step++) {
+		step->code = adder->level->code_of[step->frame];
+		__builtin_prefetch(&adder->memos[step->code]);
 	}
-	return count;
+	for (const struct row_step *step = steps; !adder->next_occurrences && step < end; step++) {
+		u32 row = MAX(adder->memos[step->code].row, 1) - 1;
+
+		prefetch_object(&adder->rows.items[row]);
+		__builtin_prefetch(adder_sums(adder, row));
+	}
+	for (struct row_step *step = steps; step < end; step++)
+		visit(adder, step);
+}
+
+/*
+ * Lists the steps of a path that belong to this worker, and returns their end. Which do is
+ * unpredictable, so each is written and then perhaps overwritten.
+ */
+static struct row_step *list_steps(const struct adder *adder, u32 id, struct row_step *next)
+{
+	const struct level *level = adder->level;
+	const struct paths *paths = &level->table->paths;
+	const struct path *path = paths_at(paths, id);
+	const u16 *part_of = level->part_of, part = adder->part;
+	u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
+	u32 callers = level->table->query->options.children ? depth : 0;
+	/* Call graphs show the first series. */
+	bool is_graphed = level->has_graphs && depth && level->series_of[path->event].items[0] == 0;
+	u32 shared = is_graphed ? paths->links[id].shared : 0;
+
+	if (adder->next_occurrences && !is_graphed)
+		return next;
+	*next = (struct row_step){
+		id, path->sampled, context, 0, 0, depth, true, is_graphed, false
+	};
+	next += part_of[path->sampled] == part;
+	for (u32 i = 0; i < callers; i++) {
+		*next = (struct row_step){ id,	      path->frames[i], context,	   0,	      i,
+					   depth - i, false,	       is_graphed, i < shared };
+		next += part_of[path->frames[i]] == part;
+	}
+	return next;
 }
 
 void adder_walk(struct adder *adder)
 {
-	const struct level *level = adder->level;
-	const struct paths *paths = &level->table->paths;
-	bool with_callers = level->table->query->options.children;
-	u32 own[MOST_FRAMES] = { 0 };
+	struct row_step steps[STEPS_AT_ONCE + MOST_FRAMES + 1], *end = steps;
 
 	for (u32 id = adder->paths.start; id < adder->paths.end; id++) {
-		const struct path *path = paths_at(paths, id);
-		u32 context = level->prefix_of[path->values], depth = paths_depth(paths, id);
-		/* Call graphs show the first series. */
-		bool is_graphed =
-			level->has_graphs && depth && level->series_of[path->event].items[0] == 0;
-
-		if (adder->next_occurrences && !is_graphed)
-			continue;
-		if (level->part_of[path->sampled] == adder->part)
-			visit(adder, context,
-			      (struct row_step){ id, path->sampled, 0, depth, true, is_graphed });
-
-		u32 shared = is_graphed ? paths->links[id].shared : 0;
-		u32 count = with_callers ? list_own_frames(adder, path, depth, own) : 0;
-		for (const u32 *at = own; at < own + count; at++)
-			visit(adder, context,
-			      (struct row_step){ id, path->frames[*at], *at, depth - *at, false,
-						 is_graphed, *at < shared });
+		end = list_steps(adder, id, end);
+		if (end >= steps + STEPS_AT_ONCE) {
+			visit_all(adder, steps, end);
+			end = steps;
+		}
 	}
+	visit_all(adder, steps, end);
 	empty_queue(adder);
 }
 

@@ -26,6 +26,7 @@ struct level {
 /* A row that a path passes through: its own, or that of a caller. */
 struct row_step {
 	u32 path, frame;
+	u32 context, code;	/* as in the row's key */
 	u16 start, frames_left; /* the row's part of the stack */
 	bool is_own, is_graphed;
 	bool extends; /* it adds its path to the occurrence that has the path before it */

@@ -77,14 +77,18 @@ static void find_values(const struct reduction *reduction, size_t key)
 	struct addresses addresses = { dimension, subject, locations, values };
 	struct subject_batch batch = { 0 };
 
+	array_each (waiting, batch.subjects)
+		*waiting = subject;
 	for (u32 i = 0; i < locations->count; i++) {
-		subject.site = &subject.profile->sites[locations->items[i]];
-		if (is_of_symbols && !subject.site->symbol) {
-			addresses_add(&addresses, i, subject.site);
+		const struct site *site = &subject.profile->sites[locations->items[i]];
+
+		if (is_of_symbols && !site->symbol) {
+			addresses_add(&addresses, i, site);
 			continue;
 		}
-		subject.line = reduction->lines ? &reduction->lines[locations->items[i]] : NULL;
-		batch.subjects[batch.count] = subject;
+		batch.subjects[batch.count].site = site;
+		batch.subjects[batch.count].line =
+			reduction->lines ? &reduction->lines[locations->items[i]] : NULL;
 		batch.indexes[batch.count] = i;
 		if (++batch.count == HASH_BATCH)
 			identify_batch(dimension, &batch, values);

@@ -41,9 +41,12 @@ void table_warm_rows(const struct table *table, const u32 *rows, size_t count)
 	const struct interner *tuples = &table->paths.tuples;
 
 	for (size_t i = 0; i < count; i++) {
+		prefetch_object(&table->rows.items[rows[i]]);
 		__builtin_prefetch(table_sums(table, rows[i], 0));
-		__builtin_prefetch(&tuples->values.items[table->rows.items[rows[i]].code_values]);
+		__builtin_prefetch(table_sums(table, rows[i] + 1, 0) - 1);
 	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&tuples->values.items[table->rows.items[rows[i]].code_values]);
 	for (size_t i = 0; i < count; i++)
 		__builtin_prefetch(interner_value(tuples, table->rows.items[rows[i]].code_values));
 	for (size_t key = 0; key < table->query->keys.count; key++) {
