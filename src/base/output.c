@@ -25,7 +25,6 @@ struct relay {
 	render_function *render;
 	void *data;
 	VECTOR(struct sheet) sheets; /* a ring buffer, indexed by item number */
-	VECTOR(struct sheet) spare;  /* written ones, whose buffers are free */
 	pthread_mutex_t lock;
 	pthread_cond_t turn_passed;
 	size_t turn;
@@ -55,7 +54,7 @@ static void write_ready_sheets(struct relay *relay)
 		pthread_mutex_unlock(&relay->lock);
 		write_text(relay->output, &sheet->text);
 		pthread_mutex_lock(&relay->lock);
-		vector_push(&relay->spare, *sheet);
+		vector_push(&relay->output->spare, *sheet);
 		sheet->is_ready = false;
 		pthread_cond_broadcast(&relay->turn_passed);
 	}
@@ -64,15 +63,15 @@ static void write_ready_sheets(struct relay *relay)
 /* Prefers the buffer that the worker filled last, which is still in its core's cache. */
 static struct text take_buffer(struct relay *relay, unsigned worker)
 {
-	if (!relay->spare.count)
+	if (!relay->output->spare.count)
 		return (struct text){ 0 };
 
-	size_t at = relay->spare.count - 1;
-	while (at && relay->spare.items[at].worker != worker)
+	size_t at = relay->output->spare.count - 1;
+	while (at && relay->output->spare.items[at].worker != worker)
 		at--;
 
-	struct text text = relay->spare.items[at].text;
-	vector_remove(&relay->spare, at);
+	struct text text = relay->output->spare.items[at].text;
+	vector_remove(&relay->output->spare, at);
 	return text;
 }
 
@@ -109,9 +108,6 @@ void output_in_parallel(struct output *output, struct pool *pool, size_t count,
 	output_flush(output);
 	vector_extend(&relay.sheets, (size_t)pool_workers(pool) * SHEETS_PER_WORKER);
 	pool_run(pool, count, relay_item, &relay);
-	vector_each (sheet, &relay.spare)
-		text_deinit(&sheet->text);
-	vector_deinit(&relay.spare);
 	vector_deinit(&relay.sheets);
 }
 
@@ -119,6 +115,9 @@ struct error *output_finish(struct output *output)
 {
 	output_flush(output);
 	text_deinit(&output->text);
+	vector_each (sheet, &output->spare)
+		text_deinit(&sheet->text);
+	vector_deinit(&output->spare);
 	errno = output->failure;
 	return errno && errno != EPIPE ? error_from_errno("cannot write the output") : NULL;
 }

@@ -10,8 +10,9 @@
 
 struct output {
 	int fd;
-	struct text text; /* callers append to this buffer */
-	int failure;	  /* an errno value, or 0 */
+	struct text text;	    /* callers append to this buffer */
+	int failure;		    /* an errno value, or 0 */
+	VECTOR(struct sheet) spare; /* buffers that output_in_parallel() uses again */
 };
 
 void output_flush(struct output *output);

@@ -142,6 +142,14 @@ void pool_start(struct pool *pool, struct job *job, size_t count, job_function *
 	enqueue(pool, job);
 }
 
+bool pool_is_finished(struct pool *pool, const struct job *job)
+{
+	pthread_mutex_lock(&pool->lock);
+	bool is_finished = !job->is_queued && !job->busy;
+	pthread_mutex_unlock(&pool->lock);
+	return is_finished;
+}
+
 static struct job *first_favour(const struct pool *pool)
 {
 	struct job *job = pool->queue;

@@ -29,6 +29,7 @@ unsigned pool_workers(const struct pool *pool);
 void pool_start(struct pool *pool, struct job *job, size_t count, job_function *function,
 		void *data);
 void pool_finish(struct pool *pool, struct job *job);
+bool pool_is_finished(struct pool *pool, const struct job *job);
 
 /* Starts a job and finishes it. */
 void pool_run(struct pool *pool, size_t count, job_function *function, void *data);

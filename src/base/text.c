@@ -30,42 +30,47 @@ void text_format(struct text *text, const char *format, ...)
 	text_add(text, long_text);
 }
 
-static void add_padded(struct text *text, const char *start, const char *end, int width, char fill)
+static inline int count_digits(u64 value, unsigned base)
 {
-	text_repeat(text, fill, width - (end - start));
-	text_bytes(text, start, end - start);
+	int count = 1;
+
+	if (base == 16)
+		return (67 - __builtin_clzll(value | 1)) / 4;
+	for (; value >= 10000; value /= 10000)
+		count += 4;
+	return count + (value >= 10) + (value >= 100) + (value >= 1000);
 }
 
-/* Writes the digits so that they end at `end`, and returns where they start. */
-static inline char *write_digits(char *end, u64 value, unsigned base)
-{
-	do {
-		*--end = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	return end;
-}
-
+/* The digits are written in place. A padding of one fixed size needs no call of memset(). */
 static inline void add_number(struct text *text, u64 value, unsigned base, int width, char fill)
 {
-	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
+	int digits = count_digits(value, base);
 
-	add_padded(text, write_digits(end, value, base), end, width, fill);
+	if (width > NUMBER_SIZE) {
+		text_repeat(text, fill, width - NUMBER_SIZE);
+		width = NUMBER_SIZE;
+	}
+	vector_reserve(text, NUMBER_SIZE);
+	memset(text->items + text->count, fill, NUMBER_SIZE);
+	text->count += MAX(digits, width);
+	for (char *at = text->items + text->count; digits--; value /= base)
+		*--at = "0123456789abcdef"[value % base];
 }
 
 void text_right(struct text *text, const char *string, int width)
 {
-	add_padded(text, string, string + strlen(string), width, ' ');
+	size_t length = strlen(string);
+
+	text_repeat(text, ' ', width - (long)length);
+	text_bytes(text, string, length);
 }
 
 void text_signed(struct text *text, s64 value, int width)
 {
-	char digits[NUMBER_SIZE], *end = digits + sizeof(digits);
-	char *start = write_digits(end, value < 0 ? -(u64)value : (u64)value, 10);
-
-	if (value < 0)
-		*--start = '-';
-	add_padded(text, start, end, width, ' ');
+	if (value >= 0)
+		text_unsigned(text, value, width);
+	else
+		text_format(text, "%*" PRId64, MAX(width, 0), value);
 }
 
 void text_unsigned(struct text *text, u64 value, int width)
@@ -101,7 +106,8 @@ void text_hundredths(struct text *text, double value, int width)
 	u64 hundredths = (u64)scaled + (scaled - (double)(u64)scaled > 0.5);
 	text_unsigned(text, hundredths / 100, width - 3);
 	text_char(text, '.');
-	text_unsigned_zeroes(text, hundredths % 100, 2);
+	text_char(text, (char)('0' + hundredths / 10 % 10));
+	text_char(text, (char)('0' + hundredths % 10));
 }
 
 void text_pad(struct text *text, size_t start, int width)

@@ -37,8 +37,11 @@ static inline void text_char(struct text *text, char character)
 /* Adds nothing if `count` is negative, so that padding needs no check. */
 static inline void text_repeat(struct text *text, char character, long count)
 {
-	if (count > 0)
-		memset(vector_extend(text, count), character, count);
+	if (count <= 0)
+		return;
+	vector_reserve(text, count);
+	memset(text->items + text->count, character, count);
+	text->count += count;
 }
 
 /* Returns the text as a NUL-terminated string, valid until the text next changes. */

@@ -260,6 +260,16 @@ static struct error *add_batch(struct feed *feed, struct run *run)
 	return NULL;
 }
 
+/* Skimming keeps no copies of a file's records, so it can fill the time until samples can be named.
+ */
+static bool has_time_to_spare(const struct feed *feed)
+{
+	struct session *session = feed->session;
+
+	return session->names_while_reading && session->reader.stream.seekable &&
+	       !feed->size_in_memory && !pool_is_finished(session->pool, &session->kernel_loading);
+}
+
 static struct error *read_ahead(struct feed *feed)
 {
 	struct reader *reader = &feed->session->reader;
@@ -268,7 +278,7 @@ static struct error *read_ahead(struct feed *feed)
 							  MIN(pool_workers(feed->session->pool), 16)
 						: 1;
 
-	while (feed->ready_size < enough) {
+	while (feed->ready_size < enough || has_time_to_spare(feed)) {
 		struct run run;
 
 		TRY(reader_next(reader, &run));

@@ -69,6 +69,7 @@ struct session {
 	struct deferred_chains deferred;
 	enum detail detail;   /* set it before reading, so that symbols load in the background */
 	bool may_skip_kernel; /* its symbols are of use only with its code */
+	bool names_while_reading; /* so the first samples wait for the kernel's symbols */
 
 	struct search search;
 	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */

@@ -150,6 +150,7 @@ struct error *sample_stream_run(struct sample_stream *stream, portion_function *
 	assert(!stream->has_run);
 	stream->has_run = true;
 	stream->session->detail = stream->detail;
+	stream->session->names_while_reading = true;
 	return sequence_run(stream->session, &stream->filter, scope, deliver,
 			    &(struct delivery){ stream, function, data });
 }

@@ -74,7 +74,8 @@ static void describe_frame(const struct line *line, u64 address, const struct si
 	text_add(text, is_inlined(site) ? " (inlined)" : "");
 }
 
-static struct frame_name name_of(const struct line *line, struct stack_frame frame, bool in_stack)
+static inline struct frame_name name_of(const struct line *line, struct stack_frame frame,
+					bool in_stack)
 {
 	bool with_inlined = in_stack && line->plan->session->options.shows_inlined;
 
@@ -84,7 +85,7 @@ static struct frame_name name_of(const struct line *line, struct stack_frame fra
 					    (with_inlined ? 16 << frame.is_return : 0) };
 }
 
-static frame_slot *slot_of(const struct line *line, struct stack_frame frame, bool in_stack)
+static inline frame_slot *slot_of(const struct line *line, struct stack_frame frame, bool in_stack)
 {
 	return frame_cache_slot(line->plan->frame_cache, name_of(line, frame, in_stack));
 }
