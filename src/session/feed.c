@@ -260,16 +260,6 @@ static struct error *add_batch(struct feed *feed, struct run *run)
 	return NULL;
 }
 
-/* Skimming keeps no copies of a file's records, so it can fill the time until samples can be named.
- */
-static bool has_time_to_spare(const struct feed *feed)
-{
-	struct session *session = feed->session;
-
-	return session->names_while_reading && session->reader.stream.seekable &&
-	       !feed->size_in_memory && !pool_is_finished(session->pool, &session->kernel_loading);
-}
-
 static struct error *read_ahead(struct feed *feed)
 {
 	struct reader *reader = &feed->session->reader;
@@ -278,7 +268,7 @@ static struct error *read_ahead(struct feed *feed)
 							  MIN(pool_workers(feed->session->pool), 16)
 						: 1;
 
-	while (feed->ready_size < enough || has_time_to_spare(feed)) {
+	for (enough += feed->ready_size; feed->ready_size < enough;) {
 		struct run run;
 
 		TRY(reader_next(reader, &run));
@@ -326,18 +316,34 @@ static void apply_side_band(struct feed *feed)
 	vector_drop_front(&feed->side_band, applied);
 }
 
+/*
+ * Only one thread can skim and apply records, so that is best done while no other could take
+ * samples anyway. That is so while the kernel's symbols load, if samples need them or if the only
+ * other worker loads them. Batches that hold memory must not pile up, though.
+ */
+static bool has_time_to_spare(const struct feed *feed)
+{
+	struct session *session = feed->session;
+
+	return (session->names_while_reading || pool_workers(session->pool) == 2) && !feed->ended &&
+	       session->reader.stream.seekable && !feed->size_in_memory &&
+	       !pool_is_finished(session->pool, &session->kernel_loading);
+}
+
 struct error *feed_next(struct feed *feed, batch_vector *ready)
 {
-	struct error *error = read_ahead(feed);
+	do {
+		struct error *error = read_ahead(feed);
 
-	pool_finish(feed->session->pool, &feed->consuming);
-	batches_release(ready);
-	if (error)
-		return error;
+		pool_finish(feed->session->pool, &feed->consuming);
+		batches_release(ready);
+		if (error)
+			return error;
+		session_catch_up(feed->session); /* for the build ids that the mappings may need */
+		apply_side_band(feed);
+		session_catch_up(feed->session);
+	} while (has_time_to_spare(feed));
 
-	session_catch_up(feed->session); /* for the build ids that the mappings may need */
-	apply_side_band(feed);
-	session_catch_up(feed->session);
 	for (size_t i = 0; i < feed->ready_count; i++) {
 		const struct batch *batch = &feed->waiting.items[i];
 

@@ -191,7 +191,7 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 
 /*
  * Each frame is usually on a path of its own, unless the share has too few entries for that. The
- * first share has room for the paths of the others too.
+ * first share has room for the paths of the others too, where those may be many.
  */
 static void reserve_paths(const struct builder *builder, struct share *share, bool is_first)
 {
@@ -199,7 +199,7 @@ static void reserve_paths(const struct builder *builder, struct share *share, bo
 
 	if (builder->merges_paths)
 		hash_index_reserve(&share->paths.index, expected);
-	else if (is_first)
+	if (is_first && (!builder->merges_paths || projection_keeps_stacks(&builder->projection)))
 		expected = builder->entry_count;
 	vector_reserve(&share->paths.values, expected);
 	vector_reserve(&share->origins, expected);
