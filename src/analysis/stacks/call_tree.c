@@ -17,7 +17,7 @@ struct walker {
 	u16 passed, left; /* the frames of the first path before `at`, and from it on */
 	union {
 		u32 agreed; /* how many frames it shares with the guide */
-		u32 node;   /* the node that it goes to after leaving the guide */
+		u32 slot;   /* of the node that it goes to after leaving the guide */
 	};
 	u64 period, samples;
 };
@@ -36,7 +36,8 @@ enum {
 /* The walkers that go on to one node at a fork. */
 struct fork_slot {
 	u64 period, samples;
-	u32 count, position;
+	u32 node, position;
+	u32 count; /* 0 in a free slot */
 };
 
 static const struct graph_options *graph_of(const struct table *table)
@@ -150,14 +151,16 @@ static void choose_guide(struct call_tree *tree, struct party *party)
 		tree->walkers.items[party->start + positions[walker->agreed]++] = *walker;
 }
 
-static int compare_nodes(const void *left, const void *right, void *data)
+static int compare_slots(const void *left, const void *right, void *data)
 {
 	const struct call_tree *tree = data;
-	u32 a = *(const u32 *)left, b = *(const u32 *)right;
+	const struct fork_slot *one = &tree->slots.items[*(const u32 *)left],
+			       *other = &tree->slots.items[*(const u32 *)right];
+	u32 a = one->node, b = other->node;
 	const struct symbol *first = call_tree_site(tree, a)->symbol,
 			    *second = call_tree_site(tree, b)->symbol;
 	const u32 *locations = tree->table->paths.node_locations.items;
-	int order = COMPARE(tree->slots.items[b].period, tree->slots.items[a].period);
+	int order = COMPARE(other->period, one->period);
 
 	if (!order)
 		order = first && second ? strcmp(symbol_name(first), symbol_name(second))
@@ -168,15 +171,36 @@ static int compare_nodes(const void *left, const void *right, void *data)
 	return order;
 }
 
-static void send_to_node(struct call_tree *tree, u32 node, u32 count, u64 period, u64 samples)
+/* A fork uses only as many slots as it may need, so a worker's memory follows its own rows. */
+static void clear_fork(struct call_tree *tree, size_t most_nodes)
 {
-	struct fork_slot *slot = &tree->slots.items[node];
+	size_t size = BIT(64 - __builtin_clzll(most_nodes + most_nodes / 2));
 
-	if (!slot->count)
-		vector_push(&tree->nodes_met, node);
+	vector_each (slot, &tree->slots_met)
+		tree->slots.items[*slot].count = 0;
+	tree->slots_met.count = 0;
+	if (tree->slots.count < size)
+		vector_extend(&tree->slots, size - tree->slots.count);
+	tree->slot_mask = size - 1;
+}
+
+/* Returns the node's slot. */
+static u32 send_to_node(struct call_tree *tree, u32 node, u32 count, u64 period, u64 samples)
+{
+	u32 at = hash_mix(node, 0) & tree->slot_mask;
+
+	while (tree->slots.items[at].count && tree->slots.items[at].node != node)
+		at = (at + 1) & tree->slot_mask;
+
+	struct fork_slot *slot = &tree->slots.items[at];
+	if (!slot->count) {
+		*slot = (struct fork_slot){ .node = node };
+		vector_push(&tree->slots_met, at);
+	}
 	slot->count += count;
 	slot->period += period;
 	slot->samples += samples;
+	return at;
 }
 
 /* Sums the walkers by the node that follows the branch. Returns how many leave the guide there. */
@@ -186,7 +210,7 @@ static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walk
 	u32 depth = walkers[0].agreed, leaving = 0;
 	u64 period = branch->period, samples = branch->samples;
 
-	tree->nodes_met.count = 0;
+	clear_fork(tree, MIN(count, tree->table->paths.node_locations.count));
 	for (; leaving < count && walkers[leaving].agreed == depth; leaving++) {
 		struct walker *walker = &walkers[leaving];
 
@@ -197,8 +221,8 @@ static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walk
 		period -= walker->period;
 		samples -= walker->samples;
 		if (walker->left) {
-			walker->node = node_of(tree, *walker->at);
-			send_to_node(tree, walker->node, 1, walker->period, walker->samples);
+			walker->slot = send_to_node(tree, node_of(tree, *walker->at), 1,
+						    walker->period, walker->samples);
 		} else {
 			branch->own_period += walker->period;
 			branch->own_samples += walker->samples;
@@ -210,19 +234,19 @@ static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walk
 	return leaving;
 }
 
-/* Keeps only the nodes of `nodes_met` that pass the threshold, and sorts them largest first. */
+/* Keeps only those of `slots_met` that pass the threshold, and sorts them largest first. */
 static void prune_fork(struct call_tree *tree, u64 least)
 {
 	size_t kept = 0;
 
-	vector_each (node, &tree->nodes_met) {
-		if (tree->slots.items[*node].period >= least)
-			tree->nodes_met.items[kept++] = *node;
+	vector_each (slot, &tree->slots_met) {
+		if (tree->slots.items[*slot].period >= least)
+			tree->slots_met.items[kept++] = *slot;
 		else
-			tree->slots.items[*node] = (struct fork_slot){ 0 };
+			tree->slots.items[*slot].count = 0;
 	}
-	tree->nodes_met.count = kept;
-	vector_sort(&tree->nodes_met, compare_nodes, tree);
+	tree->slots_met.count = kept;
+	vector_sort(&tree->slots_met, compare_slots, tree);
 }
 
 /* Groups the walkers that left the guide by node, and drops those whose node was pruned. */
@@ -231,8 +255,8 @@ static void regroup(struct call_tree *tree, struct walker *walkers, size_t leavi
 	struct walker *spare = tree->spare_walkers.items;
 
 	for (size_t i = 0; kept && i < leaving; i++) {
-		if (walkers[i].left && tree->slots.items[walkers[i].node].count)
-			spare[tree->slots.items[walkers[i].node].position++] = walkers[i];
+		if (walkers[i].left && tree->slots.items[walkers[i].slot].count)
+			spare[tree->slots.items[walkers[i].slot].position++] = walkers[i];
 	}
 	memcpy(walkers, spare, kept * sizeof(*walkers));
 }
@@ -248,13 +272,13 @@ static void fork_branch(struct call_tree *tree, u32 id)
 
 	prune_fork(tree, least_period_below(tree, branch));
 	branch->first_child = tree->branches.count;
-	branch->child_count = tree->nodes_met.count;
-	vector_each (node, &tree->nodes_met) {
-		struct fork_slot *slot = &tree->slots.items[*node];
+	branch->child_count = tree->slots_met.count;
+	vector_each (met, &tree->slots_met) {
+		struct fork_slot *slot = &tree->slots.items[*met];
 
 		vector_push(&tree->branches,
 			    { .parent = id, .period = slot->period, .samples = slot->samples });
-		if (*node == guides_node) {
+		if (slot->node == guides_node) {
 			vector_push(&tree->parties, { party.start + leaving, slot->count, depth });
 		} else {
 			vector_push(&tree->parties, { party.start + kept, slot->count });
@@ -263,8 +287,6 @@ static void fork_branch(struct call_tree *tree, u32 id)
 		}
 	}
 	regroup(tree, walkers, leaving, kept);
-	vector_each (node, &tree->nodes_met)
-		tree->slots.items[*node] = (struct fork_slot){ 0 };
 }
 
 static void add_up_histories(struct call_tree *tree, struct branch *branch,
@@ -319,8 +341,6 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 	tree->row = row;
 	tree->branches.count = tree->histories.count = tree->parties.count = tree->walkers.count =
 		0;
-	if (tree->slots.count < paths->node_locations.count)
-		vector_extend(&tree->slots, paths->node_locations.count - tree->slots.count);
 	for (u32 i = 0; i < count; i++) {
 		const struct occurrence *occurrences = table->occurrences.items + first;
 		u32 later = occurrences[MIN(i + LOOK_AHEAD, count - 1)].first;
@@ -348,7 +368,7 @@ void call_tree_deinit(struct call_tree *tree)
 	vector_deinit(&tree->parties);
 	vector_deinit(&tree->positions);
 	vector_deinit(&tree->slots);
-	vector_deinit(&tree->nodes_met);
+	vector_deinit(&tree->slots_met);
 }
 
 bool call_tree_has_trunk(const struct call_tree *tree)

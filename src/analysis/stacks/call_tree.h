@@ -31,8 +31,9 @@ struct call_tree {
 	VECTOR(struct walker) walkers, spare_walkers;
 	VECTOR(struct party) parties; /* by branch */
 	id_vector positions;
-	VECTOR(struct fork_slot) slots; /* by node */
-	id_vector nodes_met;
+	VECTOR(struct fork_slot) slots; /* a hash table of the nodes at one fork */
+	u32 slot_mask;
+	id_vector slots_met;
 };
 
 void call_tree_build(struct call_tree *tree, const struct table *table, u32 row);

@@ -101,8 +101,10 @@ static void make_rows(void *data, size_t item, unsigned worker)
 	struct adder *adder = &grid->adders.items[item];
 	size_t prefixes = prefix_count(grid);
 
-	/* There is usually a row for each tuple, and a few more. */
-	size_t expected = (prefixes + prefixes / 8) / grid->parts.count;
+	/* There is usually a row for each tuple, and a few more. A part's first adder gets them
+	 * all. */
+	size_t expected = (prefixes + prefixes / 8) / grid->parts.count /
+			  (item % grid->slices ? grid->slices : 1);
 	vector_reserve(&adder->rows, expected);
 	vector_reserve(&adder->sums, expected * grid->level.row_size);
 	adder_walk(adder);
