@@ -36,7 +36,7 @@ void pool_run(struct pool *pool, size_t count, job_function *function, void *dat
 
 /*
  * Like pool_run(), but any thread may call it, even from within a job, and idle workers help. The
- * items must not block, and must not rely on their `worker` argument.
+ * items may wait only for favours of their own, and must not rely on their `worker` argument.
  */
 void pool_ask_favour(struct pool *pool, size_t count, job_function *function, void *data);
 

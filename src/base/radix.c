@@ -3,85 +3,143 @@
 #include "base/memory.h"
 
 enum {
-	DIGIT_BITS = 11,
-	DIGITS = 1 << DIGIT_BITS,
-	MOST_INSERTED = 96,
+	MOST_INSERTED = 48,
+	MOST_IN_CACHE = 12 << 10, /* with as many spare ones, in a core's own */
+	LOW_DIGIT_BITS = 11,
+	HIGH_DIGIT_BITS = 8, /* memory takes writes at only so many places at once */
 	LEAST_SLICE = 32 << 10
 };
 
-/* Sorts by one digit. Each slice of the keys has places of its own among those of each digit. */
-struct pass {
-	struct tagged_key *from, *to;
-	size_t count, slice_size;
-	unsigned shift;
-	size_t (*places)[DIGITS]; /* by slice; they hold counts until assign_places() */
+struct digit {
+	unsigned shift, bits;
 };
 
-static void count_digits(void *data, size_t item, unsigned worker)
-{
-	const struct pass pass = *(struct pass *)data;
-	struct slice slice = slice_at(item, pass.count, pass.slice_size);
-	size_t *counts = memset(pass.places[item], 0, sizeof(*pass.places));
+/* Moves keys into buckets by one digit. Each slice of the keys has places of its own in each. */
+struct split {
+	struct tagged_key *keys, *spare;
+	size_t count, slice_size;
+	struct digit digit;
+	size_t (*places)[BIT(HIGH_DIGIT_BITS)]; /* by slice; counts until assign_places() */
+	size_t starts[BIT(HIGH_DIGIT_BITS) + 1];
+	struct pool *pool;
+};
 
-	for (size_t i = slice.start; i < slice.end; i++)
-		counts[(pass.from[i].key >> pass.shift) % DIGITS]++;
+static void sort(struct tagged_key *keys, struct tagged_key *spare, size_t count,
+		 struct pool *pool);
+
+static unsigned bit_length(u64 number)
+{
+	return 64 - __builtin_clzll(number);
 }
 
-static void assign_places(const struct pass *pass, size_t slices)
+static void count_digits(const struct tagged_key *keys, size_t count, struct digit digit,
+			 size_t *counts)
+{
+	memset(counts, 0, sizeof(*counts) << digit.bits);
+	for (size_t i = 0; i < count; i++)
+		counts[keys[i].key >> digit.shift & (BIT(digit.bits) - 1)]++;
+}
+
+static void distribute(const struct tagged_key *keys, size_t count, struct digit digit,
+		       size_t *places, struct tagged_key *to)
+{
+	for (size_t i = 0; i < count; i++)
+		to[places[keys[i].key >> digit.shift & (BIT(digit.bits) - 1)]++] = keys[i];
+}
+
+static void count_slice(void *data, size_t item, unsigned worker)
+{
+	const struct split *split = data;
+	struct slice slice = slice_at(item, split->count, split->slice_size);
+
+	count_digits(split->keys + slice.start, slice.end - slice.start, split->digit,
+		     split->places[item]);
+}
+
+static void assign_places(struct split *split, size_t slices)
 {
 	size_t next = 0;
 
-	for (size_t digit = 0; digit < DIGITS; digit++) {
+	for (size_t bucket = 0; bucket < BIT(split->digit.bits); bucket++) {
 		for (size_t slice = 0; slice < slices; slice++) {
-			size_t count = pass->places[slice][digit];
+			size_t count = split->places[slice][bucket];
 
-			pass->places[slice][digit] = next;
+			split->places[slice][bucket] = next;
 			next += count;
 		}
+		split->starts[bucket + 1] = next;
 	}
 }
 
-static void distribute(void *data, size_t item, unsigned worker)
+static void distribute_slice(void *data, size_t item, unsigned worker)
 {
-	const struct pass pass = *(struct pass *)data;
-	struct slice slice = slice_at(item, pass.count, pass.slice_size);
-	size_t *places = pass.places[item];
+	const struct split *split = data;
+	struct slice slice = slice_at(item, split->count, split->slice_size);
 
-	for (size_t i = slice.start; i < slice.end; i++)
-		pass.to[places[(pass.from[i].key >> pass.shift) % DIGITS]++] = pass.from[i];
+	distribute(split->keys + slice.start, slice.end - slice.start, split->digit,
+		   split->places[item], split->spare);
 }
 
-static void for_each_slice(struct pool *pool, size_t slices, job_function *function,
-			   struct pass *pass)
+static void sort_bucket(void *data, size_t bucket, unsigned worker)
 {
-	if (slices > 1)
-		pool_ask_favour(pool, slices, function, pass);
-	else
-		function(pass, 0, 0);
+	const struct split *split = data;
+	size_t start = split->starts[bucket], count = split->starts[bucket + 1] - start;
+
+	sort(split->spare + start, split->keys + start, count, split->pool);
+	memcpy(split->keys + start, split->spare + start, count * sizeof(*split->keys));
 }
 
-/* `varying` has the bits in which the keys differ. */
-static void sort_by_digits(struct tagged_key *keys, size_t count, u64 varying, struct pool *pool)
+static void for_each(size_t count, job_function *function, struct split *split)
 {
+	if (split->pool && count > 1) {
+		pool_ask_favour(split->pool, count, function, split);
+		return;
+	}
+	for (size_t item = 0; item < count; item++)
+		function(split, item, 0);
+}
+
+/* Many keys are split by their highest digit, until each bucket can be sorted within the cache. */
+static void sort_from_high_digit(struct tagged_key *keys, struct tagged_key *spare, size_t count,
+				 u64 varying, struct pool *pool)
+{
+	unsigned bits = MIN(HIGH_DIGIT_BITS, bit_length(varying));
 	size_t slice_size = MAX(slice_count(count, pool ? pool_workers(pool) : 1), LEAST_SLICE);
 	size_t slices = slice_count(count, slice_size);
-	AUTO_FREE struct tagged_key *spare = memory_resize(NULL, count, sizeof(*spare));
-	struct pass pass = { keys, spare, count, slice_size };
+	struct split split = {
+		keys, spare, count, slice_size, { bit_length(varying) - bits, bits }, .pool = pool
+	};
 
-	pass.places = memory_resize(NULL, slices, sizeof(*pass.places));
-	for (; varying; varying &= ~((u64)(DIGITS - 1) << pass.shift)) {
-		struct tagged_key *emptied = pass.from;
+	split.places = memory_resize(NULL, slices, sizeof(*split.places));
+	for_each(slices, count_slice, &split);
+	assign_places(&split, slices);
+	for_each(slices, distribute_slice, &split);
+	free(split.places);
+	for_each(BIT(bits), sort_bucket, &split);
+}
 
-		pass.shift = __builtin_ctzll(varying);
-		for_each_slice(pool, slices, count_digits, &pass);
-		assign_places(&pass, slices);
-		for_each_slice(pool, slices, distribute, &pass);
-		pass.from = pass.to;
-		pass.to = emptied;
+static void sort_from_low_digit(struct tagged_key *keys, struct tagged_key *spare, size_t count,
+				u64 varying)
+{
+	struct digit digit = { .bits = MIN(LOW_DIGIT_BITS, bit_length(count)) };
+	struct tagged_key *from = keys, *to = spare;
+	size_t places[BIT(LOW_DIGIT_BITS)];
+
+	for (; varying; varying &= ~((BIT(digit.bits) - 1) << digit.shift)) {
+		struct tagged_key *emptied = from;
+
+		digit.shift = __builtin_ctzll(varying);
+		count_digits(from, count, digit, places);
+		for (size_t value = 0, next = 0; value < BIT(digit.bits); value++) {
+			next += places[value];
+			places[value] = next - places[value];
+		}
+		distribute(from, count, digit, places, to);
+		from = to;
+		to = emptied;
 	}
-	if (pass.from != keys)
-		memcpy(keys, pass.from, count * sizeof(*keys));
-	free(pass.places);
+	if (from != keys)
+		memcpy(keys, from, count * sizeof(*keys));
 }
 
 static void sort_by_insertion(struct tagged_key *keys, size_t count)
@@ -96,14 +154,26 @@ static void sort_by_insertion(struct tagged_key *keys, size_t count)
 	}
 }
 
-void radix_sort(struct tagged_key *keys, size_t count, struct pool *pool)
+static void sort(struct tagged_key *keys, struct tagged_key *spare, size_t count, struct pool *pool)
 {
-	u64 varying = 0;
+	u64 varying = 0; /* the bits in which the keys differ */
 
 	for (size_t i = 1; i < count; i++)
 		varying |= keys[i].key ^ keys[0].key;
+	if (!varying)
+		return;
 	if (count <= MOST_INSERTED)
 		sort_by_insertion(keys, count);
-	else if (varying)
-		sort_by_digits(keys, count, varying, pool);
+	else if (count <= MOST_IN_CACHE)
+		sort_from_low_digit(keys, spare, count, varying);
+	else
+		sort_from_high_digit(keys, spare, count, varying, pool);
+}
+
+void radix_sort(struct tagged_key *keys, size_t count, struct pool *pool)
+{
+	AUTO_FREE struct tagged_key *spare =
+		count > MOST_INSERTED ? memory_resize(NULL, count, sizeof(*spare)) : NULL;
+
+	sort(keys, spare, count, pool);
 }

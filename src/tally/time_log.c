@@ -2,6 +2,7 @@
 
 enum {
 	BLOCK_ITEMS = 4096,
+	LOOK_AHEAD = 32,
 	RECENT_ITEMS = 8192 /* older ones have left the cache, and are rarely of the same step */
 };
 
@@ -39,18 +40,24 @@ static struct logged *item_at(const struct time_log *log, size_t index)
 	return &log->blocks.items[index / BLOCK_ITEMS][index % BLOCK_ITEMS];
 }
 
-static void add_item(struct time_log *log, struct logged logged)
+static inline void add_item(struct time_log *log, u32 entry, const struct timed *timed)
 {
 	if (log->count % BLOCK_ITEMS == 0)
-		vector_push(&log->blocks, memory_resize(NULL, BLOCK_ITEMS, sizeof(logged)));
-	*item_at(log, log->count++) = logged;
+		vector_push(&log->blocks, memory_resize(NULL, BLOCK_ITEMS, sizeof(struct logged)));
+
+	struct logged *item = item_at(log, log->count++);
+	item->timed.time = timed->time;
+	item->timed.period = timed->period;
+	item->timed.samples = timed->samples;
+	item->timed.cpu = timed->cpu;
+	item->entry = entry;
 }
 
 void time_log_add(struct time_log *log, struct log_steps steps, u32 entry, struct timed timed,
 		  bool lasts)
 {
 	if (lasts && timed_outlasts_step(&timed, steps)) {
-		add_item(log, (struct logged){ timed, entry });
+		add_item(log, entry, &timed);
 		return;
 	}
 	if (entry >= log->latest.count)
@@ -61,7 +68,7 @@ void time_log_add(struct time_log *log, struct log_steps steps, u32 entry, struc
 	if (*latest && log->count - *latest < RECENT_ITEMS &&
 	    absorb(&item_at(log, *latest - 1)->timed, &timed))
 		return;
-	add_item(log, (struct logged){ timed, entry });
+	add_item(log, entry, &timed);
 	*latest = log->count;
 }
 
@@ -82,8 +89,12 @@ void time_log_finish(struct time_log *log, size_t entry_count)
 		log->starts[item_at(log, i)->entry]++;
 	for (size_t entry = 0; entry < entry_count; entry++)
 		log->starts[entry + 1] += log->starts[entry];
-	for (size_t i = log->count; i-- > 0;)
+	for (size_t i = log->count; i-- > 0;) {
+		if (i >= LOOK_AHEAD)
+			__builtin_prefetch(
+				&log->all[log->starts[item_at(log, i - LOOK_AHEAD)->entry] - 1]);
 		log->all[--log->starts[item_at(log, i)->entry]] = item_at(log, i)->timed;
+	}
 	drop_unsorted(log);
 }
 

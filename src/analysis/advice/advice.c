@@ -97,7 +97,7 @@ static void find_candidates(struct adviser *adviser)
 		if (!lead_cost_at(costs, location).samples)
 			continue;
 		for (struct accessed_part part = accessed_part_first(access); part.type;
-		     part = accessed_part_next(access, part)) {
+		     accessed_part_descend(&part, access)) {
 			if (part.type->kind == DATA_STRUCT && part.type->size &&
 			    part.type->member_count)
 				note_part(adviser, location, part);

@@ -20,7 +20,7 @@ struct accessed_part accessed_part_of(const struct access *access, const struct 
 	struct accessed_part part = accessed_part_first(access);
 
 	while (part.type && !structs_are_alike(part.type, type))
-		part = accessed_part_next(access, part);
+		accessed_part_descend(&part, access);
 	return part;
 }
 

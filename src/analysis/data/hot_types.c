@@ -25,23 +25,24 @@ struct accessed_part accessed_part_first(const struct access *access)
 	return (struct accessed_part){ access->type, 0, (s64)access->offset };
 }
 
-struct accessed_part accessed_part_next(const struct access *access, struct accessed_part part)
+void accessed_part_descend(struct accessed_part *part, const struct access *access)
 {
-	if (part.depth == access->path.depth)
-		return (struct accessed_part){ 0 };
+	if (part->depth == access->path.depth) {
+		*part = (struct accessed_part){ 0 };
+		return;
+	}
 
-	const struct member *member = &part.type->members[access->path.steps[part.depth]];
-	part = (struct accessed_part){ member->type, part.depth + 1,
-				       part.offset - (s64)member->offset };
-	for (; part.type->kind == DATA_ARRAY; part.type = part.type->target)
-		part.offset %= (s64)MAX(part.type->target->size, 1);
-	return part;
+	const struct member *member = &part->type->members[access->path.steps[part->depth++]];
+	part->offset -= (s64)member->offset;
+	for (part->type = member->type; part->type->kind == DATA_ARRAY;
+	     part->type = part->type->target)
+		part->offset %= (s64)MAX(part->type->target->size, 1);
 }
 
 const struct data_type *accessed_type_called(const struct access *access, const char *name)
 {
 	for (struct accessed_part part = accessed_part_first(access); part.type;
-	     part = accessed_part_next(access, part)) {
+	     accessed_part_descend(&part, access)) {
 		if (!name || ((!part.depth || part.type->kind == DATA_STRUCT) &&
 			      type_is_called(part.type, name)))
 			return part.type;

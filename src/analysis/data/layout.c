@@ -263,7 +263,7 @@ static void add_rows(struct layout *layout, const id_vector *locations)
 		struct accessed_part part = accessed_part_first(access);
 
 		while (part.type->layout != hot->type->layout)
-			part = accessed_part_next(access, part);
+			accessed_part_descend(&part, access);
 		vector_push(&visits, { *location, part.offset, part.depth });
 		layout->has_variables |= hot->type->kind != DATA_STRUCT && access->naming.name;
 	}

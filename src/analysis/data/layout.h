@@ -44,7 +44,9 @@ struct accessed_part {
 };
 
 struct accessed_part accessed_part_first(const struct access *access);
-struct accessed_part accessed_part_next(const struct access *access, struct accessed_part part);
+
+/* Moves on to the member that holds the access. After the innermost, the type becomes NULL. */
+void accessed_part_descend(struct accessed_part *part, const struct access *access);
 
 /* Returns the access's own type or the outermost struct on its path with the name, or else NULL. */
 const struct data_type *accessed_type_called(const struct access *access, const char *name);

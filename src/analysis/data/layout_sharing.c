@@ -162,7 +162,7 @@ static struct conflict_side side_of(const struct layout *layout, const struct li
 
 	while (part.type && (part.type->layout != layout->hot->type->layout ||
 			     (part.depth && part.type->kind != DATA_STRUCT)))
-		part = accessed_part_next(access, part);
+		accessed_part_descend(&part, access);
 	if (!part.type)
 		return (struct conflict_side){ NO_ID };
 

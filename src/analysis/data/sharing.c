@@ -329,7 +329,7 @@ struct object_start line_use_object_start(const struct line_use *use, u8 depth)
 	struct accessed_part part = accessed_part_first(access);
 
 	while (part.depth < depth)
-		part = accessed_part_next(access, part);
+		accessed_part_descend(&part, access);
 
 	struct object_start start = { use->offset - part.offset, use->offset - part.offset };
 	for (u8 step = depth + 1; step <= access->path.depth; step++) {

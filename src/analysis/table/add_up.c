@@ -8,8 +8,9 @@
 enum {
 	LEAST_ROWS_PER_PART = 8 << 10,
 	LEAST_PATHS_PER_SLICE = 4 << 10,
-	SHORT_RUN = 64,
-	LONG_RUN = 2 << 10
+	FRAMES_PER_SLICE = 32 << 10,
+	SHORT_RUN_BITS = 6,
+	LONG_RUN_BITS = 11
 };
 
 /* Some rows of the level. The first of its adders takes in the rows of the others. */
@@ -53,21 +54,23 @@ static size_t prefix_count(const struct grid *grid)
 	return interner_count(&grid->level.table->paths.tuples);
 }
 
-static void deal_frames(struct level *level, size_t parts)
+static void deal_frames(void *data, size_t item, unsigned worker)
 {
+	const struct grid *grid = data;
+	const struct level *level = &grid->level;
 	const struct paths *paths = &level->table->paths;
+	struct slice slice = slice_at(item, paths->frames.count, FRAMES_PER_SLICE);
 
 	/* Adjacent ids go to one part, for the cache. With Children the first ids are most work. */
-	u32 run = level->table->query->options.children ? SHORT_RUN : LONG_RUN;
+	unsigned run_bits = level->table->query->options.children ? SHORT_RUN_BITS : LONG_RUN_BITS;
 
-	level->code_of = NEW_ARRAY(u32, paths->frames.count);
-	level->part_of = NEW_ARRAY(u16, paths->frames.count);
-	for (size_t i = 0; i < paths->frames.count; i++) {
+	for (size_t i = slice.start; i < slice.end; i++) {
 		const struct frame *frame = &paths->frames.items[i];
 		u32 code = level->prefix_of[frame->values];
 
 		level->code_of[i] = code;
-		level->part_of[i] = frame->is_hidden ? NO_PART : code / run % (u32)parts;
+		level->part_of[i] =
+			frame->is_hidden ? NO_PART : (code >> run_bits) % (u32)grid->parts.count;
 	}
 }
 
@@ -92,7 +95,6 @@ static void lay_out_grid(struct grid *grid, size_t workers)
 		if (!slice)
 			vector_push(&grid->parts, { &grid->adders.items[i] });
 	}
-	deal_frames(&grid->level, parts);
 }
 
 static void make_rows(void *data, size_t item, unsigned worker)
@@ -229,9 +231,13 @@ static void hand_in(void *data, size_t item, unsigned worker)
 static void add_up_level(struct level level)
 {
 	struct pool *pool = level.table->profile->session->pool;
+	size_t frames = level.table->paths.frames.count;
 	struct grid grid = { level };
 
+	grid.level.code_of = memory_resize(NULL, frames, sizeof(u32));
+	grid.level.part_of = memory_resize(NULL, frames, sizeof(u16));
 	lay_out_grid(&grid, pool_workers(pool));
+	pool_run(pool, slice_count(frames, FRAMES_PER_SLICE), deal_frames, &grid);
 	pool_run(pool, grid.adders.count, make_rows, &grid);
 	pool_run(pool, grid.parts.count, merge_part, &grid);
 	make_room(&grid);

@@ -6,9 +6,13 @@ enum {
 	STEPS_AT_ONCE = 128
 };
 
-static u32 add_first_row(struct adder *adder, struct code_memo *memo, struct row_key key)
+static inline u32 add_first_row(struct adder *adder, struct code_memo *memo, struct row_key key)
 {
-	vector_push(&adder->rows, { key });
+	struct row *row = vector_extend(&adder->rows, 1);
+
+	row->key.level = key.level;
+	row->key.of_context = key.of_context;
+	row->key.of_code = key.of_code;
 	memo->context = key.of_context;
 	memo->row = adder->rows.count;
 	return memo->row - 1;

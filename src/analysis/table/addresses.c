@@ -10,6 +10,12 @@ struct standing {
 	u32 first; /* the index of the first location with the same value */
 };
 
+struct ranking {
+	const struct addresses *addresses;
+	struct standing *standings;  /* parallel to the locations */
+	VECTOR(struct slice) slices; /* of the added locations; none parts two with one offset */
+};
+
 struct labelling {
 	const struct addresses *addresses;
 	const struct standing *standings; /* parallel to the locations */
@@ -23,37 +29,62 @@ static const struct site *site_at(const struct addresses *addresses, size_t inde
 	return &addresses->subject.profile->sites[addresses->locations->items[index]];
 }
 
-/* Ranks locations that have one offset, and so differ only if their modes do. */
-static void rank_run(const struct addresses *addresses, struct tagged_key *run, size_t count,
-		     u32 *rank, struct standing *standings)
+/* Sorts locations that have one offset, and so differ only if their modes do, and ranks them. */
+static void rank_run(const struct ranking *ranking, struct slice run)
 {
-	if (count > 1) {
-		for (size_t i = 0; i < count; i++)
-			run[i].key = site_at(addresses, run[i].item)->location.mode;
-		radix_sort(run, count, NULL);
-	}
-	for (size_t i = 0; i < count; i++) {
-		bool is_new = !i || run[i].key != run[i - 1].key;
+	const struct addresses *addresses = ranking->addresses;
+	struct tagged_key *keys = addresses->added.items;
+	u32 first_rank = addresses->dimension->values.count + 1; /* they come after all symbols */
 
-		standings[run[i].item] = is_new ? (struct standing){ ++*rank, run[i].item }
-						: standings[run[i - 1].item];
+	if (run.end - run.start > 1) {
+		for (size_t i = run.start; i < run.end; i++)
+			keys[i].key = site_at(addresses, keys[i].item)->location.mode;
+		radix_sort(keys + run.start, run.end - run.start, NULL);
+	}
+	for (size_t i = run.start, first = i; i < run.end; i++) {
+		first = keys[i].key == keys[first].key ? first : i;
+		ranking->standings[keys[i].item] =
+			(struct standing){ first_rank + first, keys[first].item };
 	}
 }
 
+static size_t end_of_run(const struct tagged_key *keys, size_t start, size_t limit)
+{
+	size_t end = start + 1;
+
+	while (end < limit && keys[end].key == keys[start].key)
+		end++;
+	return end;
+}
+
+static void rank_slice(void *data, size_t item, unsigned worker)
+{
+	const struct ranking *ranking = data;
+	struct slice slice = ranking->slices.items[item];
+
+	for (struct slice run = { .end = slice.start }; run.end < slice.end;) {
+		run = (struct slice){ run.end, end_of_run(ranking->addresses->added.items, run.end,
+							  slice.end) };
+		rank_run(ranking, run);
+	}
+}
+
+/* A rank is a position among the sorted locations, so slices need not know of each other. */
 static struct standing *rank_addresses(const struct addresses *addresses, struct pool *pool)
 {
-	struct standing *standings = NEW_ARRAY(struct standing, addresses->locations->count);
+	struct ranking ranking = { addresses,
+				   NEW_ARRAY(struct standing, addresses->locations->count) };
 	struct tagged_key *keys = addresses->added.items;
 	size_t count = addresses->added.count;
-	u32 rank = addresses->dimension->values.count; /* they come after all symbols */
 
 	radix_sort(keys, count, pool);
-	for (size_t start = 0, end = 0; start < count; start = end) {
-		while (end < count && keys[end].key == keys[start].key)
-			end++;
-		rank_run(addresses, keys + start, end - start, &rank, standings);
-	}
-	return standings;
+	for (size_t start = 0; start < count; start = vector_last(&ranking.slices)->end)
+		vector_push(&ranking.slices,
+			    { start,
+			      end_of_run(keys, MIN(start + VALUES_PER_SLICE, count) - 1, count) });
+	pool_run(pool, ranking.slices.count, rank_slice, &ranking);
+	vector_deinit(&ranking.slices);
+	return ranking.standings;
 }
 
 static void make_values(void *data, size_t item, unsigned worker)

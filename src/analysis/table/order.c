@@ -209,7 +209,7 @@ void table_sort(struct table *table)
 
 	vector_reserve(&sorter.rows, table->rows.count);
 	for (u32 row = 0; row < table->rows.count; row++) {
-		if (reaches_limit(table, row))
+		if (!table->query->options.percent_limit || reaches_limit(table, row))
 			vector_push(&sorter.rows, row);
 	}
 	add_criteria(&sorter);
@@ -218,13 +218,17 @@ void table_sort(struct table *table)
 	for (size_t i = 0; i < sorter.rows.count; i++)
 		vector_push(&sorted, { .item = i });
 	sort_from(&sorter, 0, sorted.items, sorted.count);
+	vector_reserve(&table->shown, sorted.count);
 	vector_each (row, &sorted) {
 		if (sorter.rows.count < table->rows.count)
 			row->item = sorter.rows.items[row->item];
-		row->key = table->query->levels > 1 ? by_parent(table, row->item, NULL) : 0;
+		if (table->query->levels > 1)
+			row->key = by_parent(table, row->item, NULL);
+		else
+			vector_push(&table->shown, row->item);
 	}
-	vector_reserve(&table->shown, sorted.count);
-	show_children(table, &sorted, NO_ID, table->query->levels - 1);
+	if (table->query->levels > 1)
+		show_children(table, &sorted, NO_ID, table->query->levels - 1);
 
 	vector_each (words, &sorter.words)
 		free(*words);

@@ -23,6 +23,7 @@ struct share {
 	u32 event;
 	struct slice slice;
 	DICT(struct used_context) contexts;
+	u32 last_context; /* the index of the one that was looked up last */
 	struct totals totals;
 	struct interner paths;
 	VECTOR(struct path_origin) origins;
@@ -44,13 +45,27 @@ static struct selection_reader reader_of(const struct builder *builder, const st
 					  share->slice };
 }
 
+/* Neighbouring entries mostly have the same context. */
+static inline const struct used_context *
+use_context(const struct builder *builder, struct share *share, const struct selected *samples)
+{
+	struct context_key key = { samples->context,
+				   projection_parent(&builder->projection, samples) };
+
+	if (!share->contexts.count ||
+	    share->contexts.items[share->last_context].key.context != key.context ||
+	    share->contexts.items[share->last_context].key.parent != key.parent)
+		share->last_context = dict_intern(&share->contexts, key);
+	return &share->contexts.items[share->last_context];
+}
+
 static void survey_samples(const struct builder *builder, struct share *share,
 			   const struct selected *samples)
 {
 	const struct projection *projection = &builder->projection;
 	u32 locations[MOST_FRAMES + 2];
 
-	dict_intern(&share->contexts, { samples->context, projection_parent(projection, samples) });
+	use_context(builder, share, samples);
 	if (builder->takes_all)
 		return;
 	for (size_t i = projection_list_path(projection, samples, locations); i-- > 0;)
@@ -132,17 +147,14 @@ static void add_to_path(const struct projection *projection, struct share *share
 }
 
 /* Adds a struct path to `words`, which has room for it. */
-static struct span lay_out_path(const struct builder *builder, const struct share *share,
+static struct span lay_out_path(const struct builder *builder, struct share *share,
 				const struct selected *samples, id_vector *words)
 {
 	struct path *path = (struct path *)(words->items + words->count);
 	u32 *frames = words->items + words->count + offsetof(struct path, sampled) / sizeof(u32);
-	u32 parent = projection_parent(&builder->projection, samples);
-	const struct used_context *used = dict_find(&share->contexts, { samples->context, parent });
 
-	assert(used); /* The first pass has seen these samples. */
 	path->event = share->event;
-	path->values = used->values;
+	path->values = use_context(builder, share, samples)->values; /* set after the first pass */
 
 	size_t count = projection_list_path(&builder->projection, samples, frames);
 	for (size_t i = 0; i < count; i++)

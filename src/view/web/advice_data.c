@@ -18,7 +18,7 @@ static void link_type(const struct advice_list *list, const struct hot_types *ty
 		const struct access *access = typing_access(types->typing, *location);
 
 		for (struct accessed_part part = accessed_part_first(access); part.type;
-		     part = accessed_part_next(access, part)) {
+		     accessed_part_descend(&part, access)) {
 			const struct advice *advice = advice_list_find(list, part.type);
 
 			if (advice && (!part.depth || advice->verdict == VERDICT_REORDER))

@@ -5,10 +5,17 @@ enum {
 	ADDRESS_DIGITS = 16
 };
 
+static void add_mode(char mode, struct text *text)
+{
+	text_add(text, "[?] ");
+	text->items[text->count - strlen("?] ")] = mode;
+}
+
 void key_format_address(char mode, u64 address, struct text *text)
 {
-	text_bytes(text, (char[]){ '[', mode, ']', ' ' }, 4);
-	text_add(text, address ? "0x" : "");
+	add_mode(mode, text);
+	if (address)
+		text_add(text, "0x");
 	text_hex_zeroes(text, address, ADDRESS_DIGITS);
 }
 
@@ -55,7 +62,7 @@ void key_format_symbol(const struct subject *subject, struct text *text)
 		key_format_address(mode_letter(site->location.mode), site->location.offset, text);
 		return;
 	}
-	text_bytes(text, (char[]){ '[', mode_letter(site->location.mode), ']', ' ' }, 4);
+	add_mode(mode_letter(site->location.mode), text);
 	text_add(text, symbol_name(site->symbol));
 	text_add(text, site->symbol->is_inlined ? " (inlined)" : "");
 }
