@@ -1,19 +1,21 @@
-# Sorts the folded stacks of perch's own profile into stages, and models its time on more cores.
-# Prints the milliseconds of each stage, and then the modelled time.
+# Sorts the folded stacks of perch's own profile into stages, and models its time on some cores.
+# Prints the milliseconds of each stage, and then the modelled time. docs/performance.md explains both.
 # usage: awk -v cores=N -v runs=N -v streams=0|1 -f stages.awk FOLDED
 {
-	if (/read_kallsyms|kallsyms_at/)
+	# The main thread helps with a job while it waits, so only the innermost job counts.
+	is_in_job = sub(/^.*;run_items;/, "")
+	if (/read_kallsyms/)
 		stage = "kernel"
+	else if (/load_symbols|unpack|load_debug_info|load_line_index/)
+		stage = "binaries"
 	else if (/feed_next|merge_portion/)
 		stage = "reading"
-	else if (/load_symbols|unpack|load_debug_info|load_line_index/ && !/scan_table/)
-		stage = "binaries"
 	else if (/count_batch/ || (streams && /relay_item/))
 		stage = "samples"
-	else if (/run_items/ && !/examine_locations|identify_batch|dimension_rank|measure_key|merge_part/)
+	else if (is_in_job && !/examine_locations|identify_batch|dimension_rank|measure_key|print_function/)
 		stage = "shared"
 	else
-		stage = "serial"
+		stage = "serial" # which includes the jobs that have an item for each sort key or function
 	ms[stage] += $NF / 1e6 / runs
 }
 
@@ -22,8 +24,11 @@ function max(a, b) {
 }
 
 END {
-	pass = max(ms["reading"], (ms["reading"] + ms["samples"]) / cores)
-	front = streams ? max(ms["kernel"], ms["binaries"]) + pass : max(ms["kernel"], pass + ms["binaries"])
+	if (streams)
+		chain = max(ms["kernel"], ms["reading"] + ms["binaries"]) + ms["samples"] / cores
+	else
+		chain = max(ms["kernel"], max(ms["reading"], ms["samples"] / cores) + ms["binaries"])
+	front = max(chain, (ms["kernel"] + ms["reading"] + ms["binaries"] + ms["samples"]) / cores)
 	print ms["kernel"] + 0, ms["reading"] + 0, ms["binaries"] + 0, ms["serial"] + 0, ms["samples"] + ms["shared"],
 		front + ms["serial"] + ms["shared"] / cores
 }

@@ -74,27 +74,65 @@ TEST(base_sort_is_stable_however_much_is_in_order_already)
 	}
 }
 
+/* A skewed key is mostly small, so that nearly all fall into one bucket again and again. */
+static u64 key_to_sort(size_t item, u64 mask, bool is_skewed)
+{
+	const u64 seed = 4, key = hash_mix(item, seed) & mask;
+
+	return is_skewed && item < 64 ? key >> item : is_skewed ? key % 1000 : key;
+}
+
+static void assert_sorts(size_t count, u64 mask, bool is_skewed, struct pool *pool)
+{
+	AUTO_FREE struct tagged_key *keys = NEW_ARRAY(struct tagged_key, count);
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct tagged_key){ key_to_sort(i, mask, is_skewed), i };
+	radix_sort(keys, count, pool);
+	for (const struct tagged_key *key = keys; key < keys + count; key++) {
+		assert_true(key->key == key_to_sort(key->item, mask, is_skewed));
+		assert_true(key == keys || key[-1].key < key->key ||
+			    (key[-1].key == key->key && key[-1].item < key->item));
+	}
+}
+
 TEST(base_radix_sort_is_stable_on_any_number_of_workers)
 {
-	enum {
-		COUNT = 100000
-	};
 	const u64 masks[] = { 0, 0x30, 0x8000000ff0000401, UINT64_MAX };
-	AUTO_FREE struct tagged_key *keys = NEW_ARRAY(struct tagged_key, COUNT);
-	const u64 seed = 4;
+	const size_t counts[] = { 0, 1, 48, 49, 3000, 13000, 100000 };
 
 	for (unsigned round = 0; round < ARRAY_SIZE(masks); round++) {
 		struct pool *pool = pool_create(1 + round);
 
-		for (size_t i = 0; i < COUNT; i++)
-			keys[i] = (struct tagged_key){ hash_mix(i, seed) & masks[round], i };
-		radix_sort(keys, COUNT, pool);
-		for (const struct tagged_key *key = keys; key < keys + COUNT; key++) {
-			assert_true(key->key == (hash_mix(key->item, seed) & masks[round]));
-			assert_true(key == keys || key[-1].key < key->key ||
-				    (key[-1].key == key->key && key[-1].item < key->item));
+		array_each (count, counts) {
+			assert_sorts(*count, masks[round], false, pool);
+			assert_sorts(*count, masks[round], true, pool);
+			assert_sorts(*count, masks[round], false, NULL);
 		}
 		pool_destroy(pool);
+	}
+}
+
+TEST(base_integers_are_written_as_printf_does)
+{
+	AUTO_TEXT struct text text = { 0 };
+	u64 seed = 6, power = 1;
+
+	for (int i = 0; i < 5000; i++) {
+		u64 value = i < 40 ? power - i % 2 : hash_mix(i, seed) >> random_below(&seed, 64);
+		int width = (int)random_below(&seed, 40);
+		AUTO_FREE char *expected = string_format(
+			"%*" PRIu64 "%*" PRId64 "%*" PRIx64 "%0*" PRIu64 "%0*" PRIx64, width, value,
+			width, (s64)value, width, value, width, value, width, value);
+
+		text.count = 0;
+		text_unsigned(&text, value, width);
+		text_signed(&text, (s64)value, width);
+		text_hex(&text, value, width);
+		text_unsigned_zeroes(&text, value, width);
+		text_hex_zeroes(&text, value, width);
+		assert_string_equal(text_string(&text), expected);
+		power *= i % 2 ? 10 : 1;
 	}
 }
 

@@ -136,7 +136,6 @@ TEST(reading_large_input_without_rounds_is_evicted_and_read_again)
 		    "8.999999001: 7f0000001310 leaf\n9.000000000: 7f0000001010 main\n1000\n");
 }
 
-/* The first pass reads only the heads of such samples, and must still notice where they end. */
 TEST(reading_counts_the_large_samples_that_a_cut_has_left_whole)
 {
 	struct bytes stack = new_bytes(r);
@@ -154,6 +153,77 @@ TEST(reading_counts_the_large_samples_that_a_cut_has_left_whole)
 	assert_rows("perch report -F sample,sym", "50 [.] leaf\n");
 	assert_rows("truncate -s -50000 perf.data && perch report -F sample,sym", "47 [.] leaf\n");
 	assert_notice("it ends in the middle of a record");
+}
+
+/* Stretches of tiny, middling and large samples. Returns the rows of a report by event. */
+static char *add_samples_of_all_sizes(struct recording *r)
+{
+	const size_t stack_sizes[] = { 0, 200, 30000 }, stretches[] = { 30000, 900, 150 };
+	u64 seed = 11, counts[ARRAY_SIZE(stack_sizes)] = { 0 };
+
+	add_event(r, (struct event_spec){ "tiny", TYPE_SOFTWARE });
+	add_event(r, (struct event_spec){ "middling", TYPE_SOFTWARE, .fields = SAMPLE_STACK_USER });
+	add_event(r, (struct event_spec){ "large", TYPE_SOFTWARE, .fields = SAMPLE_STACK_USER });
+	start_program(r, &app);
+	for (u32 round = 0; round < 15; round++) {
+		u32 event = round % ARRAY_SIZE(stack_sizes);
+		struct bytes stack = new_bytes(r);
+
+		if (event) {
+			put(&stack, stack_sizes[event], 8);
+			text_repeat(&stack.text, '\0', (long)stack_sizes[event] + 8);
+		}
+		for (u64 left = 1 + random_below(&seed, 2 * stretches[event]); left;
+		     left--, counts[event]++)
+			add_stack(r, &app, "leaf",
+				  (struct sample_spec){ event, .after_chain = &stack });
+		text_deinit(&stack.text);
+		end_round(r);
+	}
+	return string_format("%" PRIu64 " [.] leaf\n%" PRIu64 " [.] leaf\n%" PRIu64 " [.] leaf\n",
+			     counts[0], counts[1], counts[2]);
+}
+
+TEST(reading_loses_no_record_between_mapped_and_copied_stretches)
+{
+	AUTO_FREE char *rows = add_samples_of_all_sizes(r);
+
+	r->is_pipe = true;
+	save(r);
+	assert_rows("perch report -F sample,sym --jobs 1", rows);
+	assert_rows("perch report -F sample,sym --jobs 3", rows);
+	run("perch script -F time,event >mapped && cat perf.data | perch script -F time,event | "
+	    "cmp - mapped");
+}
+
+TEST(reading_a_mapped_recording_that_is_cut_meanwhile_is_an_error)
+{
+	free(add_samples_of_all_sizes(r));
+	save(r);
+	try_run("{ perch script; echo $? >status; } | { head -c 1; : >perf.data; cat; } "
+		">/dev/null; cat status");
+	assert_string_equal(last_result().out, "1\n");
+	assert_notice("changed while it was being read");
+}
+
+/* The table of hot addresses grows several times, and then has no room for many of them. */
+TEST(reading_counts_each_of_very_many_addresses)
+{
+	enum {
+		ADDRESSES = 150000,
+		CODE = 0x10000000
+	};
+
+	add_event(r, (struct event_spec){ "cpu-clock", TYPE_SOFTWARE });
+	add_mmap(r, TEST_PID, CODE, CODE, 0, "/missing", 0);
+	for (u64 period = 1; period <= 2; period++) {
+		for (u64 i = 0; i < ADDRESSES; i++)
+			add_sample(r, (struct sample_spec){ .ip = CODE + 3 * i, .period = period });
+	}
+	save(r);
+	assert_rows("perch report -q -F sample,period,sym --jobs 1 | awk 'NF { print $1, $2 }' | "
+		    "uniq -c",
+		    "150000 2 3\n");
 }
 
 static void put_words(struct bytes *bytes, const u64 *words, size_t count)

@@ -198,7 +198,9 @@ static struct row_step *list_steps(const struct adder *adder, u32 id, struct row
 
 void adder_walk(struct adder *adder)
 {
-	struct row_step steps[STEPS_AT_ONCE + MOST_FRAMES + 1], *end = steps;
+	AUTO_FREE struct row_step *steps =
+		memory_resize(NULL, STEPS_AT_ONCE + MOST_FRAMES + 1, sizeof(*steps));
+	struct row_step *end = steps;
 
 	for (u32 id = adder->paths.start; id < adder->paths.end; id++) {
 		end = list_steps(adder, id, end);
