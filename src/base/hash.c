@@ -5,7 +5,7 @@
 void hash_index_grow(struct hash_index *index, size_t count)
 {
 	size_t old_size = index->slots ? (size_t)index->mask + 1 : 0;
-	size_t size = MAX(BIT(64 - __builtin_clzll(count + count / 2 + 1)), MAX(old_size * 2, 16));
+	size_t size = MAX(BIT(bit_length(count + count / 2 + 1)), MAX(old_size * 2, 16));
 	struct hash_slot *slots = memory_resize(NULL, size, sizeof(*slots));
 
 	/* Not calloc(): a fresh page that is read before it is written faults twice. */

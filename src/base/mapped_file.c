@@ -1,7 +1,6 @@
 #include "base/mapped_file.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
@@ -134,20 +133,28 @@ void mapped_files_check(void)
 	check(NULL);
 }
 
+static bool was_sent(const siginfo_t *signal)
+{
+	return signal->si_code <= 0;
+}
+
+void mapped_files_explain(const siginfo_t *fault)
+{
+	if (!was_sent(fault))
+		check(fault->si_signo == SIGBUS ? fault->si_addr : NULL);
+}
+
 /*
  * If no changed file explains the fault, restores the previous handler. The faulting instruction
  * then runs again on return, and that handler gets the signal.
  */
 static void on_fault(int number, siginfo_t *fault, void *context)
 {
-	bool was_sent = fault->si_code <= 0;
-
-	if (!was_sent)
-		check(number == SIGBUS ? fault->si_addr : NULL);
+	mapped_files_explain(fault);
 	sigaction(number,
 		  number == SIGBUS ? &mappings.on_bus_error : &mappings.on_segmentation_fault,
 		  NULL);
-	if (was_sent)
+	if (was_sent(fault))
 		raise(number);
 }
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/types.h"
@@ -13,7 +14,7 @@ struct mapped_file {
 	struct span bytes;
 	char *path;
 	struct stat status; /* when it was mapped */
-	unsigned users;	    /* changed atomically */
+	unsigned users;	    /* counted, because any worker may be the last to need the bytes */
 	struct mapped_file *next, **link;
 };
 
@@ -22,6 +23,12 @@ struct mapped_file {
  * the first file is mapped.
  */
 void mapped_files_guard(void);
+
+/*
+ * For a handler of SIGBUS or SIGSEGV that has replaced the guard's. Ends the program with an error
+ * if a changed file explains the fault, and otherwise returns.
+ */
+void mapped_files_explain(const siginfo_t *fault);
 
 /* Maps the whole file for reading. Returns NULL and sets errno on failure. */
 struct mapped_file *mapped_file_create(int fd, const char *path);

@@ -68,26 +68,30 @@ static void *work(void *argument)
 }
 
 /*
- * The kernel often puts a new thread on its creator's CPU, and parts the two only some milliseconds
- * later. So a worker is born elsewhere, and is then free to run anywhere.
+ * The kernel often puts a new thread on its creator's CPU, and moves it only some milliseconds
+ * later. So a worker starts with an affinity for the other CPUs, where that is allowed, and then
+ * widens it.
  */
-static void prepare_births(struct pool *pool, pthread_attr_t *attributes)
+static bool start_worker(struct worker *worker)
 {
-	pthread_attr_init(attributes);
-	sched_getaffinity(0, sizeof(pool->cpus), &pool->cpus);
+	cpu_set_t others = worker->pool->cpus;
+	pthread_attr_t attributes;
 
-	cpu_set_t others = pool->cpus;
 	CPU_CLR(sched_getcpu(), &others);
-	if (CPU_COUNT(&others))
-		pthread_attr_setaffinity_np(attributes, sizeof(others), &others);
+	pthread_attr_init(&attributes);
+	pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
+
+	bool has_started = CPU_COUNT(&others) &&
+			   pthread_create(&worker->thread, &attributes, work, worker) == 0;
+	pthread_attr_destroy(&attributes);
+	return has_started || pthread_create(&worker->thread, NULL, work, worker) == 0;
 }
 
 struct pool *pool_create(unsigned workers)
 {
 	struct pool *pool = NEW(struct pool);
-	pthread_attr_t attributes;
 
-	prepare_births(pool, &attributes);
+	sched_getaffinity(0, sizeof(pool->cpus), &pool->cpus);
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->work_arrived, NULL);
 	pthread_cond_init(&pool->waiter_needed, NULL);
@@ -96,10 +100,9 @@ struct pool *pool_create(unsigned workers)
 		struct worker *worker = &pool->workers[pool->worker_count];
 
 		worker->pool = pool;
-		if (pthread_create(&worker->thread, &attributes, work, worker) != 0)
+		if (!start_worker(worker))
 			break; /* fewer workers give the same answers */
 	}
-	pthread_attr_destroy(&attributes);
 	return pool;
 }
 

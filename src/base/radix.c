@@ -4,7 +4,7 @@
 
 enum {
 	MOST_INSERTED = 48,
-	MOST_IN_CACHE = 12 << 10, /* with as many spare ones, in a core's own */
+	MOST_IN_CACHE = 12 << 10, /* these keys and as many spare ones fit a core's cache */
 	LOW_DIGIT_BITS = 11,
 	HIGH_DIGIT_BITS = 8, /* memory takes writes at only so many places at once */
 	LEAST_SLICE = 32 << 10
@@ -26,11 +26,6 @@ struct split {
 
 static void sort(struct tagged_key *keys, struct tagged_key *spare, size_t count,
 		 struct pool *pool);
-
-static unsigned bit_length(u64 number)
-{
-	return 64 - __builtin_clzll(number);
-}
 
 static void count_digits(const struct tagged_key *keys, size_t count, struct digit digit,
 			 size_t *counts)

@@ -35,7 +35,7 @@ static inline int count_digits(u64 value, unsigned base)
 	int count = 1;
 
 	if (base == 16)
-		return (67 - __builtin_clzll(value | 1)) / 4;
+		return (int)(bit_length(value) + 3) / 4;
 	for (; value >= 10000; value /= 10000)
 		count += 4;
 	return count + (value >= 10) + (value >= 100) + (value >= 1000);

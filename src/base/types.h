@@ -60,6 +60,12 @@ struct span {
 	size_t size;
 };
 
+/* How many bits a number needs, which is 1 for 0. */
+static inline unsigned bit_length(u64 number)
+{
+	return 64 - __builtin_clzll(number | 1);
+}
+
 static inline u64 round_up(u64 value, u64 unit)
 {
 	return (value + unit - 1) / unit * unit;

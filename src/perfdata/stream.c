@@ -66,9 +66,9 @@ static void advance_input(struct stream *stream, size_t size)
 }
 
 /*
- * Most bytes of a large sample are never looked at. Tiny ones have no stacks, and so one size,
- * which lets the CPU fetch them in time. All others are read sooner from a copy in the core's
- * cache.
+ * Most bytes of a large sample are never looked at, so a copy would be wasted. Tiny samples have no
+ * stacks and therefore equal sizes, which lets the CPU fetch them from a mapping in time. All
+ * others are read sooner from a copy in the core's cache.
  */
 static bool is_worth_mapping(const struct stream *stream)
 {
@@ -306,7 +306,7 @@ static struct window *window_of(struct stream *stream, const struct run *run)
 	return run->is_inflated ? &stream->inflated : &stream->input;
 }
 
-/* Of a buffer, whichever is smaller is copied: the run, or the rest. */
+/* A mapping is shared. A short run is copied out of its buffer, and a long one keeps the buffer. */
 struct run_memory stream_keep(struct stream *stream, struct run *run)
 {
 	struct window *window = window_of(stream, run);

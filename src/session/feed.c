@@ -32,6 +32,7 @@ void feed_init(struct feed *feed, struct session *session)
 void feed_deinit(struct feed *feed)
 {
 	pool_finish(feed->session->pool, &feed->consuming);
+	error_destroy(feed->failure);
 	vector_each (queued, &feed->side_band)
 		free(queued->bytes);
 	vector_deinit(&feed->side_band);
@@ -317,9 +318,9 @@ static void apply_side_band(struct feed *feed)
 }
 
 /*
- * Only one thread can skim and apply records, so that is best done while no other could take
- * samples anyway. That is so while the kernel's symbols load, if samples need them or if the only
- * other worker loads them. Batches that hold memory must not pile up, though.
+ * Only one thread can skim and apply records, so the best time for that is when no other could take
+ * samples. While the kernel's symbols load, none can if the samples need those symbols, or if the
+ * only other worker is the one that loads them. Batches that hold memory must not pile up, though.
  */
 static bool has_time_to_spare(const struct feed *feed)
 {
@@ -332,17 +333,18 @@ static bool has_time_to_spare(const struct feed *feed)
 
 struct error *feed_next(struct feed *feed, batch_vector *ready)
 {
-	do {
-		struct error *error = read_ahead(feed);
+	struct error *failure = feed->failure;
 
+	do {
+		feed->failure = failure ? NULL : read_ahead(feed);
 		pool_finish(feed->session->pool, &feed->consuming);
 		batches_release(ready);
-		if (error)
-			return error;
+		if (failure)
+			return failure;
 		session_catch_up(feed->session); /* for the build ids that the mappings may need */
 		apply_side_band(feed);
 		session_catch_up(feed->session);
-	} while (has_time_to_spare(feed));
+	} while (!feed->failure && has_time_to_spare(feed));
 
 	for (size_t i = 0; i < feed->ready_count; i++) {
 		const struct batch *batch = &feed->waiting.items[i];

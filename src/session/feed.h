@@ -14,6 +14,7 @@ struct queued_record {
 
 struct feed {
 	struct session *session;
+	struct error *failure; /* for the next call to return */
 	bool ended;
 	bool stamps_tool_records; /* they count as written when the last round ended */
 
@@ -40,7 +41,8 @@ void feed_deinit(struct feed *feed);
 
 /*
  * Replaces the batches in `ready`, which starts empty, with the next ones. `feed->ended` is set
- * when these are the last.
+ * when these are the last. An error is returned only after the batches that were ready before it,
+ * so what a consumer gets does not depend on how far the feed reads ahead.
  */
 struct error *feed_next(struct feed *feed, batch_vector *ready);
 

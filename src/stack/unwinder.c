@@ -351,8 +351,7 @@ struct unwound unwinder_run(struct unwinder *unwinder, const struct sample *samp
 	const struct arch *arch = arch_of(unwinder, sample);
 	struct frame_state state = { 0 };
 
-	/* The copy may lie in a mapped file that no core has read, and each step waits for the
-	 * last. */
+	/* The copy may be in no cache, and the walk would meet its misses one after another. */
 	prefetch_bytes(sample->extras.user_stack.bytes,
 		       MIN(sample->extras.user_stack.size, MOST_PREFETCHED));
 	if (arch)

@@ -4,20 +4,23 @@
 
 enum {
 	FIRST_BITS = 10,
-	MOST_BITS = 16 /* 4 MB */
+	BITS_PER_GROWTH = 2,
+	MOST_BITS = 16, /* 4 MB */
+	FEW_WORKERS = 4
 };
 
-static struct hot_spots with_bits(unsigned bits)
+static struct hot_spots create_table(unsigned bits, unsigned most_bits)
 {
 	u8 *block = memory_zeroed(BIT(bits) + 1, sizeof(struct hot_pair));
 
 	return (struct hot_spots){ (struct hot_pair *)(block + -(uintptr_t)block % CACHE_LINE_SIZE),
-				   block, bits };
+				   block, bits, most_bits };
 }
 
-void hot_spots_init(struct hot_spots *hot)
+void hot_spots_init(struct hot_spots *hot, unsigned workers)
 {
-	*hot = with_bits(FIRST_BITS);
+	*hot = create_table(FIRST_BITS,
+			    workers <= FEW_WORKERS ? MOST_BITS : MOST_BITS - BITS_PER_GROWTH);
 }
 
 void hot_spots_deinit(struct hot_spots *hot)
@@ -40,7 +43,7 @@ static bool place(struct hot_spots *hot, const struct hot_spot *spot)
 /* Each pair is split among several, so all its addresses find room. */
 static void grow(struct hot_spots *hot)
 {
-	struct hot_spots larger = with_bits(hot->bits + 2);
+	struct hot_spots larger = create_table(hot->bits + BITS_PER_GROWTH, hot->most_bits);
 
 	for (const struct hot_spot *spot = hot->pairs->spots; spot < hot_spots_end(hot); spot++) {
 		if (spot->samples)
@@ -52,7 +55,7 @@ static void grow(struct hot_spots *hot)
 
 bool hot_spots_insert(struct hot_spots *hot, const struct hot_spot *sample)
 {
-	if (hot->count >= BIT(hot->bits) && hot->bits < MOST_BITS)
+	if (hot->count >= BIT(hot->bits) && hot->bits < hot->most_bits)
 		grow(hot);
 	return place(hot, sample);
 }

@@ -1,8 +1,8 @@
 /*
- * Counts for the sampled addresses of a flat profile. An address has one cache line in which it can
- * be counted, so adding a sample takes no search and hardly a branch. The table grows up to a
- * limit. The few addresses that find their line full must be counted elsewhere. This header is
- * private to its folder.
+ * Counts for the sampled addresses of a flat profile. An address has one cache line, with two
+ * slots, in which it can be counted. So adding a sample takes no search and hardly a branch. An
+ * address that finds its line full must be counted elsewhere, and all its counts are added up
+ * later. This header is private to its folder.
  */
 #pragma once
 
@@ -22,14 +22,21 @@ struct hot_pair {
 struct hot_spots {
 	struct hot_pair *pairs; /* NULL until hot_spots_init() */
 	void *block;
-	unsigned bits; /* of an index into `pairs` */
-	size_t count;  /* of the slots in use */
+	unsigned bits, most_bits; /* of an index into `pairs` */
+	size_t count;		  /* of the slots in use */
 };
 
-void hot_spots_init(struct hot_spots *hot);
+/* The table grows as it fills, up to a size that is smaller if many workers have one each. */
+void hot_spots_init(struct hot_spots *hot, unsigned workers);
 void hot_spots_deinit(struct hot_spots *hot);
 
-/* All the slots, free ones too. */
+/* Whether the table is so full that it should be emptied, to make room for newer addresses. */
+static inline bool hot_spots_are_crowded(const struct hot_spots *hot)
+{
+	return hot->count > BIT(hot->most_bits) * 3 / 2;
+}
+
+/* The end of the slots, which begin at `pairs->spots`. */
 static inline struct hot_spot *hot_spots_end(const struct hot_spots *hot)
 {
 	return hot->pairs[BIT(hot->bits)].spots;
@@ -51,8 +58,8 @@ static inline bool hot_spots_add(struct hot_spots *hot, struct hot_spot sample)
 	struct hot_spot *spot = hot_spots_pair(hot, sample.address, sample.view);
 
 	spot += !((spot[1].address ^ sample.address) | (spot[1].view ^ sample.view));
-	if (spot->address != sample.address || spot->view != sample.view ||
-	    spot->samples - 1 >= UINT32_MAX - 1)
+	if (spot->address != sample.address || spot->view != sample.view || !spot->samples ||
+	    spot->samples == UINT32_MAX)
 		return hot_spots_insert(hot, &(struct hot_spot){ sample.address, sample.view, 1,
 								 sample.period, sample.first });
 	spot->samples++;

@@ -8,7 +8,7 @@
 
 enum {
 	RECORDS_PER_SLICE = 512,
-	SAMPLE_HEAD_SIZE = 256
+	PREFETCHED_HEAD = 256 /* of the next record, which may be far away in a mapped file */
 };
 
 struct counting {
@@ -112,7 +112,7 @@ static void count_batch(void *data, size_t item, unsigned worker)
 	shard_look_afresh(shard);
 	for (bool is_loaded = batch_load(batch);
 	     is_loaded && batch_record_at(batch, at, &record);) {
-		prefetch_bytes(batch->bytes + at + record.size, SAMPLE_HEAD_SIZE);
+		prefetch_bytes(batch->bytes + at + record.size, PREFETCHED_HEAD);
 
 		bool is_counted =
 			record.type == RECORD_SAMPLE && take_sample(counting, &record, &sample);

@@ -66,7 +66,7 @@ struct queued_time {
 };
 
 struct shard {
-	struct hot_spots hot; /* set up by the first shard_count_run() */
+	struct hot_spots hot; /* set up by shard_count_run() */
 	const struct machine *machine;
 	struct stack_reader *stacks;
 	bool marks_returns;
@@ -75,7 +75,8 @@ struct shard {
 	struct tally_part part;
 	struct branch_tally branches;
 	struct longest_waits longest;
-	id_vector first_entries; /* by stack; such an entry is not in the index of the entries */
+	id_vector
+		first_entries; /* by stack, the first entry with it; no lookup by key finds those */
 	DICT(struct view) views;
 	DICT(struct namesake) namesakes;
 
@@ -228,6 +229,13 @@ static void log_time(struct shard *shard, u32 entry, const struct queued_time *q
 			     queued->timed, queued->lasts);
 }
 
+static inline void entry_add(struct entry *entry, u64 samples, u64 period, u64 first)
+{
+	entry->first = entry->samples ? MIN(entry->first, first) : first;
+	entry->samples += samples;
+	entry->period += period;
+}
+
 static void empty_queue(struct shard *shard)
 {
 	u32 ids[QUEUE_SIZE] = { 0 };
@@ -235,14 +243,9 @@ static void empty_queue(struct shard *shard)
 	if (shard->frames.count)
 		settle_stacks(shard);
 	find_entries(shard, ids);
-	for (size_t i = 0; i < shard->queued; i++) {
-		struct entry *entry = &shard->part.entries.items[ids[i]];
-
-		entry->first = entry->samples ? MIN(entry->first, shard->counts[i].first)
-					      : shard->counts[i].first;
-		entry->samples++;
-		entry->period += shard->counts[i].period;
-	}
+	for (size_t i = 0; i < shard->queued; i++)
+		entry_add(&shard->part.entries.items[ids[i]], 1, shard->counts[i].period,
+			  shard->counts[i].first);
 	for (size_t i = 0; shard->options.log_step && i < shard->queued; i++)
 		log_time(shard, ids[i], &shard->times[i]);
 	shard->queued = 0;
@@ -444,6 +447,25 @@ void shard_count_branches(struct shard *shard, const struct sample *sample, stru
 						  shard->options.facets & FACET_BRANCH_CYCLES });
 }
 
+/* Turns the hot spots into entries, and frees them. The last ones need no place in the index. */
+static void take_hot_spots(struct shard *shard, bool are_last)
+{
+	const struct hot_spot *end = hot_spots_end(&shard->hot);
+
+	vector_reserve(&shard->part.entries, shard->hot.count);
+	for (const struct hot_spot *spot = shard->hot.pairs->spots; spot < end; spot++) {
+		struct entry_key key = { spot->address, spot->view, NO_ID };
+
+		if (spot->samples && are_last)
+			vector_push(&shard->part.entries,
+				    { key, spot->samples, spot->period, spot->first });
+		else if (spot->samples)
+			entry_add(dict_add(&shard->part.entries, key), spot->samples, spot->period,
+				  spot->first);
+	}
+	hot_spots_deinit(&shard->hot);
+}
+
 /* Each sample is logged by its entry, so none can wait among the hot spots. */
 static const u8 *count_and_log_run(struct shard *shard, struct sample_run run, u64 after,
 				   u64 before, u64 usual_period)
@@ -476,8 +498,10 @@ size_t shard_count_run(struct shard *shard, const struct event *event, const str
 		return at + size;
 	if (shard->options.log_step)
 		return count_and_log_run(shard, run, after, before, period) - batch->bytes;
+	if (hot_spots_are_crowded(&shard->hot))
+		take_hot_spots(shard, false);
 	if (!shard->hot.pairs)
-		hot_spots_init(&shard->hot);
+		hot_spots_init(&shard->hot, pool_workers(shard->stacks->session->pool));
 	while (sample_run_next(&run)) {
 		const u8 *ip = run.at + run.places.ip;
 		struct hot_spot sample = { load_u64(ip, false), view, 1,
@@ -495,21 +519,6 @@ size_t shard_count_run(struct shard *shard, const struct event *event, const str
 		}
 	}
 	return run.at - batch->bytes;
-}
-
-static void take_hot_spots(struct shard *shard)
-{
-	const struct hot_spot *end = hot_spots_end(&shard->hot);
-
-	vector_reserve(&shard->part.entries, shard->hot.count);
-	for (const struct hot_spot *spot = shard->hot.pairs->spots; spot < end; spot++) {
-		if (spot->samples)
-			vector_push(&shard->part.entries, { { spot->address, spot->view, NO_ID },
-							    spot->samples,
-							    spot->period,
-							    spot->first });
-	}
-	hot_spots_deinit(&shard->hot);
 }
 
 /* Sampled addresses are counted unresolved, so each is located only once, at the end. */
@@ -545,7 +554,7 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	hash_index_deinit(&shard->part.entries.index);
 	hash_index_deinit(&shard->part.stacks.index);
 	if (shard->hot.pairs)
-		take_hot_spots(shard);
+		take_hot_spots(shard, true);
 	for (size_t done = 0; done < shard->part.entries.count; done += QUEUE_SIZE)
 		locate_entries(shard, shard->part.entries.items + done,
 			       MIN(QUEUE_SIZE, shard->part.entries.count - done));

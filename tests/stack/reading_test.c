@@ -206,6 +206,25 @@ TEST(reading_a_mapped_recording_that_is_cut_meanwhile_is_an_error)
 	assert_notice("changed while it was being read");
 }
 
+TEST(reading_gives_the_samples_before_an_error_on_any_number_of_workers)
+{
+	struct bytes attribute = new_bytes(r);
+
+	add_two_rows(r);
+	end_round(r);
+	end_round(r);
+	put(&attribute, TYPE_SOFTWARE, 4);
+	put(&attribute, 60000, 4);
+	add_record(r, RECORD_ATTR, 0, &attribute);
+	r->is_pipe = true;
+	save(r);
+	for (int jobs = 1; jobs <= 3; jobs++) {
+		try_run("perch script -F time --jobs %d | wc -l", jobs);
+		assert_string_equal(last_result().out, "100\n");
+		assert_notice("error: perf.data: ");
+	}
+}
+
 /* The table of hot addresses grows several times, and then has no room for many of them. */
 TEST(reading_counts_each_of_very_many_addresses)
 {
@@ -221,6 +240,9 @@ TEST(reading_counts_each_of_very_many_addresses)
 			add_sample(r, (struct sample_spec){ .ip = CODE + 3 * i, .period = period });
 	}
 	save(r);
+	assert_rows("perch report -q -F sample,period,sym --jobs 5 | awk 'NF { print $1, $2 }' | "
+		    "uniq -c",
+		    "150000 2 3\n");
 	assert_rows("perch report -q -F sample,period,sym --jobs 1 | awk 'NF { print $1, $2 }' | "
 		    "uniq -c",
 		    "150000 2 3\n");

@@ -174,7 +174,7 @@ static int compare_slots(const void *left, const void *right, void *data)
 /* A fork uses only as many slots as it may need, so a worker's memory follows its own rows. */
 static void clear_fork(struct call_tree *tree, size_t most_nodes)
 {
-	size_t size = BIT(64 - __builtin_clzll(most_nodes + most_nodes / 2));
+	size_t size = BIT(bit_length(most_nodes + most_nodes / 2));
 
 	vector_each (slot, &tree->slots_met)
 		tree->slots.items[*slot].count = 0;

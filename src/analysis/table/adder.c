@@ -167,8 +167,9 @@ static void visit_all(struct adder *adder, struct row_step *steps, const struct 
 }
 
 /*
- * Lists the steps of a path that belong to this worker, and returns their end. Which do is
- * unpredictable, so each is written and then perhaps overwritten.
+ * Lists the steps of a path that belong to this worker, and returns their end. A branch on the
+ * owner would be unpredictable, so every step is written, and the next overwrites those of other
+ * workers.
  */
 static struct row_step *list_steps(const struct adder *adder, u32 id, struct row_step *next)
 {

@@ -13,7 +13,7 @@ struct standing {
 struct ranking {
 	const struct addresses *addresses;
 	struct standing *standings;  /* parallel to the locations */
-	VECTOR(struct slice) slices; /* of the added locations; none parts two with one offset */
+	VECTOR(struct slice) slices; /* of the sorted locations; equal offsets share a slice */
 };
 
 struct labelling {

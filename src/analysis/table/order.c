@@ -100,7 +100,7 @@ static void add_criterion(struct sorter *sorter, struct criterion criterion)
 	if (!sorter->varying)
 		return;
 
-	unsigned bits = 64 - __builtin_clzll(sorter->varying) - __builtin_ctzll(sorter->varying);
+	unsigned bits = bit_length(sorter->varying) - __builtin_ctzll(sorter->varying);
 	if (bits > sorter->free_bits) {
 		vector_push(&sorter->words, NEW_ARRAY(u64, sorter->rows.count));
 		sorter->free_bits = 64;

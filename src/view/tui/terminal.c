@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/mapped_file.h"
 #include "view/tui/keys.h"
 
 enum {
@@ -14,11 +15,15 @@ enum {
 	RICH_MARK_COLOR = 53
 };
 
+static const int fatal_signals[] = { SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT,
+				     SIGSEGV, SIGBUS,  SIGFPE, SIGILL };
+
 struct terminal {
 	SCREEN *curses;
 	FILE *keyboard;
 	bool in_color, takes_mouse;
 	VECTOR(int) mouse_keys; /* that are still to be given out, the earliest last */
+	struct sigaction earlier_actions[ARRAY_SIZE(fatal_signals)];
 };
 
 static const struct {
@@ -53,26 +58,34 @@ static const struct {
 	[INK_HEAT_HOTTEST] = { COLOR_RED, 160 },
 };
 
-static const int fatal_signals[] = { SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT,
-				     SIGSEGV, SIGBUS,  SIGFPE, SIGILL };
-
 static volatile sig_atomic_t is_waiting, was_interrupted;
 
-static void on_fatal_signal(int number)
+static void on_fatal_signal(int number, siginfo_t *cause, void *context)
 {
 	if (is_waiting && number == SIGINT) {
 		was_interrupted = true;
 		return;
 	}
 	endwin(); /* NOLINT(*-signal-handler,cert-sig30-c): curses does the same in its own */
+	if (number == SIGBUS || number == SIGSEGV)
+		mapped_files_explain(cause);
 	signal(number, SIG_DFL);
 	raise(number);
 }
 
-static void handle_fatal_signals(void (*handler)(int))
+static void catch_fatal_signals(struct sigaction *earlier_actions)
 {
-	array_each (number, fatal_signals)
-		sigaction(*number, &(struct sigaction){ .sa_handler = handler }, NULL);
+	const struct sigaction action = { .sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO };
+
+	mapped_files_guard(); /* so that it does not replace these handlers later */
+	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
+		sigaction(fatal_signals[i], &action, &earlier_actions[i]);
+}
+
+static void restore_fatal_signals(const struct sigaction *earlier_actions)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
+		sigaction(fatal_signals[i], &earlier_actions[i], NULL);
 }
 
 /* A box is black on its colour, whatever the terminal's own background is. */
@@ -101,29 +114,33 @@ struct error *terminal_open(struct terminal **terminal, bool in_color)
 	if (!keyboard)
 		return error_from_errno("cannot read keys from /dev/tty");
 
-	SCREEN *curses = newterm(NULL, stdout, keyboard);
-	if (!curses) {
+	/* This comes first, because curses installs handlers of its own where it finds none. */
+	struct terminal opened = { .keyboard = keyboard };
+	catch_fatal_signals(opened.earlier_actions);
+	opened.curses = newterm(NULL, stdout, keyboard);
+	if (!opened.curses) {
+		restore_fatal_signals(opened.earlier_actions);
 		fclose(keyboard);
 		return error_create("the terminal that TERM names is not known");
 	}
-	handle_fatal_signals(on_fatal_signal);
 	cbreak();
 	noecho();
 	keypad(stdscr, true);
 	set_escdelay(ESCAPE_DELAY_MS);
 	mouseinterval(0);
-	in_color = in_color && has_colors() && start_color() == OK && use_default_colors() == OK;
-	if (in_color)
+	opened.in_color =
+		in_color && has_colors() && start_color() == OK && use_default_colors() == OK;
+	if (opened.in_color)
 		mix_colors();
 	*terminal = NEW(struct terminal);
-	**terminal = (struct terminal){ curses, keyboard, in_color };
+	**terminal = opened;
 	return NULL;
 }
 
 void terminal_close(struct terminal *terminal)
 {
 	endwin();
-	handle_fatal_signals(SIG_DFL);
+	restore_fatal_signals(terminal->earlier_actions);
 	delscreen(terminal->curses);
 	fclose(terminal->keyboard);
 	vector_deinit(&terminal->mouse_keys);

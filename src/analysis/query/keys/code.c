@@ -7,8 +7,9 @@ enum {
 
 static void add_mode(char mode, struct text *text)
 {
-	text_add(text, "[?] ");
-	text->items[text->count - strlen("?] ")] = mode;
+	text_char(text, '[');
+	text_char(text, mode);
+	text_add(text, "] ");
 }
 
 void key_format_address(char mode, u64 address, struct text *text)
