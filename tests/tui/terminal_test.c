@@ -83,6 +83,22 @@ TEST(terminal_is_restored_when_the_ui_is_killed)
 	assert_restored("status 143");
 }
 
+TEST(terminal_is_restored_when_a_mapped_file_is_cut)
+{
+	run("seq 300 | sed 's/.*/int f&(void) { return &; }/' > many.c && gcc -g -nostdlib "
+	    "-static -Wl,-e,0 many.c -o many");
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "many");
+	add_sweep(r, "many", "<f");
+	save(r);
+	start_shell("perch report");
+	wait_for(" 1/");
+	run(": > many");
+	press("a");
+	assert_contains(wait_for("finished"), "perch: error: ");
+	assert_restored("status 1\n");
+}
+
 TEST(terminal_ui_gives_way_to_text)
 {
 	save_two_rows(r);
