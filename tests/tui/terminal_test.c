@@ -91,7 +91,8 @@ TEST(terminal_is_restored_when_a_mapped_file_is_cut)
 	start_binary(r, "many");
 	add_sweep(r, "many", "<f");
 	save(r);
-	start_shell("perch report");
+	/* The perch on the PATH would blame its failure on whichever command runs then. */
+	start_shell(BUILD_FOLDER "/perch report");
 	wait_for(" 1/");
 	run(": > many");
 	press("a");
