@@ -1,6 +1,6 @@
-# Sorts the folded stacks of perch's own profile into stages, and models its time on some cores.
-# Prints the milliseconds of each stage, and then the modelled time. docs/performance.md explains both.
-# usage: awk -v cores=N -v runs=N -v streams=0|1 -f stages.awk FOLDED
+# Sorts the folded stacks of perch's own profiles into stages, and models its time on more cores.
+# Prints the cells of a table, which docs/performance.md explains.
+# usage: awk -v runs=N -v streams=0|1 -f stages.awk cores=2 FOLDED cores=16 FOLDED cores=64 FOLDED
 {
 	# The main thread helps with a job while it waits, so only the innermost job counts.
 	is_in_job = sub(/^.*;run_items;/, "")
@@ -16,19 +16,35 @@
 		stage = "shared"
 	else
 		stage = "serial" # which includes the jobs that have an item for each sort key or function
-	ms[stage] += $NF / 1e6 / runs
+	ms[stage, cores] += $NF / 1e6 / runs
 }
 
 function max(a, b) {
 	return a > b ? a : b
 }
 
-END {
+# The first three stages do the same work with any number of workers, so they are taken from the
+# profile with two, in which no threads compete for the cores.
+function time_on(n,    kernel, reading, binaries, samples, chain, work) {
+	kernel = ms["kernel", 2]
+	reading = ms["reading", 2]
+	binaries = ms["binaries", 2]
+	samples = ms["samples", n]
 	if (streams)
-		chain = max(ms["kernel"], ms["reading"] + ms["binaries"]) + ms["samples"] / cores
+		chain = max(kernel, reading + binaries) + samples / n
 	else
-		chain = max(ms["kernel"], max(ms["reading"], ms["samples"] / cores) + ms["binaries"])
-	front = max(chain, (ms["kernel"] + ms["reading"] + ms["binaries"] + ms["samples"]) / cores)
-	print ms["kernel"] + 0, ms["reading"] + 0, ms["binaries"] + 0, ms["serial"] + 0, ms["samples"] + ms["shared"],
-		front + ms["serial"] + ms["shared"] / cores
+		chain = max(kernel, max(reading, samples / n) + binaries)
+	work = kernel + reading + binaries + samples
+	return max(chain, work / n) + ms["serial", n] + ms["shared", n] / n
+}
+
+function shared_by(n) {
+	return ms["samples", n] + ms["shared", n]
+}
+
+END {
+	printf "%.0f | %.0f | %.0f | ", ms["kernel", 2], ms["reading", 2], ms["binaries", 2]
+	printf "%.0f, %.0f, %.0f | ", ms["serial", 2], ms["serial", 16], ms["serial", 64]
+	printf "%.0f, %.0f, %.0f | ", shared_by(2), shared_by(16), shared_by(64)
+	printf "%.1f, %.1f", time_on(2) / time_on(16), time_on(2) / time_on(64)
 }
