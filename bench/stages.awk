@@ -12,6 +12,8 @@
 		stage = "reading"
 	else if (/count_batch/ || (streams && /relay_item/))
 		stage = "samples"
+	else if (/;work;/)
+		stage = "shared" # workers that start others, or wake up
 	else if (is_in_job && !/examine_locations|identify_batch|dimension_rank|measure_key|print_function/)
 		stage = "shared"
 	else

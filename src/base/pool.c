@@ -8,6 +8,7 @@
 struct worker {
 	struct pool *pool;
 	pthread_t thread;
+	bool has_started;
 };
 
 struct pool {
@@ -32,12 +33,17 @@ static struct job **link_to(struct pool *pool, const struct job *job)
 
 /*
  * Runs items of the job until none is left to begin. The caller holds the pool's lock, which is
- * released meanwhile: an item is claimed without it.
+ * released meanwhile: an item is claimed without it. Each thread that comes to a job wakes two more
+ * while items are left, so a small job leaves most workers asleep.
  */
 static void run_items(struct pool *pool, struct job *job, unsigned worker)
 {
+	size_t claimed = __atomic_load_n(&job->claimed, __ATOMIC_RELAXED);
+
 	job->busy++;
 	pthread_mutex_unlock(&pool->lock);
+	for (size_t later = 1; later <= 2 && claimed + later < job->count; later++)
+		pthread_cond_signal(&pool->work_arrived);
 	for (size_t item;
 	     (item = __atomic_fetch_add(&job->claimed, 1, __ATOMIC_RELAXED)) < job->count;)
 		job->function(job->data, item, worker);
@@ -49,42 +55,60 @@ static void run_items(struct pool *pool, struct job *job, unsigned worker)
 		pthread_cond_broadcast(&pool->waiter_needed);
 }
 
-static void *work(void *argument)
-{
-	struct worker *worker = argument;
-	struct pool *pool = worker->pool;
-
-	sched_setaffinity(0, sizeof(pool->cpus), &pool->cpus);
-	memory_tune_thread();
-	pthread_mutex_lock(&pool->lock);
-	while (!pool->closing) {
-		if (pool->queue)
-			run_items(pool, pool->queue, worker - pool->workers);
-		else
-			pthread_cond_wait(&pool->work_arrived, &pool->lock);
-	}
-	pthread_mutex_unlock(&pool->lock);
-	return NULL;
-}
+static void *work(void *argument);
 
 /*
  * The kernel often puts a new thread on its creator's CPU, and moves it only some milliseconds
  * later. So a worker starts with an affinity for the other CPUs, where that is allowed, and then
- * widens it.
+ * widens it. A worker that cannot start is not missed, because the others claim all items.
  */
-static bool start_worker(struct worker *worker)
+static void start_worker(struct pool *pool, unsigned number)
 {
-	cpu_set_t others = worker->pool->cpus;
+	if (number >= pool->worker_count)
+		return;
+
+	struct worker *worker = &pool->workers[number];
+	cpu_set_t others = pool->cpus;
 	pthread_attr_t attributes;
 
+	worker->pool = pool;
 	CPU_CLR(sched_getcpu(), &others);
 	pthread_attr_init(&attributes);
 	pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
-
-	bool has_started = CPU_COUNT(&others) &&
-			   pthread_create(&worker->thread, &attributes, work, worker) == 0;
+	worker->has_started = (CPU_COUNT(&others) &&
+			       pthread_create(&worker->thread, &attributes, work, worker) == 0) ||
+			      pthread_create(&worker->thread, NULL, work, worker) == 0;
 	pthread_attr_destroy(&attributes);
-	return has_started || pthread_create(&worker->thread, NULL, work, worker) == 0;
+}
+
+static void join_worker(struct pool *pool, unsigned number)
+{
+	if (number < pool->worker_count && pool->workers[number].has_started)
+		pthread_join(pool->workers[number].thread, NULL);
+}
+
+/* Each worker starts and joins two others, so that hundreds do not hold up the main thread. */
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct pool *pool = worker->pool;
+	unsigned number = worker - pool->workers;
+
+	sched_setaffinity(0, sizeof(pool->cpus), &pool->cpus);
+	start_worker(pool, 2 * number);
+	start_worker(pool, 2 * number + 1);
+	memory_tune_thread();
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->closing) {
+		if (pool->queue)
+			run_items(pool, pool->queue, number);
+		else
+			pthread_cond_wait(&pool->work_arrived, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	join_worker(pool, 2 * number);
+	join_worker(pool, 2 * number + 1);
+	return NULL;
 }
 
 struct pool *pool_create(unsigned workers)
@@ -95,14 +119,9 @@ struct pool *pool_create(unsigned workers)
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->work_arrived, NULL);
 	pthread_cond_init(&pool->waiter_needed, NULL);
-	pool->workers = NEW_ARRAY(struct worker, workers);
-	for (pool->worker_count = 1; pool->worker_count < workers; pool->worker_count++) {
-		struct worker *worker = &pool->workers[pool->worker_count];
-
-		worker->pool = pool;
-		if (!start_worker(worker))
-			break; /* fewer workers give the same answers */
-	}
+	pool->worker_count = MAX(workers, 1);
+	pool->workers = NEW_ARRAY(struct worker, pool->worker_count);
+	start_worker(pool, 1);
 	return pool;
 }
 
@@ -114,8 +133,7 @@ void pool_destroy(struct pool *pool)
 	pool->closing = true;
 	pthread_cond_broadcast(&pool->work_arrived);
 	pthread_mutex_unlock(&pool->lock);
-	for (unsigned i = 1; i < pool->worker_count; i++)
-		pthread_join(pool->workers[i].thread, NULL);
+	join_worker(pool, 1);
 	free(pool->workers);
 	free(pool);
 }
@@ -132,7 +150,7 @@ static void enqueue(struct pool *pool, struct job *job)
 	pthread_mutex_lock(&pool->lock);
 	*link_to(pool, NULL) = job;
 	job->is_queued = true;
-	pthread_cond_broadcast(&pool->work_arrived);
+	pthread_cond_signal(&pool->work_arrived);
 	if (job->is_favour)
 		pthread_cond_broadcast(&pool->waiter_needed);
 	pthread_mutex_unlock(&pool->lock);

@@ -14,7 +14,8 @@ enum {
 struct counting {
 	struct session *session;
 	const struct ingest_options *options;
-	struct shard **shards; /* one for each worker */
+	struct shard **shards;	      /* one for each worker */
+	struct stack_reader *readers; /* one for each shard */
 	struct tally *tally;
 	batch_vector batches;
 	const struct ordered_record *records;
@@ -210,6 +211,13 @@ static bool count_ordered(void *data, const struct ordered_record *records, size
 	return true;
 }
 
+static void create_shard(void *data, size_t item, unsigned worker)
+{
+	const struct counting *counting = data;
+
+	counting->shards[item] = shard_create(&counting->readers[item], &counting->options->keep);
+}
+
 static void finish_shard(void *data, size_t item, unsigned worker)
 {
 	const struct counting *counting = data;
@@ -252,13 +260,12 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 	unsigned workers = pool_workers(session->pool);
 	AUTO_FREE struct shard **shards = NEW_ARRAY(struct shard *, workers);
 	AUTO_FREE struct stack_reader *readers = NEW_ARRAY(struct stack_reader, workers);
-	struct counting counting = { session, options, shards, tally };
+	struct counting counting = { session, options, shards, readers, tally };
 
-	for (unsigned i = 0; i < workers; i++) {
+	for (unsigned i = 0; i < workers; i++)
 		readers[i] = (struct stack_reader){ session, options->links,
 						    options->keep.gathers_links };
-		shards[i] = shard_create(&readers[i], &options->keep);
-	}
+	pool_run(session->pool, workers, create_shard, &counting);
 	counting.thread_time = thread_time_create(session, options, shards, readers);
 	if (options->keep.line_size)
 		counting.lines =
