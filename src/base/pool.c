@@ -163,10 +163,16 @@ void pool_start(struct pool *pool, struct job *job, size_t count, job_function *
 	enqueue(pool, job);
 }
 
+/* The caller holds the pool's lock. */
+static bool is_under_way(const struct job *job)
+{
+	return job->is_queued || job->busy;
+}
+
 bool pool_is_finished(struct pool *pool, const struct job *job)
 {
 	pthread_mutex_lock(&pool->lock);
-	bool is_finished = !job->is_queued && !job->busy;
+	bool is_finished = !is_under_way(job);
 	pthread_mutex_unlock(&pool->lock);
 	return is_finished;
 }
@@ -183,7 +189,7 @@ static struct job *first_favour(const struct pool *pool)
 void pool_finish(struct pool *pool, struct job *job)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (job->is_queued || job->busy) {
+	while (is_under_way(job)) {
 		struct job *next = job->is_queued ? job : first_favour(pool);
 
 		if (next)

@@ -210,9 +210,8 @@ static void merge_entry(struct merger *merger, const struct tally_part *old_part
 			    : merge_stack(merger, &old_part->stacks, old->key.stack);
 	struct entry *entry = dict_add(&merger->part->entries, { location, context, stack });
 
-	entry->first = entry->samples ? MIN(entry->first, old->first) : old->first;
-	entry->samples += samples;
-	entry->period += (u64)((unsigned __int128)old->period * samples / old->samples);
+	entry_add(entry, samples, (u64)((unsigned __int128)old->period * samples / old->samples),
+		  old->first);
 	entry->context = context;
 	entry->location = location;
 }

@@ -229,13 +229,6 @@ static void log_time(struct shard *shard, u32 entry, const struct queued_time *q
 			     queued->timed, queued->lasts);
 }
 
-static inline void entry_add(struct entry *entry, u64 samples, u64 period, u64 first)
-{
-	entry->first = entry->samples ? MIN(entry->first, first) : first;
-	entry->samples += samples;
-	entry->period += period;
-}
-
 static void empty_queue(struct shard *shard)
 {
 	u32 ids[QUEUE_SIZE] = { 0 };

@@ -122,6 +122,13 @@ struct entry {
 	u32 context, location;
 };
 
+static inline void entry_add(struct entry *entry, u64 samples, u64 period, u64 first)
+{
+	entry->first = entry->samples ? MIN(entry->first, first) : first;
+	entry->samples += samples;
+	entry->period += period;
+}
+
 struct known_location {
 	struct location key;
 };

@@ -45,6 +45,7 @@ static inline void add_item(struct time_log *log, u32 entry, const struct timed 
 	if (log->count % BLOCK_ITEMS == 0)
 		vector_push(&log->blocks, memory_resize(NULL, BLOCK_ITEMS, sizeof(struct logged)));
 
+	/* Member by member, for the reason that vector_add() gives. */
 	struct logged *item = item_at(log, log->count++);
 	item->timed.time = timed->time;
 	item->timed.period = timed->period;

@@ -132,10 +132,7 @@ TEST(annotate_source_only_charges_inlined_code_to_its_call)
 			    "{\n\tsink = 1;\n\tsink = 2;\n}\n"
 			    "void twice(void)\n{\n\tbump();\n\t/* between */\n\tsink = 3;\n}\n");
 	run("cc -O1 -g -fcf-protection=none -nostdlib -static -e twice -o sum sum.c");
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "sum");
-	add_sweep(r, "sum", "twice");
-	save(r);
+	save_sweep_of(r, "sum", "twice");
 	assert_rows("perch annotate --source-only -n | tail -n +4",
 		    ": 7 void twice(void)\n: 8 {\n2 : 9 bump();\n: 10 /* between */\n"
 		    "1 : 11 sink = 3;\n1 : 12 }\n");
@@ -244,10 +241,7 @@ TEST(annotate_names_calls_through_the_global_offset_table)
 {
 	write_text("got.c", "#include <unistd.h>\nint main(void) { return !getpid(); }\n");
 	run("cc -O1 -fno-plt -no-pie -o got got.c");
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "got");
-	add_sweep(r, "got", "<main>");
-	save(r);
+	save_sweep_of(r, "got", "<main>");
 	assert_contains(run("perch annotate --stdio2").rows, "→ call *getpid@got\n");
 }
 

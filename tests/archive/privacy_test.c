@@ -76,10 +76,7 @@ TEST(privacy_of_files_that_dwarf_names)
 			     "#line 1 \"closed.c\"\nvoid f3(void) {}\n"
 			     "#line 1 \"open.txt\"\nvoid f4(void) {}\n");
 	run("gcc -g -nostdlib -static -Wl,-e,0 main.c -o program");
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "program");
-	add_sweep(r, "program", "f");
-	save(r);
+	save_sweep_of(r, "program", "f");
 	assert_kept_out("--sources", "id_rsa: its name is not that of source code");
 	assert_kept_out("--sources", "closed.c: it is private");
 	assert_lacks(run("perch annotate -i a.tar --stdio --source f1").out, SECRET);

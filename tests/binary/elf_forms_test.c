@@ -19,15 +19,6 @@ static void save_sample_at(struct recording *r, const char *path, u64 address)
 	save(r);
 }
 
-static void save_sweep(struct recording *r, const char *path, const char *part)
-{
-	recording_deinit(r);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, path);
-	add_sweep(r, path, part);
-	save(r);
-}
-
 TEST(elf_without_section_headers_has_symbols_stubs_and_unwind_tables)
 {
 	static const char *const compilers[] = { "gcc -Wl,--hash-style=gnu",
@@ -266,7 +257,7 @@ TEST(elf_file_that_changes_while_it_is_read_is_an_error)
 
 	run("seq 3000 | sed 's/.*/int f&(void) { return &; }/' > many.c && gcc -g -nostdlib "
 	    "-static -Wl,-e,0 many.c -o intact && cp intact many");
-	save_sweep(r, "many", "<f");
+	save_sweep_of(r, "many", "<f");
 	array_each (change, changes) {
 		try_run("cp intact many; { perch annotate --stdio; echo $? > status; } | { head -c "
 			"1; %s; cat; } > /dev/null; cat status",

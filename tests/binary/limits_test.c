@@ -38,10 +38,7 @@ static void save_built(struct recording *r, const char *flags, const char *after
 	write_text("sum.c", "struct order { long price, quantity; struct order *next; };\n"
 			    "long sum(struct order *order) { return order->quantity; }\n");
 	run("gcc -O1 -g -nostdlib -static -e sum -o sum sum.c %s", flags);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "sum");
-	add_sweep(r, "sum", "sum");
-	save(r);
+	save_sweep_of(r, "sum", "sum");
 	run("%s", afterwards);
 }
 

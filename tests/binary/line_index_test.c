@@ -34,11 +34,7 @@ static void write_sources(void)
 /* Samples each instruction, and returns the report on them. */
 static char *sweep(struct recording *r)
 {
-	recording_deinit(r);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "app");
-	add_sweep(r, "app", "f_");
-	save(r);
+	save_sweep_of(r, "app", "f_");
 	assert_contains(run(LINES).rows, "sub/step.h:3");
 	assert_contains(last_result().rows, "red.cc:305");
 	return string_copy(last_result().rows);

@@ -196,10 +196,7 @@ TEST(arm64_canary_and_thread_local_variables_of_any_scope)
 		"void guard() { char line[64]; use(line); }\n");
 	run("aarch64-linux-gnu-g++ -O2 -g -fstack-protector-strong -fpie own.cc -o own "
 	    "-nostartfiles -Wl,-e,0,--unresolved-symbols=ignore-all");
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "own");
-	add_sweep(r, "own", "");
-	save(r);
+	save_sweep_of(r, "own", "");
 	assert_contains(run("perch report --no-skid -s sym,typeoff").rows,
 			"lose() struct totals +8 (lost)\n");
 	assert_contains(last_result().rows, "mark() struct marks +4 (high)\n");

@@ -143,10 +143,7 @@ TEST(tracking_follows_the_data_of_each_cpu)
 			    "long other(int cpu) { return *(long *)((char *)&queues + "
 			    "__per_cpu_offset[cpu]); }\n");
 	run("gcc -O2 -g -fno-pie -no-pie cpu.c -o program " UNLINKED);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "program");
-	add_sweep(r, "program", "");
-	save(r);
+	save_sweep_of(r, "program", "");
 	assert_contains(run("perch report --no-skid -s sym,typeoff").rows,
 			"own struct queue +8 (load)\n");
 	assert_contains(last_result().rows, "other struct queue +0 (length)\n");
@@ -163,10 +160,7 @@ TEST(tracking_keeps_apart_structs_of_one_name_and_two_views_of_one_pointer)
 		"long both(void *p, int k) { struct ctx *c = p; struct other *o = p;\n"
 		"  return k ? use(c->misses) + 1 : o->x; }\n");
 	run("gcc -O2 -g a.c b.c -o program " UNLINKED);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "program");
-	add_sweep(r, "program", "");
-	save(r);
+	save_sweep_of(r, "program", "");
 	assert_rows("perch report --jobs 1 --no-skid -F sym,typeoff | grep struct",
 		    "[.] a struct ctx +8 (out)\n[.] b struct ctx +8 (misses)\n");
 }
@@ -187,10 +181,7 @@ static void assert_units_keep_their_types(struct recording *r, const char *flags
 		write_text(path, source);
 	}
 	run("gcc -O2 -g %s -fvisibility=hidden unit?.c -o program " UNLINKED, flags);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "program");
-	add_sweep(r, "program", "");
-	save(r);
+	save_sweep_of(r, "program", "");
 	for (int jobs = 1; jobs <= 3; jobs++) {
 		run("perch report --jobs %d --no-skid -F sym,typeoff | grep 'state +\\|int +'",
 		    jobs);
@@ -219,10 +210,7 @@ TEST(tracking_finds_a_variable_that_only_a_later_unit_describes)
 	write_text("unit1.c", "void peek(void) { __asm__(\"incq last(%rip)\"); }\n");
 	write_text("unit2.c", "long last;\n");
 	run("gcc -O2 -g -fvisibility=hidden unit?.c -o program " UNLINKED);
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "program");
-	add_sweep(r, "program", "");
-	save(r);
+	save_sweep_of(r, "program", "");
 	assert_rows("for jobs in 1 2 3 4 5 6 7; do perch report --jobs $jobs --no-skid -F "
 		    "sym,typeoff; done | grep -c 'peek.*long int +0'",
 		    "7\n");

@@ -115,6 +115,15 @@ void add_branch_sample(struct recording *recording, struct sample_spec sample,
 	text_deinit(&stack.text);
 }
 
+void save_sweep_of(struct recording *recording, const char *path, const char *part)
+{
+	recording_deinit(recording);
+	add_event(recording, (struct event_spec){ "cycles" });
+	start_binary(recording, path);
+	add_sweep(recording, path, part);
+	save(recording);
+}
+
 void save_sweep_with_stacks(struct recording *recording, const char *path, const char *choice)
 {
 	AUTO_FREE char *addresses = string_copy(

@@ -16,6 +16,9 @@ struct extent symbol_extent(const char *path, const char *symbol);
 /* A sample on each instruction, as objdump reads it, of functions whose raw names hold `part`. */
 void add_sweep(struct recording *recording, const char *path, const char *part);
 
+/* Empties the recording, and saves it with just such a sweep of one program. */
+void save_sweep_of(struct recording *recording, const char *path, const char *part);
+
 /*
  * Saves a recording with a sample on each instruction of the program that passes `choice`, a
  * condition for awk. The samples have stacks, which inlined frames need.

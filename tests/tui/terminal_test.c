@@ -87,10 +87,7 @@ TEST(terminal_is_restored_when_a_mapped_file_is_cut)
 {
 	run("seq 300 | sed 's/.*/int f&(void) { return &; }/' > many.c && gcc -g -nostdlib "
 	    "-static -Wl,-e,0 many.c -o many");
-	add_event(r, (struct event_spec){ "cycles" });
-	start_binary(r, "many");
-	add_sweep(r, "many", "<f");
-	save(r);
+	save_sweep_of(r, "many", "<f");
 	/* The perch on the PATH would blame its failure on whichever command runs then. */
 	start_shell(BUILD_FOLDER "/perch report");
 	wait_for(" 1/");

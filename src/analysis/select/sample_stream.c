@@ -291,8 +291,7 @@ static void fetch_later_record(const struct sample_cursor *cursor, size_t size)
 	const u8 *later =
 		cursor->stream->records[MIN(cursor->left.start + 1, cursor->left.end - 1)].bytes;
 
-	for (size_t at = 0; at < MIN(size, MOST_FETCHED); at += CACHE_LINE_SIZE)
-		__builtin_prefetch(later + at);
+	prefetch_bytes(later, MIN(size, MOST_FETCHED));
 }
 
 bool sample_cursor_next(struct sample_cursor *cursor)

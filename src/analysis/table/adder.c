@@ -10,6 +10,7 @@ static inline u32 add_first_row(struct adder *adder, struct code_memo *memo, str
 {
 	struct row *row = vector_extend(&adder->rows, 1);
 
+	/* Member by member, for the reason that vector_add() gives. */
 	row->key.level = key.level;
 	row->key.of_context = key.of_context;
 	row->key.of_code = key.of_code;
@@ -185,13 +186,21 @@ static struct row_step *list_steps(const struct adder *adder, u32 id, struct row
 
 	if (adder->next_occurrences && !is_graphed)
 		return next;
-	*next = (struct row_step){
-		id, path->sampled, context, 0, 0, depth, true, is_graphed, false
-	};
+	*next = (struct row_step){ .path = id,
+				   .frame = path->sampled,
+				   .context = context,
+				   .frames_left = depth,
+				   .is_own = true,
+				   .is_graphed = is_graphed };
 	next += part_of[path->sampled] == part;
 	for (u32 i = 0; i < callers; i++) {
-		*next = (struct row_step){ id,	      path->frames[i], context,	   0,	      i,
-					   depth - i, false,	       is_graphed, i < shared };
+		*next = (struct row_step){ .path = id,
+					   .frame = path->frames[i],
+					   .context = context,
+					   .start = i,
+					   .frames_left = depth - i,
+					   .is_graphed = is_graphed,
+					   .extends = i < shared };
 		next += part_of[path->frames[i]] == part;
 	}
 	return next;
