@@ -161,7 +161,11 @@ TEST(overwriting_keeps_the_newest_samples_and_all_names)
 	assert_lacks(last_result().err, "incomplete");
 }
 
-/* A copy of the stack that just fits leaves no room for the rest of its sample. */
+/*
+ * A copy of the stack that just fits leaves no room for the rest of its sample. The kernel ends
+ * the copy at the top of the address space, where the stack lies if addresses are not randomised,
+ * so a long argument makes the stack deep enough.
+ */
 TEST(overwriting_says_when_a_buffer_cannot_hold_one_sample)
 {
 	long page = sysconf(_SC_PAGESIZE);
@@ -174,8 +178,9 @@ TEST(overwriting_says_when_a_buffer_cannot_hold_one_sample)
 		    page);
 	assert_contains(last_result().err, "cannot hold one sample");
 	run("! test -e ran && ! test -e perf.data");
-	run("perch record --overwrite -m 1 -e cpu-clock:u --call-graph dwarf,%ld spin 20",
-	    page - 8);
+	run("perch record --overwrite -m 1 -e cpu-clock:u --call-graph dwarf,%ld "
+	    "spin 20 $(printf %%0%ldd 0)",
+	    page - 8, page);
 	assert_notice("smaller than its newest sample; raise -m");
 }
 
