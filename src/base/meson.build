@@ -13,6 +13,7 @@ sources += files(
   'output.c',
   'pool.c',
   'radix.c',
+  'rope.c',
   'sort.c',
   'suggest.c',
   'text.c',

@@ -6,11 +6,11 @@
 #include "base/file.h"
 
 enum {
-	SHEETS_PER_WORKER = 4
+	ROPES_PER_WORKER = 4
 };
 
-struct sheet {
-	struct text text;
+struct rendering {
+	struct rope rope;
 	unsigned worker; /* that rendered it */
 	bool is_ready;
 };
@@ -24,55 +24,58 @@ struct relay {
 	struct output *output;
 	render_function *render;
 	void *data;
-	VECTOR(struct sheet) sheets; /* a ring buffer, indexed by item number */
+	VECTOR(struct rendering) ring; /* indexed by item number */
 	pthread_mutex_t lock;
 	pthread_cond_t turn_passed;
 	size_t turn;
 };
 
-static void write_text(struct output *output, struct text *text)
-{
-	if (!output->failure && !file_write(output->fd, text->items, text->count))
-		output->failure = errno;
-	text->count = 0;
-}
-
 void output_flush(struct output *output)
 {
-	write_text(output, &output->text);
+	if (!output->failure && !file_write(output->fd, output->text.items, output->text.count))
+		output->failure = errno;
+	output->text.count = 0;
 }
 
-static struct sheet *sheet_of(const struct relay *relay, size_t item)
+static void write_rope(struct output *output, struct rope *rope)
 {
-	return &relay->sheets.items[item % relay->sheets.count];
+	if (!output->failure && !rope_write(rope, output->fd))
+		output->failure = errno;
+	rope_clear(rope);
+}
+
+static struct rendering *rendering_of(const struct relay *relay, size_t item)
+{
+	return &relay->ring.items[item % relay->ring.count];
 }
 
 /* The caller holds the relay's lock, which is released during each write. */
-static void write_ready_sheets(struct relay *relay)
+static void write_ready_ropes(struct relay *relay)
 {
-	for (struct sheet *sheet; (sheet = sheet_of(relay, relay->turn))->is_ready; relay->turn++) {
+	for (struct rendering *next; (next = rendering_of(relay, relay->turn))->is_ready;
+	     relay->turn++) {
 		pthread_mutex_unlock(&relay->lock);
-		write_text(relay->output, &sheet->text);
+		write_rope(relay->output, &next->rope);
 		pthread_mutex_lock(&relay->lock);
-		vector_push(&relay->output->spare, *sheet);
-		sheet->is_ready = false;
+		vector_push(&relay->output->spare, *next);
+		next->is_ready = false;
 		pthread_cond_broadcast(&relay->turn_passed);
 	}
 }
 
-/* Prefers the buffer that the worker filled last, which is still in its core's cache. */
-static struct text take_buffer(struct relay *relay, unsigned worker)
+/* Prefers the rope that the worker filled last, which is still in its core's cache. */
+static struct rope take_rope(struct relay *relay, unsigned worker)
 {
 	if (!relay->output->spare.count)
-		return (struct text){ 0 };
+		return (struct rope){ 0 };
 
 	size_t at = relay->output->spare.count - 1;
 	while (at && relay->output->spare.items[at].worker != worker)
 		at--;
 
-	struct text text = relay->output->spare.items[at].text;
+	struct rope rope = relay->output->spare.items[at].rope;
 	vector_remove(&relay->output->spare, at);
-	return text;
+	return rope;
 }
 
 static void relay_item(void *data, size_t item, unsigned worker)
@@ -80,17 +83,17 @@ static void relay_item(void *data, size_t item, unsigned worker)
 	struct relay *relay = data;
 
 	pthread_mutex_lock(&relay->lock);
-	while (item >= relay->turn + relay->sheets.count)
+	while (item >= relay->turn + relay->ring.count)
 		pthread_cond_wait(&relay->turn_passed, &relay->lock);
-	struct text text = take_buffer(relay, worker);
+	struct rope rope = take_rope(relay, worker);
 	pthread_mutex_unlock(&relay->lock);
 
-	relay->render(relay->data, item, worker, &text);
+	relay->render(relay->data, item, worker, &rope);
 
 	pthread_mutex_lock(&relay->lock);
-	*sheet_of(relay, item) = (struct sheet){ text, worker, true };
+	*rendering_of(relay, item) = (struct rendering){ rope, worker, true };
 	if (item == relay->turn)
-		write_ready_sheets(relay);
+		write_ready_ropes(relay);
 	pthread_mutex_unlock(&relay->lock);
 }
 
@@ -106,17 +109,17 @@ void output_in_parallel(struct output *output, struct pool *pool, size_t count,
 	};
 
 	output_flush(output);
-	vector_extend(&relay.sheets, (size_t)pool_workers(pool) * SHEETS_PER_WORKER);
+	vector_extend(&relay.ring, (size_t)pool_workers(pool) * ROPES_PER_WORKER);
 	pool_run(pool, count, relay_item, &relay);
-	vector_deinit(&relay.sheets);
+	vector_deinit(&relay.ring);
 }
 
 struct error *output_finish(struct output *output)
 {
 	output_flush(output);
 	text_deinit(&output->text);
-	vector_each (sheet, &output->spare)
-		text_deinit(&sheet->text);
+	vector_each (spare, &output->spare)
+		rope_deinit(&spare->rope);
 	vector_deinit(&output->spare);
 	errno = output->failure;
 	return errno && errno != EPIPE ? error_from_errno("cannot write the output") : NULL;

@@ -6,19 +6,19 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "base/text.h"
+#include "base/rope.h"
 
 struct output {
 	int fd;
-	struct text text;	    /* callers append to this buffer */
-	int failure;		    /* an errno value, or 0 */
-	VECTOR(struct sheet) spare; /* buffers that output_in_parallel() uses again */
+	struct text text;		/* callers append to this buffer */
+	int failure;			/* an errno value, or 0 */
+	VECTOR(struct rendering) spare; /* ropes that output_in_parallel() uses again */
 };
 
 void output_flush(struct output *output);
 
-/* Adds the text of one item. No two calls with the same `worker` overlap. */
-typedef void render_function(void *data, size_t item, unsigned worker, struct text *text);
+/* Fills an empty rope with one item. No two calls with the same `worker` overlap. */
+typedef void render_function(void *data, size_t item, unsigned worker, struct rope *rope);
 
 /* Renders `count` items on all workers, and writes them in the order of their numbers. */
 void output_in_parallel(struct output *output, struct pool *pool, size_t count,

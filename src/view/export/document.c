@@ -44,15 +44,15 @@ struct rows {
 	const void *data;
 };
 
-static void write_slice(void *data, size_t item, unsigned worker, struct text *text)
+static void write_slice(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct rows *rows = data;
 	struct slice slice = slice_at(item, rows->count, ROWS_PER_SLICE);
 
 	for (size_t i = slice.start; i < slice.end; i++) {
 		if (rows->document->format == FORMAT_JSON)
-			json_start_item(i, text);
-		rows->write(rows->document, rows->data, i, text);
+			json_start_item(i, &rope->text);
+		rows->write(rows->document, rows->data, i, &rope->text);
 	}
 }
 

@@ -66,9 +66,10 @@ static void move_line(const struct folding *folding, struct line *line, u32 id)
 	vector_push(&line->parts, { id, line->text.count });
 }
 
-static void render_slice(void *data, size_t item, unsigned worker, struct text *text)
+static void render_slice(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct folding *folding = data;
+	struct text *text = &rope->text;
 	const struct flame *flame = folding->flame;
 	struct slice slice = slice_at(item, folding->lines.count, LINES_PER_SLICE);
 	struct line line = { 0 };

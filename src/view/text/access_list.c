@@ -62,7 +62,7 @@ static void print_access(const struct access_list_options *options, struct sampl
 		    site->symbol ? symbol_name(site->symbol) : "???");
 }
 
-static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
+static void print_slice(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct lister *lister = data;
 	size_t start = item * RECORDS_PER_SLICE;
@@ -71,7 +71,7 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 		(struct slice){ start, MIN(start + RECORDS_PER_SLICE, lister->length) });
 
 	while (sample_cursor_next(cursor))
-		print_access(lister->options, cursor, text);
+		print_access(lister->options, cursor, &rope->text);
 }
 
 static bool print_portion(void *data, size_t length)

@@ -163,9 +163,10 @@ void table_print_no_entry(const struct table_layout *layout, u32 row, struct tex
 	text_format(text, "no entry >= %.2f%%", query->options.percent_limit);
 }
 
-static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
+static void print_slice(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct printing *printing = data;
+	struct text *text = &rope->text;
 	const struct table_layout *layout = &printing->layout;
 	struct row_printer *printer = &printing->printers[worker];
 	struct slice slice = printing->slices.items[item];

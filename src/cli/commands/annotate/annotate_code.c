@@ -20,7 +20,7 @@ static bool needs_lines(const struct listing_style *style)
 	return style->shows_source || style->shows_lines || style->form == LISTING_SOURCE;
 }
 
-static void print_function(void *data, size_t item, unsigned worker, struct text *text)
+static void print_function(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct code_job *job = data;
 	struct task *task = &job->tasks.items[item];
@@ -31,7 +31,7 @@ static void print_function(void *data, size_t item, unsigned worker, struct text
 		task->lacks_lines = (job->annotator.sources || job->annotator.typing) &&
 				    !task->function->start.symbol->is_plt &&
 				    !image_has_lines(listing.image);
-		listing_print(&listing, &job->annotation->options.listing.style, text);
+		listing_print(&listing, &job->annotation->options.listing.style, &rope->text);
 	}
 	listing_deinit(&listing);
 }

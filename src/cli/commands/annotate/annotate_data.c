@@ -12,7 +12,7 @@ struct data_job {
 	bool is_name_known;
 };
 
-static void print_type(void *data, size_t item, unsigned worker, struct text *text)
+static void print_type(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct data_job *job = data;
 	struct layout layout;
@@ -20,7 +20,7 @@ static void print_type(void *data, size_t item, unsigned worker, struct text *te
 
 	layout_init(&layout, &job->types, job->chosen.items[item]);
 	layout_sharing_init(&sharing, &layout, job->threads);
-	layout_print(&layout, &sharing, &job->annotation->options.listing.style, text);
+	layout_print(&layout, &sharing, &job->annotation->options.listing.style, &rope->text);
 	layout_sharing_deinit(&sharing);
 	layout_deinit(&layout);
 }

@@ -152,7 +152,7 @@ struct dumper {
 	size_t length; /* of the current portion */
 };
 
-static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
+static void print_slice(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	const struct dumper *dumper = data;
 	size_t start = item * DUMPED_PER_SLICE, end = MIN(start + DUMPED_PER_SLICE, dumper->length);
@@ -161,9 +161,9 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 		struct sample_cursor *cursor = sample_stream_seek(
 			dumper->stream, worker, (struct slice){ index, index + 1 });
 
-		dump_record(dumper->stream, index, text);
+		dump_record(dumper->stream, index, &rope->text);
 		while (sample_cursor_next(cursor))
-			dump_sample_site(cursor, text);
+			dump_sample_site(cursor, &rope->text);
 	}
 }
 

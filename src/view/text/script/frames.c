@@ -180,7 +180,6 @@ static void print_stack(struct line *line, size_t count)
 	struct printed_stack *printed = &line->printed;
 	struct text *text = line->text;
 	size_t shared = count_shared_frames(line, count);
-	size_t copied = shared ? printed->frames[shared - 1].size : 0;
 
 	/* Each frame can miss the cache twice, so the misses of all of them are made to overlap. */
 	for (size_t i = 0; i < count - shared; i++) {
@@ -191,21 +190,18 @@ static void print_stack(struct line *line, size_t count)
 		frame_slot_prefetch(line->slots[i]);
 	for (size_t i = 0; i < count - shared; i++) {
 		printed->frames[count - 1 - i] =
-			(struct printed_frame){ line->frames[i], text->count };
+			(struct printed_frame){ line->frames[i], { text->count }, shared };
 		print_frame(line, line->frames[i], line->slots[i], true);
 		text_char(text, '\n');
 	}
-	if (copied) {
-		vector_reserve(text, copied); /* so that what is copied does not move */
-		text_bytes(text, text->items + printed->end - copied, copied);
-	}
 	for (size_t i = shared; i < count; i++)
-		printed->frames[i].size = text->count - printed->frames[i].size;
+		printed->frames[i].text.end = text->count;
+	for (size_t left = shared; left; left = printed->frames[left - 1].beyond_run)
+		rope_repeat(line->rope, printed->frames[left - 1].text);
 	printed->fields = line->fields;
 	printed->space = line->at->locator.thread.space;
 	printed->kernel_space = line->at->locator.kernel_space;
 	printed->count = count;
-	printed->end = text->count;
 }
 
 static bool has_stack(const struct line *line)

@@ -78,22 +78,26 @@ struct script_plan {
 	DICT(struct last_source) last_sources;
 };
 
-/* The stack that a worker printed last. The next stack usually has the same outer frames. */
+/*
+ * The stack that a worker printed last. The next stack usually has the same outer frames, and
+ * repeats their text. That text consists of *runs*, which are frames that one stack has printed.
+ */
 struct printed_stack {
 	u64 fields;
 	u32 space, kernel_space;
 	size_t count; /* set it to 0 when the text is gone */
-	size_t end;   /* in the text */
 	struct printed_frame {
 		struct stack_frame frame;
-		size_t size;   /* of its text and that of all its callers */
-	} frames[MOST_FRAMES]; /* outermost first */
+		struct slice text; /* from this frame to the end of its run */
+		size_t beyond_run; /* how many frames lie further out than the run */
+	} frames[MOST_FRAMES];	   /* outermost first */
 };
 
 /* One worker's state. */
 struct line {
 	struct script_plan *plan;
-	struct text *text;
+	struct rope *rope;
+	struct text *text;	  /* the rope's */
 	struct sample_cursor *at; /* the sample or side-band record to print */
 	u64 fields;
 	struct decoded_runs runs;

@@ -4,7 +4,7 @@
 /* Slices of this many records give text that fits in a core's own cache. */
 enum {
 	RECORDS_PER_SLICE = 2048,
-	STACKS_PER_SLICE = 32
+	STACKS_PER_SLICE = 128
 };
 
 struct script {
@@ -45,7 +45,7 @@ static void dump_and_print(struct line *line, unsigned worker, struct slice slic
 	}
 }
 
-static void print_slice(void *data, size_t item, unsigned worker, struct text *text)
+static void print_slice(void *data, size_t item, unsigned worker, struct rope *rope)
 {
 	struct script *script = data;
 	size_t start = script->part.start + item * script->slice_size;
@@ -54,7 +54,8 @@ static void print_slice(void *data, size_t item, unsigned worker, struct text *t
 
 	line->plan = &script->plan;
 	line->worker = worker;
-	line->text = text;
+	line->rope = rope;
+	line->text = &rope->text;
 	line->printed.count = 0;
 	if (line->plan->options->dumps_records) {
 		dump_and_print(line, worker, slice);
