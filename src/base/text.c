@@ -30,6 +30,11 @@ void text_format(struct text *text, const char *format, ...)
 	text_add(text, long_text);
 }
 
+static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
+				  "25262728293031323334353637383940414243444546474849"
+				  "50515253545556575859606162636465666768697071727374"
+				  "75767778798081828384858687888990919293949596979899";
+
 static inline int count_digits(u64 value, unsigned base)
 {
 	int count = 1;
@@ -53,7 +58,11 @@ static inline void add_number(struct text *text, u64 value, unsigned base, int w
 	vector_reserve(text, NUMBER_SIZE);
 	memset(text->items + text->count, fill, NUMBER_SIZE);
 	text->count += MAX(digits, width);
-	for (char *at = text->items + text->count; digits--; value /= base)
+
+	char *at = text->items + text->count;
+	for (; base == 10 && digits > 1; digits -= 2, value /= 100)
+		memcpy(at -= 2, &digit_pairs[value % 100 * 2], 2);
+	for (; digits--; value /= base)
 		*--at = "0123456789abcdef"[value % base];
 }
 

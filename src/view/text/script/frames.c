@@ -155,9 +155,9 @@ static size_t cut_stack(struct line *line, size_t count)
 	return count;
 }
 
-static bool is_same_frame(struct stack_frame a, struct stack_frame b)
+static bool is_same_frame(const struct stack_frame *a, const struct stack_frame *b)
 {
-	return a.address == b.address && a.mode == b.mode && a.is_return == b.is_return;
+	return !((a->address ^ b->address) | (a->mode ^ b->mode) | (a->is_return ^ b->is_return));
 }
 
 /* How many outer frames have the same text as in the stack that was printed last. */
@@ -170,24 +170,33 @@ static size_t count_shared_frames(const struct line *line, size_t count)
 	    last->kernel_space != line->at->locator.kernel_space)
 		return 0;
 	while (shared < most &&
-	       is_same_frame(last->frames[shared].frame, line->frames[count - 1 - shared]))
+	       is_same_frame(&last->frames[shared].frame, &line->frames[count - 1 - shared]))
 		shared++;
 	return shared;
 }
 
-static void print_stack(struct line *line, size_t count)
+/* Each frame can miss the cache twice, so the misses of all of them are made to overlap. */
+static void prepare_stack(struct line *line)
 {
-	struct printed_stack *printed = &line->printed;
-	struct text *text = line->text;
-	size_t shared = count_shared_frames(line, count);
+	size_t most = MIN(line->plan->options->most_frames, MOST_FRAMES);
 
-	/* Each frame can miss the cache twice, so the misses of all of them are made to overlap. */
-	for (size_t i = 0; i < count - shared; i++) {
+	line->depth = cut_stack(line, sample_cursor_stack(line->at, line->frames, most));
+	line->shared = count_shared_frames(line, line->depth);
+	for (size_t i = 0; i < line->depth - line->shared; i++) {
 		line->slots[i] = slot_of(line, line->frames[i], true);
 		__builtin_prefetch(line->slots[i]);
 	}
-	for (size_t i = 0; i < count - shared; i++)
+	for (size_t i = 0; i < line->depth - line->shared; i++)
 		frame_slot_prefetch(line->slots[i]);
+}
+
+static void print_stack(struct line *line)
+{
+	struct printed_stack *printed = &line->printed;
+	struct text *text = line->text;
+	const size_t count = line->depth, shared = line->shared;
+
+	text_char(text, '\n');
 	for (size_t i = 0; i < count - shared; i++) {
 		printed->frames[count - 1 - i] =
 			(struct printed_frame){ line->frames[i], { text->count }, shared };
@@ -217,24 +226,20 @@ static struct stack_frame sampled_frame(const struct line *line)
 	return (struct stack_frame){ line->at->sample.ip, sample_mode(&line->at->sample) };
 }
 
-void line_prefetch_code(const struct line *line)
+void line_prepare_code(struct line *line)
 {
+	if (!line_has(line, FIELD_IP))
+		return;
 	__builtin_prefetch(slot_of(line, sampled_frame(line), has_stack(line)));
+	if (has_stack(line))
+		prepare_stack(line);
 }
 
 void line_print_code(struct line *line)
 {
-	const struct script_plan *plan = line->plan;
-	frame_slot *sampled = slot_of(line, sampled_frame(line), has_stack(line));
-
-	if (!has_stack(line)) {
-		print_frame(line, sampled_frame(line), sampled, false);
-		return;
-	}
-	frame_slot_prefetch(sampled);
-
-	size_t count = sample_cursor_stack(line->at, line->frames,
-					   MIN(plan->options->most_frames, MOST_FRAMES));
-	text_char(line->text, '\n');
-	print_stack(line, cut_stack(line, count));
+	if (has_stack(line))
+		print_stack(line);
+	else
+		print_frame(line, sampled_frame(line), slot_of(line, sampled_frame(line), false),
+			    false);
 }

@@ -106,7 +106,8 @@ struct line {
 	struct text scratch;
 	site_vector inlined;
 	struct stack_frame frames[MOST_FRAMES];
-	frame_slot *slots[MOST_FRAMES]; /* of those frames that the last stack did not have */
+	size_t depth, shared; /* how many frames there are, and how many the last stack had too */
+	frame_slot *slots[MOST_FRAMES]; /* of the others */
 	struct printed_stack printed;
 };
 
@@ -133,8 +134,11 @@ struct error *fields_for_event(const struct script_plan *plan, const struct even
 /* Prints the fields before `end` that the line has. */
 void line_print_fields(struct line *line, enum script_field end);
 
-/* Starts to fetch what line_print_code() will need for the sampled address. */
-void line_prefetch_code(const struct line *line);
+/*
+ * Reads the sample's stack, and starts to fetch its text. Call this before line_print_code(), and
+ * early, so that the text arrives while other fields are printed.
+ */
+void line_prepare_code(struct line *line);
 
 /* The sampled address, or the whole stack, with the fields that describe addresses. */
 void line_print_code(struct line *line);

@@ -20,7 +20,7 @@ static void print_line(struct line *line)
 {
 	line->fields = line->plan->fields.items[line->at->sample.event];
 	if (line->at->record_type == RECORD_SAMPLE) {
-		line_prefetch_code(line);
+		line_prepare_code(line);
 		line_print_fields(line, SCRIPT_FIELDS);
 		if (line->fields)
 			text_char(line->text, '\n');
