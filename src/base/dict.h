@@ -34,11 +34,12 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 #define dict_find(d, ...)                                                                          \
 	({                                                                                         \
 		typeof((d)->items->key) key_ = __VA_ARGS__;                                        \
-		u32 found_ = !(d)->count ? 0                                                       \
-					 : dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items), \
-						     &key_, sizeof(key_),                          \
-						     hash_bytes(&key_, sizeof(key_)))              \
-						   ->occupant;                                     \
+		u32 found_ =                                                                       \
+			!(d)->index.used                                                           \
+				? 0                                                                \
+				: dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items), &key_,   \
+					    sizeof(key_), hash_bytes(&key_, sizeof(key_)))         \
+					  ->occupant;                                              \
 		found_ ? &(d)->items[found_ - 1] : NULL;                                           \
 	})
 
@@ -47,13 +48,13 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 	({                                                                                         \
 		typeof((d)->items->key) key_ = __VA_ARGS__;                                        \
 		u32 hash_ = hash_bytes(&key_, sizeof(key_));                                       \
-		hash_index_reserve(&(d)->index, (d)->count);                                       \
+		hash_index_reserve(&(d)->index, 1);                                                \
 		vector_reserve(d, 1);                                                              \
 		struct hash_slot *slot_ = dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items),  \
 						    &key_, sizeof(key_), hash_);                   \
 		if (!slot_->occupant) {                                                            \
 			vector_extend(d, 1)->key = key_;                                           \
-			*slot_ = (struct hash_slot){ hash_, (d)->count };                          \
+			hash_index_occupy(&(d)->index, slot_, hash_, (d)->count - 1);              \
 		}                                                                                  \
 		slot_->occupant - 1;                                                               \
 	})
@@ -63,9 +64,11 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 	do {                                                                                       \
 		u32 id_ = (id);                                                                    \
 		u32 hash_ = hash_bytes(&(d)->items[id_].key, sizeof((d)->items->key));             \
-		hash_index_reserve(&(d)->index, (d)->count);                                       \
-		*dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items), &(d)->items[id_].key,     \
-			   sizeof((d)->items->key), hash_) = (struct hash_slot){ hash_, id_ + 1 }; \
+		hash_index_reserve(&(d)->index, 1);                                                \
+		hash_index_occupy(&(d)->index,                                                     \
+				  dict_slot(&(d)->index, (d)->items, sizeof(*(d)->items),          \
+					    &(d)->items[id_].key, sizeof((d)->items->key), hash_), \
+				  hash_, id_);                                                     \
 	} while (0)
 
 /* Like dict_intern(), but returns a pointer to the item, valid until the next addition. */
@@ -83,7 +86,7 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 	do {                                                                                       \
 		u32 hashes_[HASH_BATCH];                                                           \
 		size_t n_ = (n);                                                                   \
-		hash_index_reserve(&(d)->index, (d)->count);                                       \
+		hash_index_reserve(&(d)->index, 1);                                                \
 		for (size_t i_ = 0; i_ < n_; i_++) {                                               \
 			hashes_[i_] = hash_bytes(&(keys)[i_], sizeof((d)->items->key));            \
 			hash_index_prefetch(&(d)->index, hashes_[i_]);                             \
@@ -101,7 +104,6 @@ dict_slot(const struct hash_index *index, const void *items, size_t item_size, c
 	} while (0)
 
 /* Makes room for `extra` more items, so that the dict does not have to grow repeatedly. */
-#define dict_reserve(d, extra)                                                                     \
-	(hash_index_reserve(&(d)->index, (d)->count + (extra)), vector_reserve(d, extra))
+#define dict_reserve(d, extra) (hash_index_reserve(&(d)->index, extra), vector_reserve(d, extra))
 
 #define dict_deinit(d) (hash_index_deinit(&(d)->index), vector_deinit(d))

@@ -20,7 +20,7 @@ void hash_index_grow(struct hash_index *index, size_t count)
 		slots[at & (size - 1)] = index->slots[i];
 	}
 	free(index->slots);
-	*index = (struct hash_index){ .slots = slots, .mask = size - 1 };
+	*index = (struct hash_index){ .slots = slots, .mask = size - 1, .used = index->used };
 }
 
 void hash_index_deinit(struct hash_index *index)

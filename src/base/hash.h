@@ -45,16 +45,27 @@ struct hash_slot {
 struct hash_index {
 	struct hash_slot *slots;
 	u32 mask;
+	u32 used; /* slots; the owner may have more ids than it has indexed */
 };
 
 void hash_index_grow(struct hash_index *index, size_t count);
 void hash_index_deinit(struct hash_index *index);
 
-/* Makes sure that an index of `count` ids can take one more. */
-static inline void hash_index_reserve(struct hash_index *index, size_t count)
+/* Makes sure that the index can take `extra` more ids. */
+static inline void hash_index_reserve(struct hash_index *index, size_t extra)
 {
-	if (!index->slots || count + count / 2 >= index->mask)
+	size_t count = index->used + extra;
+
+	if (count + count / 2 >= index->mask)
 		hash_index_grow(index, count);
+}
+
+/* Puts an id into the free slot that hash_index_probe() has returned for its hash. */
+static inline void hash_index_occupy(struct hash_index *index, struct hash_slot *slot, u32 hash,
+				     u32 id)
+{
+	*slot = (struct hash_slot){ hash, id + 1 };
+	index->used++;
 }
 
 /*

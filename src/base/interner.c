@@ -23,13 +23,12 @@ u32 interner_append(struct interner *interner, const void *bytes, size_t size)
 
 static u32 add_hashed(struct interner *interner, struct span value, u32 hash)
 {
-	hash_index_reserve(&interner->index, interner->values.count);
+	hash_index_reserve(&interner->index, 1);
 
 	struct hash_slot *slot = find_slot(interner, value.bytes, value.size, hash);
 	if (!slot->occupant)
-		*slot = (struct hash_slot){
-			hash, interner_append(interner, value.bytes, value.size) + 1
-		};
+		hash_index_occupy(&interner->index, slot, hash,
+				  interner_append(interner, value.bytes, value.size));
 	return slot->occupant - 1;
 }
 
@@ -46,7 +45,7 @@ static void add_batch(struct interner *interner, const struct span *values, size
 {
 	u32 hashes[HASH_BATCH];
 
-	hash_index_reserve(&interner->index, interner->values.count);
+	hash_index_reserve(&interner->index, 1);
 	for (size_t i = 0; i < count; i++) {
 		hashes[i] = hash_bytes(values[i].bytes, values[i].size);
 		hash_index_prefetch(&interner->index, hashes[i]);
@@ -73,7 +72,7 @@ void interner_add_many(struct interner *interner, const struct span *values, siz
 
 u32 interner_find(const struct interner *interner, const void *bytes, size_t size)
 {
-	if (!interner->values.count)
+	if (!interner->index.used)
 		return NO_ID;
 
 	u32 occupant = find_slot(interner, bytes, size, hash_bytes(bytes, size))->occupant;

@@ -42,6 +42,12 @@ typedef int64_t s64;
 /* Of the machine that perch runs on, or less. */
 #define CACHE_LINE_SIZE 64
 
+/*
+ * The last member of a struct of which each worker changes its own, in an array. It keeps the
+ * neighbours out of each other's cache lines, however the array is aligned.
+ */
+#define GAP_TO_NEIGHBOUR u8 gap_[CACHE_LINE_SIZE]
+
 /* Prefetches an object that lies in at most two cache lines. */
 #define prefetch_object(pointer)                                                                   \
 	(__builtin_prefetch(pointer), __builtin_prefetch((const char *)((pointer) + 1) - 1))

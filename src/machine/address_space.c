@@ -116,6 +116,23 @@ const struct mapping *address_space_find(const struct address_spaces *spaces, u3
 	return NULL;
 }
 
+struct mapping address_space_range(const struct address_spaces *spaces, u32 space, u64 address)
+{
+	u64 start = 0, end = UINT64_MAX;
+
+	while (space) {
+		const struct space_node *node = &spaces->nodes.items[space];
+		bool is_below = address < node->mapping.start;
+
+		if (address - node->mapping.start < node->mapping.end - node->mapping.start)
+			return node->mapping;
+		start = is_below ? start : node->mapping.end;
+		end = is_below ? node->mapping.start : end;
+		space = is_below ? node->left : node->right;
+	}
+	return (struct mapping){ start, end, .object = NO_ID };
+}
+
 const struct mapping *address_space_find_from(const struct address_spaces *spaces, u32 space,
 					      u64 address)
 {

@@ -38,6 +38,9 @@ u32 address_space_map(struct address_spaces *spaces, u32 space, const struct map
 const struct mapping *address_space_find(const struct address_spaces *spaces, u32 space,
 					 u64 address);
 
+/* As address_space_find(), but gives the whole hole around the address if nothing is there. */
+struct mapping address_space_range(const struct address_spaces *spaces, u32 space, u64 address);
+
 /* As address_space_find(), but gives the next mapping above the address if nothing is there. */
 const struct mapping *address_space_find_from(const struct address_spaces *spaces, u32 space,
 					      u64 address);

@@ -42,10 +42,13 @@ static struct outer_frame describe(struct stack_reader *reader, struct location 
 	return *frame;
 }
 
-static struct location locate(const struct recorded_chain *chain, size_t index,
-			      const struct locator *locator)
+static struct location locate(struct stack_reader *reader, const struct recorded_chain *chain,
+			      size_t index, const struct locator *locator)
 {
-	return locator_locate(locator, chain->frames[index].mode, chain->frames[index].address);
+	const struct stack_frame *frame = &chain->frames[index];
+
+	return range_cache_locate(&reader->ranges, locator->machine,
+				  locator_space(locator, frame->mode), frame->mode, frame->address);
 }
 
 /* The object, unless there is none or it cannot hold code. */
@@ -93,7 +96,7 @@ static u32 blame_for_junk(struct stack_reader *reader, const struct recorded_cha
 	if (object && !object_is_jit(object) && last > chain->first_user)
 		return NO_ID;
 	while (!object && last > chain->first_user) {
-		location = locate(chain, --last, locator);
+		location = locate(reader, chain, --last, locator);
 		object = code_object(reader, location);
 	}
 	if (!object || (object->kind != OBJECT_FILE && !object_is_jit(object)))
@@ -115,7 +118,7 @@ void chain_judge_frame_pointers(struct stack_reader *reader, const struct record
 	if (!has_user_frames && chain->length < limit)
 		return;
 
-	struct location last = locate(chain, chain->count - 1, locator);
+	struct location last = locate(reader, chain, chain->count - 1, locator);
 	bool is_at_limit = code_object(reader, last) &&
 			   (attr->max_stack ? chain->length >= attr->max_stack
 					    : may_be_kernel_limit(reader, chain->length, last));
@@ -154,7 +157,7 @@ void chain_judge_recorded_calls(struct stack_reader *reader, const struct record
 	if (chain->count - chain->first_user - 1 < reader->call_record_size)
 		return;
 
-	struct location last = locate(chain, chain->count - 1, locator);
+	struct location last = locate(reader, chain, chain->count - 1, locator);
 	if (code_object(reader, last) && !describe(reader, last).begins_stacks)
 		stack_health_add(&reader->health, last.object, STACK_CUT_BY_CPU, 1);
 }

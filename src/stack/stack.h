@@ -1,6 +1,7 @@
 /* The call stack of a sample, from whatever the recording has for it. */
 #pragma once
 
+#include "session/range_cache.h"
 #include "session/site.h"
 #include "stack/stack_health.h"
 #include "stack/stack_links.h"
@@ -29,6 +30,8 @@ struct stack_reader {
 	struct stack_links links;
 	DICT(struct outer_frame) outer_frames;
 	size_t call_record_size; /* of the CPU; 0 until it is needed */
+	struct range_cache ranges;
+	GAP_TO_NEIGHBOUR;
 };
 
 /*

@@ -3,6 +3,7 @@ sources += files(
   'branch_history.c',
   'branch_tally.c',
   'facets.c',
+  'frame_queue.c',
   'hot_spots.c',
   'ingest.c',
   'line_tally.c',

@@ -4,23 +4,14 @@
 #include "tally/branch_history.h"
 #include "tally/branch_tally.h"
 #include "tally/facets.h"
+#include "tally/frame_queue.h"
 #include "tally/hot_spots.h"
 #include "tally/longest_waits.h"
 
 enum {
-	ADDRESS_CACHE_SIZE = 1 << 13,
 	QUEUE_SIZE = HASH_BATCH,
 	MOST_QUEUED_FRAMES = 2048,
 	LOOK_AHEAD = 16
-};
-
-#define RETURN_MARK (UINT32_C(1) << 31)
-
-/* An address space is immutable, so a cached lookup never goes stale. */
-struct cached_address {
-	u64 address;
-	u32 space; /* never EMPTY_SPACE in a used slot; RETURN_MARK flags a return address */
-	u32 location;
 };
 
 /* A view is a context, with the address space and mode in which its addresses are looked up. */
@@ -38,20 +29,8 @@ struct namesake {
 	u32 context;
 };
 
-/* Most addresses that miss the cache lie in the same mapping as the previous miss. */
-struct recent_mapping {
-	struct mapping mapping;
-	u32 space;
-};
-
 struct view {
 	struct view_key key;
-};
-
-/* A queued frame whose address was not in the cache. */
-struct missed_frame {
-	u64 address;
-	u32 space, position;
 };
 
 struct queued_counts {
@@ -69,7 +48,6 @@ struct shard {
 	struct hot_spots hot; /* set up by shard_count_run() */
 	const struct machine *machine;
 	struct stack_reader *stacks;
-	bool marks_returns;
 	struct tally_options options;
 	struct circumstances circumstances;
 	struct tally_part part;
@@ -82,7 +60,6 @@ struct shard {
 
 	struct locator locator;
 	struct sample_finders finders;
-	struct recent_mapping recent[2]; /* of the kernel, and of user space */
 	struct context_thread last_thread;
 	struct view_key last_view_key;
 	u32 last_view; /* NO_ID at first */
@@ -92,12 +69,8 @@ struct shard {
 	struct entry_key keys[QUEUE_SIZE];
 	struct queued_counts counts[QUEUE_SIZE];
 	struct queued_time times[QUEUE_SIZE]; /* with `log_step` */
-	id_vector frames;		      /* the stacks of the queue, back to back */
-	size_t missed_count;
-	struct missed_frame missed[QUEUE_SIZE];
-	struct location missed_locations[QUEUE_SIZE];
+	struct frame_queue frames;	      /* the stacks of the queue, back to back */
 
-	struct cached_address addresses[ADDRESS_CACHE_SIZE];
 	struct stack_frame stack[MOST_FRAMES];
 	struct branch_note notes[MOST_FRAMES];
 };
@@ -108,7 +81,10 @@ struct shard *shard_create(struct stack_reader *stacks, const struct tally_optio
 
 	shard->machine = &stacks->session->machine;
 	shard->stacks = stacks;
-	shard->marks_returns = options->marks_returns || stacks->session->options.shows_inlined;
+	shard->frames.reader = stacks;
+	shard->frames.locations = &shard->part.locations;
+	shard->frames.marks_returns =
+		options->marks_returns || stacks->session->options.shows_inlined;
 	shard->options = *options;
 	shard->longest.most = options->longest_waits;
 	shard->last_view = NO_ID;
@@ -128,50 +104,14 @@ struct circumstances *shard_circumstances(struct shard *shard)
 	return &shard->circumstances;
 }
 
-static inline struct cached_address *cache_slot(struct shard *shard, u32 space, u64 address)
-{
-	return &shard->addresses[hash_mix(address, space) % ADDRESS_CACHE_SIZE];
-}
-
-static inline struct location locate(struct shard *shard, u32 space, enum cpu_mode mode,
-				     u64 address)
-{
-	struct recent_mapping *recent = &shard->recent[mode != MODE_KERNEL];
-
-	if (recent->space != space || address < recent->mapping.start ||
-	    address >= recent->mapping.end) {
-		const struct mapping *mapping =
-			address_space_find(&shard->machine->spaces, space, address);
-
-		if (!mapping)
-			return location_by(NULL, mode, address);
-		*recent = (struct recent_mapping){ *mapping, space };
-	}
-	return location_by(&recent->mapping, mode, address);
-}
-
-static void settle_missed_frames(struct shard *shard)
-{
-	u32 ids[QUEUE_SIZE] = { 0 };
-
-	dict_intern_many(&shard->part.locations, shard->missed_locations, shard->missed_count, ids);
-	for (size_t i = 0; i < shard->missed_count; i++) {
-		struct missed_frame missed = shard->missed[i];
-
-		shard->frames.items[missed.position] = ids[i];
-		*cache_slot(shard, missed.space, missed.address) =
-			(struct cached_address){ missed.address, missed.space, ids[i] };
-	}
-	shard->missed_count = 0;
-}
-
 static void settle_stacks(struct shard *shard)
 {
-	const u32 *frames = shard->frames.items;
 	struct span stacks[QUEUE_SIZE] = { 0 };
 	u32 ids[QUEUE_SIZE] = { 0 };
 
-	settle_missed_frames(shard);
+	frame_queue_settle(&shard->frames);
+
+	const u32 *frames = shard->frames.ids.items;
 	for (size_t i = 0; i < shard->queued; frames += shard->counts[i++].depth) {
 		stacks[i] =
 			(struct span){ (const u8 *)frames, shard->counts[i].depth * sizeof(u32) };
@@ -190,7 +130,7 @@ static void settle_stacks(struct shard *shard)
 				vector_extend(&shard->part.entries, 1)->key = shard->keys[i];
 		}
 	}
-	shard->frames.count = 0;
+	shard->frames.ids.count = 0;
 }
 
 /* Most stacks have only one entry, which is found without hashing. */
@@ -233,7 +173,7 @@ static void empty_queue(struct shard *shard)
 {
 	u32 ids[QUEUE_SIZE] = { 0 };
 
-	if (shard->frames.count)
+	if (frame_queue_length(&shard->frames))
 		settle_stacks(shard);
 	find_entries(shard, ids);
 	for (size_t i = 0; i < shard->queued; i++)
@@ -244,38 +184,12 @@ static void empty_queue(struct shard *shard)
 	shard->queued = 0;
 }
 
-static inline u32 queue_frames(struct shard *shard, const struct stack_frame *frames, size_t depth)
-{
-	vector_reserve(&shard->frames, depth);
-	for (size_t i = 0; i < depth; i++) {
-		struct stack_frame frame = frames[i];
-		bool is_return = frame.is_return && shard->marks_returns;
-		u32 space = locator_space(&shard->locator, frame.mode),
-		    position = shard->frames.count + i;
-		u32 marked = space | (is_return ? RETURN_MARK : 0);
-		const struct cached_address *slot = cache_slot(shard, marked, frame.address);
-
-		shard->frames.items[position] = slot->location;
-		if (slot->address == frame.address && slot->space == marked && space != EMPTY_SPACE)
-			continue;
-
-		struct location *location = &shard->missed_locations[shard->missed_count];
-		shard->missed[shard->missed_count] =
-			(struct missed_frame){ frame.address, marked, position };
-		*location = locate(shard, space, frame.mode, frame.address);
-		location->is_return = is_return;
-		if (++shard->missed_count == QUEUE_SIZE)
-			settle_missed_frames(shard);
-	}
-	shard->frames.count += depth;
-	return depth;
-}
-
 static u32 queue_history(struct shard *shard, const struct sample *sample)
 {
 	size_t depth = branch_history_of(shard->stacks, sample, &shard->locator, shard->stack,
 					 shard->notes, shard->options.most_frames);
 
+	frame_queue_settle(&shard->frames);
 	for (size_t i = 0; i < depth; i++) {
 		struct stack_frame frame = shard->stack[i];
 		u32 id = dict_intern(
@@ -286,7 +200,7 @@ static u32 queue_history(struct shard *shard, const struct sample *sample)
 		if (shard->notes[i].role)
 			id = NOTED_FRAME +
 			     dict_intern(&shard->part.noted_frames, { id, shard->notes[i] });
-		vector_push(&shard->frames, id);
+		vector_push(&shard->frames.ids, id);
 	}
 	return depth;
 }
@@ -354,7 +268,8 @@ static inline struct queued_counts *begin_counts(struct shard *shard, u64 period
 static inline void enqueue(struct shard *shard, u64 address, u32 view)
 {
 	shard->keys[shard->queued] = (struct entry_key){ address, view, NO_ID };
-	if (++shard->queued == QUEUE_SIZE || shard->frames.count > MOST_QUEUED_FRAMES)
+	if (++shard->queued == QUEUE_SIZE ||
+	    frame_queue_length(&shard->frames) > MOST_QUEUED_FRAMES)
 		empty_queue(shard);
 }
 
@@ -384,9 +299,9 @@ void shard_count(struct shard *shard, const struct sample *sample, struct stamp 
 	if (shard->options.branches == BRANCHES_AS_STACKS) {
 		counts->depth = queue_history(shard, sample);
 	} else if (shard->options.most_frames) {
-		counts->depth = queue_frames(shard, shard->stack,
-					     stack_of(shard->stacks, sample, &shard->locator,
-						      shard->stack, shard->options.most_frames));
+		counts->depth = stack_of(shard->stacks, sample, &shard->locator, shard->stack,
+					 shard->options.most_frames);
+		frame_queue_add(&shard->frames, &shard->locator, shard->stack, counts->depth);
 		counts->starts_stack = counts->depth && shard->stack[0].address == sample->ip &&
 				       shard->stack[0].mode == mode;
 	}
@@ -401,7 +316,8 @@ void shard_count_at_frames(struct shard *shard, const struct sample *sample, str
 	struct queued_counts *counts = admit(shard, sample, stamp);
 
 	assert(depth);
-	counts->depth = queue_frames(shard, frames, MIN(depth, shard->options.most_frames));
+	counts->depth = MIN(depth, shard->options.most_frames);
+	frame_queue_add(&shard->frames, &shard->locator, frames, counts->depth);
 	counts->starts_stack = counts->depth;
 	enqueue(shard, frames->address,
 		view_of(shard, sample,
@@ -530,7 +446,8 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 		if (view.space != NO_ID) {
 			waiting[unknown] = entry;
 			locations[unknown++] =
-				locate(shard, view.space, view.mode, entry->key.address);
+				range_cache_locate(&shard->stacks->ranges, shard->machine,
+						   view.space, view.mode, entry->key.address);
 		}
 	}
 	dict_intern_many(&shard->part.locations, locations, unknown, ids);
@@ -563,7 +480,7 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 	dict_deinit(&shard->views);
 	dict_deinit(&shard->namesakes);
 	text_deinit(&shard->context);
-	vector_deinit(&shard->frames);
+	vector_deinit(&shard->frames.ids);
 	vector_deinit(&shard->first_entries);
 	free(shard);
 }

@@ -15,6 +15,7 @@ enum {
 struct time_worker {
 	struct shard *shard;
 	struct wait_stack_reader stacks;
+	GAP_TO_NEIGHBOUR;
 };
 
 struct thread_time {

@@ -31,6 +31,7 @@ struct sample_cursor {
 	struct stack_reader stacks;
 	struct access_reader *accesses; /* NULL until it is needed */
 	struct coverage coverage;
+	GAP_TO_NEIGHBOUR;
 };
 
 /* It must not move. All zeroes may be passed to sample_stream_deinit(). */

@@ -120,7 +120,7 @@ static void place_occurrences(const struct grid *grid, struct part *part)
 	u64 least = is_fractal ? 0 : table_least_branch(table);
 	struct adder *first = part->adders;
 
-	first->next_occurrences = NEW_ARRAY(u32, first->rows.count);
+	first->progress = NEW_ARRAY(struct row_progress, first->rows.count);
 	for (u32 id = 0; id < first->rows.count; id++) {
 		struct row *row = &first->rows.items[id];
 		bool has_graph =
@@ -129,7 +129,7 @@ static void place_occurrences(const struct grid *grid, struct part *part)
 		row->first_occurrence = has_graph ? part->occurrence_count : NO_ID;
 		row->occurrence_count = has_graph ? row->occurrence_count : 0;
 		part->occurrence_count += row->occurrence_count;
-		first->next_occurrences[id] = row->first_occurrence;
+		first->progress[id].next = row->first_occurrence;
 		grid->has_graph[row->key.of_code] |= has_graph;
 	}
 }
@@ -137,12 +137,12 @@ static void place_occurrences(const struct grid *grid, struct part *part)
 /* The other adders list their occurrences of a row first, and the first adder fills the rest. */
 static void share_out_places(struct adder *first, struct adder *other)
 {
-	other->next_occurrences = NEW_ARRAY(u32, other->rows.count);
+	other->progress = NEW_ARRAY(struct row_progress, other->rows.count);
 	for (u32 id = 0; id < other->rows.count; id++) {
 		const struct row *row = &other->rows.items[id];
-		u32 *next = &first->next_occurrences[adder_intern_row(first, row->key)];
+		u32 *next = &first->progress[adder_intern_row(first, row->key)].next;
 
-		other->next_occurrences[id] = *next;
+		other->progress[id].next = *next;
 		*next += *next == NO_ID ? 0 : row->occurrence_count;
 	}
 }
@@ -223,7 +223,7 @@ static void hand_in(void *data, size_t item, unsigned worker)
 	hash_index_deinit(&adder->rows.index);
 	if (adder == part->adders)
 		copy_rows(&grid->level, part);
-	free(adder->next_occurrences);
+	free(adder->progress);
 	vector_deinit(&adder->rows);
 	vector_deinit(&adder->sums);
 }

@@ -83,19 +83,28 @@ static void count_step(const struct adder *adder, u32 id, const struct row_step 
 	}
 }
 
+static inline void end_occurrence(const struct adder *adder, const struct row_progress *progress)
+{
+	if (progress->end)
+		adder->occurrences[progress->next - 1].end = progress->end;
+}
+
 static inline void take_step(const struct adder *adder, u32 id, const struct row_step *step)
 {
-	if (!adder->next_occurrences) {
+	if (!adder->progress) {
 		count_step(adder, id, step);
 		return;
 	}
 
-	u32 *next = &adder->next_occurrences[id];
-	if (*next != NO_ID && step->extends)
-		adder->occurrences[*next - 1].end++;
-	else if (*next != NO_ID)
-		adder->occurrences[(*next)++] =
-			(struct occurrence){ step->path, step->path + 1, step->start };
+	struct row_progress *progress = &adder->progress[id];
+	if (progress->next == NO_ID)
+		return;
+	if (!step->extends) {
+		end_occurrence(adder, progress);
+		adder->occurrences[progress->next++] =
+			(struct occurrence){ step->path, .start = step->start };
+	}
+	progress->end = step->path + 1;
 }
 
 static void empty_queue(struct adder *adder)
@@ -157,7 +166,7 @@ static void visit_all(struct adder *adder, struct row_step *steps, const struct 
 		step->code = adder->level->code_of[step->frame];
 		__builtin_prefetch(&adder->memos[step->code]);
 	}
-	for (const struct row_step *step = steps; !adder->next_occurrences && step < end; step++) {
+	for (const struct row_step *step = steps; !adder->progress && step < end; step++) {
 		u32 row = MAX(adder->memos[step->code].row, 1) - 1;
 
 		prefetch_object(&adder->rows.items[row]);
@@ -184,7 +193,7 @@ static struct row_step *list_steps(const struct adder *adder, u32 id, struct row
 	bool is_graphed = level->has_graphs && depth && level->series_of[path->event].items[0] == 0;
 	u32 shared = is_graphed ? paths->links[id].shared : 0;
 
-	if (adder->next_occurrences && !is_graphed)
+	if (adder->progress && !is_graphed)
 		return next;
 	*next = (struct row_step){ .path = id,
 				   .frame = path->sampled,
@@ -221,6 +230,8 @@ void adder_walk(struct adder *adder)
 	}
 	visit_all(adder, steps, end);
 	empty_queue(adder);
+	for (size_t row = 0; adder->progress && row < adder->rows.count; row++)
+		end_occurrence(adder, &adder->progress[row]);
 }
 
 void adder_take_row(struct adder *into, const struct adder *from, u32 row)

@@ -43,6 +43,15 @@ struct code_memo {
 	bool is_indexed;  /* all its rows are */
 };
 
+/*
+ * How far an adder has listed the occurrences of a row. Those of other adders lie next to them, so
+ * the end of the last one is stored only when it is final.
+ */
+struct row_progress {
+	u32 next; /* where the next occurrence goes, or NO_ID if the row gets none */
+	u32 end;  /* of the last one; 0 before the first */
+};
+
 struct adder {
 	const struct level *level;
 	u16 part;
@@ -52,14 +61,14 @@ struct adder {
 	DICT(struct row) rows;
 	VECTOR(u64) sums;
 
-	/* By row, where its next occurrence goes, or NO_ID. Only the second walk has this. */
-	u32 *next_occurrences;
+	struct row_progress *progress; /* by row; only the second walk has this */
 	struct occurrence *occurrences;
 
 	/* Steps whose row is not in `memos` are queued here, so that their cache misses overlap. */
 	size_t queued;
 	struct row_step steps[HASH_BATCH];
 	struct row_key keys[HASH_BATCH];
+	GAP_TO_NEIGHBOUR;
 };
 
 static inline u64 *adder_sums(const struct adder *adder, u32 row)
@@ -68,7 +77,7 @@ static inline u64 *adder_sums(const struct adder *adder, u32 row)
 }
 
 /*
- * The first walk makes the rows, and counts their occurrences. Once `next_occurrences` is set, a
+ * The first walk makes the rows, and counts their occurrences. Once `progress` is set, a
  * second walk lists those.
  */
 void adder_walk(struct adder *adder);

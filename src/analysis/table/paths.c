@@ -302,14 +302,16 @@ void paths_init(struct paths *paths, const struct table_source *source, const st
 			    shows_most(&builder.projection, event_set);
 	deal_shares(&builder, event_set);
 
-	pool_run(pool, builder.shares.count, survey_share, &builder);
+	struct job survey;
+	pool_start(pool, &survey, builder.shares.count, survey_share, &builder);
+	if (profile->merges_threads)
+		reduce_merged_threads(paths, &builder.projection, event_set);
+	pool_finish(pool, &survey);
 	vector_each (share, &builder.shares) {
 		vector_each (used, &share->contexts)
 			used->values = reduce_context(paths, &builder.projection, used->key.context,
 						      used->key.parent);
 	}
-	if (profile->merges_threads)
-		reduce_merged_threads(paths, &builder.projection, event_set);
 
 	AUTO_FREE u32 *frame_of = reduce_locations(paths, &builder.projection, builder.takes_all);
 	hash_index_deinit(&paths->tuples.index);

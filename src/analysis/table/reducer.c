@@ -252,7 +252,7 @@ static void add_frames(struct reduction *reduction, u32 *frame_of)
 	AUTO_FREE u32 *tuple = NEW_ARRAY(u32, keys);
 
 	reduction->first_frames = NEW_ARRAY(u32, interner_count(&paths->tuples) + total);
-	vector_reserve(&paths->tuples.values, paths->dimensions[leading].values.count);
+	vector_reserve(&paths->tuples.values, total);
 	vector_reserve(&paths->frames, total);
 	for (size_t i = 0; i < total; i++) {
 		u32 location = reduction->locations.items[i];

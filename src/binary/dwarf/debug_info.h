@@ -36,6 +36,7 @@ struct dwarf_reader {
 	struct raw_units raw;
 	DICT(struct cached) cache;
 	struct arena arena;
+	GAP_TO_NEIGHBOUR;
 };
 
 struct unit {

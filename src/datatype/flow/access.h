@@ -96,6 +96,7 @@ struct tracking_cache {
 	unsigned worker; /* chooses the DWARF reader, which keeps the types */
 	struct step_templates templates;
 	DICT(struct callee_verdict) callees;
+	GAP_TO_NEIGHBOUR;
 };
 
 void tracking_cache_deinit(struct tracking_cache *cache);

@@ -13,6 +13,7 @@ enum {
 struct row_printer {
 	struct graph_printer graphs;
 	struct text scratch;
+	GAP_TO_NEIGHBOUR;
 };
 
 struct printing {
@@ -190,11 +191,15 @@ static void print_slice(void *data, size_t item, unsigned worker, struct rope *r
 
 static void cut_into_slices(struct printing *printing, const struct table *table)
 {
-	size_t start = 0, work = 0;
+	size_t start = 0, work = 0, unmet = table->occurrences.count;
 
 	for (size_t i = 0; i < table->shown.count; i++) {
-		u32 occurrences = table->rows.items[table->shown.items[i]].occurrence_count;
+		/* The rows with call graphs usually come first, and the others need not be fetched.
+		 */
+		u32 occurrences =
+			unmet ? table->rows.items[table->shown.items[i]].occurrence_count : 0;
 
+		unmet -= occurrences;
 		work += occurrences ? WORK_PER_GRAPH + occurrences : 1;
 		if (work >= WORK_PER_SLICE || i + 1 == table->shown.count) {
 			vector_push(&printing->slices, { start, i + 1 });

@@ -29,9 +29,15 @@ struct cached_frame {
 
 typedef _Atomic(const struct cached_frame *) frame_slot;
 
+/* The frames that one worker has added. */
+struct frame_store {
+	struct arena arena;
+	size_t size;
+	GAP_TO_NEIGHBOUR;
+};
+
 struct frame_cache {
-	VECTOR(struct arena) arenas; /* one for each worker */
-	_Atomic size_t size;	     /* of all of them */
+	VECTOR(struct frame_store) stores;
 	frame_slot slots[FRAME_CACHE_SLOTS];
 };
 
@@ -61,7 +67,7 @@ static inline void frame_slot_prefetch(frame_slot *slot)
 		__builtin_prefetch((const void *)(frame + line * CACHE_LINE_SIZE));
 }
 
-/* Keeps a copy of the frame, unless the cache is full. */
+/* Keeps a copy of the frame, unless the worker has filled the cache. */
 void frame_cache_add(struct frame_cache *cache, unsigned worker, const struct cached_frame *frame);
 
 /* Empties the cache if it is full. No worker may be using it. */
