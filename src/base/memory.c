@@ -60,8 +60,8 @@ static void prepare_heap(size_t size)
 
 /*
  * The page fault on a fresh page usually costs more than the work done on that page. So threads
- * share a heap, in which each stage reuses the memory that the previous stage freed. A large
- * machine has several, since each has a lock.
+ * share heaps, in which each stage reuses the memory that the previous stage freed. But each heap
+ * has a lock, so there is one for the main thread and another for every few CPUs.
  */
 void memory_tune(void)
 {
@@ -70,7 +70,7 @@ void memory_tune(void)
 		OWN_MAPPING = 32 << 20
 	};
 
-	mallopt(M_ARENA_MAX, (int)MAX(available_cpus() / CPUS_PER_HEAP, 1));
+	mallopt(M_ARENA_MAX, 1 + (int)slice_count(available_cpus(), CPUS_PER_HEAP));
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);

@@ -1,5 +1,11 @@
 #include "binary/symbols/elf_symbols.h"
 
+#include "base/radix.h"
+
+enum {
+	LOOK_AHEAD = 16
+};
+
 enum section_use {
 	UNUSED,
 	HOLDS_SYMBOLS,
@@ -79,40 +85,69 @@ static bool is_mapping_marker(unsigned machine, const char *name)
 	       name[0] == '$';
 }
 
-bool elf_symbols_load(struct symbols *symbols, const struct elf_file *file, u32 table_type,
-		      bool demangle)
+typedef VECTOR(struct tagged_key) start_vector;
+
+/* The addresses of the wanted symbols in ascending order, each with its index in the table. */
+static start_vector list_starts(const struct elf_file *file, const struct elf_section *section,
+				const struct elf_symbol_table *table)
 {
-	struct elf_section section = elf_file_section_of_type(file, table_type);
-	struct elf_symbol_table table = elf_symbol_table_in(file, &section);
+	struct section_uses uses = section_uses(file, section);
 	unsigned machine = file->header.e_machine;
+	start_vector starts = { 0 };
 	const char *name;
 	GElf_Sym entry;
 
-	if (!table.entries)
-		return false;
-
-	struct section_uses uses = section_uses(file, &section);
-	vector_reserve(&symbols->all,
-		       symbols->all.count ? 0 : table.entries->d_size / sizeof(Elf32_Sym));
-	for (size_t i = 1; (name = elf_symbol_table_get(&table, i, &entry)); i++) {
+	for (size_t i = 1; (name = elf_symbol_table_get(table, i, &entry)); i++) {
 		if (!entry.st_name || !is_wanted(&entry, use_for_symbol(file, &uses, &entry, i)) ||
 		    is_mapping_marker(machine, name))
 			continue;
 		if (machine == EM_ARM && GELF_ST_TYPE(entry.st_info) == STT_FUNC)
 			entry.st_value &= ~(u64)1; /* the bit that marks Thumb code */
-		/* A full table has all the dynamic symbols too, and under names that win. */
-		if (symbols_start_at(symbols, entry.st_value))
-			continue;
-
-		struct symbol *symbol = symbols_add(symbols, name, entry.st_value, entry.st_size);
-		symbol->is_untyped = GELF_ST_TYPE(entry.st_info) == STT_NOTYPE;
-		symbol->is_data = GELF_ST_TYPE(entry.st_info) == STT_OBJECT;
-		symbol->is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK;
-		symbol->is_global = GELF_ST_BIND(entry.st_info) == STB_GLOBAL;
-		symbol->is_sizeless = !entry.st_size;
-		symbol->is_mangled = demangle;
+		*vector_add(&starts) = (struct tagged_key){ entry.st_value, i };
 	}
 	vector_deinit(&uses.by_number);
+	radix_sort(starts.items, starts.count, NULL);
+	return starts;
+}
+
+static void add_symbol(struct symbols *symbols, const struct elf_symbol_table *table,
+		       const struct tagged_key *start, bool demangle)
+{
+	GElf_Sym entry;
+	const char *name = elf_symbol_table_get(table, start->item, &entry);
+	struct symbol *symbol = symbols_add(symbols, name, start->key, entry.st_size);
+
+	symbol->is_untyped = GELF_ST_TYPE(entry.st_info) == STT_NOTYPE;
+	symbol->is_data = GELF_ST_TYPE(entry.st_info) == STT_OBJECT;
+	symbol->is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK;
+	symbol->is_global = GELF_ST_BIND(entry.st_info) == STB_GLOBAL;
+	symbol->is_sizeless = !entry.st_size;
+	symbol->is_mangled = demangle;
+}
+
+bool elf_symbols_load(struct symbols *symbols, const struct elf_file *file, u32 table_type,
+		      bool demangle)
+{
+	struct elf_section section = elf_file_section_of_type(file, table_type);
+	struct elf_symbol_table table = elf_symbol_table_in(file, &section);
+
+	if (!table.entries)
+		return false;
+
+	size_t entry_size = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? sizeof(Elf64_Sym)
+									 : sizeof(Elf32_Sym);
+	start_vector starts = list_starts(file, &section, &table);
+	vector_reserve(&symbols->all, symbols->all.count ? 0 : starts.count + starts.count / 8);
+	vector_each (start, &starts) {
+		const struct tagged_key *later =
+			start + MIN(LOOK_AHEAD, vector_last(&starts) - start);
+
+		__builtin_prefetch((const u8 *)table.entries->d_buf + later->item * entry_size);
+		/* A full table has all the dynamic symbols too, and under names that win. */
+		if (!symbols_start_at(symbols, start->key))
+			add_symbol(symbols, &table, start, demangle);
+	}
+	vector_deinit(&starts);
 	symbols_settle(symbols);
 	return true;
 }

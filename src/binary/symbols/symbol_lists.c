@@ -1,16 +1,33 @@
 #include "binary/symbols/symbol_lists.h"
 
+#include "base/cursor.h"
 #include "base/file.h"
 
 enum {
 	SHORT_LINE = 32
 }; /* of kallsyms */
 
+#define NO_DIGITS UINT64_MAX
+
 static inline char *skip_blanks(char *at)
 {
 	while (*at == ' ' || *at == '\t')
 		at++;
 	return at;
+}
+
+/* Eight digits as the kernel prints them, in lower case, or NO_DIGITS. */
+static inline u64 eight_digits(const char *text)
+{
+	const u64 ones = UINT64_C(0x0101010101010101), bytes = load_u64((const u8 *)text, true);
+	u64 digits = ((bytes & 0xf * ones) + 9 * (bytes >> 6 & ones)) & 0xf * ones;
+	u64 letters = (digits + 6 * ones) >> 4 & ones;
+
+	if (digits + '0' * ones + ('a' - '0' - 10) * letters != bytes)
+		return NO_DIGITS;
+	digits = (digits | digits >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+	digits = (digits | digits >> 8) & UINT64_C(0x0000ffff0000ffff);
+	return (u32)(digits | digits >> 16);
 }
 
 /*
@@ -37,6 +54,24 @@ static inline bool take_hex(char **rest, u64 *value)
 	return at > start && *rest > at;
 }
 
+/* As take_hex(), and faster for a 64-bit kernel's addresses. The text goes on at least to `end`. */
+static inline bool take_address(char **rest, const char *end, u64 *address)
+{
+	enum {
+		DIGITS = 16
+	};
+
+	if (end - *rest <= DIGITS || (*rest)[DIGITS] != ' ')
+		return take_hex(rest, address);
+
+	u64 high = eight_digits(*rest), low = eight_digits(*rest + DIGITS / 2);
+	if (high == NO_DIGITS || low == NO_DIGITS)
+		return take_hex(rest, address);
+	*address = high << 32 | low;
+	*rest = skip_blanks(*rest + DIGITS);
+	return true;
+}
+
 static inline bool is_code(char type)
 {
 	return (type | 0x20) == 't' || (type | 0x20) == 'w';
@@ -61,7 +96,7 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 	for (char *line; (line = string_next_line(&text));) {
 		u64 address;
 
-		if (!take_hex(&line, &address) || !address ||
+		if (!take_address(&line, text, &address) || !address ||
 		    !(is_code(*line) || is_data(*line) || is_absolute(*line)))
 			continue;
 
@@ -75,18 +110,16 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 			module_number = module_number % UINT16_MAX + 1;
 		}
 
-		struct symbol symbol = { address,
-					 address,
-					 name,
-					 .module = *module ? module_number : 0,
-					 .is_data = !is_code(type),
-					 .is_weak = type == 'W',
-					 .is_global = type < 'a' && type != 'W',
-					 .is_mangled = demangle };
-		if (is_absolute(type))
-			vector_push(&symbols->absolute, symbol);
-		else
-			vector_push(&symbols->all, symbol);
+		struct symbol *symbol = is_absolute(type) ? vector_add(&symbols->absolute)
+							  : vector_add(&symbols->all);
+		*symbol = (struct symbol){ address,
+					   address,
+					   name,
+					   .module = *module ? module_number : 0,
+					   .is_data = !is_code(type),
+					   .is_weak = type == 'W',
+					   .is_global = type < 'a' && type != 'W',
+					   .is_mangled = demangle };
 		*end = '\0';
 	}
 	symbols_settle(symbols);
