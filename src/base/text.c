@@ -47,7 +47,8 @@ static inline int count_digits(u64 value, unsigned base)
 }
 
 /* The digits are written in place. A padding of one fixed size needs no call of memset(). */
-static inline void add_number(struct text *text, u64 value, unsigned base, int width, char fill)
+static inline __attribute__((always_inline)) void add_number(struct text *text, u64 value,
+							     unsigned base, int width, char fill)
 {
 	int digits = count_digits(value, base);
 

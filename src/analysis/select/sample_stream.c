@@ -289,9 +289,9 @@ static bool take_side_band(struct sample_cursor *cursor, const struct record *re
 static void fetch_later_record(const struct sample_cursor *cursor, size_t size)
 {
 	const u8 *later =
-		cursor->stream->records[MIN(cursor->left.start + 1, cursor->left.end - 1)].bytes;
+		cursor->stream->records[MIN(cursor->left.start + 2, cursor->left.end - 1)].bytes;
 
-	prefetch_bytes(later, MIN(size, MOST_FETCHED));
+	prefetch_bytes(later, MIN(2 * size, MOST_FETCHED));
 }
 
 bool sample_cursor_next(struct sample_cursor *cursor)

@@ -54,8 +54,10 @@ static inline frame_slot *frame_cache_slot(struct frame_cache *cache, struct fra
 static inline const struct cached_frame *frame_slot_find(frame_slot *slot, struct frame_name name)
 {
 	const struct cached_frame *frame = atomic_load_explicit(slot, memory_order_acquire);
+	bool is_there = frame && frame->key.address == name.address &&
+			frame->key.space == name.space && frame->key.variant == name.variant;
 
-	return frame && memcmp(&frame->key, &name, sizeof(name)) == 0 ? frame : NULL;
+	return is_there ? frame : NULL;
 }
 
 /* Starts to fetch the slot's frame, with as much text as most frames have. */
