@@ -26,12 +26,10 @@ static inline void rope_repeat(struct rope *rope, struct slice passage)
 	size_t size = passage.end - passage.start;
 
 	assert(passage.start <= passage.end && passage.end <= rope->text.count);
-	if (size > LONGEST_COPIED) {
+	if (size > LONGEST_COPIED)
 		*vector_add(&rope->repetitions) = (struct repetition){ rope->text.count, passage };
-		return;
-	}
-	vector_reserve(&rope->text, size); /* so that the passage does not move */
-	text_bytes(&rope->text, rope->text.items + passage.start, size);
+	else
+		text_copy_own(&rope->text, passage.start, size);
 }
 
 /* Sets errno if it fails. */

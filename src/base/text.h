@@ -24,6 +24,13 @@ static inline void text_bytes(struct text *text, const void *bytes, size_t size)
 	text->count += size;
 }
 
+/* Appends a part of the text itself. */
+static inline void text_copy_own(struct text *text, size_t start, size_t size)
+{
+	vector_reserve(text, size); /* so that the part does not move */
+	text_bytes(text, text->items + start, size);
+}
+
 static inline void text_add(struct text *text, const char *string)
 {
 	text_bytes(text, string, strlen(string));

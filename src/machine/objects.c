@@ -22,6 +22,7 @@ void objects_deinit(struct objects *objects)
 	interner_deinit(&objects->names);
 	interner_deinit(&objects->build_paths);
 	arena_deinit(&objects->arena);
+	text_deinit(&objects->scratch);
 }
 
 static struct build_id listed_build(const struct objects *objects, const char *path)
@@ -70,25 +71,26 @@ static const char *printable(struct objects *objects, const char *name)
 /* Returns the object's id, and adds the object if it is new. Its strings are copied. */
 static u32 add_object(struct objects *objects, struct object object)
 {
-	AUTO_TEXT struct text identity = { 0 };
+	struct text *identity = &objects->scratch;
 	bool is_segment = object.kind == OBJECT_ANONYMOUS && object.identity.device;
 	u64 base = object_is_in_kernel(&object) || is_segment ? object.base : 0;
 	/* Processes in different containers may give their jitdumps the same path. */
 	s32 writer = object.kind == OBJECT_JIT_DUMP ? object.pid : 0;
 	struct file_identity file = is_segment ? object.identity : (struct file_identity){ 0 };
 
-	text_char(&identity, (char)object.kind);
-	text_bytes(&identity, &base, sizeof(base));
-	text_bytes(&identity, object.build_id.bytes, sizeof(object.build_id.bytes));
+	identity->count = 0;
+	text_char(identity, (char)object.kind);
+	text_bytes(identity, &base, sizeof(base));
+	text_bytes(identity, object.build_id.bytes, sizeof(object.build_id.bytes));
 	/* Without a build id, only the inode tells a file from another that had the same path. */
 	if (object.kind == OBJECT_FILE && !object.build_id.size &&
 	    !listed_build(objects, object.path).size)
 		file = object.identity;
-	text_bytes(&identity, &file, sizeof(file));
-	text_bytes(&identity, &writer, sizeof(writer));
-	text_add(&identity, object.path);
+	text_bytes(identity, &file, sizeof(file));
+	text_bytes(identity, &writer, sizeof(writer));
+	text_add(identity, object.path);
 
-	u32 id = interner_add(&objects->identities, identity.items, identity.count);
+	u32 id = interner_add(&objects->identities, identity->items, identity->count);
 	if (id < objects->all.count)
 		return id;
 	object.is_listed = listed_build(objects, object.path).size;

@@ -16,6 +16,7 @@ struct objects {
 	u32 kernel;		     /* NO_ID until it is mapped */
 	struct interner identities, names;
 	struct arena arena;
+	struct text scratch;
 
 	/* The header's list of build ids, by path. */
 	struct interner build_paths;

@@ -237,7 +237,8 @@ static inline u32 view_of(struct shard *shard, const struct sample *sample, u32 
 	const struct context_thread *last = &shard->last_thread;
 	struct context_thread thread = { sample->event, sample->origin.pid, sample->origin.tid,
 					 shard->locator.thread.since };
-	struct view_key key = { shard->last_view_key.context, space, sample_mode(sample) };
+	struct view_key key = { shard->last_view_key.context, space,
+				space == NO_ID ? MODE_UNKNOWN : sample_mode(sample) };
 
 	if (shard->options.facets || shard->last_view == NO_ID || thread.event != last->event ||
 	    thread.pid != last->pid || thread.tid != last->tid || thread.moment != last->moment) {

@@ -40,13 +40,13 @@ void table_warm_rows(const struct table *table, const u32 *rows, size_t count)
 {
 	const struct interner *tuples = &table->paths.tuples;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		prefetch_object(&table->rows.items[rows[i]]);
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(&tuples->values.items[table->rows.items[rows[i]].code_values]);
 		__builtin_prefetch(table_sums(table, rows[i], 0));
 		__builtin_prefetch(table_sums(table, rows[i] + 1, 0) - 1);
 	}
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&tuples->values.items[table->rows.items[rows[i]].code_values]);
 	for (size_t i = 0; i < count; i++)
 		__builtin_prefetch(interner_value(tuples, table->rows.items[rows[i]].code_values));
 	for (size_t key = 0; key < table->query->keys.count; key++) {
@@ -82,6 +82,12 @@ struct label table_label(const struct table *table, u32 row, const struct field 
 	scratch->count = 0;
 	field->key->format_row(&subject, scratch);
 	return (struct label){ text_string(scratch), scratch->count };
+}
+
+bool table_labels_are_shared(const struct table *table, u32 a, u32 b, const struct field *field)
+{
+	return !is_formatted_by_row(table, field) &&
+	       table_key_value(table, a, field) == table_key_value(table, b, field);
 }
 
 static void add_totals(struct totals *sum, const struct paths *paths, const id_vector *events)

@@ -77,6 +77,9 @@ const struct dimension_value *table_key_value(const struct table *table, u32 row
 struct label table_label(const struct table *table, u32 row, const struct field *field,
 			 struct text *scratch);
 
+/* Whether two rows show one and the same label for a key. */
+bool table_labels_are_shared(const struct table *table, u32 a, u32 b, const struct field *field);
+
 /* The steps of table_init(). */
 void table_add_up(struct table *table);
 void table_sort(struct table *table);

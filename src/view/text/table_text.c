@@ -10,9 +10,15 @@ enum {
 	WORK_PER_GRAPH = 512 /* beside one for each occurrence */
 };
 
+enum {
+	WARMED_ROWS = 16 /* at once; the CPU would drop the prefetches for more */
+};
+
 struct row_printer {
 	struct graph_printer graphs;
 	struct text scratch;
+	size_t row_start;	    /* of the last row, in the text */
+	VECTOR(size_t) column_ends; /* of that row, from its start */
 	GAP_TO_NEIGHBOUR;
 };
 
@@ -124,33 +130,69 @@ static void print_key(const struct table_layout *layout, u32 row, const struct c
 		text_pad(text, start, column->width);
 }
 
+static void print_column(const struct table_layout *layout, u32 row, const struct column *column,
+			 struct text *scratch, struct text *text)
+{
+	const struct query *query = layout->table->query;
+	const struct field *field = column->field;
+	u32 level = layout->table->rows.items[row].key.level;
+	bool is_aligned = !layout->style->separator, is_first = column == layout->columns.items;
+
+	if (field->key && query->options.hierarchy && is_aligned &&
+	    (is_first || column[-1].field->metric))
+		text_repeat(text, ' ', (long)INDENT_PER_LEVEL * (query->levels - 1));
+	if (field->key && field->level != level)
+		return;
+	text_add(text, is_aligned || !is_first ? column->before : "");
+	if (!field->key)
+		print_metric(layout, row, column, text);
+	else
+		print_key(layout, row, column,
+			  column == vector_last(&layout->columns) ||
+				  (column[1].field->key && column[1].field->level != level),
+			  scratch, text);
+}
+
 void table_print_row(const struct table_layout *layout, u32 row, struct text *scratch,
 		     struct text *text)
 {
-	const struct query *query = layout->table->query;
-	const struct column *end = layout->columns.items + layout->columns.count;
-	u32 level = layout->table->rows.items[row].key.level;
-	bool is_aligned = !layout->style->separator;
+	text_repeat(text, ' ', (long)INDENT_PER_LEVEL * layout->table->rows.items[row].key.level);
+	vector_each (column, &layout->columns)
+		print_column(layout, row, column, scratch, text);
+}
 
-	text_repeat(text, ' ', (long)INDENT_PER_LEVEL * level);
-	for (const struct column *column = layout->columns.items; column < end; column++) {
-		const struct field *field = column->field;
-		bool is_first = column == layout->columns.items;
+/* How many columns, from the left, have the same text in two rows of a table without levels. */
+static size_t count_equal_columns(const struct table_layout *layout, u32 a, u32 b)
+{
+	const struct table *table = layout->table;
+	size_t sum_count = table->event_set->series.count * table->query->sums, count = 0;
 
-		if (field->key && query->options.hierarchy && is_aligned &&
-		    (is_first || column[-1].field->metric))
-			text_repeat(text, ' ', (long)INDENT_PER_LEVEL * (query->levels - 1));
-		if (field->key && field->level != level)
-			continue;
-		text_add(text, is_aligned || !is_first ? column->before : "");
-		if (!field->key)
-			print_metric(layout, row, column, text);
-		else
-			print_key(layout, row, column,
-				  column + 1 == end ||
-					  (column[1].field->key && column[1].field->level != level),
-				  scratch, text);
+	if (memcmp(table_sums(table, a, 0), table_sums(table, b, 0), sum_count * sizeof(u64)) != 0)
+		return 0;
+	for (; count < layout->columns.count; count++) {
+		const struct field *field = layout->columns.items[count].field;
+
+		if (field->key && !table_labels_are_shared(table, a, b, field))
+			break;
 	}
+	return count;
+}
+
+/* Most rows of a long table have one sample, and begin with the same text as the row above. */
+static void print_row_below(const struct table_layout *layout, u32 row, u32 above,
+			    struct row_printer *printer, struct text *text)
+{
+	size_t equal = above == NO_ID ? 0 : count_equal_columns(layout, above, row);
+	size_t start = text->count;
+
+	printer->column_ends.count = equal;
+	if (equal)
+		text_copy_own(text, printer->row_start, *vector_last(&printer->column_ends));
+	for (size_t i = equal; i < layout->columns.count; i++) {
+		print_column(layout, row, &layout->columns.items[i], &printer->scratch, text);
+		vector_push(&printer->column_ends, text->count - start);
+	}
+	printer->row_start = start;
 }
 
 void table_print_no_entry(const struct table_layout *layout, u32 row, struct text *text)
@@ -175,10 +217,15 @@ static void print_slice(void *data, size_t item, unsigned worker, struct rope *r
 	for (size_t i = slice.start; i < slice.end; i++) {
 		u32 row = layout->table->shown.items[i];
 
-		if ((i - slice.start) % HASH_BATCH == 0)
+		if ((i - slice.start) % WARMED_ROWS == 0)
 			table_warm_rows(layout->table, &layout->table->shown.items[i],
-					MIN(HASH_BATCH, slice.end - i));
-		table_print_row(layout, row, &printer->scratch, text);
+					MIN(WARMED_ROWS, slice.end - i));
+		if (layout->table->query->options.hierarchy)
+			table_print_row(layout, row, &printer->scratch, text);
+		else
+			print_row_below(layout, row,
+					i > slice.start ? layout->table->shown.items[i - 1] : NO_ID,
+					printer, text);
 		text_char(text, '\n');
 		if (layout->table->rows.items[row].lacks_children) {
 			table_print_no_entry(layout, row, text);
@@ -227,6 +274,7 @@ void table_print(const struct table *table, const struct table_style *style, str
 	for (unsigned i = 0; i < pool_workers(pool); i++) {
 		graph_printer_deinit(&printers[i].graphs);
 		text_deinit(&printers[i].scratch);
+		vector_deinit(&printers[i].column_ends);
 	}
 	vector_deinit(&printing.slices);
 	table_layout_deinit(&printing.layout);
