@@ -32,8 +32,9 @@ bool profile_needs_add(struct profile_needs *needs, const struct profile_needs *
 	return was_lacking;
 }
 
-static void list_by_event(struct profile *profile)
+static void list_by_event(void *data, size_t item, unsigned worker)
 {
+	struct profile *profile = data;
 	const struct tally *tally = &profile->tally;
 	size_t events = session_events(profile->session)->all.count;
 	AUTO_FREE u64 *periods = NEW_ARRAY(u64, events);
@@ -135,13 +136,15 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	progress_begin(session->progress, "reading symbols", 0);
 	forecast.dwarf_of_all |= adds_inlined;
 	forecast.only_lines &= !adds_inlined;
+
+	struct job listing;
+	pool_start(session->pool, &listing, !session->options.is_live, list_by_event, profile);
 	profile_name_programs(profile, &forecast);
-	if (!session->options.is_live)
-		list_by_event(profile); /* while the kernel may still be listing its symbols */
+	pool_finish(session->pool, &listing);
 	profile_name_kernel(profile, &forecast);
 	if (session->options.is_live) {
 		drop_unwatched(profile, options->filter);
-		list_by_event(profile);
+		list_by_event(profile, 0, 0);
 	}
 	if (options->keep.facets & FACET_PARALLELISM)
 		profile->latency = latency_scale_of(tally);

@@ -97,6 +97,12 @@ static void lay_out_grid(struct grid *grid, size_t workers)
 	}
 }
 
+/* The very first rows stay where they are, and all others are copied after them. */
+static bool gives_memory_to_table(const struct grid *grid, const struct adder *adder)
+{
+	return !grid->level.number && adder == grid->adders.items;
+}
+
 static void make_rows(void *data, size_t item, unsigned worker)
 {
 	const struct grid *grid = data;
@@ -107,6 +113,8 @@ static void make_rows(void *data, size_t item, unsigned worker)
 	 * all. */
 	size_t expected = (prefixes + prefixes / 8) / grid->parts.count /
 			  (item % grid->slices ? grid->slices : 1);
+	if (gives_memory_to_table(grid, adder))
+		expected *= grid->parts.count;
 	vector_reserve(&adder->rows, expected);
 	vector_reserve(&adder->sums, expected * grid->level.row_size);
 	adder_walk(adder);
@@ -164,6 +172,15 @@ static void merge_part(void *data, size_t item, unsigned worker)
 		share_out_places(first, other);
 }
 
+/* The adder goes on using the memory until its second walk ends, so it must not move again. */
+static void adopt_memory(struct table *table, struct adder *adder, size_t rows)
+{
+	vector_reserve(&adder->rows, rows - adder->rows.count);
+	vector_reserve(&adder->sums, (rows - adder->rows.count) * adder->level->row_size);
+	table->rows = (typeof(table->rows)){ adder->rows.items, 0, adder->rows.capacity };
+	table->sums = (typeof(table->sums)){ adder->sums.items, 0, adder->sums.capacity };
+}
+
 static void make_room(struct grid *grid)
 {
 	struct table *table = grid->level.table;
@@ -175,6 +192,8 @@ static void make_room(struct grid *grid)
 		rows += part->adders->rows.count;
 		occurrences += part->occurrence_count;
 	}
+	if (gives_memory_to_table(grid, grid->adders.items))
+		adopt_memory(table, grid->adders.items, rows);
 	/* The workers fill the room, and so share the page faults. */
 	vector_reserve(&table->rows, rows - table->rows.count);
 	vector_reserve(&table->sums, (rows - table->rows.count) * grid->level.row_size);
@@ -221,9 +240,11 @@ static void hand_in(void *data, size_t item, unsigned worker)
 	if (part->occurrence_count)
 		adder_walk(adder);
 	hash_index_deinit(&adder->rows.index);
+	free(adder->progress);
+	if (gives_memory_to_table(grid, adder))
+		return;
 	if (adder == part->adders)
 		copy_rows(&grid->level, part);
-	free(adder->progress);
 	vector_deinit(&adder->rows);
 	vector_deinit(&adder->sums);
 }
