@@ -44,6 +44,13 @@ void frame_queue_add(struct frame_queue *queue, const struct locator *locator,
 /* Appends the ids of all waiting frames to `ids`. */
 void frame_queue_settle(struct frame_queue *queue);
 
+/* Call this when `locations` has been emptied. No frame may be waiting. */
+static inline void frame_queue_forget(struct frame_queue *queue)
+{
+	assert(!queue->waiting_count);
+	memset(queue->cache, 0, sizeof(queue->cache));
+}
+
 static inline size_t frame_queue_length(const struct frame_queue *queue)
 {
 	return queue->ids.count + queue->waiting_count;

@@ -17,6 +17,7 @@ struct counting {
 	struct shard **shards;	      /* one for each worker */
 	struct stack_reader *readers; /* one for each shard */
 	struct tally *tally;
+	struct shared_tally *shared; /* or NULL */
 	batch_vector batches;
 	const struct ordered_record *records;
 	size_t record_count;
@@ -110,7 +111,7 @@ static void count_batch(void *data, size_t item, unsigned worker)
 	struct sample sample;
 	size_t at = 0;
 
-	shard_look_afresh(shard);
+	shard_begin_batch(shard);
 	for (bool is_loaded = batch_load(batch);
 	     is_loaded && batch_record_at(batch, at, &record);) {
 		prefetch_bytes(batch->bytes + at + record.size, PREFETCHED_HEAD);
@@ -178,7 +179,7 @@ static void count_slice(void *data, size_t item, unsigned worker)
 	struct slice slice = slice_at(item, counting->record_count, RECORDS_PER_SLICE);
 	struct shard *shard = counting->shards[worker];
 
-	shard_look_afresh(shard);
+	shard_begin_batch(shard);
 	if (!levels)
 		count_records(counting, worker, slice);
 	for (size_t i = slice.start; levels && i < slice.end; i++) {
@@ -215,7 +216,8 @@ static void create_shard(void *data, size_t item, unsigned worker)
 {
 	const struct counting *counting = data;
 
-	counting->shards[item] = shard_create(&counting->readers[item], &counting->options->keep);
+	counting->shards[item] =
+		shard_create(&counting->readers[item], &counting->options->keep, counting->shared);
 }
 
 static void finish_shard(void *data, size_t item, unsigned worker)
@@ -260,7 +262,10 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 	unsigned workers = pool_workers(session->pool);
 	AUTO_FREE struct shard **shards = NEW_ARRAY(struct shard *, workers);
 	AUTO_FREE struct stack_reader *readers = NEW_ARRAY(struct stack_reader, workers);
-	struct counting counting = { session, options, shards, readers, tally };
+	struct counting counting = {
+		session, options, shards,
+		readers, tally,	  shared_tally_create(workers, &options->keep)
+	};
 
 	for (unsigned i = 0; i < workers; i++)
 		readers[i] = (struct stack_reader){ session, options->links,
@@ -281,6 +286,7 @@ struct error *ingest(struct session *session, const struct ingest_options *optio
 	parallelism_deinit(&counting.parallelism);
 	vector_extend(&tally->parts, workers);
 	pool_run(session->pool, workers, finish_shard, &counting);
+	shared_tally_finish(counting.shared, tally, session->pool);
 	for (unsigned i = 0; i < workers; i++)
 		stack_reader_finish(&readers[i], &tally->health, &tally->links);
 	if (!options->keep.most_frames) /* Waits have been unwound, but no stack is shown. */

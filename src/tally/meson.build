@@ -12,6 +12,7 @@ sources += files(
   'parallelism.c',
   'running_set.c',
   'shard.c',
+  'shared_tally.c',
   'tally.c',
   'thread_time.c',
   'time_log.c',

@@ -19,16 +19,6 @@ struct view_key {
 	u32 context, space, mode; /* if `space` is NO_ID, an entry's address is its location id */
 };
 
-struct namesake_key {
-	const char *name;
-	u64 event;
-};
-
-struct namesake {
-	struct namesake_key key;
-	u32 context;
-};
-
 struct view {
 	struct view_key key;
 };
@@ -56,7 +46,9 @@ struct shard {
 	id_vector
 		first_entries; /* by stack, the first entry with it; no lookup by key finds those */
 	DICT(struct view) views;
-	DICT(struct namesake) namesakes;
+	namesake_dict namesakes;
+	size_t stacks_size; /* in bytes */
+	struct shared_tally *shared;
 
 	struct locator locator;
 	struct sample_finders finders;
@@ -75,10 +67,12 @@ struct shard {
 	struct branch_note notes[MOST_FRAMES];
 };
 
-struct shard *shard_create(struct stack_reader *stacks, const struct tally_options *options)
+struct shard *shard_create(struct stack_reader *stacks, const struct tally_options *options,
+			   struct shared_tally *shared)
 {
 	struct shard *shard = NEW(struct shard);
 
+	shard->shared = shared;
 	shard->machine = &stacks->session->machine;
 	shard->stacks = stacks;
 	shard->frames.reader = stacks;
@@ -92,11 +86,6 @@ struct shard *shard_create(struct stack_reader *stacks, const struct tally_optio
 	if (options->facets & FACETS_OF_DATA)
 		shard->finders.accesses = access_reader_create(stacks->session);
 	return shard;
-}
-
-void shard_look_afresh(struct shard *shard)
-{
-	shard->locator = locator_for(shard->machine);
 }
 
 struct circumstances *shard_circumstances(struct shard *shard)
@@ -124,6 +113,7 @@ static void settle_stacks(struct shard *shard)
 		if (ids[i] < shard->first_entries.count) {
 			__builtin_prefetch(&shard->first_entries.items[ids[i]]);
 		} else {
+			shard->stacks_size += stacks[i].size;
 			vector_push(&shard->first_entries,
 				    stacks[i].size ? shard->part.entries.count : NO_ID);
 			if (stacks[i].size)
@@ -456,7 +446,7 @@ static void locate_entries(struct shard *shard, struct entry *entries, size_t co
 		waiting[i]->location = ids[i];
 }
 
-void shard_finish(struct shard *shard, struct tally_part *part)
+static void finish_part(struct shard *shard)
 {
 	empty_queue(shard);
 	longest_waits_finish(&shard->longest, &shard->part.log);
@@ -474,7 +464,40 @@ void shard_finish(struct shard *shard, struct tally_part *part)
 					  shard->options.facets & FACET_IP, &shard->part);
 	if (shard->options.facets & FACET_BRANCHES)
 		branch_tally_locate(&shard->branches, shard->machine, &shard->part);
+}
 
+static size_t size_of_part(const struct shard *shard)
+{
+	const struct tally_part *part = &shard->part;
+
+	return part->entries.count * sizeof(struct entry) + shard->stacks_size +
+	       part->locations.count * sizeof(struct known_location) +
+	       interner_count(&part->contexts) * sizeof(struct context);
+}
+
+/* Everything that holds an id of the old part is emptied too. */
+static void hand_over_part(struct shard *shard)
+{
+	finish_part(shard);
+	shared_tally_take(shard->shared, &shard->part, &shard->namesakes);
+	shard->part = (struct tally_part){ 0 };
+	shard->stacks_size = shard->first_entries.count = 0;
+	shard->last_view = NO_ID;
+	dict_deinit(&shard->views);
+	dict_deinit(&shard->namesakes);
+	frame_queue_forget(&shard->frames);
+}
+
+void shard_begin_batch(struct shard *shard)
+{
+	shard->locator = locator_for(shard->machine);
+	if (shard->shared && size_of_part(shard) > shared_tally_shard_limit(shard->shared))
+		hand_over_part(shard);
+}
+
+void shard_finish(struct shard *shard, struct tally_part *part)
+{
+	finish_part(shard);
 	*part = shard->part;
 	branch_tally_deinit(&shard->branches);
 	access_reader_destroy(shard->finders.accesses);

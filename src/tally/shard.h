@@ -1,5 +1,5 @@
 /*
- * A shard is what one worker counts samples into, and it shares nothing with other shards. Samples
+ * A shard is what one worker counts samples into, without any lock. Samples
  * wait in a short queue, so that the cache misses of a whole queue overlap. This header is private
  * to its folder.
  */
@@ -7,12 +7,17 @@
 
 #include "session/batch.h"
 #include "stack/stack.h"
-#include "tally/tally.h"
+#include "tally/shared_tally.h"
 
-struct shard *shard_create(struct stack_reader *stacks, const struct tally_options *options);
+/* `shared` may be NULL. */
+struct shard *shard_create(struct stack_reader *stacks, const struct tally_options *options,
+			   struct shared_tally *shared);
 
-/* Resets the shard's locator. Call it before the first sample and after the machine has changed. */
-void shard_look_afresh(struct shard *shard);
+/*
+ * Call this before each batch of samples. The machine may have changed since the last one. If the
+ * shard has grown too large, its counts go to the shared tally.
+ */
+void shard_begin_batch(struct shard *shard);
 
 /* The caller may change these, for the samples that follow. */
 struct circumstances *shard_circumstances(struct shard *shard);

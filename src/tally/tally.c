@@ -2,11 +2,6 @@
 
 #include "tally/line_tally.h"
 
-/* Maps one part's ids to the ids of the united tally. */
-struct renumbering {
-	u32 *locations, *contexts;
-};
-
 struct merging {
 	struct tally *tally;
 	struct renumbering *renumberings;
@@ -35,12 +30,8 @@ static u32 *merge_contexts(struct tally *tally, struct tally_part *part)
 	return ids;
 }
 
-static void renumber_part(void *data, size_t item, unsigned worker)
+void tally_part_renumber(struct tally_part *part, const struct renumbering *ids)
 {
-	const struct merging *merging = data;
-	struct tally_part *part = &merging->tally->parts.items[item + 1];
-	const struct renumbering *ids = &merging->renumberings[item + 1];
-
 	vector_each (stack, &part->stacks.values) {
 		u32 *frames = (u32 *)stack->bytes;
 
@@ -58,6 +49,17 @@ static void renumber_part(void *data, size_t item, unsigned worker)
 	}
 	vector_each (noted, &part->noted_frames)
 		noted->key.location = ids->locations[noted->key.location];
+}
+
+static void unite_part(void *data, size_t item, unsigned worker)
+{
+	const struct merging *merging = data;
+	struct tally_part *part = &merging->tally->parts.items[item];
+	const struct renumbering *ids = &merging->renumberings[item];
+
+	if (!part->is_united)
+		tally_part_renumber(part, ids);
+	part->is_united = true;
 	free(ids->locations);
 	free(ids->contexts);
 }
@@ -95,34 +97,40 @@ void tally_unite(struct tally *tally, struct pool *pool)
 		NEW_ARRAY(struct renumbering, tally->parts.count);
 	struct tally_part *parts = tally->parts.items;
 
-	/* The largest part keeps its ids. */
+	/* The largest part keeps its ids, unless the tally has some already. */
 	vector_sort(&tally->parts, compare_largest_first, NULL);
-	tally->locations = parts[0].locations;
-	tally->contexts = parts[0].contexts;
-	parts[0].locations = (location_dict){ 0 };
-	parts[0].contexts = (struct interner){ 0 };
-	for (size_t i = 1; i < tally->parts.count; i++)
+	if (!interner_count(&tally->contexts)) {
+		tally->locations = parts[0].locations;
+		tally->contexts = parts[0].contexts;
+		parts[0].locations = (location_dict){ 0 };
+		parts[0].contexts = (struct interner){ 0 };
+		parts[0].is_united = true;
+	}
+	for (size_t i = 0; i < tally->parts.count; i++)
 		renumberings[i] = (struct renumbering){ merge_locations(tally, &parts[i]),
 							merge_contexts(tally, &parts[i]) };
 	hash_index_deinit(&tally->locations.index);
-	pool_run(pool, tally->parts.count - 1, renumber_part,
-		 &(struct merging){ tally, renumberings });
+	pool_run(pool, tally->parts.count, unite_part, &(struct merging){ tally, renumberings });
 	tally->first_noted = tally->locations.count;
 	vector_each (part, &tally->parts)
 		adopt_notes(tally, part);
 }
 
+void tally_part_deinit(struct tally_part *part)
+{
+	interner_deinit(&part->stacks);
+	dict_deinit(&part->entries);
+	vector_deinit(&part->branches);
+	time_log_deinit(&part->log);
+	dict_deinit(&part->locations);
+	dict_deinit(&part->noted_frames);
+	interner_deinit(&part->contexts);
+}
+
 void tally_deinit(struct tally *tally)
 {
-	vector_each (part, &tally->parts) {
-		interner_deinit(&part->stacks);
-		dict_deinit(&part->entries);
-		vector_deinit(&part->branches);
-		time_log_deinit(&part->log);
-		dict_deinit(&part->locations);
-		dict_deinit(&part->noted_frames);
-		interner_deinit(&part->contexts);
-	}
+	vector_each (part, &tally->parts)
+		tally_part_deinit(part);
 	vector_deinit(&tally->parts);
 	vector_deinit(&tally->notes);
 	run_log_deinit(&tally->runs);

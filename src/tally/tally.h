@@ -157,7 +157,16 @@ struct tally_part {
 	location_dict locations;
 	DICT(struct noted_frame) noted_frames;
 	struct interner contexts;
+	bool is_united; /* it has the tally's ids of locations and contexts, and none of its own */
 };
+
+/* The new id for each of a part's locations and contexts. */
+struct renumbering {
+	u32 *locations, *contexts;
+};
+
+void tally_part_renumber(struct tally_part *part, const struct renumbering *ids);
+void tally_part_deinit(struct tally_part *part);
 
 /* Nanoseconds of wall-clock time, as far as the filter's times admit them. */
 struct wall_time {

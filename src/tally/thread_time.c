@@ -251,7 +251,7 @@ static void count_waits(void *data, size_t item, unsigned worker)
 	const interval_vector *waits = &time->schedule.kept_waits;
 	struct slice slice = slice_at(item, waits->count, ITEMS_PER_SLICE);
 
-	shard_look_afresh(time->workers[worker].shard);
+	shard_begin_batch(time->workers[worker].shard);
 	for (size_t i = slice.start; i < slice.end; i++)
 		count_wait(time, &time->workers[worker], &waits->items[i]);
 }
@@ -262,7 +262,7 @@ static void count_charges(void *data, size_t item, unsigned worker)
 	struct shard *shard = time->workers[worker].shard;
 	struct slice slice = slice_at(item, time->schedule.charges.count, ITEMS_PER_SLICE);
 
-	shard_look_afresh(shard);
+	shard_begin_batch(shard);
 	for (size_t i = slice.start; i < slice.end; i++)
 		count_charge(time, shard, &time->schedule.charges.items[i]);
 }

@@ -99,6 +99,14 @@ void time_log_finish(struct time_log *log, size_t entry_count)
 	drop_unsorted(log);
 }
 
+void time_log_copy(struct time_log *log, u32 entry, const struct time_log *from, u32 from_entry)
+{
+	if (!from->starts)
+		return;
+	for (size_t i = from->starts[from_entry]; i < from->starts[from_entry + 1]; i++)
+		add_item(log, entry, &from->all[i]);
+}
+
 void time_log_deinit(struct time_log *log)
 {
 	drop_unsorted(log);

@@ -47,6 +47,10 @@ struct time_log {
 void time_log_add(struct time_log *log, struct log_steps steps, u32 entry, struct timed timed,
 		  bool lasts);
 void time_log_finish(struct time_log *log, size_t entry_count);
+
+/* Adds the times of an entry in a finished log, if that has any, to an entry in an unfinished one.
+ */
+void time_log_copy(struct time_log *log, u32 entry, const struct time_log *from, u32 from_entry);
 void time_log_deinit(struct time_log *log);
 
 static inline bool timed_has_time(const struct timed *timed)

@@ -1,10 +1,13 @@
+#include <limits.h>
 #include <stdio.h>
 
 #include "base/dict.h"
+#include "base/file.h"
 #include "base/interner.h"
 #include "base/number.h"
 #include "base/pool.h"
 #include "base/radix.h"
+#include "base/rope.h"
 #include "base/sort.h"
 #include "base/suggest.h"
 #include "support/test.h"
@@ -215,4 +218,44 @@ TEST(base_pool_runs_every_item_of_overlapping_jobs_once)
 			assert_true(early[i] == 1 && late[i] == 1);
 		pool_destroy(pool);
 	}
+}
+
+/* The passages are short and long, and more than one system call can take. */
+TEST(base_rope_is_written_with_its_repetitions)
+{
+	AUTO_TEXT struct text expected = { 0 }, written = { 0 };
+	AUTO_CLOSE int fd = file_create_temporary();
+	struct rope rope = { 0 };
+	u64 seed = 5;
+
+	for (int i = 0; i < 4000; i++) {
+		for (u64 left = random_below(&seed, 3); left; left--) {
+			text_format(&rope.text, "%d,", i);
+			text_format(&expected, "%d,", i);
+		}
+
+		size_t start = random_below(&seed, rope.text.count + 1);
+		size_t size = random_below(&seed, 1000);
+		size = MIN(size, rope.text.count - start);
+		text_bytes(&expected, text_string(&rope.text) + start, size);
+		rope_repeat(&rope, (struct slice){ start, start + size });
+	}
+	assert_true(rope.repetitions.count > IOV_MAX);
+	assert_true(rope_write(&rope, fd));
+	assert_true(lseek(fd, 0, SEEK_SET) == 0 && file_read_all(fd, SIZE_MAX, &written));
+	assert_true(string_equals(text_string(&written), text_string(&expected)));
+	rope_deinit(&rope);
+}
+
+TEST(base_index_is_sized_by_the_values_that_it_holds)
+{
+	struct interner interner = { 0 };
+
+	for (u32 i = 0; i < 10000; i++)
+		interner_append(&interner, &i, sizeof(i));
+	assert_int_equal(interner_find(&interner, "one", 3), NO_ID);
+	assert_int_equal(interner_add(&interner, "one", 3), 10000);
+	assert_int_equal(interner_find(&interner, "one", 3), 10000);
+	assert_true(interner.index.mask < 100);
+	interner_deinit(&interner);
 }

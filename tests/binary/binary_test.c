@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "binary/symbols/symbol_lists.h"
 #include "support/test.h"
 
@@ -47,6 +49,26 @@ TEST(binary_kallsyms_last_alias_wins_and_modules_are_apart)
 	assert_string_equal(kallsyms_module_of(symbols_find(&symbols, 0xffffffffc0000001)),
 			    "[sound]");
 	symbols_deinit(&symbols);
+}
+
+/* Each digit of an address is replaced in turn by every other byte. */
+TEST(binary_kallsyms_addresses_are_read_as_strtoull_does)
+{
+	for (int at = 0; at < 16; at++) {
+		for (int byte = '!'; byte <= UINT8_MAX; byte++) {
+			char text[] = "fedcba9876543210 T name\n";
+			struct symbols symbols = { 0 };
+
+			text[at] = (char)byte;
+
+			u64 address = strtoull(text, NULL, 16);
+			bool is_valid = isxdigit(byte);
+			kallsyms_parse(&symbols, text, false);
+			assert_int_equal(symbols.all.count, is_valid);
+			assert_true(!is_valid || symbols.all.items[0].start == address);
+			symbols_deinit(&symbols);
+		}
+	}
 }
 
 TEST(binary_jit_map_takes_spaces_prefixes_and_the_latest_entry)

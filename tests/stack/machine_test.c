@@ -34,6 +34,12 @@ TEST(machine_every_old_address_space_stays_as_it_was)
 
 			assert_int_equal(found ? found->object : NO_ID, model[version][address]);
 			assert_true(!found || found->bias == found->object);
+
+			struct mapping range =
+				address_space_range(&spaces, space[version], address);
+			assert_true(range.start <= address && address < range.end);
+			for (u64 other = range.start; other < MIN(range.end, ADDRESSES); other++)
+				assert_int_equal(range.object, model[version][other]);
 		}
 	}
 	address_spaces_deinit(&spaces);
