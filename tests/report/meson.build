@@ -7,6 +7,7 @@ areas += {'report': files(
   'latency_test.c',
   'processes_test.c',
   'report_test.c',
+  'shared_tally_test.c',
   'short_name_test.c',
   'shortcut_test.c',
   'time_range_test.c',

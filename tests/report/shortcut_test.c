@@ -122,43 +122,6 @@ TEST(shortcuts_add_up_the_same_rows_on_any_grid_of_workers)
 	    "cmp alone.html many.html");
 }
 
-/*
- * A few batches of these deep stacks fill a worker's shard, which then hands its counts to the
- * shared tally. Each stack comes several times, far apart, and in several threads.
- */
-TEST(shortcuts_count_the_same_when_many_workers_share_a_tally)
-{
-	enum {
-		STACKS = 2000,
-		ROUNDS = 6,
-		DEPTH = 100
-	};
-	const u64 unnamed = LOAD_ADDRESS + 0x100000;
-
-	r->has_stacks = true;
-	start_app(r);
-	add_mmap(r, TEST_PID, unnamed, 0x100000, 0, "/stripped", 0);
-	for (int thread = 1; thread < THREADS; thread++)
-		add_comm(r, TEST_PID, TEST_PID + thread, "helper");
-	for (u64 i = 0; i < (u64)STACKS * ROUNDS; i++) {
-		u64 chain[DEPTH + 1] = { CHAIN_USER, unnamed + 1 + i % 4 };
-
-		for (u64 frame = 2; frame <= DEPTH; frame++)
-			chain[frame] = unnamed + 16 + (i % STACKS * DEPTH + frame) % 30011;
-		add_sample(r, (struct sample_spec){ .tid = (s32)(TEST_PID + i / STACKS % THREADS),
-						    .ip = chain[1],
-						    .chain = chain,
-						    .chain_length = ARRAY_SIZE(chain) });
-	}
-	save(r);
-	assert_rows("perch report -F sample,comm -s sample -g none --no-children --jobs 64",
-		    "8000 helper\n4000 app\n");
-	run("for jobs in 1 64; do (perch report --jobs $jobs && "
-	    "perch report -s pid,sym --no-children --jobs $jobs && "
-	    "perch report --timeline --jobs $jobs && "
-	    "perch export --format chrome --jobs $jobs -o -) >$jobs || exit; done; cmp 1 64");
-}
-
 /* The periods and the ranks of the addresses do not fit in one word together. */
 TEST(shortcuts_sort_many_rows_by_period_and_then_by_address)
 {
