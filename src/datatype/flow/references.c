@@ -243,6 +243,18 @@ static bool is_cast(const struct reference *reference, struct touch touch)
 }
 
 /*
+ * Of two values for one address, whether the first is relative to a struct that the second's struct
+ * embeds at just that place. It then adds nothing, and other structs that embed it are no rivals.
+ */
+static bool points_into(struct value inner, struct value outer)
+{
+	return inner.kind == VALUE_POINTER && outer.kind == VALUE_POINTER &&
+	       inner.stride == outer.stride && inner.type->kind == DATA_STRUCT &&
+	       (u64)outer.offset < outer.type->size &&
+	       type_holds_at(outer.type, (s64)((u64)outer.offset - inner.offset), 0, inner.type);
+}
+
+/*
  * Several variables may share a register, and the data flow follows only one. Switches to another
  * if it fits the access better, and gives up if a contradicting one fits equally well.
  */
@@ -266,8 +278,10 @@ static void weigh_hints(const struct tracker *tracker, const struct state *state
 		if (is_typed && data_types_match(hints[hint].type, reference->type))
 			continue;
 		imagined.registers[holder] = tracker_hinted_value(tracker, hint);
-		if (!tracker_try_pointer(tracker, tracker_address(tracker, &imagined, memory),
-					 touch, false, &other) ||
+
+		struct value address = tracker_address(tracker, &imagined, memory);
+		if ((is_typed && points_into(address, reference->address)) ||
+		    !tracker_try_pointer(tracker, address, touch, false, &other) ||
 		    (is_typed && (other.finding.fit < reference->finding.fit ||
 				  !contradicts(&other, reference))))
 			continue;
