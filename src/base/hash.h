@@ -45,10 +45,13 @@ struct hash_slot {
 struct hash_index {
 	struct hash_slot *slots;
 	u32 mask;
-	u32 used; /* slots; the owner may have more ids than it has indexed */
+	u32 used; /* how many slots are occupied; the owner may have further ids */
 };
 
+/* Makes room for `count` ids in all. */
 void hash_index_grow(struct hash_index *index, size_t count);
+
+/* The owner keeps its items, but lookups no longer find them. */
 void hash_index_deinit(struct hash_index *index);
 
 /* Makes sure that the index can take `extra` more ids. */

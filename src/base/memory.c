@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/pool.h"
@@ -59,18 +60,33 @@ static void prepare_heap(size_t size)
 }
 
 /*
+ * Each heap has a lock, so there is one for the main thread and another for every few CPUs. But
+ * each further heap reserves 64 MB of address space, of which `ulimit -v` may leave too little.
+ */
+static int count_heaps(void)
+{
+	enum {
+		CPUS_PER_HEAP = 4,
+		LIMIT_PER_HEAP = 1 << 30
+	};
+	struct rlimit space = { RLIM_INFINITY };
+
+	getrlimit(RLIMIT_AS, &space);
+	return 1 + (int)MIN(slice_count(available_cpus(), CPUS_PER_HEAP),
+			    space.rlim_cur / LIMIT_PER_HEAP);
+}
+
+/*
  * The page fault on a fresh page usually costs more than the work done on that page. So threads
- * share heaps, in which each stage reuses the memory that the previous stage freed. But each heap
- * has a lock, so there is one for the main thread and another for every few CPUs.
+ * share heaps, in which each stage reuses the memory that the previous stage freed.
  */
 void memory_tune(void)
 {
 	enum {
-		CPUS_PER_HEAP = 4,
 		OWN_MAPPING = 32 << 20
 	};
 
-	mallopt(M_ARENA_MAX, 1 + (int)slice_count(available_cpus(), CPUS_PER_HEAP));
+	mallopt(M_ARENA_MAX, count_heaps());
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);

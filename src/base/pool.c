@@ -60,7 +60,8 @@ static void *work(void *argument);
 /*
  * The kernel often puts a new thread on its creator's CPU, and moves it only some milliseconds
  * later. So a worker starts with an affinity for the other CPUs, where that is allowed, and then
- * widens it. A worker that cannot start is not missed, because the others claim all items.
+ * widens it. If a worker cannot start, neither do those that it would start, and the others claim
+ * all items.
  */
 static void start_worker(struct pool *pool, unsigned number)
 {

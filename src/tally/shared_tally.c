@@ -23,13 +23,13 @@ struct stripe {
 };
 
 struct shared_tally {
-	pthread_rwlock_t lock; /* of the next three */
+	pthread_rwlock_t lock; /* guards the locations, contexts and namesakes */
 	location_dict locations;
 	struct interner contexts;
 	namesake_dict namesakes;
 
 	VECTOR(struct stripe) stripes; /* as many as there are workers */
-	atomic_uint takings;
+	atomic_uint handover_count;
 	bool has_logs;
 };
 
@@ -143,32 +143,32 @@ static size_t stripe_of(const struct shared_tally *shared, const struct location
 	       shared->stripes.count;
 }
 
-/* Adds up to HASH_BATCH entries, which are the items of `listed`, and their times. */
+/* Adds up to HASH_BATCH entries, whose ids are the items of `by_stripe`, and their times. */
 static void add_entries(struct tally_part *into, const struct tally_part *from,
-			const struct tagged_key *listed, size_t count)
+			const struct tagged_key *by_stripe, size_t count)
 {
 	struct span stacks[HASH_BATCH] = { 0 };
 	struct entry_key keys[HASH_BATCH];
 	u32 ids[HASH_BATCH] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		stacks[i] = stack_of_entry(from, &from->entries.items[listed[i].item]);
+		stacks[i] = stack_of_entry(from, &from->entries.items[by_stripe[i].item]);
 	interner_add_many(&into->stacks, stacks, count, ids);
 	for (size_t i = 0; i < count; i++) {
-		const struct entry *entry = &from->entries.items[listed[i].item];
+		const struct entry *entry = &from->entries.items[by_stripe[i].item];
 
 		keys[i] = (struct entry_key){ entry->location, entry->context,
 					      stacks[i].size ? ids[i] : NO_ID };
 	}
 	dict_intern_many(&into->entries, keys, count, ids);
 	for (size_t i = 0; i < count; i++) {
-		const struct entry *entry = &from->entries.items[listed[i].item];
+		const struct entry *entry = &from->entries.items[by_stripe[i].item];
 		struct entry *sum = &into->entries.items[ids[i]];
 
 		entry_add(sum, entry->samples, entry->period, entry->first);
 		sum->context = entry->context;
 		sum->location = entry->location;
-		time_log_copy(&into->log, ids[i], &from->log, listed[i].item);
+		time_log_copy(&into->log, ids[i], &from->log, by_stripe[i].item);
 	}
 }
 
@@ -176,26 +176,27 @@ void shared_tally_take(struct shared_tally *shared, struct tally_part *part,
 		       const namesake_dict *namesakes)
 {
 	const size_t count = part->entries.count, stripes = shared->stripes.count;
-	AUTO_FREE struct tagged_key *listed = memory_resize(NULL, count, sizeof(*listed));
+	AUTO_FREE struct tagged_key *by_stripe = memory_resize(NULL, count, sizeof(*by_stripe));
 	/* Each worker begins at another stripe, so that they do not queue behind each other. */
-	const size_t first = shared->takings++ % stripes;
+	const size_t first = shared->handover_count++ % stripes;
 
 	for (size_t i = 0; i < count; i++) {
 		size_t stripe = stripe_of(
 			shared, &part->locations.items[part->entries.items[i].location].key);
 
-		listed[i] = (struct tagged_key){ (stripe + stripes - first) % stripes, i };
+		by_stripe[i] = (struct tagged_key){ (stripe + stripes - first) % stripes, i };
 	}
 	translate(shared, part, namesakes);
-	radix_sort(listed, count, NULL);
+	radix_sort(by_stripe, count, NULL);
 	for (size_t start = 0, end = 0; start < count; start = end) {
 		struct stripe *stripe =
-			&shared->stripes.items[(first + listed[start].key) % stripes];
+			&shared->stripes.items[(first + by_stripe[start].key) % stripes];
 
-		while (end < MIN(count, start + HASH_BATCH) && listed[end].key == listed[start].key)
+		while (end < MIN(count, start + HASH_BATCH) &&
+		       by_stripe[end].key == by_stripe[start].key)
 			end++;
 		pthread_mutex_lock(&stripe->lock);
-		add_entries(&stripe->part, part, listed + start, end - start);
+		add_entries(&stripe->part, part, by_stripe + start, end - start);
 		pthread_mutex_unlock(&stripe->lock);
 	}
 	tally_part_deinit(part);
@@ -217,10 +218,11 @@ void shared_tally_finish(struct shared_tally *shared, struct tally *tally, struc
 {
 	if (!shared)
 		return;
-	if (shared->takings) {
+	if (shared->handover_count) {
 		pool_run(pool, shared->stripes.count, finish_stripe, shared);
 		vector_each (stripe, &shared->stripes)
 			vector_push(&tally->parts, stripe->part);
+		assert(!tally->locations.items && !interner_count(&tally->contexts));
 		tally->locations = shared->locations;
 		tally->contexts = shared->contexts;
 	}

@@ -20,15 +20,15 @@ struct namesake {
 typedef DICT(struct namesake) namesake_dict;
 
 /*
- * Returns NULL if the workers would have too few copies to matter, or if the options ask for
- * branches or for the longest waits, which only a shard can hold.
+ * Returns NULL where sharing is of no use: if the workers are few, or if the facets make nearly all
+ * entries distinct. Branches and the longest waits rule it out too, as only a shard can hold them.
  */
 struct shared_tally *shared_tally_create(unsigned workers, const struct tally_options *options);
 
 /* The size in bytes from which a shard should hand over its counts. */
 size_t shared_tally_shard_limit(const struct shared_tally *shared);
 
-/* Adds a part that a shard has finished, and frees the part. */
+/* Adds a part that a shard has finished, and frees its memory without zeroing it. */
 void shared_tally_take(struct shared_tally *shared, struct tally_part *part,
 		       const namesake_dict *namesakes);
 

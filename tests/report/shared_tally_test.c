@@ -9,6 +9,7 @@ enum {
 	SHARDS = 4,
 	STACKS = 3000, /* together more than a shard may keep */
 	DEPTH = 100,
+	ADDRESSES = 30000,
 	ROUNDS = 3,
 	THREADS = 2
 };
@@ -29,7 +30,7 @@ struct dealing {
 };
 
 /* A shard meets every stack in each round, in an order and in a thread that change. */
-static void count_in_shard(void *data, size_t item, unsigned worker)
+static void count_stacks_in_shard(void *data, size_t item, unsigned worker)
 {
 	struct dealing *dealing = data;
 	struct stack_reader reader = { dealing->session };
@@ -76,11 +77,33 @@ static void check_entry(const struct dealing *dealing, const struct tally_part *
 	assert_int_equal(logged, entry->period);
 }
 
-TEST(shared_tally_keeps_each_stack_once_however_many_shards_meet_it)
+/* Each shard meets all of more addresses than it may keep. */
+static void count_addresses_in_shard(void *data, size_t item, unsigned worker)
+{
+	struct dealing *dealing = data;
+	struct stack_reader reader = { dealing->session };
+	struct shard *shard = shard_create(&reader, &dealing->options, dealing->shared);
+
+	for (u64 round = 0; round < ROUNDS; round++) {
+		shard_begin_batch(shard);
+		for (u64 offset = 0; offset < ADDRESSES; offset++)
+			shard_count(shard,
+				    &(struct sample){
+					    .misc = MODE_USER,
+					    .origin = { TEST_PID, TEST_PID, 0, dealing->time },
+					    .ip = STRIPPED + offset,
+					    .period = offset },
+				    (struct stamp){ dealing->time });
+	}
+	shard_begin_batch(shard);
+	shard_finish(shard, &dealing->tally.parts.items[item]);
+}
+
+/* Fills the dealing's tally, with the options that it has. */
+static void deal(struct dealing *dealing, struct recording *r, job_function *count)
 {
 	struct invocation invocation = { 0 };
 	struct input input = input_defaults();
-	size_t entries = 0;
 
 	start_app(r);
 	add_mmap(r, TEST_PID, STRIPPED, 0x100000, 0, "/stripped", 0);
@@ -89,18 +112,28 @@ TEST(shared_tally_keeps_each_stack_once_however_many_shards_meet_it)
 	save(r);
 	vector_push(&input.paths, "perf.data");
 	assert_null(input_open(&input, &invocation));
-	assert_null(feed_skip_all(input.workspace.session));
+	dealing->session = input.workspace.session;
+	dealing->time = r->first_sample_time;
+	assert_null(feed_skip_all(dealing->session));
 
-	struct pool *pool = input.workspace.session->pool;
-	struct dealing dealing = { input.workspace.session,
-				   { .log_step = 1, .merges_threads = true, .most_frames = DEPTH },
-				   .time = r->first_sample_time };
-	dealing.shared = shared_tally_create(WORKERS, &dealing.options);
-	vector_extend(&dealing.tally.parts, SHARDS);
-	pool_run(pool, SHARDS, count_in_shard, &dealing);
-	shared_tally_finish(dealing.shared, &dealing.tally, pool);
-	tally_unite(&dealing.tally, pool);
+	struct pool *pool = dealing->session->pool;
+	dealing->shared = shared_tally_create(WORKERS, &dealing->options);
+	vector_extend(&dealing->tally.parts, SHARDS);
+	pool_run(pool, SHARDS, count, dealing);
+	shared_tally_finish(dealing->shared, &dealing->tally, pool);
+	tally_unite(&dealing->tally, pool);
+	input_close(&input);
+	notices_deinit(&invocation.notices);
+}
 
+TEST(shared_tally_keeps_each_stack_once_however_many_shards_meet_it)
+{
+	struct dealing dealing = {
+		.options = { .log_step = 1, .merges_threads = true, .most_frames = DEPTH }
+	};
+	size_t entries = 0;
+
+	deal(&dealing, r, count_stacks_in_shard);
 	vector_each (part, &dealing.tally.parts) {
 		for (u32 id = 0; id < part->entries.count; id++, entries++)
 			check_entry(&dealing, part, id);
@@ -108,6 +141,23 @@ TEST(shared_tally_keeps_each_stack_once_however_many_shards_meet_it)
 	assert_int_equal(entries, STACKS);
 	assert_int_equal(interner_count(&dealing.tally.contexts), THREADS);
 	tally_deinit(&dealing.tally);
-	input_close(&input);
-	notices_deinit(&invocation.notices);
+}
+
+TEST(shared_tally_keeps_each_address_of_a_flat_profile_once)
+{
+	struct dealing dealing = { 0 };
+	size_t entries = 0;
+
+	deal(&dealing, r, count_addresses_in_shard);
+	vector_each (part, &dealing.tally.parts) {
+		entries += part->entries.count;
+		vector_each (entry, &part->entries) {
+			u64 offset = dealing.tally.locations.items[entry->location].key.offset;
+
+			assert_int_equal(entry->key.stack, NO_ID);
+			assert_int_equal(entry->period, offset * SHARDS * ROUNDS);
+		}
+	}
+	assert_int_equal(entries, ADDRESSES);
+	tally_deinit(&dealing.tally);
 }

@@ -175,6 +175,7 @@ static void merge_part(void *data, size_t item, unsigned worker)
 /* The adder goes on using the memory until its second walk ends, so it must not move again. */
 static void adopt_memory(struct table *table, struct adder *adder, size_t rows)
 {
+	assert(!table->rows.items && !table->sums.items);
 	vector_reserve(&adder->rows, rows - adder->rows.count);
 	vector_reserve(&adder->sums, (rows - adder->rows.count) * adder->level->row_size);
 	table->rows = (typeof(table->rows)){ adder->rows.items, 0, adder->rows.capacity };

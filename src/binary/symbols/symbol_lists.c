@@ -7,7 +7,7 @@ enum {
 	SHORT_LINE = 32
 }; /* of kallsyms */
 
-#define NO_DIGITS UINT64_MAX
+#define NOT_HEX UINT64_MAX
 
 static inline char *skip_blanks(char *at)
 {
@@ -16,15 +16,18 @@ static inline char *skip_blanks(char *at)
 	return at;
 }
 
-/* Eight digits as the kernel prints them, in lower case, or NO_DIGITS. */
-static inline u64 eight_digits(const char *text)
+/*
+ * The value of eight digits in lower case, or NOT_HEX. All eight bytes are converted at once, and
+ * are digits if converting them back gives the same bytes. Only a letter has bit 6 set.
+ */
+static inline u64 eight_hex_digits(const char *text)
 {
 	const u64 ones = UINT64_C(0x0101010101010101), bytes = load_u64((const u8 *)text, true);
 	u64 digits = ((bytes & 0xf * ones) + 9 * (bytes >> 6 & ones)) & 0xf * ones;
 	u64 letters = (digits + 6 * ones) >> 4 & ones;
 
 	if (digits + '0' * ones + ('a' - '0' - 10) * letters != bytes)
-		return NO_DIGITS;
+		return NOT_HEX;
 	digits = (digits | digits >> 4) & UINT64_C(0x00ff00ff00ff00ff);
 	digits = (digits | digits >> 8) & UINT64_C(0x0000ffff0000ffff);
 	return (u32)(digits | digits >> 16);
@@ -64,8 +67,8 @@ static inline bool take_address(char **rest, const char *end, u64 *address)
 	if (end - *rest <= DIGITS || (*rest)[DIGITS] != ' ')
 		return take_hex(rest, address);
 
-	u64 high = eight_digits(*rest), low = eight_digits(*rest + DIGITS / 2);
-	if (high == NO_DIGITS || low == NO_DIGITS)
+	u64 high = eight_hex_digits(*rest), low = eight_hex_digits(*rest + DIGITS / 2);
+	if (high == NOT_HEX || low == NOT_HEX)
 		return take_hex(rest, address);
 	*address = high << 32 | low;
 	*rest = skip_blanks(*rest + DIGITS);

@@ -236,17 +236,17 @@ static void print_slice(void *data, size_t item, unsigned worker, struct rope *r
 	}
 }
 
+/* The rows with call graphs usually come first, and the later ones need not be fetched. */
 static void cut_into_slices(struct printing *printing, const struct table *table)
 {
-	size_t start = 0, work = 0, unmet = table->occurrences.count;
+	size_t start = 0, work = 0, occurrences_left = table->occurrences.count;
 
 	for (size_t i = 0; i < table->shown.count; i++) {
-		/* The rows with call graphs usually come first, and the others need not be fetched.
-		 */
 		u32 occurrences =
-			unmet ? table->rows.items[table->shown.items[i]].occurrence_count : 0;
+			occurrences_left ? table->rows.items[table->shown.items[i]].occurrence_count
+					 : 0;
 
-		unmet -= occurrences;
+		occurrences_left -= occurrences;
 		work += occurrences ? WORK_PER_GRAPH + occurrences : 1;
 		if (work >= WORK_PER_SLICE || i + 1 == table->shown.count) {
 			vector_push(&printing->slices, { start, i + 1 });

@@ -14,10 +14,9 @@ struct frame_cache *frame_cache_create(unsigned workers)
 
 static void free_frames(struct frame_cache *cache)
 {
-	vector_each (store, &cache->stores) {
+	vector_each (store, &cache->stores)
 		arena_deinit(&store->arena);
-		store->size = 0;
-	}
+	cache->size = 0;
 }
 
 void frame_cache_destroy(struct frame_cache *cache)
@@ -32,20 +31,20 @@ void frame_cache_add(struct frame_cache *cache, unsigned worker, const struct ca
 	struct frame_store *store = &cache->stores.items[worker];
 	size_t size = sizeof(*frame) + frame->length;
 
-	if (store->size > LARGEST_CACHE)
+	if (store->added > LARGEST_CACHE / cache->stores.count)
 		return;
-	store->size += size;
+	store->added += size;
 	atomic_store_explicit(frame_cache_slot(cache, frame->key),
 			      arena_copy(&store->arena, frame, size), memory_order_release);
 }
 
 void frame_cache_make_room(struct frame_cache *cache)
 {
-	size_t size = 0;
-
-	vector_each (store, &cache->stores)
-		size += store->size;
-	if (size <= LARGEST_CACHE)
+	vector_each (store, &cache->stores) {
+		cache->size += store->added;
+		store->added = 0;
+	}
+	if (cache->size <= LARGEST_CACHE)
 		return;
 	free_frames(cache);
 	memset((void *)cache->slots, 0, sizeof(cache->slots));

@@ -32,12 +32,13 @@ typedef _Atomic(const struct cached_frame *) frame_slot;
 /* The frames that one worker has added. */
 struct frame_store {
 	struct arena arena;
-	size_t size;
+	size_t added; /* bytes, since the last frame_cache_make_room() */
 	GAP_TO_NEIGHBOUR;
 };
 
 struct frame_cache {
 	VECTOR(struct frame_store) stores;
+	size_t size; /* of all frames, as of the last frame_cache_make_room() */
 	frame_slot slots[FRAME_CACHE_SLOTS];
 };
 
@@ -69,8 +70,8 @@ static inline void frame_slot_prefetch(frame_slot *slot)
 		__builtin_prefetch((const void *)(frame + line * CACHE_LINE_SIZE));
 }
 
-/* Keeps a copy of the frame, unless the worker has filled the cache. */
+/* Keeps a copy of the frame, unless the worker has used up its share of the cache. */
 void frame_cache_add(struct frame_cache *cache, unsigned worker, const struct cached_frame *frame);
 
-/* Empties the cache if it is full. No worker may be using it. */
+/* Empties the cache if it is full, and gives each worker a new share. No worker may be using it. */
 void frame_cache_make_room(struct frame_cache *cache);

@@ -205,7 +205,7 @@ static void print_stack(struct line *line)
 	}
 	for (size_t i = shared; i < count; i++)
 		printed->frames[i].text.end = text->count;
-	for (size_t left = shared; left; left = printed->frames[left - 1].beyond_run)
+	for (size_t left = shared; left; left = printed->frames[left - 1].beyond_passage)
 		rope_repeat(line->rope, printed->frames[left - 1].text);
 	printed->fields = line->fields;
 	printed->space = line->at->locator.thread.space;

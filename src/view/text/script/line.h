@@ -80,7 +80,8 @@ struct script_plan {
 
 /*
  * The stack that a worker printed last. The next stack usually has the same outer frames, and
- * repeats their text. That text consists of *runs*, which are frames that one stack has printed.
+ * repeats their text. That text consists of *passages*, each with frames that one stack has
+ * printed.
  */
 struct printed_stack {
 	u64 fields;
@@ -88,9 +89,9 @@ struct printed_stack {
 	size_t count; /* set it to 0 when the text is gone */
 	struct printed_frame {
 		struct stack_frame frame;
-		struct slice text; /* from this frame to the end of its run */
-		size_t beyond_run; /* how many frames lie further out than the run */
-	} frames[MOST_FRAMES];	   /* outermost first */
+		struct slice text;     /* from this frame to the end of its passage */
+		size_t beyond_passage; /* how many frames lie further out than that passage */
+	} frames[MOST_FRAMES];	       /* outermost first */
 };
 
 /* One worker's state. */
@@ -107,7 +108,7 @@ struct line {
 	site_vector inlined;
 	struct stack_frame frames[MOST_FRAMES];
 	size_t depth, shared; /* how many frames there are, and how many the last stack had too */
-	frame_slot *slots[MOST_FRAMES]; /* of the others */
+	frame_slot *slots[MOST_FRAMES]; /* of the frames that are not shared */
 	struct printed_stack printed;
 };
 
