@@ -10,6 +10,8 @@ enum {
 	NUMBER_WIDTH = 16
 };
 
+#define THREAD_FIELDS (BIT(FIELD_COMM) | BIT(FIELD_PID) | BIT(FIELD_TID))
+
 static const struct header *header_of(const struct line *line)
 {
 	return session_header(line->plan->session);
@@ -259,15 +261,40 @@ const struct field_description script_fields[SCRIPT_FIELDS] = {
 	[FIELD_SRCCODE] = { "srccode", line_print_source, SAMPLE_IP },
 };
 
-void line_print_fields(struct line *line, enum script_field end)
+static void print_some(struct line *line, u64 fields)
 {
 	void (*last)(struct line *) = NULL;
 
-	for (u64 left = line->fields & (BIT(end) - 1); left; left &= left - 1) {
+	for (u64 left = line->fields & fields; left; left &= left - 1) {
 		const struct field_description *field = &script_fields[__builtin_ctzll(left)];
 
 		if (field->print && field->print != last)
 			field->print(line);
 		last = field->print;
 	}
+}
+
+/* Most lines are of the same thread as the line before, and copy those fields from it. */
+static void print_thread(struct line *line)
+{
+	const struct origin *origin = &line->at->sample.origin;
+	struct printed_thread *last = &line->printed_thread;
+	size_t start = line->text->count;
+
+	if (last->size && last->event == line->at->sample.event && last->pid == origin->pid &&
+	    last->tid == origin->tid && last->name == line->at->locator.thread.name) {
+		text_copy_own(line->text, last->start, last->size);
+		return;
+	}
+	print_some(line, THREAD_FIELDS);
+	*last = (struct printed_thread){
+		line->at->sample.event,	       origin->pid, origin->tid,
+		line->at->locator.thread.name, start,	    line->text->count - start
+	};
+}
+
+void line_print_fields(struct line *line, enum script_field end)
+{
+	print_thread(line);
+	print_some(line, (BIT(end) - 1) & ~THREAD_FIELDS);
 }

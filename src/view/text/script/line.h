@@ -94,6 +94,14 @@ struct printed_stack {
 	} frames[MOST_FRAMES];	       /* outermost first */
 };
 
+/* The fields that name a thread, as a worker printed them last. */
+struct printed_thread {
+	u32 event;
+	s32 pid, tid;
+	const char *name;
+	size_t start, size; /* in the text; set the size to 0 when that is gone */
+};
+
 /* One worker's state. */
 struct line {
 	struct script_plan *plan;
@@ -109,6 +117,7 @@ struct line {
 	struct stack_frame frames[MOST_FRAMES];
 	size_t depth, shared; /* how many frames there are, and how many the last stack had too */
 	frame_slot *slots[MOST_FRAMES]; /* of the frames that are not shared */
+	struct printed_thread printed_thread;
 	struct printed_stack printed;
 };
 

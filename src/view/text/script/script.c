@@ -56,7 +56,7 @@ static void print_slice(void *data, size_t item, unsigned worker, struct rope *r
 	line->worker = worker;
 	line->rope = rope;
 	line->text = &rope->text;
-	line->printed.count = 0;
+	line->printed.count = line->printed_thread.size = 0;
 	if (line->plan->options->dumps_records) {
 		dump_and_print(line, worker, slice);
 		return;
