@@ -16,7 +16,7 @@ static bool write_parts(int fd, struct iovec *part, const struct iovec *end)
 		size_t done = MAX(written, 0);
 		while (part < end && done >= part->iov_len)
 			done -= part++->iov_len;
-		if (done)
+		if (part < end)
 			*part = (struct iovec){ (char *)part->iov_base + done,
 						part->iov_len - done };
 	}

@@ -121,8 +121,12 @@ static void translate(struct shared_tally *shared, struct tally_part *part,
 		pthread_rwlock_wrlock(&shared->lock);
 		add_missing_ids(shared, &translation);
 	}
-	vector_each (namesake, namesakes)
-		contexts[namesake->context] = dict_find(&shared->namesakes, namesake->key)->context;
+	vector_each (namesake, namesakes) {
+		const struct namesake *first = dict_find(&shared->namesakes, namesake->key);
+
+		assert(first);
+		contexts[namesake->context] = first->context;
+	}
 	pthread_rwlock_unlock(&shared->lock);
 	tally_part_renumber(part, &translation.ids);
 }
