@@ -9,7 +9,7 @@
 #include "binary/symbols/symbol_lists.h"
 
 enum {
-	USUAL_KALLSYMS_ROOM = 24 << 20
+	SHORT_KALLSYMS_SIZE = 4 << 20
 };
 
 static struct symbol_list *read_kallsyms(const struct search *search, const char *path)
@@ -17,8 +17,8 @@ static struct symbol_list *read_kallsyms(const struct search *search, const char
 	struct symbol_list *list = NEW(struct symbol_list);
 	AUTO_LOCAL struct local_path local = local_path_of(search->archive, path);
 
-	/* The kernel does not tell the size, and room that is never written costs nothing. */
-	vector_reserve(&list->text, USUAL_KALLSYMS_ROOM);
+	/* The kernel does not tell the size. Too much room would cost a fault at its far end. */
+	vector_reserve(&list->text, SHORT_KALLSYMS_SIZE);
 	if (!file_read_path(local.path, LARGEST_SYMBOL_LIST, &list->text)) {
 		list->trouble = errno == EFBIG ? IMAGE_TOO_LARGE : IMAGE_MISSING;
 		return list;
