@@ -1,7 +1,6 @@
 /*
- * A shard is what one worker counts samples into, without any lock. Samples
- * wait in a short queue, so that the cache misses of a whole queue overlap. This header is private
- * to its folder.
+ * A shard is what one worker counts samples into, without any lock. Samples wait in a short queue,
+ * so that the cache misses of a whole queue overlap. This header is private to its folder.
  */
 #pragma once
 

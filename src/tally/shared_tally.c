@@ -107,7 +107,7 @@ static void add_missing_ids(struct shared_tally *shared, const struct translatio
 	}
 }
 
-/* Most of what a part has is known by now, so workers seldom need the lock for themselves. */
+/* Most of what a part has is known by now, so the lock is seldom taken for writing. */
 static void translate(struct shared_tally *shared, struct tally_part *part,
 		      const namesake_dict *namesakes)
 {
