@@ -13,6 +13,7 @@ sources += files(
   'reader.c',
   'record.c',
   'sample.c',
+  'sample_run.c',
   'sections.c',
   'side_band.c',
   'standard_input.c',

@@ -1,54 +1,72 @@
 /*
- * Fast iteration over a run: consecutive samples with the same size, mode, event and thread, which
- * is what a CPU mostly writes. Comparing three words with those of the first sample is several
- * times faster than decoding each sample.
+ * A run is a series of consecutive samples with the same size, event and thread, the same flags
+ * except for the CPU mode, and times that do not fall. That is what a CPU mostly writes. Comparing
+ * three words with those of the first sample is several times faster than decoding each sample.
  */
 #pragma once
 
 #include "perfdata/events.h"
 
 struct sample_run {
-	const u8 *at;	   /* the current record */
-	size_t size, left; /* bytes in one record, and bytes after the current one */
+	const u8 *first;
+	size_t size; /* of one record */
+	size_t count;
 	struct sample_places places;
-	u64 header, id, thread; /* the first sample's words, in file byte order */
+	u64 usual_period; /* for samples that have none of their own */
 };
 
-static inline u64 sample_run_word(const struct sample_run *run, size_t place)
+/* Runs are read only from little-endian files. */
+static inline bool event_can_have_runs(const struct event *event, bool big_endian)
 {
-	u64 word;
-
-	memcpy(&word, run->at + place, sizeof(word));
-	return word;
+	return !big_endian && event->places.ip && event->places.time;
 }
 
-/* Starts at a sample of the event, which must hold all its SAMPLE_START fields. */
-static inline struct sample_run sample_run_from(struct span records, size_t size,
-						const struct event *event)
+/*
+ * Returns the run of `count` samples that follows a sample of the event, without checking them. The
+ * event must be able to have runs, and the sample must hold all its SAMPLE_START fields.
+ */
+static inline struct sample_run sample_run_after(const u8 *sample, const struct event *event,
+						 size_t count)
 {
-	struct sample_run run = { records.bytes, size, records.size - size, event->places };
+	size_t size = record_at(sample, false).size;
 
-	run.header = sample_run_word(&run, 0);
-	run.id = sample_run_word(&run, run.places.id);
-	run.thread = sample_run_word(&run, run.places.thread);
-	return run;
+	return (struct sample_run){ sample + size, size, count, event->places, event->attr.period };
 }
 
-/* Steps to the next record, and says whether that is a sample like the first. */
-static inline bool sample_run_next(struct sample_run *run)
+/*
+ * Counts the samples that are in a run with the first of `records`, apart from that one. Their
+ * times must be at least `from`, and less than `until`.
+ */
+size_t sample_run_measure(struct span records, const struct event *event, u64 from, u64 until);
+
+static inline const u8 *sample_run_at(const struct sample_run *run, size_t index)
 {
-	run->at += run->size;
-	if (run->left < run->size)
-		return false;
-	run->left -= run->size;
-	records_prefetch(run->at);
-	return !((sample_run_word(run, 0) ^ run->header) |
-		 (sample_run_word(run, run->places.id) ^ run->id) |
-		 (sample_run_word(run, run->places.thread) ^ run->thread));
+	return run->first + index * run->size;
 }
 
-static inline u64 sample_run_field(const struct sample_run *run, size_t place, bool big_endian,
-				   u64 otherwise)
+static inline u64 sample_run_ip(const struct sample_run *run, size_t index)
 {
-	return place ? load_u64(run->at + place, big_endian) : otherwise;
+	return load_u64(sample_run_at(run, index) + run->places.ip, false);
+}
+
+static inline u64 sample_run_time(const struct sample_run *run, size_t index)
+{
+	return load_u64(sample_run_at(run, index) + run->places.time, false);
+}
+
+static inline u64 sample_run_period(const struct sample_run *run, size_t index)
+{
+	return run->places.period ? load_u64(sample_run_at(run, index) + run->places.period, false)
+				  : run->usual_period;
+}
+
+static inline s32 sample_run_cpu(const struct sample_run *run, size_t index)
+{
+	return run->places.cpu ? (s32)load_u32(sample_run_at(run, index) + run->places.cpu, false)
+			       : -1;
+}
+
+static inline enum cpu_mode sample_run_mode(const struct sample_run *run, size_t index)
+{
+	return record_at(sample_run_at(run, index), false).misc & MISC_CPU_MODE;
 }

@@ -22,6 +22,7 @@ struct batch {
 	struct stamp first, last; /* bounds on the stamps of its kernel records */
 	bool has_times;		  /* if false, records are ordered by file position alone */
 	bool big_endian;
+	bool is_one_run; /* see perfdata/sample_run.h; a single record counts as one */
 };
 
 typedef VECTOR(struct batch) batch_vector;

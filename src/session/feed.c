@@ -155,19 +155,13 @@ static size_t skim_samples(struct session *session, const struct batch *batch, s
 	const struct event *event = &events->all.items[owner];
 	u64 time = sample_peek_time(event, &record);
 	time_span_add(times, batch, time);
-	/* While the times rise, only the last one matters. */
-	if (record.body.left >= event->start_size && time >= batch->earliest_time) {
-		struct sample_run run = sample_run_from(batch_from(batch, at), record.size, event);
-
-		for (; sample_run_next(&run); count++) {
-			u64 next = sample_run_field(&run, run.places.time, batch->big_endian, 0);
-
-			if (next < time || next == UINT64_MAX)
-				break;
-			time = next;
-		}
-		if (count > 1)
-			time_span_add(times, batch, time);
+	/* The times of a run rise, so only the last one matters. */
+	if (event_can_have_runs(event, batch->big_endian) &&
+	    record.body.left >= event->start_size && time >= batch->earliest_time)
+		count += sample_run_measure(batch_from(batch, at), event, time, UINT64_MAX);
+	if (count > 1) {
+		record = record_at(batch->bytes + at + (count - 1) * record.size, false);
+		time_span_add(times, batch, sample_peek_time(event, &record));
 	}
 	session->census.events.items[owner].samples += count;
 	return count;
@@ -191,6 +185,7 @@ static struct error *skim(struct feed *feed, struct batch *batch, bool *ends_rou
 		if (record.type >= RECORD_FIRST_OF_TOOL && feed->stamps_tool_records)
 			time_span_add(&times, batch, 0);
 		census->records[MIN(record.type, RECORD_TYPES - 1)] += count;
+		batch->is_one_run = count * record.size == batch->size;
 		at += count * record.size;
 	}
 	census->late += times.late;

@@ -1,6 +1,5 @@
 #include "tally/shard.h"
 
-#include "perfdata/sample_run.h"
 #include "tally/branch_history.h"
 #include "tally/branch_tally.h"
 #include "tally/facets.h"
@@ -10,8 +9,7 @@
 
 enum {
 	QUEUE_SIZE = HASH_BATCH,
-	MOST_QUEUED_FRAMES = 2048,
-	LOOK_AHEAD = 16
+	MOST_QUEUED_FRAMES = 2048
 };
 
 /* A view is a context, with the address space and mode in which its addresses are looked up. */
@@ -35,7 +33,7 @@ struct queued_time {
 };
 
 struct shard {
-	struct hot_spots hot; /* set up by shard_count_run() */
+	struct hot_spots *hot; /* NULL until a run is counted */
 	const struct machine *machine;
 	struct stack_reader *stacks;
 	struct tally_options options;
@@ -347,78 +345,56 @@ void shard_count_branches(struct shard *shard, const struct sample *sample, stru
 						  shard->options.facets & FACET_BRANCH_CYCLES });
 }
 
-/* Turns the hot spots into entries, and frees them. The last ones need no place in the index. */
-static void take_hot_spots(struct shard *shard, bool are_last)
-{
-	const struct hot_spot *end = hot_spots_end(&shard->hot);
-
-	vector_reserve(&shard->part.entries, shard->hot.count);
-	for (const struct hot_spot *spot = shard->hot.pairs->spots; spot < end; spot++) {
-		struct entry_key key = { spot->address, spot->view, NO_ID };
-
-		if (spot->samples && are_last)
-			vector_push(&shard->part.entries,
-				    { key, spot->samples, spot->period, spot->first });
-		else if (spot->samples)
-			entry_add(dict_add(&shard->part.entries, key), spot->samples, spot->period,
-				  spot->first);
-	}
-	hot_spots_deinit(&shard->hot);
-}
-
 /* Each sample is logged by its entry, so none can wait among the hot spots. */
-static const u8 *count_and_log_run(struct shard *shard, struct sample_run run, u64 after,
-				   u64 before, u64 usual_period)
+static void count_and_log_run(struct shard *shard, const struct sample_run *run)
 {
-	while (sample_run_next(&run)) {
-		u64 time = load_u64(run.at + run.places.time, false);
-		u64 period = sample_run_field(&run, run.places.period, false, usual_period);
-		s32 cpu = run.places.cpu ? (s32)load_u32(run.at + run.places.cpu, false) : -1;
+	struct view_key *key = &shard->last_view_key;
 
-		if (time <= after || time >= before)
-			break;
-		shard->times[shard->queued] = (struct queued_time){ { time, period, 1, cpu } };
-		begin_counts(shard, period, time);
-		enqueue(shard, load_u64(run.at + run.places.ip, false), shard->last_view);
+	for (size_t i = 0; i < run->count; i++) {
+		struct timed timed = { sample_run_time(run, i), sample_run_period(run, i), 1,
+				       sample_run_cpu(run, i) };
+
+		if (key->mode != sample_run_mode(run, i)) {
+			key->mode = sample_run_mode(run, i);
+			key->space = locator_space(&shard->locator, key->mode);
+			shard->last_view = dict_intern(&shard->views, *key);
+		}
+		shard->times[shard->queued] = (struct queued_time){ timed };
+		begin_counts(shard, timed.period, timed.time);
+		enqueue(shard, sample_run_ip(run, i), shard->last_view);
 	}
-	return run.at;
 }
 
-/* Nearly every sample of a flat profile comes through this loop. */
+/* The samples after the one at `at` for which the locator stays valid. */
+static struct sample_run find_run(const struct shard *shard, const struct event *event,
+				  const struct batch *batch, size_t at)
+{
+	const u64 after = MAX(shard->locator.span.from.time, batch->earliest_time),
+		  until = shard->locator.span.until.time;
+	struct sample_run run = sample_run_after(batch->bytes + at, event, 0);
+
+	if (batch->is_one_run && batch->first.time > after && batch->last.time < until)
+		run.count = (batch->size - at) / run.size - 1;
+	else if (after < until)
+		run.count = sample_run_measure(batch_from(batch, at), event, after + 1, until);
+	return run;
+}
+
 size_t shard_count_run(struct shard *shard, const struct event *event, const struct batch *batch,
 		       size_t at)
 {
-	const size_t size = record_at(batch->bytes + at, batch->big_endian).size;
-	const u64 after = MAX(shard->locator.span.from.time, batch->earliest_time),
-		  before = shard->locator.span.until.time, period = event->attr.period;
-	const u32 view = shard->last_view;
-	struct sample_run run = sample_run_from(batch_from(batch, at), size, event);
+	if (!batch->has_times || !event_can_have_runs(event, batch->big_endian))
+		return at + record_at(batch->bytes + at, batch->big_endian).size;
 
-	if (batch->big_endian || !batch->has_times || !run.places.ip || !run.places.time)
-		return at + size;
-	if (shard->options.log_step)
-		return count_and_log_run(shard, run, after, before, period) - batch->bytes;
-	if (hot_spots_are_crowded(&shard->hot))
-		take_hot_spots(shard, false);
-	if (!shard->hot.pairs)
-		hot_spots_init(&shard->hot, pool_workers(shard->stacks->session->pool));
-	while (sample_run_next(&run)) {
-		const u8 *ip = run.at + run.places.ip;
-		struct hot_spot sample = { load_u64(ip, false), view, 1,
-					   sample_run_field(&run, run.places.period, false, period),
-					   load_u64(run.at + run.places.time, false) };
-
-		if (sample.first <= after || sample.first >= before)
-			break;
-		if (run.left >= LOOK_AHEAD * size)
-			__builtin_prefetch(hot_spots_pair(
-				&shard->hot, load_u64(ip + LOOK_AHEAD * size, false), view));
-		if (!hot_spots_add(&shard->hot, sample)) {
-			begin_counts(shard, sample.period, sample.first);
-			enqueue(shard, sample.address, view);
-		}
+	struct sample_run run = find_run(shard, event, batch, at);
+	if (shard->options.log_step) {
+		count_and_log_run(shard, &run);
+	} else if (run.count) {
+		shard->hot =
+			shard->hot ?: hot_spots_create(pool_workers(shard->stacks->session->pool));
+		hot_spots_count(shard->hot, &run, &shard->locator, shard->last_view_key.context);
 	}
-	return run.at - batch->bytes;
+	return sample_run_at(&run, run.count) - batch->bytes;
 }
 
 /* Sampled addresses are counted unresolved, so each is located only once, at the end. */
@@ -454,11 +430,12 @@ static void finish_part(struct shard *shard)
 		time_log_finish(&shard->part.log, shard->part.entries.count);
 	hash_index_deinit(&shard->part.entries.index);
 	hash_index_deinit(&shard->part.stacks.index);
-	if (shard->hot.pairs)
-		take_hot_spots(shard, true);
 	for (size_t done = 0; done < shard->part.entries.count; done += QUEUE_SIZE)
 		locate_entries(shard, shard->part.entries.items + done,
 			       MIN(QUEUE_SIZE, shard->part.entries.count - done));
+	if (shard->hot)
+		hot_spots_finish(shard->hot, &shard->part);
+	shard->hot = NULL;
 	if (shard->options.branches == BRANCHES_AS_SAMPLES)
 		branch_tally_make_entries(&shard->branches, shard->machine,
 					  shard->options.facets & FACET_IP, &shard->part);
@@ -471,6 +448,7 @@ static size_t size_of_part(const struct shard *shard)
 	const struct tally_part *part = &shard->part;
 
 	return part->entries.count * sizeof(struct entry) + shard->stacks_size +
+	       (shard->hot ? hot_spots_size(shard->hot) : 0) +
 	       part->locations.count * sizeof(struct known_location) +
 	       interner_count(&part->contexts) * sizeof(struct context);
 }
