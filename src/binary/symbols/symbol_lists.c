@@ -90,6 +90,16 @@ static inline bool is_absolute(char type)
 	return (type | 0x20) == 'a';
 }
 
+/* A module's name in brackets may follow. Without one, the name need not be searched. */
+static inline char *end_of_name(char *name, char *next_line)
+{
+	char *end = next_line;
+
+	while (end > name && (u8)end[-1] <= ' ')
+		end--;
+	return end[-1] == ']' ? name + strcspn(name, " \t") : end;
+}
+
 void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 {
 	const char *last_module = "";
@@ -103,8 +113,7 @@ void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)
 		    !(is_code(*line) || is_data(*line) || is_absolute(*line)))
 			continue;
 
-		char type = *line, *name = skip_blanks(line + 1),
-		     *end = name + strcspn(name, " \t");
+		char type = *line, *name = skip_blanks(line + 1), *end = end_of_name(name, text);
 		const char *module = skip_blanks(end);
 		if (name == line + 1 || name == end || *name == '$')
 			continue;
