@@ -48,6 +48,8 @@ static void load_object(const struct naming *naming, struct image *image)
 	const struct forecast *forecast = naming->forecast;
 
 	image_load(image);
+	if (early_dwarf_has(&naming->profile->session->early_dwarf, image))
+		return;
 	if (!forecast->dwarf_of_all &&
 	    !(forecast->function && symbols_find_named(image_symbols(image), forecast->function)))
 		return;

@@ -132,6 +132,7 @@ struct error *profile_load(struct profile *profile, struct session *session,
 				     .log_step = options->keep.log_step,
 				     .log_origin = options->keep.log_origin };
 	session->may_skip_kernel = forecast.shows_only_function;
+	session->early_dwarf.is_wanted = adds_inlined && !session_header(session)->is_pipe;
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
 	forecast.dwarf_of_all |= adds_inlined;
@@ -141,6 +142,7 @@ struct error *profile_load(struct profile *profile, struct session *session,
 	pool_start(session->pool, &listing, !session->options.is_live, list_by_event, profile);
 	profile_name_programs(profile, &forecast);
 	pool_finish(session->pool, &listing);
+	early_dwarf_finish(&session->early_dwarf, session->pool);
 	profile_name_kernel(profile, &forecast);
 	if (session->options.is_live) {
 		drop_unwatched(profile, options->filter);

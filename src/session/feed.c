@@ -157,6 +157,7 @@ static size_t skim_samples(struct session *session, const struct batch *batch, s
 	time_span_add(times, batch, time);
 	/* The times of a run rise, so only the last one matters. */
 	if (event_can_have_runs(event, batch->big_endian) &&
+	    !(event->attr.sample_type & SAMPLE_CALLCHAIN) &&
 	    record.body.left >= event->start_size && time >= batch->earliest_time)
 		count += sample_run_measure(batch_from(batch, at), event, time, UINT64_MAX);
 	if (count > 1) {

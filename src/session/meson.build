@@ -3,6 +3,7 @@ sources += files(
   'cures.c',
   'data_location.c',
   'decoded_runs.c',
+  'early_dwarf.c',
   'event_window.c',
   'feed.c',
   'filter.c',

@@ -70,6 +70,7 @@ struct error *session_open(struct session *session, const struct session_options
 void session_close(struct session *session)
 {
 	pool_finish(session->pool, &session->kernel_loading);
+	early_dwarf_finish(&session->early_dwarf, session->pool);
 	deferred_chains_deinit(&session->deferred);
 	vector_deinit(&session->images);
 	vector_deinit(&session->census.events);

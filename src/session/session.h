@@ -10,6 +10,7 @@
 #include "machine/machine.h"
 #include "perfdata/reader.h"
 #include "session/deferred_chains.h"
+#include "session/early_dwarf.h"
 #include "session/loaded_binaries.h"
 
 /* How much is looked up about an address. Each level includes those before it. */
@@ -75,6 +76,7 @@ struct session {
 	VECTOR(_Atomic(struct image *)) images; /* by object, filled at first use */
 	struct job kernel_loading;
 	bool knows_kernel;
+	struct early_dwarf early_dwarf;
 
 	struct pool *pool;
 	struct notices *notices;

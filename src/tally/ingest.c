@@ -131,6 +131,22 @@ static void count_batch(void *data, size_t item, unsigned worker)
 	batch_release(batch);
 }
 
+/* The binaries of the first stacks are usually the main ones. No worker may be counting. */
+static void start_early_dwarf(const struct counting *counting)
+{
+	struct session *session = counting->session;
+
+	for (unsigned i = 0; i < pool_workers(session->pool); i++) {
+		vector_each (known, shard_locations(counting->shards[i])) {
+			if (known->key.object != NO_ID &&
+			    session_object(session, known->key.object)->kind == OBJECT_FILE)
+				early_dwarf_add(&session->early_dwarf,
+						session_image(session, known->key.object));
+		}
+	}
+	early_dwarf_start(&session->early_dwarf, session->pool);
+}
+
 /* The workers count one set of batches while this thread reads the next. */
 static struct error *count_in_any_order(struct counting *counting)
 {
@@ -140,6 +156,8 @@ static struct error *count_in_any_order(struct counting *counting)
 	feed_init(&feed, counting->session);
 	while (!error && !feed.ended) {
 		error = feed_next(&feed, &counting->batches);
+		if (counting->session->early_dwarf.is_wanted)
+			start_early_dwarf(counting);
 		pool_start(counting->session->pool, &feed.consuming, counting->batches.count,
 			   count_batch, counting);
 	}

@@ -91,6 +91,11 @@ struct circumstances *shard_circumstances(struct shard *shard)
 	return &shard->circumstances;
 }
 
+const location_dict *shard_locations(const struct shard *shard)
+{
+	return &shard->part.locations;
+}
+
 static void settle_stacks(struct shard *shard)
 {
 	struct span stacks[QUEUE_SIZE] = { 0 };
