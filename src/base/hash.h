@@ -93,7 +93,7 @@ enum {
 
 static inline void hash_index_prefetch(const struct hash_index *index, u32 hash)
 {
-	__builtin_prefetch(&index->slots[hash & index->mask]);
+	prefetch_line(&index->slots[hash & index->mask]);
 }
 
 /* Returns the first id with this hash, without comparing keys, or NO_ID. */

@@ -53,7 +53,7 @@ static void add_batch(struct interner *interner, const struct span *values, size
 	for (size_t i = 0; i < count; i++) {
 		ids[i] = hash_index_guess(&interner->index, hashes[i]);
 		if (ids[i] != NO_ID)
-			__builtin_prefetch(&interner->values.items[ids[i]]);
+			prefetch_line(&interner->values.items[ids[i]]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (ids[i] != NO_ID)

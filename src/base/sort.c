@@ -47,8 +47,7 @@ static void sort_all(u8 *bytes, size_t count, size_t item_size, size_t key_offse
 	AUTO_FREE u8 *unsorted =
 		memcpy(memory_resize(NULL, count, item_size), bytes, count * item_size);
 	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(unsorted +
-				   keys[MIN(i + LOOK_AHEAD, count - 1)].item * item_size);
+		prefetch_line(unsorted + keys[MIN(i + LOOK_AHEAD, count - 1)].item * item_size);
 		memcpy(bytes + i * item_size, unsorted + keys[i].item * item_size, item_size);
 	}
 }

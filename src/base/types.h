@@ -48,14 +48,24 @@ typedef int64_t s64;
  */
 #define GAP_TO_NEIGHBOUR u8 gap_[CACHE_LINE_SIZE]
 
+/*
+ * Starts to fetch the cache line at any address. Without the empty statement, GCC takes a function
+ * that only prefetches for one without effects, and drops its calls.
+ */
+static inline void prefetch_line(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 /* Prefetches an object that lies in at most two cache lines. */
 #define prefetch_object(pointer)                                                                   \
-	(__builtin_prefetch(pointer), __builtin_prefetch((const char *)((pointer) + 1) - 1))
+	(prefetch_line(pointer), prefetch_line((const char *)((pointer) + 1) - 1))
 
 static inline void prefetch_bytes(const void *bytes, size_t size)
 {
 	for (size_t at = 0; at < size; at += CACHE_LINE_SIZE)
-		__builtin_prefetch((const char *)bytes + at);
+		prefetch_line((const char *)bytes + at);
 }
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))

@@ -38,7 +38,7 @@ static inline void records_prefetch(const u8 *at)
 		LEAD = 2048
 	};
 
-	__builtin_prefetch(at + LEAD);
+	prefetch_line(at + LEAD);
 }
 
 /*

@@ -7,20 +7,21 @@ static struct object_coverage *coverage_of(struct coverage *coverage, u32 object
 	return &coverage->objects.items[object];
 }
 
-void coverage_add(struct coverage *coverage, const struct site *site, u64 samples)
+void coverage_add_at(struct coverage *coverage, u32 object, enum cpu_mode mode, bool is_resolved,
+		     u64 samples)
 {
 	coverage->samples += samples;
-	if (mode_is_guest(site->location.mode)) {
+	if (mode_is_guest(mode)) {
 		coverage->in_guests += samples;
-	} else if (!site->object) {
+	} else if (object == NO_ID) {
 		coverage->unmapped += samples;
-		coverage->unmapped_in_user += site->location.mode == MODE_USER ? samples : 0;
-		coverage->unmapped_in_kernel += site->location.mode == MODE_KERNEL ? samples : 0;
+		coverage->unmapped_in_user += mode == MODE_USER ? samples : 0;
+		coverage->unmapped_in_kernel += mode == MODE_KERNEL ? samples : 0;
 	} else {
-		struct object_coverage *object = coverage_of(coverage, site->location.object);
+		struct object_coverage *of_object = coverage_of(coverage, object);
 
-		object->samples += samples;
-		object->unnamed += site->symbol && !site->symbol->is_unnamed ? 0 : samples;
+		of_object->samples += samples;
+		of_object->unnamed += is_resolved ? 0 : samples;
 	}
 }
 

@@ -15,8 +15,17 @@ struct object_coverage {
 	u64 samples, unnamed;
 };
 
+/* `object` is NO_ID for samples where nothing was mapped. */
+void coverage_add_at(struct coverage *coverage, u32 object, enum cpu_mode mode, bool is_resolved,
+		     u64 samples);
+
 /* `site` is where the samples were taken, looked up with DETAIL_SYMBOL. */
-void coverage_add(struct coverage *coverage, const struct site *site, u64 samples);
+static inline void coverage_add(struct coverage *coverage, const struct site *site, u64 samples)
+{
+	coverage_add_at(coverage, site->location.object, site->location.mode,
+			site_is_resolved(site), samples);
+}
+
 void coverage_add_profile(struct coverage *coverage, const struct profile *profile);
 
 /* Adds the counts of `from` to `into`, and frees `from`. */

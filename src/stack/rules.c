@@ -205,8 +205,8 @@ static struct unwind_rule find_rule(struct image *image, u64 offset, enum frame_
 	struct unwind_rule found = { 0 };
 	struct frame_rule rule;
 
-	__builtin_prefetch(code.before.bytes);
-	__builtin_prefetch(code.after.bytes);
+	prefetch_line(code.before.bytes);
+	prefetch_line(code.after.bytes);
 
 	bool is_in_table = find_in_table(image, offset, &rule);
 	const struct signal_trampoline *trampoline =

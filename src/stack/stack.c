@@ -8,7 +8,8 @@ struct chain_walk {
 	struct stack_frame *frames;
 	size_t count, most;
 	size_t first_user; /* SIZE_MAX until there is one */
-	u64 cookie;	   /* of the user frames, if they come in a later record */
+	bool is_deferred;  /* the chain has said that the user frames come in a later record */
+	u64 cookie;	   /* of that record */
 };
 
 /* False after an unknown marker, past which no address can be trusted. */
@@ -28,6 +29,7 @@ static inline bool follow_chain(struct chain_walk *walk, struct span chain, bool
 			continue;
 		}
 		if (word == CHAIN_USER_DEFERRED) {
+			walk->is_deferred = true;
 			walk->cookie =
 				at + sizeof(u64) < chain.size
 					? load_u64(chain.bytes + at + sizeof(u64), big_endian)
@@ -98,14 +100,14 @@ static void unwind(struct stack_reader *reader, struct chain_walk *walk,
 				 unwound.end, 1);
 }
 
-size_t stack_of(struct stack_reader *reader, const struct sample *sample,
-		const struct locator *locator, struct stack_frame *frames, size_t most)
+/* Adds the frames that are not in the sample's own chain, and judges how the stack ends. */
+static inline __attribute__((always_inline)) size_t finish_stack(struct stack_reader *reader,
+								 const struct sample *sample,
+								 const struct locator *locator,
+								 struct chain_walk walk)
 {
 	const struct sample_extras *extras = &sample->extras;
-	struct chain_walk walk = { frames, 0, most, SIZE_MAX };
 
-	if (!follow_chain(&walk, sample->chain, sample->big_endian))
-		return 0;
 	reader->health.stacks++;
 	if (walk.cookie) {
 		walk.first_user = walk.count;
@@ -128,10 +130,10 @@ size_t stack_of(struct stack_reader *reader, const struct sample *sample,
 		take_recorded_calls(&walk, sample);
 	else if (has_user_frames && extras->user_registers.abi)
 		insert_leaf_caller(reader, &walk, sample, locator);
-	if (!walk.count || walk.count == most)
+	if (!walk.count || walk.count == walk.most)
 		return walk.count;
 
-	struct recorded_chain chain = { frames, walk.count, walk.first_user, length };
+	struct recorded_chain chain = { walk.frames, walk.count, walk.first_user, length };
 	if (has_recorded_calls)
 		chain_judge_recorded_calls(reader, &chain, locator);
 	else
@@ -139,6 +141,80 @@ size_t stack_of(struct stack_reader *reader, const struct sample *sample,
 			reader, &chain,
 			&session_events(reader->session)->all.items[extras->owner].attr, locator);
 	return walk.count;
+}
+
+size_t stack_of(struct stack_reader *reader, const struct sample *sample,
+		const struct locator *locator, struct stack_frame *frames, size_t most)
+{
+	struct chain_walk walk = { frames, 0, most, SIZE_MAX };
+
+	if (!follow_chain(&walk, sample->chain, sample->big_endian))
+		return 0;
+	return finish_stack(reader, sample, locator, walk);
+}
+
+/* How many addresses two little-endian chains have in common at their outer ends. */
+static size_t count_common_addresses(struct span a, struct span b)
+{
+	const u8 *end = a.bytes + a.size, *at = end, *other = b.bytes + b.size;
+
+	for (const u8 *start = end - MIN(a.size, b.size); at > start; at -= sizeof(u64)) {
+		u64 word = load_u64(at - sizeof(u64), false);
+
+		other -= sizeof(u64);
+		if (word != load_u64(other, false) || word >= CHAIN_FIRST_MARKER)
+			break;
+	}
+	return (end - at) / sizeof(u64);
+}
+
+/*
+ * Follows the chain up to its first common address, which tells the mode of the others, and copies
+ * those. Returns how many it has copied. If that is 0, the walk has to start again.
+ */
+static size_t follow_and_copy(struct chain_walk *walk, struct span chain,
+			      const struct last_stack *last)
+{
+	size_t common = last->chain.size ? count_common_addresses(chain, last->chain) : 0;
+
+	if (common < 2)
+		return 0;
+
+	size_t copied = common - 1;
+	const struct stack_frame *outer = last->frames + last->count - copied;
+	chain.size -= copied * sizeof(u64);
+	if (!follow_chain(walk, chain, false) || walk->is_deferred || !walk->count ||
+	    walk->frames[walk->count - 1].mode != outer->mode)
+		return 0;
+	memcpy(walk->frames + walk->count, outer, copied * sizeof(*outer));
+	walk->count += copied;
+	return copied;
+}
+
+size_t stack_after(struct stack_reader *reader, const struct sample *sample,
+		   const struct locator *locator, struct stack_frame *frames, size_t most,
+		   struct last_stack *last)
+{
+	const struct chain_walk start = { frames, 0, most, SIZE_MAX };
+	struct chain_walk walk = start;
+
+	if (sample->big_endian || sample->extras.user_registers.abi ||
+	    sample->extras.branches_are_calls || sample->chain.size / sizeof(u64) > most) {
+		*last = (struct last_stack){ frames,
+					     stack_of(reader, sample, locator, frames, most) };
+		return last->count;
+	}
+
+	size_t copied = follow_and_copy(&walk, sample->chain, last);
+	*last = (struct last_stack){ frames, .copied = copied };
+	if (!copied) {
+		walk = start;
+		if (!follow_chain(&walk, sample->chain, false))
+			return 0;
+	}
+	if (!walk.is_deferred)
+		last->chain = sample->chain;
+	return last->count = finish_stack(reader, sample, locator, walk);
 }
 
 void stack_reader_finish(struct stack_reader *reader, struct stack_health *health,

@@ -41,6 +41,22 @@ struct stack_reader {
 size_t stack_of(struct stack_reader *reader, const struct sample *sample,
 		const struct locator *locator, struct stack_frame *frames, size_t most);
 
+/* The last stack of a series. All zeroes is the state before the first. */
+struct last_stack {
+	const struct stack_frame *frames;
+	size_t count;
+	struct span chain; /* in its sample; empty unless the frames are exactly these addresses */
+	size_t copied;	   /* so many of its outer frames came from the stack before it */
+};
+
+/*
+ * Gives the same as stack_of(), but copies the outer frames from the last stack as far as the two
+ * call chains agree. The last frames and their sample must still be in memory. Updates `last`.
+ */
+size_t stack_after(struct stack_reader *reader, const struct sample *sample,
+		   const struct locator *locator, struct stack_frame *frames, size_t most,
+		   struct last_stack *last);
+
 /* Adds the reader's counts to `health` and any gathered links to `links`, and frees the rest. */
 void stack_reader_finish(struct stack_reader *reader, struct stack_health *health,
 			 struct stack_links *links);

@@ -12,7 +12,7 @@ void frame_queue_add(struct frame_queue *queue, const struct locator *locator,
 		u32 space = locator_space(locator, frame->mode) | (frame->is_return ? mark : 0);
 		u16 slot = hash_mix(frame->address, space) % CACHED_ADDRESSES;
 
-		__builtin_prefetch(&queue->cache[slot]);
+		prefetch_line(&queue->cache[slot]);
 		waiting->address = frame->address;
 		waiting->space = space;
 		waiting->mode = frame->mode;

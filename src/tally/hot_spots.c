@@ -183,7 +183,7 @@ static void find_keys(struct hot_spots *hot, const struct sample_run run,
 				     false))
 			*region = find_region(hot, setting, locator, mode, address);
 		keys[i] = address + region->to_key;
-		__builtin_prefetch(table_pair(&table, keys[i]));
+		prefetch_line(table_pair(&table, keys[i]));
 	}
 }
 

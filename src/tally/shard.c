@@ -114,7 +114,7 @@ static void settle_stacks(struct shard *shard)
 	for (size_t i = 0; i < shard->queued; i++) {
 		shard->keys[i].stack = stacks[i].size ? ids[i] : NO_ID;
 		if (ids[i] < shard->first_entries.count) {
-			__builtin_prefetch(&shard->first_entries.items[ids[i]]);
+			prefetch_line(&shard->first_entries.items[ids[i]]);
 		} else {
 			shard->stacks_size += stacks[i].size;
 			vector_push(&shard->first_entries,

@@ -92,7 +92,7 @@ void time_log_finish(struct time_log *log, size_t entry_count)
 		log->starts[entry + 1] += log->starts[entry];
 	for (size_t i = log->count; i-- > 0;) {
 		if (i >= LOOK_AHEAD)
-			__builtin_prefetch(
+			prefetch_line(
 				&log->all[log->starts[item_at(log, i - LOOK_AHEAD)->entry] - 1]);
 		log->all[--log->starts[item_at(log, i)->entry]] = item_at(log, i)->timed;
 	}

@@ -4,7 +4,7 @@
 
 enum {
 	CACHED_SITES = 1 << 15,
-	MOST_FETCHED = 512
+	MOST_FETCHED = 1280
 };
 
 /* Most addresses are sampled again and again, so each is looked up and filtered only once. */
@@ -215,18 +215,12 @@ const struct site *sample_cursor_site(struct sample_cursor *cursor)
 	return &cursor->slot->site;
 }
 
-void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, const struct symbol *symbol)
+void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, bool has_symbol)
 {
 	if (!cursor->is_uncounted)
 		return;
 	cursor->is_uncounted = false;
-	coverage_add(&cursor->coverage,
-		     &(struct site){ { .object = object, .mode = sample_mode(&cursor->sample) },
-				     object == NO_ID
-					     ? NULL
-					     : session_object(cursor->stream->session, object),
-				     symbol },
-		     1);
+	coverage_add_at(&cursor->coverage, object, sample_mode(&cursor->sample), has_symbol, 1);
 }
 
 /* Unless the filter needs the site at once, its cache miss overlaps with the caller's work. */
@@ -238,7 +232,7 @@ static bool admits_site(struct sample_cursor *cursor)
 		return cursor->slot->is_admitted;
 	}
 	if (cursor->sites)
-		__builtin_prefetch(slot_of(cursor));
+		prefetch_line(slot_of(cursor));
 	return true;
 }
 
@@ -285,13 +279,16 @@ static bool take_side_band(struct sample_cursor *cursor, const struct record *re
 	       admits_thread(stream, &sample->origin, &cursor->locator);
 }
 
-/* Another thread has read the records. Those of one CPU mostly have about the same size. */
-static void fetch_later_record(const struct sample_cursor *cursor, size_t size)
+/* Another thread has read the records. A header is fetched first, to learn the record's size. */
+static void fetch_later_records(const struct sample_cursor *cursor)
 {
-	const u8 *later =
-		cursor->stream->records[MIN(cursor->left.start + 2, cursor->left.end - 1)].bytes;
+	const struct ordered_record *records = cursor->stream->records;
+	const size_t next = cursor->left.start, last = cursor->left.end - 1;
+	const struct ordered_record *soon = &records[MIN(next + 1, last)];
 
-	prefetch_bytes(later, MIN(2 * size, MOST_FETCHED));
+	prefetch_line(records[MIN(next + 3, last)].bytes);
+	prefetch_bytes(soon->bytes + CACHE_LINE_SIZE,
+		       MIN(record_in(cursor->stream, soon).size, MOST_FETCHED));
 }
 
 bool sample_cursor_next(struct sample_cursor *cursor)
@@ -310,7 +307,7 @@ bool sample_cursor_next(struct sample_cursor *cursor)
 		const struct ordered_record *next = &stream->records[cursor->left.start++];
 		struct record record = record_in(stream, next);
 
-		fetch_later_record(cursor, record.size);
+		fetch_later_records(cursor);
 		cursor->record_type = record.type;
 		if (record.type != RECORD_SAMPLE) {
 			if (take_side_band(cursor, &record, next->stamp))

@@ -80,15 +80,15 @@ bool sample_cursor_next(struct sample_cursor *cursor);
 const struct site *sample_cursor_site(struct sample_cursor *cursor);
 
 /* Spares the cursor from looking up the current sample's site only to count what has no name. */
-void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, const struct symbol *symbol);
+void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, bool has_symbol);
 
 /* The data address and the data source of the current sample. */
 struct sample_data sample_cursor_data(struct sample_cursor *cursor);
 
-/* Fills `frames` with at most `most` frames of the current sample, innermost first. */
+/* Fills `frames` as stack_after() does. `last` must not be from an earlier slice. */
 static inline size_t sample_cursor_stack(struct sample_cursor *cursor, struct stack_frame *frames,
-					 size_t most)
+					 size_t most, struct last_stack *last)
 {
 	assert(cursor->record_type == RECORD_SAMPLE);
-	return stack_of(&cursor->stacks, &cursor->sample, &cursor->locator, frames, most);
+	return stack_after(&cursor->stacks, &cursor->sample, &cursor->locator, frames, most, last);
 }

@@ -276,7 +276,7 @@ static inline void read_entry(const struct selection_reader *reader, struct entr
 		return;
 	samples->stack = interner_value(&part->stacks, entry->key.stack);
 	samples->depth = interner_size(&part->stacks, entry->key.stack) / sizeof(u32);
-	__builtin_prefetch(samples->stack);
+	prefetch_line(samples->stack);
 }
 
 bool selection_read(struct selection_reader *reader)

@@ -135,7 +135,7 @@ static void choose_guide(struct call_tree *tree, struct party *party)
 		    (struct occurrence){ path, path + 1, middle->passed });
 	tree->spare_walkers.count = tree->positions.count = 0;
 	for (size_t i = 0; i < party->count; i++) {
-		__builtin_prefetch(walkers[MIN(i + LOOK_AHEAD, party->count - 1)].at);
+		prefetch_line(walkers[MIN(i + LOOK_AHEAD, party->count - 1)].at);
 		follow_guide(tree, &guide, &walkers[i], 1);
 	}
 	*party = (struct party){ tree->walkers.count, tree->spare_walkers.count };
@@ -214,7 +214,7 @@ static u32 weigh_fork(struct call_tree *tree, struct branch *branch, struct walk
 	for (; leaving < count && walkers[leaving].agreed == depth; leaving++) {
 		struct walker *walker = &walkers[leaving];
 
-		__builtin_prefetch(walkers[MIN(leaving + LOOK_AHEAD, count - 1)].at + depth);
+		prefetch_line(walkers[MIN(leaving + LOOK_AHEAD, count - 1)].at + depth);
 		walker->at += depth;
 		walker->passed += depth;
 		walker->left -= depth;
@@ -345,8 +345,8 @@ void call_tree_build(struct call_tree *tree, const struct table *table, u32 row)
 		const struct occurrence *occurrences = table->occurrences.items + first;
 		u32 later = occurrences[MIN(i + LOOK_AHEAD, count - 1)].first;
 
-		__builtin_prefetch(&paths->all.items[later]);
-		__builtin_prefetch(&paths->links[later]);
+		prefetch_line(&paths->all.items[later]);
+		prefetch_line(&paths->links[later]);
 		walker_init(vector_add(&tree->walkers), paths, occurrences[i]);
 		root.period += vector_last(&tree->walkers)->period;
 		root.samples += vector_last(&tree->walkers)->samples;

@@ -117,7 +117,7 @@ static void empty_queue(struct adder *adder)
 	for (size_t i = 0; i < adder->queued; i++) {
 		if (rows[i] == started)
 			start_row(adder, &adder->rows.items[started++], &adder->steps[i]);
-		__builtin_prefetch(adder_sums(adder, rows[i]));
+		prefetch_line(adder_sums(adder, rows[i]));
 	}
 	for (size_t i = 0; i < adder->queued; i++) {
 		struct code_memo *memo = &adder->memos[adder->keys[i].of_code];
@@ -164,13 +164,13 @@ static void visit_all(struct adder *adder, struct row_step *steps, const struct 
 {
 	for (struct row_step *step = steps; step < end; step++) {
 		step->code = adder->level->code_of[step->frame];
-		__builtin_prefetch(&adder->memos[step->code]);
+		prefetch_line(&adder->memos[step->code]);
 	}
 	for (const struct row_step *step = steps; !adder->progress && step < end; step++) {
 		u32 row = MAX(adder->memos[step->code].row, 1) - 1;
 
 		prefetch_object(&adder->rows.items[row]);
-		__builtin_prefetch(adder_sums(adder, row));
+		prefetch_line(adder_sums(adder, row));
 	}
 	for (struct row_step *step = steps; step < end; step++)
 		visit(adder, step);

@@ -192,9 +192,9 @@ static void add_batch(const struct builder *builder, struct share *share, struct
 		ids[i] = interner_append(&share->paths, paths[i].bytes, paths[i].size);
 	for (size_t i = 0; i < kept; i++) {
 		if (ids[i] < share->origins.count) {
-			__builtin_prefetch(&share->origins.items[ids[i]]);
-			__builtin_prefetch(&share->sums.items[(size_t)ids[i] *
-							      builder->projection.query->sums]);
+			prefetch_line(&share->origins.items[ids[i]]);
+			prefetch_line(&share->sums.items[(size_t)ids[i] *
+							 builder->projection.query->sums]);
 		}
 	}
 	for (size_t i = 0; i < kept; i++)

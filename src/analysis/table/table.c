@@ -43,17 +43,16 @@ void table_warm_rows(const struct table *table, const u32 *rows, size_t count)
 	for (size_t i = 0; i < count; i++)
 		prefetch_object(&table->rows.items[rows[i]]);
 	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(&tuples->values.items[table->rows.items[rows[i]].code_values]);
-		__builtin_prefetch(table_sums(table, rows[i], 0));
-		__builtin_prefetch(table_sums(table, rows[i] + 1, 0) - 1);
+		prefetch_line(&tuples->values.items[table->rows.items[rows[i]].code_values]);
+		prefetch_line(table_sums(table, rows[i], 0));
+		prefetch_line(table_sums(table, rows[i] + 1, 0) - 1);
 	}
 	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(interner_value(tuples, table->rows.items[rows[i]].code_values));
+		prefetch_line(interner_value(tuples, table->rows.items[rows[i]].code_values));
 	for (size_t key = 0; key < table->query->keys.count; key++) {
 		for (size_t i = 0; i < count; i++)
-			__builtin_prefetch(
-				table_key_value(table, rows[i], query_key(table->query, key))
-					->label.text);
+			prefetch_line(table_key_value(table, rows[i], query_key(table->query, key))
+					      ->label.text);
 	}
 }
 

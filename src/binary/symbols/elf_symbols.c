@@ -142,7 +142,7 @@ bool elf_symbols_load(struct symbols *symbols, const struct elf_file *file, u32 
 		const struct tagged_key *later =
 			start + MIN(LOOK_AHEAD, vector_last(&starts) - start);
 
-		__builtin_prefetch((const u8 *)table.entries->d_buf + later->item * entry_size);
+		prefetch_line((const u8 *)table.entries->d_buf + later->item * entry_size);
 		/* A full table has all the dynamic symbols too, and under names that win. */
 		if (!symbols_start_at(symbols, start->key))
 			add_symbol(symbols, &table, start, demangle);

@@ -65,8 +65,8 @@ static void number_frames(struct web_models *models)
 		size_t ahead = used.items[MIN(i + LOOK_AHEAD, used.count - 1)].item;
 
 		prefetch_object(&sites[ahead]);
-		__builtin_prefetch(&models->frame_of[ahead]);
-		__builtin_prefetch(&models->touch_of[ahead]);
+		prefetch_line(&models->frame_of[ahead]);
+		prefetch_line(&models->touch_of[ahead]);
 		web_frame_of(models, used.items[i].item);
 	}
 	vector_deinit(&used);

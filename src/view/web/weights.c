@@ -290,9 +290,8 @@ static void pack_leaf(struct packer *packer, size_t leaf)
 	for (size_t at = tree->leaf_starts.items[leaf]; at < end; at++) {
 		u64 key = key_at(tree, leaf, at);
 
-		__builtin_prefetch(
-			sample_tree_source(tree, MIN(at + TIMES_AHEAD, tree->order.count - 1))
-				->times);
+		prefetch_line(sample_tree_source(tree, MIN(at + TIMES_AHEAD, tree->order.count - 1))
+				      ->times);
 		add_source(packer, sample_tree_source(tree, at));
 		if (at + 1 == end || key_at(tree, leaf, at + 1) != key)
 			pack_key(packer, key);

@@ -11,6 +11,7 @@ enum {
 };
 
 #define THREAD_FIELDS (BIT(FIELD_COMM) | BIT(FIELD_PID) | BIT(FIELD_TID))
+#define EVENT_FIELDS (BIT(FIELD_PERIOD) | BIT(FIELD_EVENT))
 
 static const struct header *header_of(const struct line *line)
 {
@@ -274,27 +275,38 @@ static void print_some(struct line *line, u64 fields)
 	}
 }
 
-/* Most lines are of the same thread as the line before, and copy those fields from it. */
-static void print_thread(struct line *line)
+/* Most lines have the same thread and event as the line before, and copy those fields from it. */
+static inline void print_or_copy(struct line *line, u64 fields, struct field_values values,
+				 struct printed_fields *last)
 {
-	const struct origin *origin = &line->at->sample.origin;
-	struct printed_thread *last = &line->printed_thread;
 	size_t start = line->text->count;
 
-	if (last->size && last->event == line->at->sample.event && last->pid == origin->pid &&
-	    last->tid == origin->tid && last->name == line->at->locator.thread.name) {
+	if (last->size && last->values.event == values.event &&
+	    last->values.first == values.first && last->values.second == values.second) {
 		text_copy_own(line->text, last->start, last->size);
 		return;
 	}
-	print_some(line, THREAD_FIELDS);
-	*last = (struct printed_thread){
-		line->at->sample.event,	       origin->pid, origin->tid,
-		line->at->locator.thread.name, start,	    line->text->count - start
-	};
+	print_some(line, fields);
+	*last = (struct printed_fields){ values, start, line->text->count - start };
 }
 
-void line_print_fields(struct line *line, enum script_field end)
+void line_print_heading(struct line *line)
 {
-	print_thread(line);
-	print_some(line, (BIT(end) - 1) & ~THREAD_FIELDS);
+	const struct sample *sample = &line->at->sample;
+	u64 ids = (u64)(u32)sample->origin.pid << 32 | (u32)sample->origin.tid;
+
+	print_or_copy(line, THREAD_FIELDS,
+		      (struct field_values){ sample->event, ids,
+					     (uintptr_t)line->at->locator.thread.name },
+		      &line->printed_thread);
+	print_some(line, (BIT(FIELD_PERIOD) - 1) & ~THREAD_FIELDS);
+}
+
+void line_print_sample(struct line *line)
+{
+	const struct sample *sample = &line->at->sample;
+
+	print_or_copy(line, EVENT_FIELDS, (struct field_values){ sample->event, sample->period },
+		      &line->printed_event);
+	print_some(line, ~(BIT(FIELD_TRACE) - 1));
 }

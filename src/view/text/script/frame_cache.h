@@ -67,7 +67,7 @@ static inline void frame_slot_prefetch(frame_slot *slot)
 	uintptr_t frame = (uintptr_t)atomic_load_explicit(slot, memory_order_relaxed);
 
 	for (int line = 0; line < 4; line++)
-		__builtin_prefetch((const void *)(frame + line * CACHE_LINE_SIZE));
+		prefetch_line((const void *)(frame + line * CACHE_LINE_SIZE));
 }
 
 /* Keeps a copy of the frame, unless the worker has used up its share of the cache. */

@@ -74,31 +74,45 @@ static void describe_frame(const struct line *line, u64 address, const struct si
 	text_add(text, is_inlined(site) ? " (inlined)" : "");
 }
 
-static inline struct frame_name name_of(const struct line *line, struct stack_frame frame,
-					bool in_stack)
-{
-	bool with_inlined = in_stack && line->plan->session->options.shows_inlined;
+/* What the text of a frame shows, for its name in the cache. */
+enum {
+	VARIANT_IS_RETURN = MISC_CPU_MODE + 1, /* set only with inlined functions */
+	VARIANT_IN_STACK = 2 * VARIANT_IS_RETURN,
+	VARIANT_DETAIL = 2 * VARIANT_IN_STACK
+};
 
-	return (struct frame_name){ frame.address, locator_space(&line->at->locator, frame.mode),
-				    (line->fields & SITE_FIELDS) + frame.mode +
-					    64 * line->plan->stream->detail +
-					    (with_inlined ? 16 << frame.is_return : 0) };
+/* The part that all frames of a sample share. */
+static inline u32 variant_of(const struct line *line, bool in_stack)
+{
+	return (line->fields & SITE_FIELDS) + VARIANT_DETAIL * line->plan->stream->detail +
+	       VARIANT_IN_STACK * in_stack;
 }
 
-static inline frame_slot *slot_of(const struct line *line, struct stack_frame frame, bool in_stack)
+static inline void begin_lookup(const struct line *line, const struct stack_frame *frame,
+				u32 variant, struct frame_lookup *lookup)
 {
-	return frame_cache_slot(line->plan->frame_cache, name_of(line, frame, in_stack));
+	bool marks_return = frame->is_return & line->plan->session->options.shows_inlined;
+	struct frame_name name = { frame->address, locator_space(&line->at->locator, frame->mode),
+				   variant + frame->mode + VARIANT_IS_RETURN * marks_return };
+
+	lookup->name = name;
+	lookup->slot = frame_cache_slot(line->plan->frame_cache, name);
+	prefetch_line(lookup->slot);
 }
 
-/* In a stack, the text has a line for each inlined function too. The result is in the scratch. */
-static const struct cached_frame *put_into_words(struct line *line, struct stack_frame frame,
-						 bool in_stack)
+/*
+ * In a stack, the text consists of whole lines, with one for each inlined function too. The result
+ * is in the scratch.
+ */
+static const struct cached_frame *put_into_words(struct line *line, struct frame_name name)
 {
 	const struct session *session = line->plan->session;
+	bool in_stack = name.variant & VARIANT_IN_STACK;
 	bool with_inlined = in_stack && session->options.shows_inlined;
-	struct location location = locator_locate(&line->at->locator, frame.mode, frame.address);
+	struct location location = location_in(&session->machine, name.space,
+					       name.variant & MISC_CPU_MODE, name.address);
 
-	location.is_return = with_inlined && frame.is_return;
+	location.is_return = name.variant & VARIANT_IS_RETURN;
 
 	const struct site whole = site_of(session, location, line->plan->stream->detail);
 	line->scratch.count = line->inlined.count = 0;
@@ -108,51 +122,57 @@ static const struct cached_frame *put_into_words(struct line *line, struct stack
 	if (!line->inlined.count)
 		vector_push(&line->inlined, whole);
 	vector_each (site, &line->inlined) {
-		text_add(&line->scratch, site == line->inlined.items ? "" : "\n\t");
-		describe_frame(line, frame.address, site, &line->scratch);
+		text_char(&line->scratch, in_stack ? '\t' : ' ');
+		describe_frame(line, name.address, site, &line->scratch);
+		text_repeat(&line->scratch, '\n', in_stack);
 	}
 
 	struct cached_frame *made = (struct cached_frame *)line->scratch.items;
-	*made = (struct cached_frame){ name_of(line, frame, in_stack), whole.symbol,
-				       whole.location.object, line->scratch.count - sizeof(*made) };
+	*made = (struct cached_frame){ name, whole.symbol, whole.location.object,
+				       line->scratch.count - sizeof(*made) };
 	frame_cache_add(line->plan->frame_cache, line->worker, made);
 	return made;
 }
 
-static inline const struct cached_frame *look_up(struct line *line, struct stack_frame frame,
-						 frame_slot *slot, bool in_stack)
+static inline const struct cached_frame *look_up(struct line *line,
+						 const struct frame_lookup *lookup)
 {
-	return frame_slot_find(slot, name_of(line, frame, in_stack))
-		       ?: put_into_words(line, frame, in_stack);
+	return frame_slot_find(lookup->slot, lookup->name) ?: put_into_words(line, lookup->name);
 }
 
-static inline void print_frame(struct line *line, struct stack_frame frame, frame_slot *slot,
-			       bool in_stack)
+static inline const struct cached_frame *print_frame(struct line *line,
+						     const struct frame_lookup *lookup)
 {
-	const struct cached_frame *found = look_up(line, frame, slot, in_stack);
+	const struct cached_frame *found = look_up(line, lookup);
+
+	text_bytes(line->text, found->text, found->length);
+	return found;
+}
+
+static void print_innermost_frame(struct line *line)
+{
+	const struct cached_frame *found = print_frame(line, &line->lookups[0]);
 	const struct sample *sample = &line->at->sample;
 
-	if (frame.address == sample->ip && frame.mode == sample_mode(sample))
+	if (found->key.address == sample->ip &&
+	    (found->key.variant & MISC_CPU_MODE) == sample_mode(sample))
 		sample_cursor_tell_site(line->at, found->object, found->symbol);
-	text_char(line->text, in_stack ? '\t' : ' ');
-	text_bytes(line->text, found->text, found->length);
 }
 
 /* A pass of its own, so that listings without --stop-bt do not pay for it. */
-static size_t cut_stack(struct line *line, size_t count)
+static size_t cut_stack(struct line *line)
 {
 	const struct interner *names = &line->plan->options->last_frames.names;
 
-	for (size_t i = 0; interner_count(names) && i < count; i++) {
-		struct stack_frame frame = line->frames[i];
-		const struct symbol *symbol =
-			look_up(line, frame, slot_of(line, frame, true), true)->symbol;
-		const char *name = symbol ? symbol_name(symbol) : NULL;
+	for (size_t i = 0; interner_count(names) && i < line->stack.count; i++) {
+		begin_lookup(line, &line->stack.frames[i], variant_of(line, true), line->lookups);
 
+		const struct symbol *symbol = look_up(line, line->lookups)->symbol;
+		const char *name = symbol ? symbol_name(symbol) : NULL;
 		if (name && interner_find(names, name, strlen(name)) != NO_ID)
 			return i + 1;
 	}
-	return count;
+	return line->stack.count;
 }
 
 static bool is_same_frame(const struct stack_frame *a, const struct stack_frame *b)
@@ -160,17 +180,19 @@ static bool is_same_frame(const struct stack_frame *a, const struct stack_frame 
 	return !((a->address ^ b->address) | (a->mode ^ b->mode) | (a->is_return ^ b->is_return));
 }
 
-/* How many outer frames have the same text as in the stack that was printed last. */
-static size_t count_shared_frames(const struct line *line, size_t count)
+/* How many outer frames have the same text as in the stack before, which was printed last. */
+static size_t count_shared_frames(const struct line *line, const struct last_stack *before)
 {
-	const struct printed_stack *last = &line->printed;
-	size_t shared = 0, most = count ? MIN(count - 1, last->count) : 0;
+	const struct printed_stack *printed = &line->printed;
+	const size_t most = line->depth ? MIN(line->depth - 1, printed->count) : 0;
+	bool are_whole = line->depth == line->stack.count && printed->count == before->count;
+	size_t shared = are_whole ? line->stack.copied : 0;
 
-	if (last->fields != line->fields || last->space != line->at->locator.thread.space ||
-	    last->kernel_space != line->at->locator.kernel_space)
+	if (printed->fields != line->fields || printed->space != line->at->locator.thread.space ||
+	    printed->kernel_space != line->at->locator.kernel_space)
 		return 0;
-	while (shared < most &&
-	       is_same_frame(&last->frames[shared].frame, &line->frames[count - 1 - shared]))
+	while (shared < most && is_same_frame(&before->frames[printed->count - 1 - shared],
+					      &line->stack.frames[line->depth - 1 - shared]))
 		shared++;
 	return shared;
 }
@@ -178,16 +200,20 @@ static size_t count_shared_frames(const struct line *line, size_t count)
 /* Each frame can miss the cache twice, so the misses of all of them are made to overlap. */
 static void prepare_stack(struct line *line)
 {
-	size_t most = MIN(line->plan->options->most_frames, MOST_FRAMES);
+	const struct last_stack before = line->stack;
+	struct stack_frame *frames = line->buffers[before.frames == line->buffers[0]];
 
-	line->depth = cut_stack(line, sample_cursor_stack(line->at, line->frames, most));
-	line->shared = count_shared_frames(line, line->depth);
-	for (size_t i = 0; i < line->depth - line->shared; i++) {
-		line->slots[i] = slot_of(line, line->frames[i], true);
-		__builtin_prefetch(line->slots[i]);
-	}
-	for (size_t i = 0; i < line->depth - line->shared; i++)
-		frame_slot_prefetch(line->slots[i]);
+	sample_cursor_stack(line->at, frames, MIN(line->plan->options->most_frames, MOST_FRAMES),
+			    &line->stack);
+	line->depth = cut_stack(line);
+	line->shared = count_shared_frames(line, &before);
+
+	const size_t count = line->depth - line->shared;
+	const u32 variant = variant_of(line, true);
+	for (size_t i = 0; i < count; i++)
+		begin_lookup(line, &frames[i], variant, &line->lookups[i]);
+	for (size_t i = 0; i < count; i++)
+		frame_slot_prefetch(line->lookups[i].slot);
 }
 
 static void print_stack(struct line *line)
@@ -198,10 +224,11 @@ static void print_stack(struct line *line)
 
 	text_char(text, '\n');
 	for (size_t i = 0; i < count - shared; i++) {
-		printed->frames[count - 1 - i] =
-			(struct printed_frame){ line->frames[i], { text->count }, shared };
-		print_frame(line, line->frames[i], line->slots[i], true);
-		text_char(text, '\n');
+		printed->frames[count - 1 - i] = (struct printed_frame){ { text->count }, shared };
+		if (i)
+			print_frame(line, &line->lookups[i]);
+		else
+			print_innermost_frame(line);
 	}
 	for (size_t i = shared; i < count; i++)
 		printed->frames[i].text.end = text->count;
@@ -221,18 +248,17 @@ static bool has_stack(const struct line *line)
 	       event_sample_type(&events->all.items[line->at->sample.event]) & SAMPLE_CALLCHAIN;
 }
 
-static struct stack_frame sampled_frame(const struct line *line)
-{
-	return (struct stack_frame){ line->at->sample.ip, sample_mode(&line->at->sample) };
-}
-
 void line_prepare_code(struct line *line)
 {
+	const struct sample *sample = &line->at->sample;
+
 	if (!line_has(line, FIELD_IP))
 		return;
-	__builtin_prefetch(slot_of(line, sampled_frame(line), has_stack(line)));
 	if (has_stack(line))
 		prepare_stack(line);
+	else
+		begin_lookup(line, &(struct stack_frame){ sample->ip, sample_mode(sample) },
+			     variant_of(line, false), line->lookups);
 }
 
 void line_print_code(struct line *line)
@@ -240,6 +266,5 @@ void line_print_code(struct line *line)
 	if (has_stack(line))
 		print_stack(line);
 	else
-		print_frame(line, sampled_frame(line), slot_of(line, sampled_frame(line), false),
-			    false);
+		print_innermost_frame(line);
 }

@@ -88,17 +88,21 @@ struct printed_stack {
 	u32 space, kernel_space;
 	size_t count; /* set it to 0 when the text is gone */
 	struct printed_frame {
-		struct stack_frame frame;
 		struct slice text;     /* from this frame to the end of its passage */
 		size_t beyond_passage; /* how many frames lie further out than that passage */
 	} frames[MOST_FRAMES];	       /* outermost first */
 };
 
-/* The fields that name a thread, as a worker printed them last. */
-struct printed_thread {
-	u32 event;
-	s32 pid, tid;
-	const char *name;
+struct frame_lookup {
+	struct frame_name name;
+	frame_slot *slot;
+};
+
+/* Some adjacent fields, as a worker printed them last. */
+struct printed_fields {
+	struct field_values {
+		u64 event, first, second;
+	} values;	    /* all that their text depends on */
 	size_t start, size; /* in the text; set the size to 0 when that is gone */
 };
 
@@ -114,10 +118,12 @@ struct line {
 	unsigned worker;
 	struct text scratch;
 	site_vector inlined;
-	struct stack_frame frames[MOST_FRAMES];
-	size_t depth, shared; /* how many frames there are, and how many the last stack had too */
-	frame_slot *slots[MOST_FRAMES]; /* of the frames that are not shared */
-	struct printed_thread printed_thread;
+	struct stack_frame buffers[2][MOST_FRAMES]; /* for this stack and the one before it */
+	struct last_stack stack;		    /* zero it when its sample is gone */
+	size_t depth,
+		shared; /* how many frames are shown, and how many the last stack showed too */
+	struct frame_lookup lookups[MOST_FRAMES]; /* of the frames that are not shared */
+	struct printed_fields printed_thread, printed_event;
 	struct printed_stack printed;
 };
 
@@ -141,8 +147,11 @@ static inline bool line_has(const struct line *line, enum script_field field)
 struct error *fields_for_event(const struct script_plan *plan, const struct event *event,
 			       u64 *fields);
 
-/* Prints the fields before `end` that the line has. */
-void line_print_fields(struct line *line, enum script_field end);
+/* Prints the fields before FIELD_PERIOD, which every record has. */
+void line_print_heading(struct line *line);
+
+/* Prints the other fields. */
+void line_print_sample(struct line *line);
 
 /*
  * Reads the sample's stack, and starts to fetch its text. Call this before line_print_code(), and

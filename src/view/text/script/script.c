@@ -21,12 +21,13 @@ static void print_line(struct line *line)
 	line->fields = line->plan->fields.items[line->at->sample.event];
 	if (line->at->record_type == RECORD_SAMPLE) {
 		line_prepare_code(line);
-		line_print_fields(line, SCRIPT_FIELDS);
+		line_print_heading(line);
+		line_print_sample(line);
 		if (line->fields)
 			text_char(line->text, '\n');
 		return;
 	}
-	line_print_fields(line, FIELD_PERIOD);
+	line_print_heading(line);
 	text_format(line->text, "PERF_RECORD_%s", record_type_name(line->at->record_type));
 	side_band_format(&line->at->side_band, line->text);
 	text_char(line->text, '\n');
@@ -56,7 +57,8 @@ static void print_slice(void *data, size_t item, unsigned worker, struct rope *r
 	line->worker = worker;
 	line->rope = rope;
 	line->text = &rope->text;
-	line->printed.count = line->printed_thread.size = 0;
+	line->printed.count = line->printed_thread.size = line->printed_event.size = 0;
+	line->stack = (struct last_stack){ 0 };
 	if (line->plan->options->dumps_records) {
 		dump_and_print(line, worker, slice);
 		return;
