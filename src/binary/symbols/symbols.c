@@ -64,12 +64,16 @@ bool symbols_start_at(const struct symbols *symbols, u64 address)
 /* The raw name itself, or a string on the heap. */
 static const char *make_name(const struct symbol *symbol)
 {
-	AUTO_FREE char *plain = symbol->is_mangled ? demangle(symbol->raw_name) : NULL;
+	char *plain = symbol->is_mangled ? demangle(symbol->raw_name) : NULL;
 
-	if (!plain && !symbol->is_plt && string_is_printable(symbol->raw_name))
+	if (symbol->is_plt) {
+		AUTO_FREE char *target = plain;
+
+		plain = string_format("%s@plt", target ?: symbol->raw_name);
+	}
+	if (!plain && string_is_printable(symbol->raw_name))
 		return symbol->raw_name;
-	return string_make_printable(string_format("%s%s", plain ? plain : symbol->raw_name,
-						   symbol->is_plt ? "@plt" : ""));
+	return string_make_printable(plain ?: string_copy(symbol->raw_name));
 }
 
 const char *symbol_name(const struct symbol *symbol)
