@@ -85,6 +85,8 @@ struct containers {
 	int tries_left;
 	struct data_type *type;
 	struct finding finding;
+	int wide_enough; /* the structs that reach as far as the access, whether it fits or not */
+	bool is_in_tail; /* the member is a flexible array, which fits at almost any distance */
 	bool is_disputed;
 	bool is_certain; /* the inner struct is always a part of another */
 };
@@ -122,12 +124,14 @@ static void search_containers(struct containers *found, const struct data_type *
 		}
 
 		struct finding finding = member_search(outer, &within);
+		found->wide_enough++;
 		if (finding.fit < FIT_EXACT)
 			continue;
 		found->is_disputed |= found->type && !(data_types_match(found->type, outer) &&
 						       finding.offset == found->finding.offset);
 		found->type = outer;
 		found->finding = finding;
+		found->is_in_tail = (u64)within.offset >= outer->size;
 	}
 }
 
@@ -141,7 +145,8 @@ static struct finding search_container(const struct tracker *tracker, struct dat
 	struct containers found = { tracker, MOST_CONTAINERS, .is_certain = is_hook(*type) };
 
 	search_containers(&found, *type, touch);
-	if (!found.type || found.is_disputed || found.tries_left < 0)
+	if (!found.type || found.is_disputed || found.tries_left < 0 ||
+	    (found.is_in_tail && found.wide_enough > 1))
 		return nothing;
 	if (!found.is_certain && search_element(*type, touch).fit >= FIT_EXACT &&
 	    (dict_find(&tracker->index->elements, (*type)->tag) || touch.is_float ||
