@@ -38,7 +38,7 @@ TEST(binary_kallsyms_last_alias_wins_and_modules_are_apart)
 		      "\r\n"
 		      "0000000000001100 r constant\n"
 		      "0000000000001200 t $x\n"
-		      "0000000000001800 W final\n"
+		      "0000000000001800 W final \t\r\n"
 		      "FFFFFFFFC0000000 t probe\t[sound]";
 	struct symbols symbols = { 0 };
 

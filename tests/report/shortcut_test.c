@@ -50,6 +50,90 @@ TEST(shortcuts_end_a_run_of_samples_where_the_mappings_change)
 	assert_rows("perch report -F sample,dso -s sample", "701 app\n300 other\n");
 }
 
+/*
+ * Two processes map one file at different addresses, and their runs pass through the kernel. The
+ * offsets lie on both sides of 4 GB, and are more than the table of each of five workers holds.
+ */
+TEST(shortcuts_count_runs_by_offset_and_mode)
+{
+	enum {
+		OFFSETS = 60000
+	};
+	const u64 lowest = BIT(32) - OFFSETS / 2, starts[] = { BIT(40), BIT(41) + 0x3000 };
+	AUTO_FREE u64 *in_file = NEW_ARRAY(u64, OFFSETS);
+	AUTO_TEXT struct text expected = { 0 };
+	u64 seed = 4, in_kernel = 0;
+
+	start_app(r);
+	add_comm(r, TEST_PID + 1, TEST_PID + 1, "app");
+	for (int i = 0; i < 2; i++)
+		add_mmap(r, TEST_PID + i, starts[i], BIT(33), 0, "/large", 0);
+	for (int i = 0, process = 0; i < 200000; i++) {
+		struct sample_spec sample = { .pid = TEST_PID + process, .period = 1 + i % 7 };
+		u64 offset = random_below(&seed, OFFSETS);
+
+		sample.mode = random_below(&seed, 20) ? MODE_USER : MODE_KERNEL;
+		sample.ip = starts[process] + lowest + offset;
+		*(sample.mode == MODE_USER ? &in_file[offset] : &in_kernel) += sample.period;
+		add_sample(r, sample);
+		process ^= !random_below(&seed, 9000);
+	}
+	save(r);
+	for (u64 offset = 0; offset < OFFSETS; offset++) {
+		if (in_file[offset])
+			text_format(&expected, "%" PRIu64 " [.] 0x%016" PRIx64 "\n",
+				    in_file[offset], lowest + offset);
+	}
+	assert_rows("perch report -F period,sym -s sym --jobs 1 | grep -F [.]",
+		    text_string(&expected));
+	assert_rows("perch report -F period,sym -s sym --jobs 5 | grep -F [.]",
+		    text_string(&expected));
+
+	expected.count = 0;
+	text_format(&expected, "%" PRIu64 " [unknown]\n", in_kernel);
+	assert_rows("perch report -F period,dso -s dso | grep unknown", text_string(&expected));
+}
+
+/* One address means something else after each marker, so equal ends of chains may differ. */
+TEST(shortcuts_print_chains_that_end_alike_in_different_modes)
+{
+	const u64 words[] = { CHAIN_USER,	CHAIN_KERNEL,	  LOAD_ADDRESS + 1,
+			      LOAD_ADDRESS + 2, LOAD_ADDRESS + 2, LOAD_ADDRESS + 2 };
+	AUTO_TEXT struct text whole = { 0 }, cut = { 0 };
+	u64 seed = 5, chain[DEEPEST] = { 0 };
+
+	r->has_stacks = true;
+	start_app(r);
+	add_mmap(r, TEST_PID, LOAD_ADDRESS, CODE_SIZE, 0, "/code", 0);
+	for (size_t i = 0, length = 0; i < 3000; i++) {
+		size_t kept = random_below(&seed, length + 1), frames = 0;
+		bool is_user = true;
+
+		length = 1 + random_below(&seed, DEEPEST / 2);
+		for (size_t at = DEEPEST - length; at < DEEPEST - kept; at++)
+			chain[at] = words[random_below(&seed, ARRAY_SIZE(words))];
+		for (const u64 *word = chain + DEEPEST - length; word < chain + DEEPEST; word++) {
+			size_t start = whole.count;
+
+			if (*word >= CHAIN_FIRST_MARKER) {
+				is_user = *word == CHAIN_USER;
+				continue;
+			}
+			text_format(&whole, "%" PRIx64 " (%s)\n", *word,
+				    is_user ? "/code" : "[unknown]");
+			if (frames++ < 6)
+				text_bytes(&cut, whole.items + start, whole.count - start);
+		}
+		add_sample(r, (struct sample_spec){ .ip = LOAD_ADDRESS,
+						    .chain = chain + DEEPEST - length,
+						    .chain_length = length });
+	}
+	save(r);
+	assert_rows("perch script -F ip,dso --jobs 1", text_string(&whole));
+	assert_rows("perch script -F ip,dso --jobs 3", text_string(&whole));
+	assert_rows("perch script -F ip,dso --max-stack 6", text_string(&cut));
+}
+
 /* Each stack keeps some outer frames of the one before, whose text `script` repeats. */
 TEST(shortcuts_print_every_frame_of_similar_stacks)
 {

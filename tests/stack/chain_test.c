@@ -137,13 +137,9 @@ TEST(chain_that_fills_the_record_of_calls_is_not_whole)
 	assert_notice("50.0% of the stacks were cut by the CPU:");
 }
 
-TEST(chain_can_outgrow_the_limit_with_its_inlined_functions)
+/* Starts a program with the function inner() inlined, and returns an address in that. */
+static u64 start_inlining_program(struct recording *r)
 {
-	enum {
-		LENGTH = 5000
-	};
-	AUTO_FREE u64 *chain = NEW_ARRAY(u64, LENGTH + 1);
-
 	write_text("deep.c", "volatile int n;\n"
 			     "static inline void inner(void) { n++; n++; }\n"
 			     "void down(void) { inner(); }\n"
@@ -152,8 +148,35 @@ TEST(chain_can_outgrow_the_limit_with_its_inlined_functions)
 	r->has_stacks = true;
 	add_event(r, (struct event_spec){ "cycles" });
 	start_binary(r, "deep");
+	return symbol_extent("deep", "down").start + 6;
+}
+
+/* The recording is long enough for the DWARF to be loaded while later rounds are counted. */
+TEST(chain_has_its_inlined_functions_in_every_round)
+{
+	const u64 chain[] = { CHAIN_USER, start_inlining_program(r) };
+
+	for (int i = 1; i <= 250000; i++) {
+		add_sample(r, (struct sample_spec){
+				      .ip = chain[1], .chain = chain, .chain_length = 2 });
+		if (i % 5000 == 0)
+			end_round(r);
+	}
+	save(r);
+	assert_rows("perch report -g none -s sym --jobs 1 | tee alone | grep inner",
+		    "100.00% 0.00% [.] inner (inlined)\n");
+	run("perch report -g none -s sym --jobs 3 | cmp - alone");
+}
+
+TEST(chain_can_outgrow_the_limit_with_its_inlined_functions)
+{
+	enum {
+		LENGTH = 5000
+	};
+	AUTO_FREE u64 *chain = NEW_ARRAY(u64, LENGTH + 1);
+
 	chain[0] = CHAIN_USER;
-	chain[1] = symbol_extent("deep", "down").start + 6;
+	chain[1] = start_inlining_program(r);
 	for (size_t i = 2; i < LENGTH; i++)
 		chain[i] = chain[1];
 	chain[LENGTH] = symbol_extent("deep", "main").start + 1;
