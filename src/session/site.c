@@ -200,8 +200,10 @@ u64 site_function_id(const struct session *session, const struct site *site)
 {
 	if (!session->options.further_count || !site->symbol)
 		return (uintptr_t)site->symbol;
-	return hash_string(hash_string(site->symbol->is_inlined, site->object->name),
-			   site->symbol->raw_name);
+
+	/* A stub and an inlined copy have the raw name of their function. */
+	u64 kind = site->symbol->is_inlined | site->symbol->is_plt << 1;
+	return hash_string(hash_string(kind, site->object->name), site->symbol->raw_name);
 }
 
 char mode_letter(enum cpu_mode mode)

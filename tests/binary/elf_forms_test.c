@@ -46,6 +46,22 @@ TEST(elf_without_section_headers_has_symbols_stubs_and_unwind_tables)
 	}
 }
 
+TEST(elf_stub_stays_apart_from_its_function_in_a_sum_of_recordings)
+{
+	write_text("lib.c", "void near(void) {} int caller(void) { near(); return 1; }\n");
+	run("gcc -O1 -shared -fPIC -nostdlib lib.c -o lib.so");
+
+	u64 stub = strtoull(run("llvm-objdump -d lib.so | grep '<near@plt>:'").out, NULL, 16);
+	add_event(r, (struct event_spec){ "cycles" });
+	start_binary(r, "lib.so");
+	add_sample(r, (struct sample_spec){ .ip = symbol_extent("lib.so", "near").start,
+					    .period = 3 });
+	add_sample(r, (struct sample_spec){ .ip = stub });
+	save(r);
+	assert_rows("perch report -i perf.data -i perf.data -F period,sym -s period",
+		    "6 [.] near\n2 [.] near@plt\n");
+}
+
 TEST(elf_may_have_more_sections_than_a_symbol_can_number)
 {
 	run("awk 'BEGIN { for (i = 0; i < 66000; i++) printf \".section c%%d,\\\"ax\\\"\\n.type "
