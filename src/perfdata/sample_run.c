@@ -11,7 +11,9 @@ size_t sample_run_measure(struct span records, const struct event *event, u64 fr
 	const struct sample_places places = event->places;
 	const u8 *first = records.bytes;
 	const size_t size = record_at(first, false).size;
-	const size_t id = places.id ?: places.thread; /* not the header, with its mode */
+	/* Without an id, the thread is compared twice: offset 0 is the header, whose mode may
+	 * differ. */
+	const size_t id = places.id ?: places.thread;
 	size_t count = 0;
 
 	for (const u8 *at = first + size; at <= first + records.size - size; at += size, count++) {

@@ -132,7 +132,8 @@ struct error *profile_load(struct profile *profile, struct session *session,
 				     .log_step = options->keep.log_step,
 				     .log_origin = options->keep.log_origin };
 	session->may_skip_kernel = forecast.shows_only_function;
-	session->early_dwarf.is_wanted = adds_inlined && !session_header(session)->is_pipe;
+	session->early_dwarf.takes_images = adds_inlined && pool_workers(session->pool) > 1 &&
+					    !session_header(session)->is_pipe;
 	TRY(count(tally, session, options));
 	progress_begin(session->progress, "reading symbols", 0);
 	forecast.dwarf_of_all |= adds_inlined;

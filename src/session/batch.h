@@ -22,7 +22,8 @@ struct batch {
 	struct stamp first, last; /* bounds on the stamps of its kernel records */
 	bool has_times;		  /* if false, records are ordered by file position alone */
 	bool big_endian;
-	bool is_one_run; /* see perfdata/sample_run.h; a single record counts as one */
+	/* All its records form one run of samples (perfdata/sample_run.h), or it has only one. */
+	bool is_one_run;
 };
 
 typedef VECTOR(struct batch) batch_vector;

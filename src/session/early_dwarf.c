@@ -15,7 +15,7 @@ bool early_dwarf_has(const struct early_dwarf *early, const struct image *image)
 
 void early_dwarf_add(struct early_dwarf *early, struct image *image)
 {
-	assert(early->is_wanted);
+	assert(early->takes_images);
 	if (early->images.count < MOST_IMAGES && !early_dwarf_has(early, image))
 		vector_push(&early->images, image);
 }
@@ -31,7 +31,7 @@ void early_dwarf_start(struct early_dwarf *early, struct pool *pool)
 {
 	if (!early->images.count)
 		return;
-	early->is_wanted = false;
+	early->takes_images = false;
 	pool_start(pool, &early->loading, early->images.count, load, early);
 }
 
@@ -39,5 +39,5 @@ void early_dwarf_finish(struct early_dwarf *early, struct pool *pool)
 {
 	pool_finish(pool, &early->loading);
 	vector_deinit(&early->images);
-	early->is_wanted = false;
+	early->takes_images = false;
 }

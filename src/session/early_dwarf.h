@@ -9,17 +9,18 @@
 #include "binary/image/image.h"
 
 struct early_dwarf {
-	bool is_wanted; /* the DWARF of every binary in a stack is sure to be read */
+	/* Set this if the DWARF of every binary in a stack will be read. Loading clears it. */
+	bool takes_images;
 	VECTOR(struct image *) images;
 	struct job loading;
 };
 
 bool early_dwarf_has(const struct early_dwarf *early, const struct image *image);
 
-/* Adds an image unless it is there already. Call this only while `is_wanted` is set. */
+/* Adds an image unless it is there already. Call this only while `takes_images` is set. */
 void early_dwarf_add(struct early_dwarf *early, struct image *image);
 
-/* Does nothing without images. Otherwise no more are wanted. */
+/* Starts to load the images, if there are any yet. After that, no more can be added. */
 void early_dwarf_start(struct early_dwarf *early, struct pool *pool);
 
 /* Helps with what is left to load, and leaves the struct zeroed. */

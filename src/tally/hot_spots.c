@@ -1,3 +1,8 @@
+/*
+ * A sample's address finds a cached region of its address space, which turns the address into a key
+ * of 64 bits. The key's hash picks a pair of slots. If both belong to other keys, the sample is
+ * counted in `others`.
+ */
 #include "tally/hot_spots.h"
 
 enum {
@@ -34,14 +39,14 @@ struct setting {
 struct region {
 	u64 start, size;
 	u64 tag;    /* see tag_of() */
-	u64 to_key; /* what an address lacks to be a key */
+	u64 to_key; /* an address plus this is its key */
 };
 
 struct pair {
 	_Alignas(CACHE_LINE_SIZE) struct spot spots[2];
 };
 
-struct table {
+struct spot_table {
 	struct pair *pairs;
 	void *memory;
 	unsigned bits; /* of an index into `pairs` */
@@ -49,7 +54,7 @@ struct table {
 };
 
 struct hot_spots {
-	struct table table;
+	struct spot_table table;
 	unsigned most_bits;
 	DICT(struct setting) settings;
 	DICT(struct block) blocks;
@@ -61,20 +66,20 @@ struct hot_spots {
 	DICT(struct spot) others;
 };
 
-static struct table table_create(unsigned bits)
+static struct spot_table table_create(unsigned bits)
 {
 	u8 *memory = memory_zeroed(BIT(bits) + 1, sizeof(struct pair));
 
-	return (struct table){ (struct pair *)(memory + -(uintptr_t)memory % CACHE_LINE_SIZE),
-			       memory, bits };
+	return (struct spot_table){ (struct pair *)(memory + -(uintptr_t)memory % CACHE_LINE_SIZE),
+				    memory, bits };
 }
 
-static inline struct spot *table_pair(const struct table *table, u64 key)
+static inline struct spot *table_pair(const struct spot_table *table, u64 key)
 {
 	return table->pairs[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - table->bits)].spots;
 }
 
-static struct spot *table_end(const struct table *table)
+static struct spot *table_end(const struct spot_table *table)
 {
 	return table->pairs[BIT(table->bits)].spots;
 }
@@ -126,11 +131,10 @@ static __attribute__((noinline)) void add_spot(struct hot_spots *hot, const stru
 	hot->table.used++;
 }
 
-/* A half full table grows. The largest is emptied when it is crowded, to take newer instructions.
- */
+/* A half full table grows. The largest is emptied when it is crowded, to take newer keys. */
 static void make_room(struct hot_spots *hot)
 {
-	const struct table old = hot->table;
+	const struct spot_table old = hot->table;
 	bool can_grow = old.bits < hot->most_bits;
 
 	if (old.used < (can_grow ? BIT(old.bits) : BIT(old.bits) * 3 / 2))
@@ -168,7 +172,7 @@ static __attribute__((noinline)) struct region find_region(struct hot_spots *hot
 static void find_keys(struct hot_spots *hot, const struct sample_run run,
 		      const struct locator *locator, u32 setting, u64 *keys)
 {
-	const struct table table = hot->table;
+	const struct spot_table table = hot->table;
 	const u64 first_slot = hash_mix(setting, 0);
 
 	for (size_t i = 0; i < run.count; i++) {
@@ -189,7 +193,7 @@ static void find_keys(struct hot_spots *hot, const struct sample_run run,
 
 static void count_keys(struct hot_spots *hot, const struct sample_run run, const u64 *keys)
 {
-	const struct table table = hot->table;
+	const struct spot_table table = hot->table;
 
 	for (size_t i = 0; i < run.count; i++) {
 		u64 time = sample_run_time(&run, i), period = sample_run_period(&run, i);
@@ -261,7 +265,7 @@ static void make_entries(const struct hot_spots *hot, const struct spot *spots, 
 }
 
 /* Moves the slots in use to the front, without a branch that could not be predicted. */
-static void table_compact(const struct table *table)
+static void table_compact(const struct spot_table *table)
 {
 	struct spot *kept = table->pairs->spots;
 

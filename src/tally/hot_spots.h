@@ -1,8 +1,7 @@
 /*
  * Counts the runs of a flat profile by instruction. An instruction is known by its offset in an
- * object, so all processes of one program share its count. That count has one cache line in which
- * it can be, so adding a sample takes no search and hardly a branch. An instruction that finds its
- * line full is counted in an ordinary dict. This header is private to its folder.
+ * object, so all processes of one program share its count. Adding a sample usually touches one
+ * cache line, and takes no search and hardly a branch. This header is private to its folder.
  */
 #pragma once
 

@@ -156,7 +156,7 @@ static struct error *count_in_any_order(struct counting *counting)
 	feed_init(&feed, counting->session);
 	while (!error && !feed.ended) {
 		error = feed_next(&feed, &counting->batches);
-		if (counting->session->early_dwarf.is_wanted)
+		if (counting->session->early_dwarf.takes_images)
 			start_early_dwarf(counting);
 		pool_start(counting->session->pool, &feed.consuming, counting->batches.count,
 			   count_batch, counting);

@@ -46,7 +46,7 @@ void shard_count_branches(struct shard *shard, const struct sample *sample, stru
 size_t shard_count_run(struct shard *shard, const struct event *event, const struct batch *batch,
 		       size_t at);
 
-/* Those of the stacks that have been counted, apart from the last few. */
+/* The locations in the stacks counted so far, except those of the samples still queued. */
 const location_dict *shard_locations(const struct shard *shard);
 
 /* Moves the counts to `part`, and destroys the shard. */

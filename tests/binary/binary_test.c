@@ -39,12 +39,14 @@ TEST(binary_kallsyms_last_alias_wins_and_modules_are_apart)
 		      "0000000000001100 r constant\n"
 		      "0000000000001200 t $x\n"
 		      "0000000000001800 W final \t\r\n"
-		      "FFFFFFFFC0000000 t probe\t[sound]";
+		      "FFFFFFFFC0000000 t probe\t[sound]\n"
+		      "FFFFFFFFD0000000 t cut\t[sou";
 	struct symbols symbols = { 0 };
 
 	kallsyms_parse(&symbols, text, false);
 	assert_string_equal(name_at(&symbols, 0x1200), "last");
 	assert_string_equal(name_at(&symbols, 0x2fff), "final");
+	assert_string_equal(name_at(&symbols, 0xffffffffd0000000), "cut");
 	assert_string_equal(name_at(&symbols, 0x3000), "none");
 	assert_string_equal(kallsyms_module_of(symbols_find(&symbols, 0xffffffffc0000001)),
 			    "[sound]");

@@ -85,7 +85,7 @@ void sample_cursor_tell_site(struct sample_cursor *cursor, u32 object, bool has_
 /* The data address and the data source of the current sample. */
 struct sample_data sample_cursor_data(struct sample_cursor *cursor);
 
-/* Fills `frames` as stack_after() does. `last` must not be from an earlier slice. */
+/* Fills `frames` as stack_after() does. `last` must not be from an earlier portion. */
 static inline size_t sample_cursor_stack(struct sample_cursor *cursor, struct stack_frame *frames,
 					 size_t most, struct last_stack *last)
 {

@@ -9,8 +9,8 @@ enum {
 	LEAST_ROWS_PER_PART = 8 << 10,
 	LEAST_PATHS_PER_SLICE = 4 << 10,
 	FRAMES_PER_SLICE = 32 << 10,
-	SHORT_RUN_BITS = 5,
-	LONG_RUN_BITS = 11,
+	SHORT_RANGE_BITS = 5,
+	LONG_RANGE_BITS = 11,
 	PATHS_PER_PROBE = 128,
 	STEPS_PER_ROW = 2 /* making a row is about as much work as so many steps */
 };
@@ -30,9 +30,9 @@ struct grid {
 	struct code_memo *memos; /* by slice, then by prefix */
 	bool *has_graph;	 /* by prefix */
 
-	/* A run of adjacent prefixes goes to one part, for the cache. */
-	unsigned run_bits;
-	u16 *part_of_run;
+	/* A range of adjacent prefixes goes to one part, for the cache. */
+	unsigned range_bits;
+	u16 *part_of_range;
 };
 
 static u32 *prefixes_at(const struct table *table, u32 level)
@@ -60,8 +60,9 @@ static size_t prefix_count(const struct grid *grid)
 	return interner_count(&grid->level.table->paths.tuples);
 }
 
-/* With Children, a few functions are on most stacks. Some of the paths show which those are. */
-static void probe_steps(const struct grid *grid, u64 *steps_of_run)
+/* With Children, a few functions are on most stacks. Their steps are estimated from a sample of the
+ * paths. */
+static void probe_steps(const struct grid *grid, u64 *steps_of_range)
 {
 	const struct paths *paths = &grid->level.table->paths;
 
@@ -69,33 +70,33 @@ static void probe_steps(const struct grid *grid, u64 *steps_of_run)
 		for (u32 i = 0; i < paths_depth(paths, path); i++) {
 			u32 values = paths->frames.items[paths_at(paths, path)->frames[i]].values;
 
-			steps_of_run[grid->level.prefix_of[values] >> grid->run_bits] +=
+			steps_of_range[grid->level.prefix_of[values] >> grid->range_bits] +=
 				PATHS_PER_PROBE;
 		}
 	}
 }
 
-/* Gives each run to the part that has the least work so far. */
-static void deal_runs(struct grid *grid)
+/* Gives each range to the part that has the least work so far. */
+static void deal_ranges(struct grid *grid)
 {
 	bool has_children = grid->level.table->query->options.children;
 
-	grid->run_bits = has_children ? SHORT_RUN_BITS : LONG_RUN_BITS;
+	grid->range_bits = has_children ? SHORT_RANGE_BITS : LONG_RANGE_BITS;
 
-	size_t runs = slice_count(prefix_count(grid), BIT(grid->run_bits));
-	AUTO_FREE u64 *steps_of_run = NEW_ARRAY(u64, runs);
+	size_t ranges = slice_count(prefix_count(grid), BIT(grid->range_bits));
+	AUTO_FREE u64 *steps_of_range = NEW_ARRAY(u64, ranges);
 	AUTO_FREE u64 *work = NEW_ARRAY(u64, grid->parts.count);
 
 	if (has_children && grid->parts.count > 1)
-		probe_steps(grid, steps_of_run);
-	grid->part_of_run = NEW_ARRAY(u16, runs);
-	for (size_t run = 0; run < runs; run++) {
+		probe_steps(grid, steps_of_range);
+	grid->part_of_range = NEW_ARRAY(u16, ranges);
+	for (size_t range = 0; range < ranges; range++) {
 		size_t least = 0;
 
 		for (size_t part = 1; part < grid->parts.count; part++)
 			least = work[part] < work[least] ? part : least;
-		grid->part_of_run[run] = least;
-		work[least] += steps_of_run[run] + STEPS_PER_ROW * BIT(grid->run_bits);
+		grid->part_of_range[range] = least;
+		work[least] += steps_of_range[range] + STEPS_PER_ROW * BIT(grid->range_bits);
 	}
 }
 
@@ -112,7 +113,7 @@ static void deal_frames(void *data, size_t item, unsigned worker)
 
 		level->code_of[i] = code;
 		level->part_of[i] =
-			frame->is_hidden ? NO_PART : grid->part_of_run[code >> grid->run_bits];
+			frame->is_hidden ? NO_PART : grid->part_of_range[code >> grid->range_bits];
 	}
 }
 
@@ -301,7 +302,7 @@ static void add_up_level(struct level level)
 	grid.level.code_of = memory_resize(NULL, frames, sizeof(u32));
 	grid.level.part_of = memory_resize(NULL, frames, sizeof(u16));
 	lay_out_grid(&grid, pool_workers(pool));
-	deal_runs(&grid);
+	deal_ranges(&grid);
 	pool_run(pool, slice_count(frames, FRAMES_PER_SLICE), deal_frames, &grid);
 	pool_run(pool, grid.adders.count, make_rows, &grid);
 	pool_run(pool, grid.parts.count, merge_part, &grid);
@@ -314,7 +315,7 @@ static void add_up_level(struct level level)
 	free(grid.level.part_of);
 	free(grid.memos);
 	free(grid.has_graph);
-	free(grid.part_of_run);
+	free(grid.part_of_range);
 	vector_deinit(&grid.adders);
 	vector_deinit(&grid.parts);
 }

@@ -90,14 +90,16 @@ static inline bool is_absolute(char type)
 	return (type | 0x20) == 'a';
 }
 
-/* A module's name in brackets may follow. Without one, the name need not be searched. */
+/* A module's name may follow, after a tab or in brackets. strcspn() is too slow for every line. */
 static inline char *end_of_name(char *name, char *next_line)
 {
 	char *end = next_line;
 
 	while (end > name && (u8)end[-1] <= ' ')
 		end--;
-	return end[-1] == ']' ? name + strcspn(name, " \t") : end;
+
+	bool has_module = end[-1] == ']' || memchr(name, '\t', end - name);
+	return has_module ? name + strcspn(name, " \t") : end;
 }
 
 void kallsyms_parse(struct symbols *symbols, char *text, bool demangle)

@@ -185,6 +185,7 @@ static size_t count_shared_frames(const struct line *line, const struct last_sta
 {
 	const struct printed_stack *printed = &line->printed;
 	const size_t most = line->depth ? MIN(line->depth - 1, printed->count) : 0;
+	/* The frames that were copied are the outermost shown, unless --stop-bt has cut a stack. */
 	bool are_whole = line->depth == line->stack.count && printed->count == before->count;
 	size_t shared = are_whole ? line->stack.copied : 0;
 

@@ -120,8 +120,8 @@ struct line {
 	site_vector inlined;
 	struct stack_frame buffers[2][MOST_FRAMES]; /* for this stack and the one before it */
 	struct last_stack stack;		    /* zero it when its sample is gone */
-	size_t depth,
-		shared; /* how many frames are shown, and how many the last stack showed too */
+	size_t depth;				    /* how many of its frames are shown */
+	size_t shared;				  /* how many of those the last stack showed too */
 	struct frame_lookup lookups[MOST_FRAMES]; /* of the frames that are not shared */
 	struct printed_fields printed_thread, printed_event;
 	struct printed_stack printed;
