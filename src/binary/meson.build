@@ -71,6 +71,7 @@ sources += files(
   'symbols/name_parts.c',
   'symbols/plt_symbols.c',
   'symbols/relocations.c',
+  'symbols/stub_jumps.c',
   'symbols/symbol_lists.c',
   'symbols/symbols.c',
   'unwind/evaluate.c',

@@ -9,6 +9,7 @@ areas += {'binary': files(
   'jit_records_test.c',
   'limits_test.c',
   'line_index_test.c',
+  'plt_test.c',
   'process_maps_test.c',
   'search_test.c',
   'split_dwarf_test.c',

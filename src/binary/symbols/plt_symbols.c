@@ -1,185 +1,211 @@
-/* The stubs of a procedure linkage table have no symbols, so their names come from relocations. */
-#include "base/cursor.h"
+/*
+ * The stubs of a procedure linkage table have no symbols. Each is named by the relocation of the
+ * slot that it jumps through, or, where its code cannot be decoded, by its position.
+ */
 #include "base/sort.h"
 #include "binary/symbols/relocations.h"
+#include "binary/symbols/stub_jumps.h"
 
 enum {
-	STUB_SIZE = 16, /* of those that are decoded, unless their section says otherwise */
-	X86_JUMP_TO_SLOT = 0x25ff,
-	X86_JUMP_BY_EBX = 0xa3ff
+	USUAL_STUB = 16,
+	LARGEST_STUB = 32
 };
 
 struct plt {
 	const struct elf_file *file;
 	struct symbols *symbols;
 	bool demangle;
-	relocation_vector relocations; /* for .plt, in the order of its stubs */
-	relocation_vector by_slot;     /* all of them; read only if stubs have to be decoded */
+	relocation_vector relocations;
+	u64 ebx; /* what i386's position-independent stubs expect in that register */
 };
 
-static void add_stub(const struct plt *plt, const struct elf_section *section, u64 offset, u64 size,
-		     const char *name)
-{
-	if (!*name)
-		name = arena_format(&plt->symbols->arena, "offset_%#" PRIx64,
-				    section->header.sh_offset + offset);
+/* A section of stubs. */
+struct stub_table {
+	struct elf_section section;
+	stub_jump_vector jumps;
+};
 
-	struct symbol *symbol =
-		symbols_add(plt->symbols, name, section->header.sh_addr + offset, size);
+static void add_named_stub(const struct plt *plt, u64 address, u64 size, const char *name)
+{
+	struct symbol *symbol = symbols_add(plt->symbols, name, address, size);
+
 	symbol->is_global = symbol->is_plt = true;
 	symbol->is_mangled = plt->demangle;
 }
 
-/* The slot of `jmp *slot`, which may follow endbr64, a prefix or mold's `mov $index, %r11d`. */
-static u64 slot_of_x86_stub(const struct elf_file *file, struct span code, u64 address)
+/* A stub whose name is "" goes by its offset in the file. */
+static void add_stub(const struct plt *plt, const GElf_Shdr *section, u64 address, u64 size,
+		     const char *name)
 {
-	static const struct {
-		const char *opcode;
-		size_t size;
-	} preludes[] = { { "\xf3\x0f\x1e", 4 }, { "\x41\xbb", 6 }, { "\xf2", 1 } };
-	struct cursor at = cursor_over(code, false);
+	u64 offset = section->sh_offset + (address - section->sh_addr);
 
-	array_each (prelude, preludes) {
-		if (at.left >= prelude->size &&
-		    memcmp(at.at, prelude->opcode, strlen(prelude->opcode)) == 0)
-			cursor_take(&at, prelude->size);
-	}
-
-	u16 opcode = cursor_u16(&at);
-	s32 operand = (s32)cursor_u32(&at);
-	if (at.overrun)
-		return 0;
-	if (file->header.e_machine == EM_X86_64)
-		return opcode == X86_JUMP_TO_SLOT ? address + (code.size - at.left) + operand : 0;
-	if (opcode == X86_JUMP_BY_EBX)
-		return elf_file_section(file, ".got.plt").header.sh_addr + operand;
-	return opcode == X86_JUMP_TO_SLOT ? (u32)operand : 0;
+	add_named_stub(plt, address, size,
+		       *name ? name
+			     : arena_format(&plt->symbols->arena, "offset_%#" PRIx64, offset));
 }
 
-/* The slot of `adrp x16, page; ldr x17, [x16, offset]`, which may follow `bti c`. */
-static u64 slot_of_arm64_stub(struct span code, u64 address)
+/* Names the start of .plt, which is the code that calls the dynamic linker. */
+static void add_header(const struct plt *plt, const GElf_Shdr *section, u64 size)
 {
-	struct cursor at = cursor_over(code, false);
-	u32 adrp = cursor_u32(&at);
-
-	if (adrp == 0xd503245f) {
-		adrp = cursor_u32(&at);
-		address += sizeof(u32);
-	}
-
-	u32 load = cursor_u32(&at), pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
-	if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
-		return 0;
-	return (address & ~(u64)0xfff) + (u64)((s64)(s32)(pages << 11) * 2) +
-	       (load >> 10 & 0xfff) * sizeof(u64);
+	if (size)
+		symbols_add(plt->symbols, ".plt", section->sh_addr, size)->is_global = true;
 }
 
-/* The slot through which the stub jumps, or 0 if the code is no stub. */
-static u64 slot_of_stub(const struct elf_file *file, struct span code, u64 address)
+static const struct relocation *relocation_of(const struct plt *plt, const struct stub_jump *jump)
 {
-	if (elf_file_is_x86(file))
-		return slot_of_x86_stub(file, code, address);
-	return file->header.e_machine == EM_AARCH64 ? slot_of_arm64_stub(code, address) : 0;
+	return relocations_find(&plt->relocations,
+				jump->is_from_ebx ? (u32)(plt->ebx + jump->slot) : jump->slot);
 }
 
 /* If the address of an indirect function is taken, lld moves its symbol to its stub. */
-static const char *name_of_stub(const struct plt *plt, u64 address, u64 slot)
+static const char *name_of_stub(const struct plt *plt, const struct stub_jump *jump)
 {
-	const struct symbol *moved = symbols_find(plt->symbols, address);
+	const struct symbol *moved = symbols_find(plt->symbols, jump->address);
+	const struct relocation *relocation = relocation_of(plt, jump);
 
-	if (moved && moved->start == address && moved->is_sizeless && !strchr(moved->raw_name, '$'))
+	if (moved && moved->start == jump->address && moved->is_sizeless &&
+	    !strchr(moved->raw_name, '$'))
 		return moved->raw_name;
-	return relocations_name(&plt->by_slot, slot);
+	return relocation ? relocation->name : "";
 }
 
-/* Names stubs that are in no particular order by the slots that their code jumps through. */
-static void add_decoded_stubs(struct plt *plt, const char *section_name, size_t size)
+static struct stub_table table_read(const struct elf_file *file, const char *name)
 {
-	struct elf_section section = elf_file_section(plt->file, section_name);
-	struct span code = elf_section_bytes(&section);
+	struct stub_table table = { elf_file_section(file, name) };
 
-	if (code.size && !plt->by_slot.count) {
-		relocations_read(&plt->by_slot, plt->file, ".rela.dyn", plt->symbols);
-		relocations_read(&plt->by_slot, plt->file, ".rel.dyn", plt->symbols);
-		vector_each (relocation, &plt->relocations)
-			vector_push(&plt->by_slot, *relocation);
-		vector_sort_by(&plt->by_slot, slot);
+	stub_jumps_find(&table.jumps, file, elf_section_bytes(&table.section),
+			table.section.header.sh_addr);
+	return table;
+}
+
+/* A stub ends where the next begins. The last may be followed by code for thread-local data. */
+static void add_table(const struct plt *plt, const struct stub_table *table)
+{
+	const GElf_Shdr *section = &table->section.header;
+	u64 size = USUAL_STUB;
+
+	vector_each (jump, &table->jumps) {
+		u64 end = jump == vector_last(&table->jumps) ? section->sh_addr + section->sh_size
+							     : jump[1].address;
+
+		if (end - jump->address <= LARGEST_STUB)
+			size = end - jump->address;
+		add_stub(plt, section, jump->address, size, name_of_stub(plt, jump));
 	}
-	for (size_t offset = 0; offset + size <= code.size; offset += size) {
-		u64 slot = slot_of_stub(plt->file, (struct span){ code.bytes + offset, size },
-					section.header.sh_addr + offset);
+}
 
-		add_stub(plt, &section, offset, size,
-			 name_of_stub(plt, section.header.sh_addr + offset, slot));
+static size_t count_relocated(const struct plt *plt, const struct stub_table *tables, size_t count)
+{
+	size_t relocated = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		vector_each (jump, &tables[i].jumps)
+			relocated += jump->is_from_ebx && relocation_of(plt, jump);
+	}
+	return relocated;
+}
+
+/* %ebx points to .got.plt, or to .got if there is no other table or if mold was the linker. */
+static void choose_ebx(struct plt *plt, const struct stub_table *tables, size_t count)
+{
+	struct plt other = *plt;
+
+	plt->ebx = elf_file_section(plt->file, ".got.plt").header.sh_addr;
+	other.ebx = elf_file_section(plt->file, ".got").header.sh_addr;
+	if (count_relocated(&other, tables, count) > count_relocated(plt, tables, count))
+		plt->ebx = other.ebx;
+}
+
+static void add_decoded_stubs(struct plt *plt)
+{
+	enum {
+		LAZY,	  /* whose slots the dynamic linker may fill at the first call */
+		SECOND,	  /* which takes the place of those under Intel's CET */
+		EAGER,	  /* for functions whose addresses are taken too */
+		INDIRECT, /* where lld keeps the stubs of indirect functions */
+		TABLE_COUNT
+	};
+	struct stub_table tables[TABLE_COUNT] = {
+		[LAZY] = table_read(plt->file, ".plt"),
+		[SECOND] = table_read(plt->file, ".plt.sec"),
+		[EAGER] = table_read(plt->file, ".plt.got"),
+		[INDIRECT] = table_read(plt->file, ".iplt"),
+	};
+	const GElf_Shdr *lazy = &tables[LAZY].section.header;
+	stub_jump_vector *lazy_jumps = &tables[LAZY].jumps;
+
+	if (tables[EAGER].jumps.count || tables[INDIRECT].jumps.count) {
+		relocations_read(&plt->relocations, plt->file, ".rela.dyn", plt->symbols);
+		relocations_read(&plt->relocations, plt->file, ".rel.dyn", plt->symbols);
+	}
+	vector_sort_by(&plt->relocations, slot);
+	choose_ebx(plt, tables, TABLE_COUNT);
+
+	/* The header jumps through a slot too, but one without a relocation. */
+	if (lazy_jumps->count && !relocation_of(plt, lazy_jumps->items))
+		vector_drop_front(lazy_jumps, 1);
+	add_header(plt, lazy,
+		   lazy_jumps->count ? lazy_jumps->items[0].address - lazy->sh_addr
+				     : lazy->sh_size);
+	array_each (table, tables) {
+		add_table(plt, table);
+		vector_deinit(&table->jumps);
 	}
 }
 
 /* Without section headers, the stubs are whatever jumps through a slot that is meant for one. */
-static void find_stubs(struct plt *plt, const struct segment *segment)
+static void add_stubs_of_segments(struct plt *plt)
 {
-	struct elf_section all = { .header.sh_addr = round_up(segment->address, STUB_SIZE) };
-	struct span code = elf_file_bytes_at(plt->file, all.header.sh_addr, segment->file_size);
+	stub_jump_vector jumps = { 0 };
 
-	for (size_t offset = 0; offset + STUB_SIZE <= code.size; offset += STUB_SIZE) {
-		u64 address = all.header.sh_addr + offset;
-		u64 slot = slot_of_stub(plt->file, (struct span){ code.bytes + offset, STUB_SIZE },
-					address);
-		const char *name = slot ? relocations_name(&plt->relocations, slot) : "";
+	vector_sort_by(&plt->relocations, slot);
+	vector_each (segment, &plt->file->segments) {
+		u64 start = round_up(segment->address, USUAL_STUB);
 
-		if (*name && !symbols_start_at(plt->symbols, address))
-			add_stub(plt, &all, offset, STUB_SIZE, name);
+		if (segment->is_code && plt->relocations.count)
+			stub_jumps_find(&jumps, plt->file,
+					elf_file_bytes_at(plt->file, start, segment->file_size),
+					start);
 	}
+	vector_each (jump, &jumps) {
+		const struct relocation *relocation = relocation_of(plt, jump);
+
+		if (relocation && *relocation->name &&
+		    !symbols_start_at(plt->symbols, jump->address))
+			add_named_stub(plt, jump->address, USUAL_STUB, relocation->name);
+	}
+	vector_deinit(&jumps);
 }
 
-struct plt_layout {
-	u64 header_size, stub_size;
-};
-
-static struct plt_layout layout_of(const struct elf_file *file, const struct elf_section *section)
+/*
+ * The stubs are in the order of their relocations. They get names only if a known layout fills the
+ * section exactly, because any other guess would give them the names of their neighbours.
+ */
+static void add_stubs_by_position(const struct plt *plt, const GElf_Shdr *section)
 {
-	switch (file->header.e_machine) {
-	case EM_ARM:
-		return (struct plt_layout){ 20, 12 };
-	case EM_AARCH64:
-	case EM_RISCV:
-	case EM_LOONGARCH:
-		return (struct plt_layout){ 32, 16 };
-	case EM_386:
-	case EM_X86_64:
-		/* GNU ld gives no entry size in a static binary. */
-		return (section->header.sh_entsize ? section->header.sh_entsize
-						   : section->header.sh_addralign) == 8
-			       ? (struct plt_layout){ 8, 8 }
-			       : (struct plt_layout){ 16, 16 };
-	default:
-		return (struct plt_layout){ section->header.sh_entsize,
-					    section->header.sh_entsize };
-	}
-}
+	const struct layout {
+		u64 header_size, stub_size;
+	} layouts[] = {
+		{ 32, 16 }, /* RISC-V, LoongArch, and 32-bit Arm from lld or mold */
+		{ 20, 12 }, /* 32-bit Arm from GNU's linkers */
+		{ 20, 16 }, /* the same with --long-plt */
+		{ section->sh_entsize, section->sh_entsize },
+	};
 
-static void add_stubs(const struct plt *plt, const struct elf_section *first)
-{
-	struct elf_section second = elf_file_section(plt->file, ".plt.sec");
-	struct plt_layout layout = layout_of(plt->file, first);
-	const struct elf_section *named = first;
-	u64 offset = layout.header_size, header_size = layout.header_size;
+	array_each (layout, layouts) {
+		u64 address = section->sh_addr + layout->header_size;
 
-	if (second.handle) {
-		named = &second;
-		offset = 0;
-		header_size = first->header.sh_size;
-	} else if (plt->relocations.count * layout.stub_size == first->header.sh_size) {
-		offset = header_size = 0;
+		if (layout->header_size + plt->relocations.count * layout->stub_size !=
+		    section->sh_size)
+			continue;
+		add_header(plt, section, layout->header_size);
+		vector_each (relocation, &plt->relocations) {
+			add_stub(plt, section, address, layout->stub_size, relocation->name);
+			address += layout->stub_size;
+		}
+		return;
 	}
-	if (header_size)
-		symbols_add(plt->symbols, ".plt", first->header.sh_addr, header_size)->is_global =
-			true;
-	vector_each (relocation, &plt->relocations) {
-		if (!layout.stub_size || offset + layout.stub_size > named->header.sh_size)
-			break;
-		add_stub(plt, named, offset, layout.stub_size, relocation->name);
-		offset += layout.stub_size;
-	}
+	add_header(plt, section, section->sh_size);
 }
 
 /* _init has no size, so it was stretched over the stubs. */
@@ -201,26 +227,15 @@ void plt_symbols_load(struct symbols *symbols, const struct elf_file *file, bool
 		return;
 	relocations_read(&plt.relocations, file, ".rela.plt", symbols);
 	relocations_read(&plt.relocations, file, ".rel.plt", symbols);
-	if (section.handle) {
+	if (section.handle)
 		end_symbols_at(symbols, section.header.sh_addr);
-		add_stubs(&plt, &section);
-	}
-	if (file->header.e_machine == EM_X86_64)
-		add_decoded_stubs(&plt, ".plt.got",
-				  elf_file_section(file, ".plt.got").header.sh_entsize == STUB_SIZE
-					  ? STUB_SIZE
-					  : STUB_SIZE / 2);
-	/* lld keeps the stubs of indirect functions apart. */
-	add_decoded_stubs(&plt, ".iplt", STUB_SIZE);
-	if (file->lacks_sections && plt.relocations.count) {
-		vector_sort_by(&plt.relocations, slot);
-		vector_each (segment, &file->segments) {
-			if (segment->is_code)
-				find_stubs(&plt, segment);
-		}
-	}
+	if (file->lacks_sections)
+		add_stubs_of_segments(&plt);
+	else if (stub_jumps_are_known(file))
+		add_decoded_stubs(&plt);
+	else if (section.handle)
+		add_stubs_by_position(&plt, &section.header);
 	if (symbols->all.count > known)
 		symbols_settle(symbols);
 	vector_deinit(&plt.relocations);
-	vector_deinit(&plt.by_slot);
 }

@@ -76,17 +76,15 @@ void relocations_read(relocation_vector *relocations, const struct elf_file *fil
 			name = name_starting_at(symbols, target_of(file, &section, &entry));
 		vector_push(relocations, { entry.r_offset, name ? name : "" });
 	}
-	if (elf_file_is_x86(file))
-		vector_sort_by(relocations, slot);
 }
 
-const char *relocations_name(const relocation_vector *relocations, u64 slot)
+const struct relocation *relocations_find(const relocation_vector *relocations, u64 slot)
 {
 	size_t at = vector_partition_point(relocations, relocation, relocation->slot < slot);
 
 	return at < relocations->count && relocations->items[at].slot == slot
-		       ? relocations->items[at].name
-		       : "";
+		       ? &relocations->items[at]
+		       : NULL;
 }
 
 void relocated_pointers_read(pointer_vector *pointers, const struct elf_file *file)

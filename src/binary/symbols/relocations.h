@@ -10,12 +10,12 @@ struct relocation {
 
 typedef VECTOR(struct relocation) relocation_vector;
 
-/* Adds those of one section, on x86 by slot. `symbols` names targets that are only addresses. */
+/* Adds those of one section, in its order. `symbols` names targets that are only addresses. */
 void relocations_read(relocation_vector *relocations, const struct elf_file *file,
 		      const char *section_name, const struct symbols *symbols);
 
-/* "" if there is none. They must be in the order of their slots. */
-const char *relocations_name(const relocation_vector *relocations, u64 slot);
+/* NULL if there is none. They must be in the order of their slots. */
+const struct relocation *relocations_find(const relocation_vector *relocations, u64 slot);
 
 struct relocated_pointer {
 	u64 slot, target;
