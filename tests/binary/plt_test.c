@@ -91,3 +91,15 @@ TEST(plt_stubs_that_cannot_be_decoded_are_named_only_in_a_known_layout)
 	save_stubs(r, 16);
 	assert_rows(NAMES, "4 .plt\n");
 }
+
+TEST(plt_code_for_thread_local_data_is_no_part_of_the_last_stub)
+{
+	write_text("lib.c", "void only(void);\n"
+			    "extern __thread int counter;\n"
+			    "int caller(void) { only(); return counter; }\n");
+	run("cc -O1 -shared -fPIC -nostdlib -mtls-dialect=gnu2 -fuse-ld=bfd lib.c -o lib.so");
+
+	/* The second sample is on the first byte after the stub. */
+	save_stubs(r, 17);
+	assert_rows(NAMES, "1 only@plt\n1 [unknown]\n");
+}

@@ -8,7 +8,7 @@
 
 enum {
 	USUAL_STUB = 16,
-	LARGEST_STUB = 32
+	LARGEST_STUB = 32 /* a longer distance between two stubs holds other code too */
 };
 
 struct plt {
@@ -78,18 +78,22 @@ static struct stub_table table_read(const struct elf_file *file, const char *nam
 	return table;
 }
 
-/* A stub ends where the next begins. The last may be followed by code for thread-local data. */
+/*
+ * A stub ends where the next begins. If the last one has room for two, code for thread-local data
+ * may follow it, so it keeps the size of the stub before it.
+ */
 static void add_table(const struct plt *plt, const struct stub_table *table)
 {
 	const GElf_Shdr *section = &table->section.header;
+	const u64 end = section->sh_addr + section->sh_size;
 	u64 size = USUAL_STUB;
 
 	vector_each (jump, &table->jumps) {
-		u64 end = jump == vector_last(&table->jumps) ? section->sh_addr + section->sh_size
-							     : jump[1].address;
+		bool is_last = jump == vector_last(&table->jumps);
+		u64 room = (is_last ? end : jump[1].address) - jump->address;
 
-		if (end - jump->address <= LARGEST_STUB)
-			size = end - jump->address;
+		if (is_last ? room < 2 * (u64)USUAL_STUB : room <= LARGEST_STUB)
+			size = room;
 		add_stub(plt, section, jump->address, size, name_of_stub(plt, jump));
 	}
 }
@@ -105,7 +109,7 @@ static size_t count_relocated(const struct plt *plt, const struct stub_table *ta
 	return relocated;
 }
 
-/* %ebx points to .got.plt, or to .got if there is no other table or if mold was the linker. */
+/* Linkers point %ebx at .got.plt or at .got. The right one leads more stubs to a relocation. */
 static void choose_ebx(struct plt *plt, const struct stub_table *tables, size_t count)
 {
 	struct plt other = *plt;
@@ -120,7 +124,7 @@ static void add_decoded_stubs(struct plt *plt)
 {
 	enum {
 		LAZY,	  /* whose slots the dynamic linker may fill at the first call */
-		SECOND,	  /* which takes the place of those under Intel's CET */
+		SECOND,	  /* where Intel's CET moves the jumps of the lazy stubs */
 		EAGER,	  /* for functions whose addresses are taken too */
 		INDIRECT, /* where lld keeps the stubs of indirect functions */
 		TABLE_COUNT
@@ -185,18 +189,21 @@ static void add_stubs_by_position(const struct plt *plt, const GElf_Shdr *sectio
 {
 	const struct layout {
 		u64 header_size, stub_size;
+		u16 only_for; /* a machine, or EM_NONE */
 	} layouts[] = {
-		{ 32, 16 }, /* RISC-V, LoongArch, and 32-bit Arm from lld or mold */
-		{ 20, 12 }, /* 32-bit Arm from GNU's linkers */
-		{ 20, 16 }, /* the same with --long-plt */
+		{ 32, 16 },	    /* RISC-V, LoongArch, and 32-bit Arm from lld or mold */
+		{ 20, 12, EM_ARM }, /* from GNU's linkers */
+		{ 20, 16, EM_ARM }, /* the same with --long-plt */
+		{ 0, 16 },	    /* a static program */
 		{ section->sh_entsize, section->sh_entsize },
 	};
 
 	array_each (layout, layouts) {
 		u64 address = section->sh_addr + layout->header_size;
+		u64 size = layout->header_size + plt->relocations.count * layout->stub_size;
 
-		if (layout->header_size + plt->relocations.count * layout->stub_size !=
-		    section->sh_size)
+		if (size != section->sh_size ||
+		    (layout->only_for && layout->only_for != plt->file->header.e_machine))
 			continue;
 		add_header(plt, section, layout->header_size);
 		vector_each (relocation, &plt->relocations) {
@@ -206,6 +213,16 @@ static void add_stubs_by_position(const struct plt *plt, const GElf_Shdr *sectio
 		return;
 	}
 	add_header(plt, section, section->sh_size);
+}
+
+/* lld keeps the stubs of indirect functions apart, and only their code tells which is which. */
+static void add_undecoded_stubs(const struct plt *plt, const GElf_Shdr *lazy)
+{
+	const GElf_Shdr indirect = elf_file_section(plt->file, ".iplt").header;
+
+	add_stubs_by_position(plt, lazy);
+	if (indirect.sh_size)
+		add_stub(plt, &indirect, indirect.sh_addr, indirect.sh_size, "");
 }
 
 /* _init has no size, so it was stretched over the stubs. */
@@ -233,8 +250,8 @@ void plt_symbols_load(struct symbols *symbols, const struct elf_file *file, bool
 		add_stubs_of_segments(&plt);
 	else if (stub_jumps_are_known(file))
 		add_decoded_stubs(&plt);
-	else if (section.handle)
-		add_stubs_by_position(&plt, &section.header);
+	else
+		add_undecoded_stubs(&plt, &section.header);
 	if (symbols->all.count > known)
 		symbols_settle(symbols);
 	vector_deinit(&plt.relocations);

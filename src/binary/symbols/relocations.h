@@ -14,7 +14,7 @@ typedef VECTOR(struct relocation) relocation_vector;
 void relocations_read(relocation_vector *relocations, const struct elf_file *file,
 		      const char *section_name, const struct symbols *symbols);
 
-/* NULL if there is none. They must be in the order of their slots. */
+/* The relocation of a slot, or NULL. The caller must have sorted the vector by slot. */
 const struct relocation *relocations_find(const relocation_vector *relocations, u64 slot);
 
 struct relocated_pointer {

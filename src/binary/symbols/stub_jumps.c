@@ -16,8 +16,7 @@ static bool accept(struct cursor *code, const char *opcode, size_t size)
 	return true;
 }
 
-/* These return the size of the code up to the end of the slot's address, or 0 if it is no stub. */
-
+/* Returns the size of the code up to the end of the slot's address, or 0 if it is no stub. */
 static size_t decode_x86(struct stub_jump *jump, struct span bytes, bool is_64_bit)
 {
 	struct cursor code = cursor_over(bytes, false);
@@ -41,7 +40,7 @@ static size_t decode_x86(struct stub_jump *jump, struct span bytes, bool is_64_b
 	return code.overrun ? 0 : size;
 }
 
-/* A stub has `adrp x16, page; ldr x17, [x16, offset]`. */
+/* As decode_x86(), for a stub that has `adrp x16, page; ldr x17, [x16, offset]`. */
 static size_t decode_arm64(struct stub_jump *jump, struct span bytes)
 {
 	struct cursor code = cursor_over(bytes, false);

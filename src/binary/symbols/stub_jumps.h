@@ -1,7 +1,7 @@
 /*
  * Finds the stubs in the code of a procedure linkage table. Linkers differ in the size of the
- * table's header and in the size and order of its stubs, but every stub begins with a jump through
- * a slot of the global offset table.
+ * table's header and in the size and order of its stubs, but a stub begins with a jump through a
+ * slot of the global offset table. The retpoline stubs of i386 do not, and are not found.
  */
 #pragma once
 
