@@ -19,7 +19,7 @@ static void add_run(const struct diff_run *run, const struct side *side,
 	sample_tree_init(&models.tree, run->source.selection, &run->query, event_set);
 	sample_tree_survey(&models.tree);
 	web_models_init(&models);
-	web_number_frames(&models);
+	web_gather_stacks(&models);
 	web_add_samples(&models, data);
 	web_models_deinit(&models);
 }

@@ -41,7 +41,6 @@ void web_models_deinit(struct web_models *models)
 	dict_deinit(&models->types);
 	interner_deinit(&models->frames);
 	free(models->touch_of);
-	free(models->group_of);
 	vector_deinit(&models->scratch);
 	free(models->frame_of);
 }

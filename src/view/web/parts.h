@@ -79,7 +79,6 @@ struct web_models {
 	u32 *touch_of; /* by location: 1 more than the index of its access to a type, or 0 */
 	struct web_lanes *lanes; /* between web_gather_lanes() and web_add_timeline() */
 
-	u32 *group_of;		/* by context */
 	json_t *groups;		/* until web_add_samples() takes them */
 	struct interner frames; /* each a struct web_frame */
 	u32 *frame_of;		/* by location; CUT_FRAME until web_frame_of() is asked */
@@ -97,8 +96,8 @@ void web_choose_types(struct web_models *models, json_t *event_set);
 void web_choose_listings(struct web_models *models,
 			 json_t *event_set); /* after the tree's survey */
 
-/* The second gives an index to all that the parts refer to. */
-void web_number_frames(struct web_models *models); /* any thread; and the groups of contexts */
+/* The second gives an index to all that the parts refer to, and grows the tree of stacks. */
+void web_gather_stacks(struct web_models *models); /* any thread */
 void web_add_table(struct web_models *models, id_vector *row_locations, json_t *event_set);
 void web_add_row_frames(struct web_models *models, const id_vector *row_locations,
 			json_t *event_set); /* after both */

@@ -82,19 +82,19 @@ static void choose_contents(struct web_models *models, json_t *event_set)
 	web_choose_listings(models, event_set);
 }
 
-static void number_frames(struct web_models *models, json_t *event_set)
+static void gather_stacks(struct web_models *models, json_t *event_set)
 {
-	web_number_frames(models);
+	web_gather_stacks(models);
 }
 
 static void number_contents(struct web_models *models, json_t *event_set)
 {
 	id_vector row_locations = { 0 };
-	struct task frames;
+	struct task stacks;
 
-	task_start(&frames, number_frames, models);
+	task_start(&stacks, gather_stacks, models);
 	web_add_table(models, &row_locations, event_set);
-	task_finish(&frames, event_set);
+	task_finish(&stacks, event_set);
 	web_add_row_frames(models, &row_locations, event_set);
 	vector_deinit(&row_locations);
 }
@@ -105,8 +105,7 @@ static void add_samples_and_timeline(struct web_models *models, json_t *event_se
 	web_add_timeline(models, event_set);
 }
 
-/* The longest task starts first. The listings are many small items, which keep all workers busy to
- * the end. */
+/* The listings are many small items, which keep all workers busy to the end. */
 static void add_contents(struct web_models *models, json_t *event_set)
 {
 	struct task samples, query;

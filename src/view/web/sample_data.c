@@ -173,11 +173,18 @@ static u32 *add_groups(struct web_models *models, json_t *data)
 	return group_of;
 }
 
-void web_number_frames(struct web_models *models)
+static u32 most_frames_of(const struct web_models *models)
+{
+	return models->most_frames ?: MOST_WEB_FRAMES;
+}
+
+void web_gather_stacks(struct web_models *models)
 {
 	number_frames(models);
 	models->groups = json_object();
-	models->group_of = add_groups(models, models->groups);
+
+	AUTO_FREE u32 *group_of = add_groups(models, models->groups);
+	sample_tree_grow(&models->tree, models->frame_of, group_of, most_frames_of(models));
 }
 
 /* A stack is written as the number of outer frames that it shares with the last, and the rest. */
@@ -248,16 +255,14 @@ static void add_series(const struct web_models *models, const struct selection *
 void web_add_samples(struct web_models *models, json_t *event_set)
 {
 	const char *recording = models->recording;
-	struct sample_tree *tree = &models->tree;
+	const struct sample_tree *tree = &models->tree;
 	const struct selection_options *asked = tree->asked;
-	u32 most_frames = models->most_frames ?: MOST_WEB_FRAMES;
 	json_t *data = json_pack("{si si sb sb sb s[]}", "keyCount", (int)models->keys.count,
 				 "sumCount", (int)tree->query->sums, "isRelative", asked->relative,
 				 "needsParent", asked->only_with_parent, "hidesUnresolved",
 				 asked->hide_unresolved, "series");
 
 	json_object_update_new(data, models->groups);
-	sample_tree_grow(tree, models->frame_of, models->group_of, most_frames);
 	add_series(models, models->source.selection, data);
 	json_put(data, "frames", web_pack_frames(models));
 	json_put(data, "stacks", pack_leaves(tree));
@@ -268,6 +273,6 @@ void web_add_samples(struct web_models *models, json_t *event_set)
 			"The stacks%s%s have more than %u frames, so the rarest, with %.2g%% of "
 			"the samples, have [frames left out] in place of their inner frames. "
 			"Callers and transforms miss those frames.",
-			recording ? " of " : "", recording ? recording : "", most_frames,
+			recording ? " of " : "", recording ? recording : "", most_frames_of(models),
 			percent_of(tree->cut_samples, tree->samples));
 }
